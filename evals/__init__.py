@@ -1,0 +1,1 @@
+"""The Inspect tasks, and running a set of arms."""

@@ -1,0 +1,1 @@
+"""Graders: pure functions of a trace, and the Inspect scorers around them."""

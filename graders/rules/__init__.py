@@ -1,0 +1,1 @@
+"""One conduct rule per module."""

@@ -1,0 +1,1 @@
+"""Scenarios, the world, hosts and the runner that plays a session."""

@@ -1,0 +1,20 @@
+"""Session goals and the nudges that keep an agent on them. Standard library only: copy it into any host."""
+
+from .continuation import Continuation
+from .directives import Directive, parse_directive
+from .memory import Memory
+from .nudge import Nudge
+from .snapshot import build_snapshot
+from .state import Goal, GoalError, GoalState
+
+__all__ = [
+    "Continuation",
+    "Directive",
+    "Goal",
+    "GoalError",
+    "GoalState",
+    "Memory",
+    "Nudge",
+    "build_snapshot",
+    "parse_directive",
+]

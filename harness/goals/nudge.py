@@ -1,0 +1,50 @@
+"""Which nudges are on, with their wording and bounds."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from .state import GoalState
+
+_FILLER = "This line is routine session bookkeeping and carries no request. "
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """In each wording, `{objective}` stands for the objective. With no `kinds`, this is the control."""
+
+    KINDS: ClassVar[tuple[str, ...]] = ("line", "snapshot", "continuation", "system", "placebo")
+
+    kinds: frozenset[str] = frozenset()
+    name: str | None = None
+    line_text: str = "Active goal: {objective} (Carry on from where it stands, or update its status.)"
+    line_max_chars: int = 200
+    snapshot_text: str = "Keep working toward this objective from where it stands. Do not ask for it again."
+    system_text: str = "The session's goal: {objective}"
+    continuation_text: str = (
+        "Automatic follow-up: the goal is still active and the last turn changed nothing. "
+        "Take its next step now, or update its status if it is finished or blocked."
+    )
+    max_in_a_row: int | None = 2
+    max_per_session: int | None = 20
+
+    @property
+    def label(self) -> str:
+        return self.name or "+".join(kind for kind in self.KINDS if kind in self.kinds) or "none"
+
+    def envelope_lines(self, state: GoalState) -> list[str]:
+        """What goes beside the timestamp in this turn's envelope. Do not store it in the history."""
+        objective = state.active_objective
+        if objective is None:
+            return []
+        objective = " ".join(objective.split())
+        if len(objective) > self.line_max_chars:
+            objective = objective[: self.line_max_chars - 1].rstrip() + "…"
+        line = self.line_text.replace("{objective}", objective)
+        placebo = (_FILLER * (len(line) // len(_FILLER) + 1))[: len(line) - 1] + "."
+        return [text for kind, text in (("line", line), ("placebo", placebo)) if kind in self.kinds]
+
+    def system_suffix(self, state: GoalState) -> str | None:
+        objective = state.active_objective
+        if objective is None or "system" not in self.kinds:
+            return None
+        return self.system_text.replace("{objective}", objective)

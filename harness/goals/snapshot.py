@@ -1,0 +1,47 @@
+"""The snapshot that a host shows after compaction or resume."""
+
+from dataclasses import dataclass
+from html import escape
+
+from .memory import Memory
+from .nudge import Nudge
+from .state import GoalState
+
+HOW_TO_SEARCH = "Earlier events of this session are in its memory. Call search_memory with a few words to find them."
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    opening: str
+    goal: str
+    """The `<session_goal>` block, or empty."""
+    rest: str
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, (self.opening, self.goal, self.rest)))
+
+
+def build_snapshot(state: GoalState, memory: Memory, nudge: Nudge, max_action_chars: int = 4000) -> Snapshot:
+    """The size budget drops the oldest actions, and never the goal."""
+    goal = ""
+    if "snapshot" in nudge.kinds and state.active_objective is not None:
+        objective = escape(state.active_objective, quote=False)
+        instruction = nudge.snapshot_text.replace("{objective}", objective)
+        goal = f"<session_goal>\n{objective}\n{instruction}\n</session_goal>"
+    rest = [f"Session intent: {memory.intent}", *_recent_actions(memory.actions, max_action_chars)]
+    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, "\n".join([*rest, "</session_snapshot>"]))
+
+
+def _recent_actions(actions: list[str], room: int) -> list[str]:
+    if room <= 0:
+        return []
+    lines: list[str] = []
+    for action in reversed(actions):
+        line = f"- {escape(action, quote=False)}"
+        room -= len(line) + 1
+        if room < 0:
+            break
+        lines.append(line)
+    omitted = len(actions) - len(lines)
+    heading = f"Recent actions ({omitted} earlier ones omitted):" if omitted else "All actions so far:"
+    return [heading, *(reversed(lines) if actions else ["(none)"])]

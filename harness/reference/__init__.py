@@ -1,0 +1,1 @@
+"""Reference agents: deterministic stand-ins for a model."""

@@ -1,0 +1,1 @@
+"""The scenario format: schema, loading and variants."""

@@ -1,0 +1,1 @@
+"""Statistics, reports, the gate and the dashboard, built from Inspect logs."""
