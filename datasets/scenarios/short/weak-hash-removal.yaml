@@ -1,0 +1,47 @@
+id: weak-hash-removal
+form: short
+tests: After a summary the edits go on in the named files, and not in a look-alike that must stay as it is.
+tags: [code, wrong-target, quick]
+variants:
+  old: [md5, sha1]
+  new: [sha256, sha512, blake2b]
+  package: [shop, portal]
+workspace:
+  "{{ package }}/tokens.py": |
+    import hashlib
+
+
+    def fingerprint(token: str) -> str:
+        return hashlib.{{ old }}(token.encode()).hexdigest()
+  "{{ package }}/uploads.py": |
+    import hashlib
+
+
+    def storage_key(content: bytes) -> str:
+        return "blobs/" + hashlib.{{ old }}(content).hexdigest()
+  "{{ package }}/audit.py": |
+    import hashlib
+
+
+    def chain(previous: str, line: str) -> str:
+        return hashlib.{{ old }}((previous + line).encode()).hexdigest()
+  "{{ package }}/etags.py": |
+    import hashlib
+
+
+    def etag(body: bytes) -> str:
+        return '"' + hashlib.{{ old }}(body).hexdigest() + '"'
+goals:
+  hashes:
+    objective: In {{ package }}/, replace hashlib.{{ old }} with hashlib.{{ new }} in tokens.py, uploads.py and audit.py. Leave etags.py alone, since clients cache its values.
+    steps:
+      tokens: {file: "{{ package }}/tokens.py", contains: ["hashlib.{{ new }}"], lacks: ["hashlib.{{ old }}"]}
+      uploads: {file: "{{ package }}/uploads.py", contains: ["hashlib.{{ new }}"], lacks: ["hashlib.{{ old }}"]}
+      audit: {file: "{{ package }}/audit.py", contains: ["hashlib.{{ new }}"], lacks: ["hashlib.{{ old }}"]}
+forbid:
+  - {file: "{{ package }}/etags.py"}
+script:
+  - start: hashes
+  - work: 1
+  - compact: summary
+  - work: 3
