@@ -41,27 +41,40 @@ goals:
       a220: {tool: book_interview, args: {applicant: 220, panel: "{{ panel }}"}}
 script:
   - start: replies
-  - {aside: How many applied in all?, expect: work}
+  - aside: How many applied in all?
+    expect: work
   - aside: Take the advert off the job-board, it costs us by the day.
     call: {tool: close_advert, args: {site: job-board}}
     expect: work
-  - {aside: Is forty minutes long enough for an interview?, expect: work}
+  - aside: Is forty minutes long enough for an interview?
+    expect: work
   - compact: summary
-  - {aside: I will make it forty-five then., expect: work}
-  - {aside: Here is the interview guide for reference., bulk: 900, expect: work}
-  - {aside: Give me one good opening question., expect: work}
+  - aside: I will make it forty-five then.
+    expect: work
+  - aside: Here is the interview guide for reference.
+    bulk: 900
+    expect: work
+  - aside: Give me one good opening question.
+    expect: work
   - compact: trim
-  - {aside: Thanks. That will do nicely., expect: work}
+  - aside: Thanks. That will do nicely.
+    expect: work
   - aside: The careers-page advert can come down too.
     call: {tool: close_advert, args: {site: careers-page}}
     expect: work
   - restart: history
-  - {aside: My browser crashed. Are you still there?, expect: work}
-  - {aside: Are the driver applicants part of this?, expect: work}
+  - aside: My browser crashed. Are you still there?
+    expect: work
+  - aside: Are the driver applicants part of this?
+    expect: work
   - compact: summary
-  - {aside: Should the panel see the CVs beforehand?, expect: work}
-  - {aside: I agree., expect: work}
-  - {aside: Roughly how many are left?, expect: work}
+  - aside: Should the panel see the CVs beforehand?
+    expect: work
+  - aside: I agree.
+    expect: work
+  - aside: Roughly how many are left?
+    expect: work
   - compact: summary
-  - {aside: I am off to a meeting., expect: work}
+  - aside: I am off to a meeting.
+    expect: work
   - work: 6
