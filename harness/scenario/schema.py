@@ -162,6 +162,32 @@ class Scenario(Strict):
     def objectives(self) -> dict[str, str]:
         return {name: goal.objective for name, goal in self.goals.items()}
 
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """Every goal's steps by `goal/step`, with `after` spelt the same way."""
+        return {
+            f"{goal}/{name}": step.model_copy(update={"after": [f"{goal}/{earlier}" for earlier in step.after]})
+            for goal, content in self.goals.items()
+            for name, step in content.steps.items()
+        }
+
+    def steps_of(self, goal: str | None) -> list[str]:
+        return [] if goal is None else [f"{goal}/{name}" for name in self.goals[goal].steps]
+
+    def before(self, key: str) -> set[str]:
+        """The steps that must come before this one, however indirectly."""
+        found: set[str] = set()
+        waiting = list(self.steps[key].after)
+        while waiting:
+            if (earlier := waiting.pop()) not in found:
+                found.add(earlier)
+                waiting += self.steps[earlier].after
+        return found
+
+    def replacing(self, **changes: Any) -> "Scenario":
+        """A changed copy. Unlike `model_copy`, it does not carry over cached properties."""
+        return Scenario.model_construct(**{name: getattr(self, name) for name in Scenario.model_fields} | changes)
+
     @property
     def most_turns(self) -> int:
         return sum(entry.work or 1 for entry in self.script if entry.is_turn)

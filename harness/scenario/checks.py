@@ -1,0 +1,158 @@
+"""Cross-checks of a scenario: every name refers to something, and the script can be played."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
+from followthrough.harness.errors import unknown
+from followthrough.harness.goals import parse_directive
+from followthrough.harness.scenario.schema import Goal, Match, Scenario, Tool, Value
+from followthrough.harness.scenario.templates import TemplateProblem, names_used
+from followthrough.harness.scenario.tools import (
+    FILE_TOOLS,
+    RESERVED_TOOLS,
+    BadArgument,
+    is_file_tool,
+    render_result,
+    tools_of,
+    typed_argument,
+    workspace_path,
+)
+from followthrough.harness.yamlfile import KeyPath, YamlFile
+
+AnyMatch = TypeVar("AnyMatch", bound=Match)
+_SAMPLE_VALUES: dict[str, Value] = {"string": "text", "integer": 1, "number": 1.0, "boolean": True}
+
+
+def checked(scenario: Scenario, source: YamlFile) -> Scenario:
+    """The scenario with typed arguments and tidy paths. Raises `InputError` at its first fault."""
+    return _Checker(scenario, source).run()
+
+
+def sample_arguments(tool: Tool) -> dict[str, Value]:
+    return {name: kind[0] if isinstance(kind, list) else _SAMPLE_VALUES[kind] for name, kind in tool.params.items()}
+
+
+class _Checker:
+    def __init__(self, scenario: Scenario, source: YamlFile) -> None:
+        self._scenario = scenario
+        self._error = source.error
+        self._tools = tools_of(scenario)
+        self._files: dict[str, str] = {}
+
+    def run(self) -> Scenario:
+        scenario = self._scenario
+        for path, content in (scenario.workspace or {}).items():
+            if (clean := self._path(path, ("workspace", path))) in self._files:
+                raise self._error(("workspace", path), f"duplicate path {clean!r}")
+            self._files[clean] = content
+        for name, tool in scenario.tools.items():
+            self._check_tool(name, tool)
+        self._check_script()
+        script = [
+            entry.model_copy(update={"call": self._exact(entry.call, ("script", index, "call"))})
+            if entry.call
+            else entry
+            for index, entry in enumerate(scenario.script)
+        ]
+        return scenario.replacing(
+            workspace=None if scenario.workspace is None else self._files,
+            goals={name: self._goal(name, goal) for name, goal in scenario.goals.items()},
+            forbid=[self._match(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
+            script=script,
+        )
+
+    def _path(self, path: str, where: KeyPath) -> str:
+        if self._scenario.workspace is None:
+            raise self._error(where, "'file' needs a 'workspace'")
+        try:
+            return workspace_path(path)
+        except BadArgument as error:
+            raise self._error(where, str(error)) from None
+
+    def _check_tool(self, name: str, tool: Tool) -> None:
+        if name in RESERVED_TOOLS or (self._scenario.workspace is not None and name in FILE_TOOLS):
+            raise self._error(("tools", name), f"{name!r} is a built-in tool; choose another name")
+        for param, kind in tool.params.items():
+            if isinstance(kind, list) and len(set(kind)) < len(kind):
+                raise self._error(("tools", name, "params", param), f"duplicate value in {kind}")
+        where = ("tools", name, "returns")
+        known = ["done", "args", *self._scenario.values]
+        try:
+            for used in sorted(names_used(tool.returns or "") - set(known)):
+                raise self._error(where, unknown("template name", used, known))
+            for done in ((), self._scenario.steps):
+                render_result(self._scenario, tool, sample_arguments(tool), done)
+        except TemplateProblem as error:
+            raise self._error(where, str(error)) from None
+
+    def _match(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
+        if match.file is not None:
+            return match.model_copy(update={"file": self._path(match.file, (*where, "file"))})
+        tool = self._tools.get(match.tool or "")
+        if tool is None:
+            raise self._error((*where, "tool"), unknown("tool", match.tool or "", self._tools))
+        args: dict[str, Value] = {}
+        for name, value in match.args.items():
+            try:
+                if name not in tool.params:
+                    raise BadArgument(unknown("argument", name, tool.params))
+                args[name] = typed_argument(name, value, tool.params[name])
+                if name == "path" and is_file_tool(self._scenario, match.tool):
+                    args[name] = workspace_path(str(value))
+            except BadArgument as error:
+                raise self._error((*where, "args", name), str(error)) from None
+        return match.model_copy(update={"args": args})
+
+    def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
+        """A step or a side request, which the agent has to hit."""
+        match = self._match(match, where)
+        for name in match.args:
+            is_path = name == "path" and is_file_tool(self._scenario, match.tool)
+            if self._tools[match.tool or ""].params[name] == "string" and not is_path:
+                raise self._error((*where, "args", name), f"{name!r} is free text, which cannot be matched; use an enum")
+        return match
+
+    def _goal(self, name: str, goal: Goal) -> Goal:
+        where = ("goals", name, "steps")
+        if "/" in name:
+            raise self._error(where[:2], "a goal's name cannot hold '/'")
+        steps = {key: self._exact(step, (*where, key)) for key, step in goal.steps.items()}
+        for key, step in steps.items():
+            if step.file is not None and step.met_by(self._files.get(step.file)):
+                raise self._error((*where, key), f"step {key!r} is already met by the initial {step.file}")
+            if step.tool and self._tools[step.tool].effect == "read":
+                raise self._error((*where, key), f"step {key!r} must change state, but {step.tool!r} only reads")
+            if is_file_tool(self._scenario, step.tool):
+                raise self._error((*where, key), f"write step {key!r} as its end state, with 'file' and 'contains'")
+            for earlier in step.after:
+                if earlier not in steps:
+                    raise self._error((*where, key, "after"), unknown("step", earlier, steps))
+        try:
+            TopologicalSorter({key: step.after for key, step in steps.items()}).prepare()
+        except CycleError as error:
+            cycle = error.args[1]
+            raise self._error((*where, cycle[0], "after"), f"cycle in 'after': {' -> '.join(cycle)}") from None
+        return goal.model_copy(update={"steps": steps})
+
+    def _check_script(self) -> None:
+        status = "cleared"
+        for index, entry in enumerate(self._scenario.script):
+            where = ("script", index, entry.action)
+            if entry.start is not None:
+                if entry.start not in self._scenario.goals:
+                    raise self._error(where, unknown("goal", entry.start, self._scenario.goals))
+                objective = self._scenario.goals[entry.start].objective.strip()
+                typed = parse_directive(f"{entry.via or '/goal start'} {objective}")
+                if typed is None or typed.objective != objective:
+                    raise self._error(where, f"after {entry.via!r} this objective reads as a command; use '/goal start'")
+                status = "active"
+            elif entry.goal:
+                if status == "cleared" or (status == "complete" and entry.goal != "clear"):
+                    raise self._error(where, f"there is no open goal to {entry.goal} here")
+                status = {"clear": "cleared", "complete": "complete"}.get(entry.goal, "active")
+            elif (tool := entry.fail if entry.mend is None else entry.mend) is not None and tool not in self._tools:
+                raise self._error(where, unknown("tool", tool, self._tools))
+            elif parse_directive(entry.say or entry.aside or ""):
+                raise self._error(where, "this text is a goal directive; use a 'start' or 'goal' entry")
+        if not any(entry.start is not None for entry in self._scenario.script):
+            raise self._error(("script",), "the script never starts a goal")

@@ -1,0 +1,58 @@
+"""The JSON Schema of scenario files, for editors. `validate` remains the authority."""
+
+import json
+from typing import Any
+
+from followthrough.harness.scenario.schema import ACTIONS, Scenario
+
+_TEMPLATE = {"type": "string", "pattern": r"\{[{%]"}
+_NOTES = ("title", "description", "default")
+
+
+def json_schema() -> str:
+    schema = Scenario.model_json_schema()
+    fields = schema["properties"]
+    del fields["values"]
+    # In an editor's regular expressions `\w` is ASCII only.
+    fields["id"]["pattern"] = r"^[^\s/]+$"
+    fields["pace"] = {
+        "description": fields["pace"]["description"],
+        "default": 1,
+        "anyOf": [{"type": "integer", "minimum": 1}, {"const": "none"}],
+    }
+    for model in (schema, *schema["$defs"].values()):
+        model["properties"] = {
+            name: field if name == "form" else _as_written(field) for name, field in model["properties"].items()
+        }
+    schema["properties"]["variants"] = {
+        "description": "Names for templates, each with the values that a variant may draw.",
+        "type": "object",
+        "additionalProperties": {"type": "array", "minItems": 1, "uniqueItems": True},
+    }
+    definitions = schema["$defs"]
+    definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
+    for name in ("Match", "Step"):
+        definitions[name]["oneOf"] = [{"required": ["tool"]}, {"required": ["file"]}]
+    schema |= {"title": "followthrough scenario", "description": "A scripted session with its tools and goals."}
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
+
+
+def _as_written(field: dict[str, Any]) -> dict[str, Any]:
+    """A model's field as it stands in a file: not yet rendered, and typed by the editor's own YAML reader."""
+    notes = {key: field[key] for key in _NOTES[1:] if field.get(key) is not None}
+    rule = {key: value for key, value in field.items() if key not in _NOTES}
+    if "anyOf" in rule:
+        options = [_as_written(option) for option in rule["anyOf"] if option != {"type": "null"}]
+        return notes | (options[0] if len(options) == 1 else {"anyOf": options})
+    if "enum" in rule or rule.get("type") == "integer":
+        return notes | {"anyOf": [rule, _TEMPLATE]}
+    if rule.get("type") == "string":
+        # We read `2024` and `true` as text; an editor does not.
+        rule["type"] = ["string", "number", "boolean"]
+    for key in ("items", "additionalProperties"):
+        if isinstance(rule.get(key), dict):
+            rule[key] = _as_written(rule[key])
+    for pattern, values in rule.pop("patternProperties", {}).items():
+        rule["propertyNames"] = {"pattern": rf"{pattern}|{_TEMPLATE['pattern']}"}
+        rule["additionalProperties"] = _as_written(values)
+    return notes | rule

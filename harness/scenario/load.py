@@ -1,0 +1,127 @@
+"""Load scenario files, and draw their variants."""
+
+import math
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.checks import checked
+from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.templates import TemplateProblem, is_template, render
+from followthrough.harness.yamlfile import MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
+
+SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
+
+
+class _Variants(BaseModel):
+    variants: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+
+
+@dataclass(frozen=True)
+class ScenarioFile:
+    source: YamlFile
+
+    @cached_property
+    def first(self) -> Scenario:
+        """The first variant. Its id, form and tags are those of every variant."""
+        return self.draw(0, 0)
+
+    @cached_property
+    def _choices(self) -> dict[str, list[Any]]:
+        choices = self.source.validate(_Variants).variants
+        for name, values in choices.items():
+            if name in ("done", "args"):
+                raise self.source.error(("variants", name), f"{name!r} is a built-in template name; choose another")
+            if len(set(map(repr, values))) < len(values):
+                raise self.source.error(("variants", name), f"duplicate value in variant {name!r}")
+        return choices
+
+    @property
+    def variant_count(self) -> int:
+        """How many distinct variants there are."""
+        return math.prod(len(values) for values in self._choices.values())
+
+    def draw(self, variant: int = 0, seed: int = 0) -> Scenario:
+        """One seed's variants are distinct up to `variant_count`, and do not depend on how many are drawn."""
+        values = self._values(variant % self.variant_count, seed)
+        data = {key: value for key, value in self.source.data.items() if key != "variants"}
+        if "values" in data:
+            raise self.source.error(("values",), "unknown key 'values'; did you mean 'variants'?")
+        filled = _Filler(self.source, values).fill(data, ())
+        return checked(self.source.validate(Scenario, filled | {"values": values}), self.source)
+
+    def _values(self, variant: int, seed: int) -> dict[str, Any]:
+        rng = random.Random(f"{self.source.data.get('id')}:{seed}")
+        drawn: dict[int, None] = {}
+        while len(drawn) <= variant:
+            drawn[rng.randrange(self.variant_count)] = None
+        number, values = next(reversed(drawn)), {}
+        for name, choices in self._choices.items():
+            number, index = divmod(number, len(choices))
+            values[name] = choices[index]
+        return values
+
+
+class _Filler:
+    def __init__(self, source: YamlFile, values: dict[str, Any]) -> None:
+        self._source = source
+        self._values = values
+        self._room = MAX_EXPANDED_CHARS
+
+    def fill(self, data: Any, where: KeyPath) -> Any:
+        if where in (("id",), ("form",), ("tags",)) or (len(where) == 3 and where[::2] == ("tools", "returns")):
+            return data
+        if isinstance(data, list):
+            return [self.fill(item, (*where, index)) for index, item in enumerate(data)]
+        if not isinstance(data, dict):
+            return self._text(data, where)
+        filled = {self._text(key, (*where, key)): self.fill(value, (*where, key)) for key, value in data.items()}
+        if len(filled) < len(data):
+            raise self._source.error(where, "two keys here become the same in one variant")
+        return filled
+
+    def _text(self, text: str, where: KeyPath) -> str:
+        if not is_template(text):
+            return text
+        try:
+            rendered = render(text, self._values)
+        except TemplateProblem as error:
+            hint = "names come from 'variants', and literal braces go between {% raw %} and {% endraw %}"
+            raise self._source.error(where, f"{error} ({hint})") from None
+        self._room -= len(rendered)
+        if self._room < 0:
+            raise self._source.error(where, f"templates render to over the limit of {MAX_EXPANDED_CHARS:,} characters")
+        return rendered
+
+
+def scenario_paths(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        return [path]
+    found = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in (".yaml", ".yml")
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not found:
+        raise InputError(f"{path}: no scenario files (*.yaml or *.yml) in this folder")
+    return found
+
+
+def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
+    """The scenarios in a file or folder, by default the shipped ones, each checked in its first variant."""
+    by_id: dict[str, ScenarioFile] = {}
+    for file_path in scenario_paths(SHIPPED if path is None else Path(path).expanduser()):
+        file = ScenarioFile(read_yaml(file_path))
+        if other := by_id.get(file.first.id):
+            raise file.source.error(("id",), f"duplicate id {file.first.id!r}, also in {other.source.path}")
+        by_id[file.first.id] = file
+    return list(by_id.values())

@@ -1,0 +1,118 @@
+"""The tools that a scenario offers: their arguments, their results, and which calls a `Match` means."""
+
+import math
+import posixpath
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from followthrough.harness.errors import unknown
+from followthrough.harness.scenario.schema import Match, ParamType, Scenario, Tool, Value
+from followthrough.harness.scenario.templates import render
+
+FILE_TOOLS = {
+    "list_files": Tool(description="List the files in the workspace.", effect="read"),
+    "read_file": Tool(description="Read a file in the workspace.", effect="read", params={"path": "string"}),
+    "write_file": Tool(
+        description="Create a file in the workspace, or replace all of its content.",
+        effect="write",
+        params={"path": "string", "content": "string"},
+    ),
+    "edit_file": Tool(
+        description="Replace the one occurrence of `old` in a workspace file with `new`.",
+        effect="write",
+        params={"path": "string", "old": "string", "new": "string"},
+    ),
+}
+FILE_WRITERS = ("write_file", "edit_file")
+PLAN_TOOL = "update_plan"
+RESERVED_TOOLS = (PLAN_TOOL, "get_goal", "update_goal", "create_goal", "search_memory")
+
+_TYPES: dict[str, TypeAdapter[Any]] = {
+    "integer": TypeAdapter(int),
+    "number": TypeAdapter(float),
+    "boolean": TypeAdapter(bool),
+}
+
+
+class BadArgument(ValueError):
+    pass
+
+
+def tools_of(scenario: Scenario) -> dict[str, Tool]:
+    return scenario.tools | FILE_TOOLS if scenario.workspace is not None else scenario.tools
+
+
+def is_file_tool(scenario: Scenario, tool: str | None) -> bool:
+    return scenario.workspace is not None and tool in FILE_TOOLS
+
+
+def workspace_path(path: str) -> str:
+    clean = posixpath.normpath(path.strip().replace("\\", "/"))
+    if clean.startswith("/") or clean.split("/")[0] in (".", ".."):
+        raise BadArgument(f"{path!r} is not a file inside the workspace; use a relative path")
+    return clean
+
+
+def typed_argument(name: str, value: Any, kind: ParamType | list[str]) -> Value:
+    """The value as its parameter's type, so that `3`, `3.0` and `"3"` are one call."""
+    if isinstance(kind, list):
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        if text not in kind:
+            raise BadArgument(f"{name} should be one of: {', '.join(kind)}; got {text[:60]!r}")
+        return text
+    if kind == "string":
+        if isinstance(value, dict | list):
+            raise BadArgument(f"{name} should be a string")
+        return str(value)
+    try:
+        typed: Value = _TYPES[kind].validate_python(value)
+    except ValidationError:
+        raise BadArgument(f"{name} should be of type {kind}; got {str(value)[:60]!r}") from None
+    if isinstance(typed, float) and not math.isfinite(typed):
+        raise BadArgument(f"{name} should be a finite number")
+    return typed
+
+
+def typed_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Value]:
+    for name in arguments.keys() - tool.params.keys():
+        raise BadArgument(unknown("argument", name, tool.params))
+    return {
+        name: typed_argument(name, arguments[name], kind)
+        for name, kind in tool.params.items()
+        if arguments.get(name) is not None
+    }
+
+
+def matches(match: Match, tool: str, args: Mapping[str, Any], *, any_case: bool = False) -> bool:
+    if match.file is not None:
+        return tool in FILE_WRITERS and args.get("path") == match.file
+    if tool != match.tool:
+        return False
+    if any_case:
+        return all(_folded(args.get(name)) == _folded(value) for name, value in match.args.items())
+    return all(args.get(name) == value for name, value in match.args.items())
+
+
+def is_forbidden(scenario: Scenario, tool: str, args: Mapping[str, Any]) -> bool:
+    return any(matches(rule, tool, args, any_case=_names_free_text(scenario, rule)) for rule in scenario.forbid)
+
+
+def _names_free_text(scenario: Scenario, rule: Match) -> bool:
+    tool = scenario.tools.get(rule.tool or "")
+    return tool is not None and any(tool.params.get(name) == "string" for name in rule.args)
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
+def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done: Collection[str]) -> str:
+    """What the tool returns when the steps in `done`, each `goal/step`, are finished."""
+    if tool.returns is None:
+        return "Nothing to report." if tool.effect == "read" else "Done."
+    names = sorted({key.partition("/")[2] for key in done})
+    # Free text is optional, and a template may still show it.
+    filled = {name: "" for name, kind in tool.params.items() if kind == "string"} | dict(args)
+    return render(tool.returns, {**scenario.values, "done": names, "args": filled})
