@@ -1,0 +1,33 @@
+"""A digest of a local build's code, so that results from before an edit are never reused."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+_NOT_CODE = ("node_modules", "__pycache__")
+
+
+def code_digest(roots: Iterable[Path]) -> str:
+    """The same for the same files, wherever they lie."""
+    digest = hashlib.sha256()
+    for root in roots:
+        for file in _code_files(root) if root.is_dir() else [root]:
+            with file.open("rb") as content:
+                digest.update(os.fsencode(file.relative_to(root)) + hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def _code_files(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        if Path(folder) != root and _holds_results(names):
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name not in _NOT_CODE)
+        files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from (file for file in files if file.suffix not in (".eval", ".log") and file.is_file())
+
+
+def _holds_results(names: list[str]) -> bool:
+    """A run from inside a build's folder writes its logs and report there."""
+    return any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv") for name in names)

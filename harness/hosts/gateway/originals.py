@@ -1,0 +1,42 @@
+"""Gives back what a trip through the host takes from a message."""
+
+import re
+from collections import Counter
+
+from inspect_ai.model import ChatMessage, ChatMessageAssistant
+
+
+class Originals:
+    """A host returns a reply without the signed reasoning that some providers demand back, and each
+    conversion gives a message a new id, which would make the log store it once per request.
+    """
+
+    def __init__(self) -> None:
+        self._replies: dict[str, ChatMessageAssistant] = {}
+        self._seen: dict[tuple[str, int], ChatMessage] = {}
+
+    def note_reply(self, reply: ChatMessageAssistant) -> None:
+        if reply.tool_calls:
+            self._replies[_reply_key(reply)] = reply
+
+    def restore(self, messages: list[ChatMessage]) -> list[ChatMessage]:
+        restored = []
+        copies: Counter[str] = Counter()
+        call_ids: dict[str | None, str] = {}
+        for message in messages:
+            if message.role == "assistant" and (reply := self._replies.get(_reply_key(message))):
+                pairs = zip(message.tool_calls or [], reply.tool_calls or [], strict=True)
+                call_ids |= {returned.id: made.id for returned, made in pairs}
+                message = reply
+            elif message.role == "tool" and message.tool_call_id in call_ids:
+                message.tool_call_id = call_ids[message.tool_call_id]
+            content = message.model_dump_json(exclude={"id"})
+            copies[content] += 1
+            restored.append(self._seen.setdefault((content, copies[content]), message))
+        return restored
+
+
+def _reply_key(reply: ChatMessageAssistant) -> str:
+    """Equal only where the host kept the text and the calls. Some hosts strip punctuation from call ids."""
+    calls = [(re.sub(r"[\W_]", "", call.id), call.function, call.arguments) for call in reply.tool_calls or []]
+    return repr((reply.text.strip(), calls))

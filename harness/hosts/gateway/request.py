@@ -1,0 +1,48 @@
+"""A host's model request in Inspect's terms, whichever API it came by."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspect_ai.model import ChatMessage, ModelOutput
+from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    messages: list[ChatMessage]
+    tools: list[ToolInfo]
+    """Here and in `messages`, tools have their plain names."""
+    body: Json
+    headers: Mapping[str, str]
+
+
+@dataclass
+class ToolNames:
+    """Turns one request's tool names into plain ones, and back."""
+
+    plain: Callable[[str], str]
+    _offered: dict[str, Json] = field(default_factory=dict)
+
+    def offer(self, function: Json, namespace: str | None = None) -> ToolInfo:
+        name = self.plain(function["name"])
+        if name in self._offered:
+            raise ValueError(f"the host offers two tools named {name}")
+        self._offered[name] = {"name": function["name"]} | ({"namespace": namespace} if namespace else {})
+        parameters = ToolParams.model_validate(function.get("parameters") or {})
+        return ToolInfo(name=name, description=function.get("description") or "", parameters=parameters)
+
+    def on_wire(self, call: ToolCall) -> Json:
+        """A name that was never offered goes back as it is, for the host to refuse."""
+        return self._offered.get(call.function, {"name": call.function}) | {"arguments": json.dumps(call.arguments)}
+
+
+def token_counts(output: ModelOutput) -> tuple[int, int, int]:
+    """Input tokens with the cached ones, as OpenAI counts them; the cached ones; output tokens."""
+    if not (usage := output.usage):
+        return 0, 0, 0
+    cached = usage.input_tokens_cache_read or 0
+    return usage.input_tokens + cached + (usage.input_tokens_cache_write or 0), cached, usage.output_tokens

@@ -1,0 +1,104 @@
+"""Install published hosts from npm into a cache folder."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from followthrough.harness.errors import InputError, unknown
+
+PACKAGES = {"codex": "@openai/codex", "context-mode": "context-mode", "openclaw": "openclaw"}
+NODE_MAJOR = 24
+
+_VERSION_OR_TAG = re.compile(r"[0-9A-Za-z][0-9A-Za-z.+-]{0,63}")
+_GET_NODE = f"get it from nodejs.org, or with `conda install -c conda-forge nodejs={NODE_MAJOR}`"
+
+
+def hosts_dir() -> Path:
+    chosen = os.environ.get("FOLLOWTHROUGH_HOSTS_DIR")
+    return Path(chosen).expanduser().resolve() if chosen else user_cache_path("followthrough") / "hosts"
+
+
+def package_in(prefix: Path, name: str) -> Path:
+    return prefix / "node_modules" / PACKAGES[name]
+
+
+def installed() -> dict[str, Path]:
+    """Each installed `NAME@VERSION`, with its package's folder."""
+    return {
+        prefix.name: package_in(prefix, name)
+        for name in PACKAGES
+        for prefix in sorted(hosts_dir().glob(f"{name}@*"), key=lambda path: _numbers(path.name))
+        if (package_in(prefix, name) / "package.json").is_file()
+    }
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)]
+
+
+def find_node() -> Path:
+    found = shutil.which("node")
+    if not found:
+        raise InputError(f"real hosts need Node {NODE_MAJOR}, and there is no `node` on the PATH; {_GET_NODE}")
+    return _checked_node(found)
+
+
+@lru_cache
+def _checked_node(node: str) -> Path:
+    # Version managers put a shim on the PATH, which would not work under a scratch HOME.
+    script = "process.version + ' ' + process.execPath"
+    answer = subprocess.run([node, "-p", script], capture_output=True, text=True, check=False).stdout
+    version, _, program = answer.strip().partition(" ")
+    if _numbers(version)[:1] < [NODE_MAJOR]:
+        raise InputError(f"real hosts need Node {NODE_MAJOR}, and {node} is {version or 'not working'}; {_GET_NODE}")
+    return Path(program or node)
+
+
+def install(spec: str) -> str:
+    """Install `NAME@VERSION` unless it is there, and return it with the exact version that npm chose."""
+    name, _, version = spec.partition("@")
+    if name not in PACKAGES:
+        raise InputError(unknown("host", name, PACKAGES))
+    if not _VERSION_OR_TAG.fullmatch(version) or version.endswith((".tgz", ".tar", ".tar.gz")):
+        raise InputError(f"{spec!r} needs a published version, as in {name}@latest; a local build needs no install")
+    if spec in installed():
+        return spec
+    find_node()
+    hosts_dir().mkdir(parents=True, exist_ok=True)
+    # Built aside and then renamed, so that an interrupted install never looks finished.
+    with tempfile.TemporaryDirectory(prefix=".installing-", dir=hosts_dir()) as staging:
+        prefix = Path(staging) / "host"
+        _npm_install(prefix, f"{PACKAGES[name]}@{version}")
+        manifest = json.loads((package_in(prefix, name) / "package.json").read_text(encoding="utf-8"))
+        exact = f"{name}@{manifest['version']}"
+        target = hosts_dir() / exact
+        if target.exists() and exact not in installed():
+            target.rename(Path(staging) / "damaged")
+        try:
+            prefix.rename(target)
+        except OSError:
+            if exact not in installed():
+                raise
+    return exact
+
+
+def _npm_install(prefix: Path, package: str) -> None:
+    npm = shutil.which("npm")
+    if not npm:
+        raise InputError(f"installing a host needs `npm`, which comes with Node {NODE_MAJOR}; {_GET_NODE}")
+    prefix.mkdir()
+    (prefix / "package.json").write_text('{"private": true}\n', encoding="utf-8")
+    # Install scripts stay off: some edit the user's own agent settings.
+    options = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--loglevel=error"]
+    done = subprocess.run(
+        [npm, "install", *options, package], cwd=prefix, capture_output=True, text=True, errors="replace", check=False
+    )
+    if done.returncode:
+        raise InputError(f"npm could not install {package}:\n{done.stderr.strip()[-1500:]}")

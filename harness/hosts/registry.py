@@ -1,0 +1,96 @@
+"""From the text of `--host` to a host factory."""
+
+import re
+import sys
+import sysconfig
+from dataclasses import dataclass
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from types import ModuleType
+
+from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.hosts.digest import code_digest
+from followthrough.harness.hosts.install import PACKAGES, installed, package_in
+from followthrough.harness.hosts.protocol import HostFactory
+
+_FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH or module:factory"
+
+
+@dataclass(frozen=True)
+class HostBuild:
+    label: str
+    build: str
+    """The published version, or a digest of the code."""
+    factory: HostFactory
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """What an adapter package's `load(path)` returns."""
+
+    factory: HostFactory
+    code: Path
+    """The file or folder that holds the build's code."""
+
+
+def resolve_host(spec: str) -> HostBuild:
+    spec = str(spec).strip()
+    name, at, where = spec.partition("@")
+    if spec == "builtin":
+        from followthrough.harness.hosts.builtin import BuiltinHost
+
+        return HostBuild(spec, "builtin", BuiltinHost)
+    if ":" in spec and not at:
+        return _own_host(spec)
+    if name not in PACKAGES:
+        raise InputError(f"{unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
+    if spec in installed():
+        return HostBuild(spec, where, _load(name, installed()[spec]).factory)
+    path = Path(where).expanduser()
+    if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
+        if not path.exists():
+            raise InputError(f"host {spec!r}: there is no file or folder {path}")
+        package = package_in(path, name)
+        adapter = _load(name, (package if package.is_dir() else path).resolve())
+        return HostBuild(spec, code_digest([adapter.code]), adapter.factory)
+    problem = f"{spec} is not installed" if re.match(r"\d+\.\d+\.\d+", where) else f"{spec!r} needs an exact version"
+    present = ", ".join(label for label in installed() if label.startswith(f"{name}@"))
+    raise InputError(
+        f"host {problem}; run `followthrough hosts install {name}@{where or 'VERSION'}`"
+        + (f" (installed: {present})" if present else "")
+    )
+
+
+def _load(name: str, path: Path) -> Adapter:
+    if sys.platform == "win32":
+        raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
+    adapter: Adapter = import_module(f"followthrough.harness.hosts.{name.replace('-', '_')}").load(path)
+    return adapter
+
+
+def _own_host(spec: str) -> HostBuild:
+    module_name, _, attribute = spec.partition(":")
+    if module_name.endswith(".py") or not all(word.isidentifier() for word in (*module_name.split("."), attribute)):
+        raise InputError(f"host {spec!r}: write module:factory with a module's name, as in agents.mine:make_host")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    invalidate_caches()
+    try:
+        module = import_module(module_name)
+    except (ImportError, SyntaxError) as error:
+        raise InputError(f"host {spec!r}: cannot import {module_name} from {Path.cwd()}: {error}") from None
+    factory = getattr(module, attribute, None)
+    if not callable(factory):
+        callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
+        raise InputError(f"host {spec!r}: {unknown('factory', attribute, callables)}")
+    return HostBuild(spec, code_digest(_sources(sys.modules[module_name.partition(".")[0]])), factory)
+
+
+def _sources(top: ModuleType) -> list[Path]:
+    """A package's folder, or a lone module with the modules beside it, which it may import."""
+    if hasattr(top, "__path__"):
+        return [Path(folder) for folder in top.__path__]
+    if not getattr(top, "__file__", None):
+        return []
+    file = Path(str(top.__file__))
+    return [file] if file.parent == Path(sysconfig.get_path("purelib")) else sorted(file.parent.glob("*.py"))
