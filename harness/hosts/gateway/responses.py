@@ -46,11 +46,13 @@ def _call(call_id: str, name: str, arguments: str) -> Json:
 
 
 def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
+    """An output whose metadata has `end_turn: False` tells the host to ask again."""
     items: list[Json] = [
         {"type": "function_call", "id": f"fc_{uuid4().hex}", "call_id": call.id, **names.on_wire(call)}
         for call in output.message.tool_calls or []
     ]
-    if output.message.text or not items:
+    goes_on = (output.metadata or {}).get("end_turn") is False
+    if output.message.text or not (items or goes_on):
         content = [{"type": "output_text", "text": output.message.text, "annotations": []}]
         items.insert(0, {"type": "message", "id": f"msg_{uuid4().hex}", "role": "assistant", "content": content})
     prompt, cached, completion = token_counts(output)
@@ -60,6 +62,7 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
         "created_at": int(time.time()),
         "model": model,
         "status": "completed",
+        **({"end_turn": False} if goes_on else {}),
         "output": [item | {"status": "completed"} for item in items],
         "usage": {
             "input_tokens": prompt,
