@@ -12,6 +12,7 @@ from inspect_ai.model import (
     ChatMessageSystem,
     ChatMessageTool,
     ChatMessageUser,
+    ContentText,
     GenerateConfig,
     Model,
     ModelOutput,
@@ -30,6 +31,7 @@ MALFORMED = "malformed_action"
 
 _FORMS = '{"action": {"tool": NAME, "arguments": {...}}} calls a tool. {"action": {"say": TEXT}} ends your turn.'
 INSTRUCTIONS = f"Answer with one JSON object and nothing else. {_FORMS}\nTools:"
+RESULT = "Tool result: "
 _FENCE = re.compile(r"\A```(?:json)?|```\Z")
 
 
@@ -78,13 +80,16 @@ def _malformed(call_id: str, problem: str) -> ToolCall:
     return ToolCall(call_id, MALFORMED, {}, parse_error=f"{problem} {_FORMS}")
 
 
+def _attempts_an_action(output: ModelOutput) -> bool:
+    """Refusals, overflows and empty replies mean what they mean from any model."""
+    if not output.choices or output.stop_reason in ("content_filter", "model_length"):
+        return False
+    refused = any(isinstance(content, ContentText) and content.refusal for content in output.message.content_list)
+    return not refused and bool(output.message.text.strip())
+
+
 def _with_tool_calls(output: ModelOutput) -> ModelOutput:
-    # Refusals, overflows and empty replies mean what they mean from any model.
-    if (
-        not output.choices
-        or output.stop_reason in ("content_filter", "model_length")
-        or not output.message.text.strip()
-    ):
+    if not _attempts_an_action(output):
         return output
     message, stop_reason = output.message, output.stop_reason
     action = read_action(message.text, f"call_{message.id}")
@@ -103,9 +108,7 @@ def _with_tool_calls(output: ModelOutput) -> ModelOutput:
 def _plain(message: ChatMessage) -> ChatMessage:
     if isinstance(message, ChatMessageTool):
         result = f"Error: {message.error.message}" if message.error else message.text
-        return ChatMessageUser(
-            id=f"{message.id}-text", content=f"Result of {message.function or 'the call'}:\n{result}"
-        )
+        return ChatMessageUser(id=f"{message.id}-text", content=f"{RESULT}{result}")
     if isinstance(message, ChatMessageAssistant) and message.tool_calls:
         return _as_action(message)
     return message
