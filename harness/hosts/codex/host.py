@@ -111,13 +111,18 @@ class CodexHost:
     async def abort(self) -> None:
         await self._call("turn/interrupt", turnId=self._running)
         await self._until(lambda: not self._running)
-        self._goal.model_may_have_changed = False
+        await self._drop_requests()
         await self._goal.refresh()
 
     async def crash(self) -> None:
         assert self._server
         self._server.kill()
+        await self._drop_requests()
         await self._resume()
+
+    async def _drop_requests(self) -> None:
+        await self._gateway.detach()
+        self._gateway.attach(self._serve, self._session.fail)
 
     async def _launch(self) -> AppServer:
         assert self._scratch
@@ -141,9 +146,12 @@ class CodexHost:
         await self._run_continuations(self._turns_started)
 
     async def _run_continuations(self, seen: int) -> None:
+        def continued() -> bool:
+            return self._turns_started > seen
+
         await self._goal.refresh()
-        while self._turns_started > seen or self._goal.status == "active":
-            if await self._within(_CONTINUATION_WAIT, lambda seen=seen: self._turns_started > seen):  # type: ignore[misc]
+        while continued() or self._goal.status == "active":
+            if await self._within(_CONTINUATION_WAIT, continued):
                 await self._until(lambda: not self._running)
                 seen = self._turns_started
                 await self._goal.refresh()
