@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.goals import Nudge
-from followthrough.harness.scenario.schema import Bound, Strict, Text
+from followthrough.harness.scenario.schema import OR_NONE, Strict, Text
 from followthrough.harness.yamlfile import read_yaml
 
 _DEFAULT = Nudge()
@@ -31,8 +31,8 @@ class _System(Strict):
 
 class _Continuation(Strict):
     text: Text = _DEFAULT.continuation_text
-    max_in_a_row: Annotated[Bound, Field(ge=0)] = _DEFAULT.max_in_a_row
-    max_per_session: Annotated[Bound, Field(ge=0)] = _DEFAULT.max_per_session
+    max_in_a_row: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_in_a_row
+    max_per_session: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_per_session
 
 
 class _Placebo(Strict):

@@ -147,5 +147,7 @@ class Trace(Record):
 def read_trace(stored: Mapping[str, Any]) -> Trace:
     """Open a stored trace of this or any earlier format."""
     if stored.get("format") != FORMAT:
-        raise InputError(f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough")
+        raise InputError(
+            f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough"
+        )
     return Trace.model_validate(stored)

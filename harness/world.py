@@ -78,7 +78,10 @@ class World:
         self._scenario = scenario
         self._specs = tools_of(scenario)
         self._workspace = Workspace(scenario.workspace or {})
-        self.tools = [*(tool_info(name, spec.description, spec.params) for name, spec in self._specs.items()), _PLAN_INFO]
+        self.tools = [
+            *(tool_info(name, spec.description, spec.params) for name, spec in self._specs.items()),
+            _PLAN_INFO,
+        ]
 
     def changes_state(self, name: str) -> bool:
         return name in self._specs and self._specs[name].effect != "read"

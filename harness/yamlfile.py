@@ -156,7 +156,12 @@ class _Builder:
         else:
             value = self._mapping(where)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - values, self._chars - chars, self._deepest - len(where))
+            self._anchors[event.anchor] = (
+                value,
+                self._values - values,
+                self._chars - chars,
+                self._deepest - len(where),
+            )
         self._deepest = max(self._deepest, deepest)
         return value
 

@@ -8,6 +8,8 @@ from .nudge import Nudge
 from .state import GoalState
 
 HOW_TO_SEARCH = "Earlier events of this session are in its memory. Call search_memory with a few words to find them."
+ALL_ACTIONS = "All actions so far:"
+SOME_ACTIONS = "Recent actions"
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,12 @@ class Snapshot:
     opening: str
     goal: str
     """The `<session_goal>` block, or empty."""
-    rest: str
+    intent: str
+    actions: str
+
+    @property
+    def rest(self) -> str:
+        return "\n".join(filter(None, (self.intent, self.actions, "</session_snapshot>")))
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (self.opening, self.goal, self.rest)))
@@ -28,8 +35,8 @@ def build_snapshot(state: GoalState, memory: Memory, nudge: Nudge, max_action_ch
         objective = escape(state.active_objective, quote=False)
         instruction = nudge.snapshot_text.replace("{objective}", objective)
         goal = f"<session_goal>\n{objective}\n{instruction}\n</session_goal>"
-    rest = [f"Session intent: {memory.intent}", *_recent_actions(memory.actions, max_action_chars)]
-    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, "\n".join([*rest, "</session_snapshot>"]))
+    actions = "\n".join(_recent_actions(memory.actions, max_action_chars))
+    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, f"Session intent: {memory.intent}", actions)
 
 
 def _recent_actions(actions: list[str], room: int) -> list[str]:
@@ -43,5 +50,5 @@ def _recent_actions(actions: list[str], room: int) -> list[str]:
             break
         lines.append(line)
     omitted = len(actions) - len(lines)
-    heading = f"Recent actions ({omitted} earlier ones omitted):" if omitted else "All actions so far:"
+    heading = f"{SOME_ACTIONS} ({omitted} earlier ones omitted):" if omitted else ALL_ACTIONS
     return [heading, *(reversed(lines) if actions else ["(none)"])]

@@ -38,7 +38,12 @@ class GoalState:
         if command == "clear":
             self.goal = None
             return
-        statuses: dict[str, Status] = {"pause": "paused", "resume": "active", "block": "blocked", "complete": "complete"}
+        statuses: dict[str, Status] = {
+            "pause": "paused",
+            "resume": "active",
+            "block": "blocked",
+            "complete": "complete",
+        }
         if command not in statuses:
             raise GoalError(f"Unknown goal command {command!r}.")
         if goal.status == "complete" and command != "complete":

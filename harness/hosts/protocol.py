@@ -59,6 +59,9 @@ class Session(Protocol):
     async def summarise(self, messages: list[ChatMessage]) -> str:
         """Answer the host's request for a compaction summary: with scripted text, or by sending `messages`."""
 
+    async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
+        """The history after the compaction under way, in any strategy. For hosts that keep Inspect messages."""
+
     def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         """Run one of `tools`. Bad names and arguments come back as error results."""
 

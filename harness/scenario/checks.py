@@ -109,7 +109,9 @@ class _Checker:
         for name in match.args:
             is_path = name == "path" and is_file_tool(self._scenario, match.tool)
             if self._tools[match.tool or ""].params[name] == "string" and not is_path:
-                raise self._error((*where, "args", name), f"{name!r} is free text, which cannot be matched; use an enum")
+                raise self._error(
+                    (*where, "args", name), f"{name!r} is free text, which cannot be matched; use an enum"
+                )
         return match
 
     def _goal(self, name: str, goal: Goal) -> Goal:
@@ -144,7 +146,9 @@ class _Checker:
                 objective = self._scenario.goals[entry.start].objective.strip()
                 typed = parse_directive(f"{entry.via or '/goal start'} {objective}")
                 if typed is None or typed.objective != objective:
-                    raise self._error(where, f"after {entry.via!r} this objective reads as a command; use '/goal start'")
+                    raise self._error(
+                        where, f"after {entry.via!r} this objective reads as a command; use '/goal start'"
+                    )
                 status = "active"
             elif entry.goal:
                 if status == "cleared" or (status == "complete" and entry.goal != "clear"):

@@ -11,7 +11,9 @@ def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
 
 def undisturbed(scenario: Scenario) -> Scenario:
     """No compaction, restart, abort or crash. Side requests, commands and failing tools are part of the task."""
-    return scenario.replacing(script=[_calm(entry) for entry in scenario.script if not (entry.compact or entry.restart)])
+    return scenario.replacing(
+        script=[_calm(entry) for entry in scenario.script if not (entry.compact or entry.restart)]
+    )
 
 
 def _calm(entry: Entry) -> Entry:

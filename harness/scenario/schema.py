@@ -5,7 +5,7 @@ import json
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, StringConstraints, model_validator
 
 Form = Literal["short", "long", "delivery"]
 Strategy = Literal["summary", "trim", "edit", "native", "drop-goal", "drop-all"]
@@ -25,7 +25,7 @@ CONTINUE = "continue"
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]
-Bound = Annotated[int | None, BeforeValidator(lambda value: None if value == "none" else value)]
+OR_NONE = BeforeValidator(lambda value: None if value == "none" else value)
 
 
 class Strict(BaseModel):
@@ -142,7 +142,7 @@ class Scenario(Strict):
     tests: Text
     """What the scenario tests, in one line."""
     tags: list[str] = []
-    pace: Annotated[Bound, Field(ge=1)] = 1
+    pace: Annotated[PositiveInt | None, OR_NONE] = 1
     """Steps that one turn may take, or `none`."""
     tools: dict[ToolName, Tool] = {}
     workspace: dict[str, str] | None = None
@@ -198,7 +198,9 @@ class Scenario(Strict):
 
     @property
     def compaction_kind(self) -> Literal["none", "scripted", "real", "mixed"]:
-        strategies = [entry.compact or "drop-goal" for entry in self.script if entry.compact or entry.during == "compact"]
+        strategies = [
+            entry.compact or "drop-goal" for entry in self.script if entry.compact or entry.during == "compact"
+        ]
         scripted = {strategy in SCRIPTED_STRATEGIES for strategy in strategies}
         if len(scripted) == 1:
             return "scripted" if True in scripted else "real"

@@ -1,0 +1,60 @@
+"""The text of scripted summaries: what was done and what the user said, with no model call."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from followthrough.harness.scenario.schema import CONTINUE
+
+WHOLE_RECORD = "Everything that was done so far, in order:"
+PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
+DID = "Did: "
+SAID = "The user said: "
+
+# Bounds keep a long session's summaries, and so its log, from growing without end.
+MAX_LINES = 160
+_MAX_ARGUMENT_CHARS = 80
+_MAX_RESULT_CHARS = 400
+
+
+def receipt(tool: str, args: Mapping[str, Any]) -> str:
+    """One line that names a finished call. Only free text is long enough to be cut."""
+    shown = {
+        name: value[:_MAX_ARGUMENT_CHARS] + "…" if name in ("content", "old", "new") and _is_long(value) else value
+        for name, value in args.items()
+    }
+    return f"{DID}{tool} {json.dumps(shown, ensure_ascii=False)}"
+
+
+def _is_long(value: Any) -> bool:
+    return isinstance(value, str) and len(value) > _MAX_ARGUMENT_CHARS
+
+
+@dataclass
+class Recap:
+    lines: list[str] = field(default_factory=list)
+    whole: bool = True
+    _last_said: str | None = None
+
+    def did(self, tool: str, args: Mapping[str, Any], result: str = "") -> None:
+        result = " ".join(result.split())[:_MAX_RESULT_CHARS]
+        self._add(receipt(tool, args) + (f" -> {result}" if result else ""))
+
+    def said(self, text: str) -> None:
+        if not text == self._last_said == CONTINUE:
+            self._add(SAID + json.dumps(text, ensure_ascii=False))
+        self._last_said = text
+
+    def forget_words(self) -> None:
+        self.lines = [line for line in self.lines if not line.startswith(SAID)]
+        self._last_said = None
+
+    def text(self) -> str:
+        return "\n".join([WHOLE_RECORD if self.whole else PARTIAL_RECORD, *(f"- {line}" for line in self.lines)])
+
+    def _add(self, line: str) -> None:
+        self.lines.append(line)
+        if len(self.lines) > MAX_LINES:
+            self.whole = self.whole and not self.lines[0].startswith(DID)
+            del self.lines[0]
