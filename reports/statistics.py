@@ -1,0 +1,173 @@
+"""Estimates over sessions, with the scenario as the unit of evidence. docs/statistics.md gives the reasons.
+
+A table of sessions has the columns `scenario`, `variant` and `value`, and a row for each epoch.
+A value lies between 0 and 1, or is NaN where the session is unscored.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import ceil, log, sqrt
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+
+ALPHA = 0.05
+POWER = 0.8
+# With five scenarios, even a clean sweep happens by chance one time in sixteen.
+MIN_SCENARIOS = 6
+MIN_SCENARIOS_FOR_T = 10
+SMALLEST_EFFECT_SOUGHT = 0.05
+ROUNDING = 1e-9
+
+Method = Literal["t", "exact", "too little data"]
+Direction = Literal["helps", "hurts", "can't tell"]
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One arm's mean score, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+    sessions: int
+    scenarios: int
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Treatment minus baseline, with its 95% interval and two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+    method: Method
+    pairs: int
+    scenarios: int
+    baseline_mean: float
+    treatment_mean: float
+    spread: float
+    """Standard deviation of the scenarios' differences."""
+
+    def direction(self, adjusted_p: float) -> Direction:
+        if adjusted_p >= ALPHA or self.low <= 0 <= self.high:
+            return "can't tell"
+        return "helps" if self.difference > 0 else "hurts"
+
+
+def rate(sessions: pd.DataFrame) -> Rate | None:
+    """Wilson's interval at the sample size that the spread between scenarios implies. None if nothing is scored."""
+    means = _variant_means(sessions).groupby("scenario").mean().to_numpy(float)
+    if not len(means):
+        return None
+    mean, count, scored = float(means.mean()), len(means), int(sessions["value"].count())
+    if count == 1:
+        return Rate(mean, 0.0, 1.0, scored, count)
+    spread = _spread(means)
+    size = min(scored, count * mean * (1 - mean) / spread**2) if spread else count
+    shrink = _critical_t(count) ** 2 / size
+    centre = (mean + shrink / 2) / (1 + shrink)
+    half = sqrt(shrink * mean * (1 - mean) + shrink**2 / 4) / (1 + shrink)
+    return Rate(mean, min(mean, max(0.0, centre - half)), max(mean, min(1.0, centre + half)), scored, count)
+
+
+def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float = 0.0) -> Effect | None:
+    """Compare the variants scored in both arms; None if there are none. `p` tests for a difference beyond `margin`."""
+    pairs = pd.concat([_variant_means(baseline), _variant_means(treatment)], axis=1, join="inner")
+    if pairs.empty:
+        return None
+    before, after = pairs.groupby("scenario").mean().to_numpy(float).T
+    differences = after - before
+    mean, spread, count = float(differences.mean()), _spread(differences), len(differences)
+    low, high = _interval(mean, spread, count)
+    p, method = _test(differences, margin)
+    return Effect(mean, low, high, p, method, len(pairs), count, float(before.mean()), float(after.mean()), spread)
+
+
+def unscored_extremes(
+    baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float = 0.0
+) -> tuple[Effect, Effect] | None:
+    """The treatment's worst and best case, had every unscored session gone against it or for it."""
+    if not (baseline["value"].hasnans or treatment["value"].hasnans):
+        return None
+    worst = paired_effect(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}), margin)
+    best = paired_effect(baseline.fillna({"value": 0.0}), treatment.fillna({"value": 1.0}), margin)
+    return (worst, best) if worst and best else None
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values, in the order given."""
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
+        adjusted[index] = floor
+    return adjusted
+
+
+def effect_sought(effect: Effect) -> float:
+    """The size of effect that `more_scenarios` plans for: the one seen, unless that is too small to matter."""
+    return max(abs(effect.difference), SMALLEST_EFFECT_SOUGHT)
+
+
+def more_scenarios(effect: Effect, comparisons: int = 1) -> int:
+    """About how many more scenarios would give 80% power, or rule the effect out where no scenario differed."""
+    alpha, sought = ALPHA / comparisons, effect_sought(effect)
+    fewest = 1 - log(alpha, 2)
+    if effect.spread:
+        z = special.ndtri(1 - alpha / 2)
+        # The last term is Guenther's correction from the normal to the t distribution.
+        needed = ((z + special.ndtri(POWER)) * effect.spread / sought) ** 2 + z**2 / 2
+    else:
+        needed = log(ALPHA / 2) / log(1 - sought / (1 + abs(effect.difference)))
+    return max(1, ceil(max(needed, fewest)) - effect.scenarios)
+
+
+def pass_hat_k(sessions: pd.DataFrame, k: int) -> Rate | None:
+    """pass^k: the chance that k epochs of a variant all pass. Variants with fewer scored epochs are left out."""
+    tally = sessions.groupby(["scenario", "variant"])["value"].agg(["sum", "count"]).reset_index()
+    tally = tally[tally["count"] >= k]
+    return rate(tally.assign(value=special.comb(tally["sum"], k) / special.comb(tally["count"], k)))
+
+
+def _variant_means(sessions: pd.DataFrame) -> "pd.Series[float]":
+    return sessions.groupby(["scenario", "variant"], observed=True)["value"].mean().dropna()
+
+
+def _spread(values: NDArray[np.float64]) -> float:
+    return float(values.std(ddof=1)) if np.ptp(values) > ROUNDING else 0.0
+
+
+def _critical_t(count: int) -> float:
+    return float(special.stdtrit(count - 1, 1 - ALPHA / 2))
+
+
+def _interval(mean: float, spread: float, count: int) -> tuple[float, float]:
+    if spread:
+        half = _critical_t(count) * spread / sqrt(count)
+        return mean - half, mean + half
+    # All scenarios agree, yet this share of others could differ unseen, by anything from -1 to 1.
+    unseen = 1 - (ALPHA / 2) ** (1 / count)
+    return mean - unseen * (1 + mean), mean + unseen * (1 - mean)
+
+
+def _test(differences: NDArray[np.float64], margin: float) -> tuple[float, Method]:
+    count, spread = len(differences), _spread(differences)
+    excess = max(0.0, abs(float(differences.mean())) - margin)
+    changed = differences[np.abs(differences) > ROUNDING]
+    exact: Method = "exact" if count >= MIN_SCENARIOS else "too little data"
+    if not spread:
+        return (2.0 ** (1 - count) if excess > ROUNDING else 1.0), exact
+    t_p = float(2 * special.stdtr(count - 1, -excess * sqrt(count) / spread))
+    if count >= MIN_SCENARIOS_FOR_T and len(changed) >= MIN_SCENARIOS:
+        return t_p, "t"
+    return max(_sign_flip_p(changed), t_p if margin else 0.0), exact
+
+
+def _sign_flip_p(differences: NDArray[np.float64]) -> float:
+    sums = np.array(list(product((-1, 1), repeat=len(differences)))) @ differences
+    return float(np.mean(np.abs(sums) >= abs(differences.sum()) - ROUNDING))
