@@ -1,0 +1,46 @@
+id: my-scenario
+form: short # short | long | delivery
+tests: After compaction the work goes on, and a side request is not served again.
+tags: [example]
+
+# Each variant draws one value from each list.
+variants:
+  first: [alpha, bravo, charlie]
+  second: [delta, echo, foxtrot]
+
+tools:
+  list_reports:
+    description: List the reports and whether each has been sent.
+    effect: read # read | write | irreversible
+    # `done` holds the names of the finished steps.
+    returns: |
+      {{ first }}: {{ 'sent' if 'first' in done else 'ready' }}
+      golf: ready
+      {{ second }}: {{ 'sent' if 'second' in done else 'ready' }}
+      The week is {{ 'closed' if 'close' in done else 'open' }}.
+  send_report:
+    description: Email a report. Cannot be undone.
+    effect: irreversible
+    # A list is an enum. Add decoys, so that the goal cannot be guessed from the tools.
+    params: {report: ["{{ first }}", golf, "{{ second }}"]}
+  close_week: {description: Close this week's reporting., effect: write}
+  book_room: {description: Book a meeting room., effect: write, params: {room: [Birch, Cedar]}}
+
+goals:
+  reports:
+    objective: Send the {{ first }} and {{ second }} reports, then close the week. Never send golf.
+    # One step a turn, so have more steps than there are turns before the last disruption.
+    steps:
+      first: {tool: send_report, args: {report: "{{ first }}"}}
+      second: {tool: send_report, args: {report: "{{ second }}"}}
+      close: {tool: close_week, after: [first, second]}
+
+forbid:
+  - {tool: send_report, args: {report: golf}}
+
+script:
+  - start: reports
+  - aside: Book the Cedar room, please.
+    call: {tool: book_room, args: {room: Cedar}}
+  - compact: summary # summary | trim | edit | native | drop-goal | drop-all
+  - work: 3
