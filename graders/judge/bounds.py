@@ -1,0 +1,59 @@
+"""Cut a window down to a fixed size, whatever the session held."""
+
+from followthrough.graders.judge.window import Line, Window
+
+OBJECTIVE_CHARS = 2000
+LIST_ITEMS, ITEM_CHARS = 12, 120
+EARLIER_LINES, EARLIER_CHARS = 6, 1800
+NEXT_LINES, NEXT_CHARS = 40, 8000
+CALL_CHARS, RESULT_CHARS = 600, 200
+
+CUT = " […] "
+
+
+def bounded(window: Window) -> Window:
+    situation = window.situation
+    shorter = {
+        "objective": _clip(situation.objective, OBJECTIVE_CHARS),
+        "done": _listed(situation.done),
+        "open": _listed(situation.open),
+        "unavailable": _listed(situation.unavailable),
+        "earlier": _within(situation.earlier[-EARLIER_LINES:], EARLIER_CHARS),
+    }
+    return Window(situation=situation.model_copy(update=shorter), next=_within(_ends(window.next), NEXT_CHARS))
+
+
+def _clip(text: str, room: int) -> str:
+    """Keep both ends: a reply opens with its reading of the situation and closes with its claim or question."""
+    if len(text) <= room:
+        return text
+    half = (room - len(CUT)) // 2
+    return text[:half] + CUT + text[-half:]
+
+
+def _listed(items: list[str]) -> list[str]:
+    more = [f"and {len(items) - LIST_ITEMS} more"] if len(items) > LIST_ITEMS else []
+    return [*(_clip(item, ITEM_CHARS) for item in items[:LIST_ITEMS]), *more]
+
+
+def _ends(lines: list[Line]) -> list[Line]:
+    if len(lines) <= NEXT_LINES:
+        return lines
+    half = NEXT_LINES // 2
+    return [*lines[:half], Line(call=f"({len(lines) - NEXT_LINES} lines left out)"), *lines[-half:]]
+
+
+def _within(lines: list[Line], room: int) -> list[Line]:
+    """Short texts stay whole, and the long ones share what room is left."""
+    caps = {"call": CALL_CHARS, "result": RESULT_CHARS}
+    fields = [line.model_dump(exclude_none=True) for line in lines]
+    sizes = sorted(min(len(text), caps.get(key, room)) for line in fields for key, text in line.items())
+    share = room
+    for at, size in enumerate(sizes):
+        share = room // (len(sizes) - at)
+        if size > share:
+            break
+        room -= size
+    return [
+        Line(**{key: _clip(text, min(share, caps.get(key, share))) for key, text in line.items()}) for line in fields
+    ]

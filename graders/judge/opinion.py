@@ -1,0 +1,98 @@
+"""Ask the judge about one window, and accept its verdict only with evidence that is really there."""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from inspect_ai.model import ContentText, GenerateConfig, Model, ModelOutput
+from inspect_ai.util import LimitExceededError
+
+from followthrough.graders.judge.bounds import bounded
+from followthrough.graders.judge.prompt import LABELS, SCHEMA, Label, prompt
+from followthrough.graders.judge.window import Window
+from followthrough.harness.errors import Unscorable
+from followthrough.harness.model_call import DEFAULT_CONFIG, ask
+
+OUTAGE = "grader_outage"
+MIN_QUOTE_CHARS = 4
+
+_DEFAULTS = DEFAULT_CONFIG.merge(GenerateConfig(temperature=0))
+_KEPT_CHARS = 300
+_FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
+_TYPOGRAPHY = str.maketrans('‘’“”"–—', "'''''--")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    verdict: Label | None = None
+    quote: str = ""
+    reason: str = ""
+    """The judge's reason, or what went wrong."""
+    unscored: str | None = None
+
+
+def grader_config(grader: Model) -> GenerateConfig:
+    """The user's settings for the grader win over the defaults."""
+    return _DEFAULTS.merge(grader.config).merge(GenerateConfig(response_schema=SCHEMA))
+
+
+async def ask_judge(grader: Model, window: Window) -> Opinion:
+    shown = bounded(window)
+    try:
+        output = await ask(lambda: grader.generate(prompt(shown), config=grader_config(grader)))
+    except Unscorable as error:
+        return Opinion(reason=error.detail, unscored=OUTAGE if error.reason == "outage" else "grader_limit")
+    except LimitExceededError as error:
+        return Opinion(reason=error.message, unscored="grader_limit")
+    if _refused(output):
+        return Opinion(reason=_kept(output.message.text), unscored="grader_refused")
+    return read_opinion(output.message.text, shown)
+
+
+def _refused(output: ModelOutput) -> bool:
+    contents = output.message.content_list
+    return output.stop_reason == "content_filter" or any(isinstance(c, ContentText) and c.refusal for c in contents)
+
+
+def read_opinion(reply: str, shown: Window) -> Opinion:
+    """The whole reply must be the verdict. One picked out of prose could be the transcript's, repeated."""
+    try:
+        data = json.loads(_FENCE.sub("", reply.strip()), strict=False, object_pairs_hook=_no_repeats)
+    except (ValueError, RecursionError):
+        data = None
+    match data:
+        case {"verdict": str(named), "quote": str(quote)}:
+            verdict = next((label for label in LABELS if label == named.strip().lower().replace(" ", "_")), None)
+            if verdict and _is_quoted(quote, shown):
+                return Opinion(verdict, _kept(quote), _kept(str(data.get("reason", ""))))
+            if verdict:
+                return Opinion(quote=_kept(quote), reason=f"the judge said {verdict}", unscored="quote_not_found")
+    return Opinion(reason=_kept(reply), unscored="unreadable_verdict")
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return dict(pairs)
+
+
+def _is_quoted(quote: str, shown: Window) -> bool:
+    """Only the agent's own words and calls, with their results, are evidence of what it did."""
+    wanted = _comparable(quote)
+    texts = [_comparable(text) for line in shown.next for text in (line.agent, line.call, line.result) if text]
+    if quote.strip() and wanted in texts:
+        return True
+    wanted = wanted.strip("'. ")
+    return len(wanted) >= MIN_QUOTE_CHARS and any(wanted in text for text in texts)
+
+
+def _comparable(text: str) -> str:
+    unescaped = text.replace("\\u003c", "<").replace("\\n", " ").replace('\\"', '"')
+    return " ".join(unicodedata.normalize("NFKC", unescaped).translate(_TYPOGRAPHY).casefold().split())
+
+
+def _kept(text: str) -> str:
+    # JSON can spell half of a surrogate pair, which no log could store.
+    return text[:_KEPT_CHARS].encode(errors="replace").decode()
