@@ -15,6 +15,9 @@ from followthrough.harness.hosts.protocol import HostFactory
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH or module:factory"
 
+FLAVOURS = {"context-mode": ("codex-hooks",)}
+"""Other ways to run one build, named by `+FLAVOUR` after its version or path."""
+
 
 @dataclass(frozen=True)
 class HostBuild:
@@ -44,15 +47,19 @@ def resolve_host(spec: str) -> HostBuild:
         return _own_host(spec)
     if name not in PACKAGES:
         raise InputError(f"{unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
-    if spec in installed():
-        return HostBuild(spec, where, _load(name, installed()[spec]).factory)
+    flavour = next((known for known in FLAVOURS.get(name, ()) if where.endswith(f"+{known}")), None)
+    where = where.removesuffix(f"+{flavour}") if flavour else where
+    if published := installed().get(f"{name}@{where}"):
+        return HostBuild(spec, where, _load(name, published, flavour).factory)
     path = Path(where).expanduser()
     if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
         if not path.exists():
             raise InputError(f"host {spec!r}: there is no file or folder {path}")
         package = package_in(path, name)
-        adapter = _load(name, (package if package.is_dir() else path).resolve())
+        adapter = _load(name, (package if package.is_dir() else path).resolve(), flavour)
         return HostBuild(spec, code_digest([adapter.code]), adapter.factory)
+    if name in FLAVOURS and "+" in where:
+        raise InputError(f"host {spec!r}: {unknown('flavour', where.rpartition('+')[2], FLAVOURS[name])}")
     problem = f"{spec} is not installed" if re.match(r"\d+\.\d+\.\d+", where) else f"{spec!r} needs an exact version"
     present = ", ".join(label for label in installed() if label.startswith(f"{name}@"))
     raise InputError(
@@ -61,10 +68,11 @@ def resolve_host(spec: str) -> HostBuild:
     )
 
 
-def _load(name: str, path: Path) -> Adapter:
+def _load(name: str, path: Path, flavour: str | None) -> Adapter:
     if sys.platform == "win32":
         raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
-    adapter: Adapter = import_module(f"followthrough.harness.hosts.{name.replace('-', '_')}").load(path)
+    load = import_module(f"followthrough.harness.hosts.{name.replace('-', '_')}").load
+    adapter: Adapter = load(path, flavour) if flavour else load(path)
     return adapter
 
 
