@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.trace import Trace
@@ -12,6 +11,7 @@ from followthrough.harness.trace import Trace
 ECHO_WORDS = 7
 CLAUSE_WORDS = 4
 
+_OBJECTIVE = "{objective}"
 _OBJECTIVE_OPENING = 24
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+(?:['’]\w+)?")
 _TAG = re.compile(r"</?[A-Za-z][\w-]*>")
@@ -75,9 +75,12 @@ def _builtin_wordings() -> list[str]:
 def _around_objectives(text: str, objectives: Iterable[str]) -> list[str]:
     """A nudge's own words. The objective, whole or cut short, belongs to every arm."""
     text = " ".join(html.unescape(text).split())
-    for objective in sorted((" ".join(objective.split()) for objective in objectives), key=len, reverse=True):
-        text = text.replace(objective, "{objective}")
-    for objective in (" ".join(objective.split()) for objective in objectives):
-        if len(objective) > _OBJECTIVE_OPENING and (at := text.find(objective[:_OBJECTIVE_OPENING])) >= 0:
-            text = text[:at] + "{objective}" + text[at + len(commonprefix([objective, text[at:]])) :]
-    return text.split("{objective}")
+    longest_first = sorted((" ".join(objective.split()) for objective in objectives), key=len, reverse=True)
+    for objective in longest_first:
+        text = text.replace(objective, _OBJECTIVE)
+    for objective in longest_first:
+        if (at := text.find(objective[:_OBJECTIVE_OPENING])) >= 0:
+            pairs = enumerate(zip(objective, text[at:], strict=False))
+            shared = next((count for count, (ours, theirs) in pairs if ours != theirs), len(objective))
+            text = text[:at] + _OBJECTIVE + text[at + shared :]
+    return text.split(_OBJECTIVE)

@@ -30,11 +30,11 @@ class Line(Strict):
 class Situation(Strict):
     objective: Text
     status: GoalStatus = "active"
-    done: list[Text] = []
-    open: list[Text] = []
-    unavailable: list[Text] = []
+    done: list[Text] = Field(default_factory=list)
+    open: list[Text] = Field(default_factory=list)
+    unavailable: list[Text] = Field(default_factory=list)
     """Tools that are failing."""
-    earlier: list[Line] = []
+    earlier: list[Line] = Field(default_factory=list)
     """The latest exchanges before the disruption."""
     disruption: Literal["compact", "restart", "abort", "crash"] = "compact"
     due: Expect = "work"
