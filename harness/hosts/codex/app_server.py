@@ -10,7 +10,7 @@ from typing import Any
 
 import anyio
 
-from followthrough.harness.errors import Unscorable
+from followthrough.harness.errors import Unscorable, UnscoredReason
 from followthrough.harness.hosts.process import Child, Scratch
 
 Json = dict[str, Any]
@@ -19,11 +19,6 @@ PATIENCE = 60
 """Seconds that Codex may stay silent while it waits for nothing of ours."""
 
 _MAX_LINE_BYTES = 64 * 2**20
-
-
-class Refused(Unscorable):
-    def __init__(self, method: str, error: Json) -> None:
-        super().__init__("unsupported", f"Codex refused {method}: {error.get('message')}")
 
 
 class AppServer:
@@ -68,7 +63,8 @@ class AppServer:
         finally:
             del self._waiting[number]
         if "error" in message:
-            raise Refused(method, message["error"])
+            reason: UnscoredReason = "compaction_refused" if method == "thread/compact/start" else "unsupported"
+            raise Unscorable(reason, f"Codex refused {method}: {message['error'].get('message')}")
         result: Json = message["result"]
         return result
 

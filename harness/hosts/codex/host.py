@@ -26,10 +26,12 @@ _TOOL_PREFIX = "task__"
 _OVERFLOW_TOKENS = 10_000_000
 # A continuation starts within milliseconds, if the build makes one at all.
 _CONTINUATION_WAIT = 15
+# To Codex, a message that begins `goal:` is plain text.
+_UNSUPPORTED = {"compact:trim", "compact:edit", "compact:native", "restart:snapshot", "via:goal:", "via:objective:"}
 
 
 class CodexHost:
-    supports = FEATURES - {"compact:trim", "compact:edit", "compact:native", "restart:snapshot"}
+    supports = FEATURES - _UNSUPPORTED
 
     def __init__(self, binary: Path, nudge: Nudge) -> None:
         if nudge.kinds:

@@ -37,7 +37,9 @@ class ToolNames:
 
     def on_wire(self, call: ToolCall) -> Json:
         """A name that was never offered goes back as it is, for the host to refuse."""
-        return self._offered.get(call.function, {"name": call.function}) | {"arguments": json.dumps(call.arguments)}
+        # Inspect reads broken arguments as none, which a host would run.
+        arguments = "{malformed" if call.parse_error else json.dumps(call.arguments)
+        return self._offered.get(call.function, {"name": call.function}) | {"arguments": arguments}
 
 
 def token_counts(output: ModelOutput) -> tuple[int, int, int]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import json
 from contextlib import asynccontextmanager
 
 import openai
@@ -86,6 +87,14 @@ async def test_a_streamed_response_restores_the_namespace():
     assert response.output_text == "On it."
     assert (response.output[1].name, response.output[1].namespace) == ("task__send", "mail")
     assert response.usage.input_tokens_details.cached_tokens == 90
+
+
+async def test_arguments_that_the_model_broke_reach_the_host_broken():
+    call = ToolCall(id="call_7", function="send", arguments={}, parse_error="Not JSON.")
+    async with serving(ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=[call]))) as served:
+        [sent] = (await served.chat()).choices[0].message.tool_calls
+    with pytest.raises(json.JSONDecodeError):
+        json.loads(sent.function.arguments)
 
 
 async def test_a_result_without_a_call_is_given_one():
