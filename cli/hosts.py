@@ -1,5 +1,7 @@
 """`followthrough hosts`: install, list and check agent hosts."""
 
+from collections import Counter
+
 import click
 
 
@@ -27,9 +29,30 @@ def install(specs: tuple[str, ...]) -> None:
 def list_hosts() -> None:
     """List the hosts that --host can name."""
     from followthrough.harness.hosts.install import PACKAGES, hosts_dir, installed
+    from followthrough.harness.hosts.registry import FLAVOURS
 
     present = installed()
-    click.echo("\n".join(["builtin", *present]))
+    click.echo("builtin")
+    for label in present:
+        click.echo("\n".join([label, *(f"{label}+{flavour}" for flavour in FLAVOURS.get(label.partition("@")[0], ()))]))
     if absent := [name for name in PACKAGES if not any(label.startswith(f"{name}@") for label in present)]:
         advice = "Add one with `followthrough hosts install NAME@VERSION`."
         click.echo(f"Not installed in {hosts_dir()}: {', '.join(absent)}. {advice}", err=True)
+
+
+@hosts.command()
+@click.argument("host")
+def check(host: str) -> None:
+    """Check that HOST, usually your own module:factory, keeps the host protocol. Needs no model.
+
+    Exits with 1 if a check fails. It does not test whether the host keeps the goal: `followthrough run` does.
+    """
+    from followthrough.harness.hosts.conformance import check_host
+
+    results = check_host(host)
+    for result in results:
+        click.echo(f"{result.outcome:<8}{result.name}" + (f": {result.detail}" if result.detail else ""))
+    counts = Counter(result.outcome for result in results)
+    click.echo(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped")))
+    if counts["failed"]:
+        raise SystemExit(1)

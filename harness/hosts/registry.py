@@ -10,6 +10,7 @@ from types import ModuleType
 
 from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.hosts.digest import code_digest
+from followthrough.harness.hosts.guard import GuardedFactory, described
 from followthrough.harness.hosts.install import PACKAGES, installed, package_in
 from followthrough.harness.hosts.protocol import HostFactory
 
@@ -87,11 +88,13 @@ def _own_host(spec: str) -> HostBuild:
         module = import_module(module_name)
     except (ImportError, SyntaxError) as error:
         raise InputError(f"host {spec!r}: cannot import {module_name} from {Path.cwd()}: {error}") from None
+    except (Exception, SystemExit) as error:  # noqa: BLE001
+        raise InputError(f"host {spec!r}: importing {module_name} raised {described(error)}") from None
     factory = getattr(module, attribute, None)
     if not callable(factory):
         callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
         raise InputError(f"host {spec!r}: {unknown('factory', attribute, callables)}")
-    return HostBuild(spec, code_digest(_sources(sys.modules[module_name.partition(".")[0]])), factory)
+    return HostBuild(spec, code_digest(_sources(sys.modules[module_name.partition(".")[0]])), GuardedFactory(factory))
 
 
 def _sources(top: ModuleType) -> list[Path]:

@@ -73,7 +73,8 @@ class ContextModeHost(BuiltinHost):
         return [*GOAL_TOOLS, self._search_tool]
 
     async def run_tool(self, call: ToolCall) -> ToolResult:
-        if call.function == SEARCH and not call.parse_error:
+        # The default hooks tell the model of it by a longer name.
+        if (call.function == SEARCH or call.function.endswith(f"context-mode__{SEARCH}")) and not call.parse_error:
             return await self._search.call(call.arguments)
         if call.function == "search_memory":
             # The builtin memory would answer for context-mode.

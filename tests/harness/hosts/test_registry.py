@@ -61,9 +61,9 @@ def test_a_digest_follows_the_code_and_not_the_results_written_beside_it(write, 
 
 
 def test_an_own_host_is_found_in_the_current_folder_and_edits_beside_it_are_noticed(write):
-    write("my_host.py", "def make(nudge): return 'made'")
+    write("my_host.py", "from followthrough.harness.hosts.builtin import BuiltinHost as make")
     host = resolve_host("my_host:make")
-    assert host.factory(Nudge()) == "made"
+    assert host.factory(Nudge()).supports == BuiltinHost.supports
     write("my_prompts.py", "PROMPT = 'new'")
     assert resolve_host("my_host:make").build != host.build
 
