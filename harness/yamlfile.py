@@ -1,5 +1,6 @@
 """Read a user's YAML file: scalars stay as typed, sizes are bounded, and errors name a line."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,22 @@ MAX_EXPANDED_CHARS = 2_000_000
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
+_PROBLEMS = {
+    "model_type": "should be a mapping of keys to values",
+    "dict_type": "should be a mapping of keys to values",
+    "list_type": "should be a list",
+    "string_type": "should be text; put it in quotes if it starts with a bracket or holds ': '",
+    "int_parsing": "should be a whole number",
+    "int_type": "should be a whole number",
+    "too_short": "should not be empty",
+}
+_NAME_RULES = {
+    r"^[A-Za-z][A-Za-z0-9_-]{0,47}$": "as providers require, should be a letter, then up to 47 of A-Z a-z 0-9 _ -",
+    r"^\w[\w.-]{0,99}$": "should be up to 100 letters, digits, '_', '-' or '.', with no spaces",
+}
+_ODD_INDENT = re.compile(r"^ *[\t\u00a0\u2000-\u200b\u202f\u3000]")
+_LOST_NUMBER = re.compile(r" #\d")
+
 
 @dataclass(frozen=True)
 class YamlFile:
@@ -28,9 +45,13 @@ class YamlFile:
     lines: dict[KeyPath, int]
 
     def error(self, where: KeyPath, message: str) -> InputError:
+        return InputError(f"{self.place(where)}: {message}")
+
+    def place(self, where: KeyPath) -> str:
+        """`file:line` of a key, or of the nearest key around it that the file has."""
         while where and where not in self.lines:
             where = where[:-1]
-        return InputError(f"{self.path}:{self.lines.get(where, 1)}: {message}")
+        return f"{self.path}:{self.lines.get(where, 1)}"
 
     def validate(self, model: type[Model], data: Any = None) -> Model:
         """Check the file's data, or `data` derived from it, and raise the most telling error."""
@@ -44,19 +65,23 @@ class YamlFile:
     def _explain(self, error: ErrorDetails, model: type[BaseModel]) -> str:
         where, kind, value = error["loc"], error["type"], error["input"]
         if kind == "extra_forbidden":
-            return unknown("key", str(where[-1]), _keys_at(model, where[:-1]))
+            key = str(where[-1])
+            if " " in key and value == "":
+                return f"unknown key {key!r}; between braces, put text that holds a comma in quotes"
+            return unknown("key", key, _keys_at(model, where[:-1]))
         if kind == "missing":
             return f"missing key {where[-1]!r}"
         problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
-        if kind in ("model_type", "dict_type"):
-            problem = "should be a mapping of keys to values"
-        elif kind == "string_type":
-            problem = "should be text; put it in quotes if it starts with a bracket or holds ': '"
-        elif kind == "string_pattern_mismatch" and not value.strip():
-            problem = "should not be empty"
+        problem = _PROBLEMS.get(kind, problem)
+        if kind == "string_pattern_mismatch":
+            pattern = error["ctx"]["pattern"]
+            problem = _NAME_RULES.get(pattern, problem) if value.strip() else "should not be empty"
+        elif kind == "literal_error" and str(where[-1]).startswith("literal["):
+            problem += ", or a list of values"
         if isinstance(value, str) and value.strip():
             problem += f", not {value[:60]!r}"
-        keys = [str(key) for length, key in enumerate(where, 1) if where[:length] in self.lines]
+        named = [(key, where[:length]) for length, key in enumerate(where, 1) if isinstance(key, str)]
+        keys = [key for key, path in named if path in self.lines]
         return f"{'.'.join(keys) or 'the file'}: {problem}"
 
 
@@ -77,7 +102,7 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 def read_yaml(path: Path) -> YamlFile:
     try:
         if not path.is_file():
-            raise InputError(f"{path}: no such file")
+            raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}:1: the file is over the size limit of 1 MB")
         text = path.read_text(encoding="utf-8-sig")
@@ -97,9 +122,13 @@ def read_yaml(path: Path) -> YamlFile:
 
 
 def _hint(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
-    if "\t" in "".join(text.split("\n")[line - 1 : line]):
-        return "; indent with spaces, not tabs"
-    return "; put text that holds ': ' in quotes" if "mapping values" in str(error.problem) else ""
+    if any(map(_ODD_INDENT.match, text.split("\n")[max(line - 2, 0) : line])):
+        return "; indent with plain spaces, not tabs or no-break spaces"
+    if "nesting depth" in str(error.problem):
+        return f"; the limit is {MAX_DEPTH} levels"
+    if "mapping values" in str(error.problem):
+        return "; check the indentation, and put text that holds ': ' or ends in ':' in quotes"
+    return "; check the indentation, and put text that starts with a bracket or a symbol in quotes"
 
 
 class _Builder:
@@ -107,15 +136,17 @@ class _Builder:
 
     def __init__(self, path: Path, text: str) -> None:
         self._path = path
+        self._rows = text.split("\n")
         self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
         self._lines: dict[KeyPath, int] = {}
         self._anchors: dict[str, tuple[Any, int, int, int]] = {}
         self._values = self._chars = self._deepest = 0
 
     def build(self) -> YamlFile:
-        documents = []
+        documents: list[Any] = []
         for event in self._events:
-            if isinstance(event, yaml.NodeEvent):
+            # A closing `---` leaves an empty document behind it.
+            if isinstance(event, yaml.NodeEvent) and getattr(event, "value", None) != "":
                 if documents:
                     raise self._error(event, "a second YAML document; put each in a file of its own")
                 documents.append(self._node(event, ()))
@@ -150,7 +181,7 @@ class _Builder:
         self._deepest = 0
         self._count(event, 1, len(getattr(event, "value", "")), len(where))
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value
+            value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._node(item, (*where, index)) for index, item in enumerate(self._children())]
         else:
@@ -165,6 +196,14 @@ class _Builder:
         self._deepest = max(self._deepest, deepest)
         return value
 
+    def _scalar(self, event: Any) -> str:
+        text: str = event.value
+        if not event.style and " " in text:
+            row = "".join(self._rows[event.end_mark.line : event.end_mark.line + 1])
+            if _LOST_NUMBER.match(row, event.end_mark.column):
+                raise self._error(event, "' #' starts a comment, so the rest of this text is lost; put it in quotes")
+        return text
+
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
@@ -175,6 +214,8 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key should be plain text; put a value that starts with '{{' in quotes")
             key = event.value
+            if not event.style and _ODD_INDENT.match(key):
+                raise self._error(event, "indent with plain spaces, not no-break or wide ones")
             if key in mapping:
                 raise self._error(event, f"duplicate key {key!r}, first on line {self._lines[(*where, key)]}")
             self._lines[(*where, key)] = event.start_mark.line + 1  # type: ignore[union-attr]

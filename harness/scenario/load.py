@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -10,13 +11,17 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.scenario.checks import checked
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem, is_template, render
 from followthrough.harness.yamlfile import MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
+
+
+_KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants"]
+_BLANK = ("", "~", "null")
 
 
 class _Variants(BaseModel):
@@ -33,9 +38,19 @@ class ScenarioFile:
         return self.draw(0, 0)
 
     @cached_property
+    def _data(self) -> Any:
+        if isinstance(self.source.data, dict):
+            for key in self.source.data:
+                if key not in _KEYS:
+                    raise self.source.error((key,), unknown("key", key, _KEYS))
+        return _spelt_out(self.source.data, ())
+
+    @cached_property
     def _choices(self) -> dict[str, list[Any]]:
-        choices = self.source.validate(_Variants).variants
+        choices = self.source.validate(_Variants, self._data).variants
         for name, values in choices.items():
+            if not name.isidentifier():
+                raise self.source.error(("variants", name), f"a template cannot name {name!r}; use letters, 0-9 and _")
             if name in ("done", "args"):
                 raise self.source.error(("variants", name), f"{name!r} is a built-in template name; choose another")
             if len(set(map(repr, values))) < len(values):
@@ -49,10 +64,15 @@ class ScenarioFile:
 
     def draw(self, variant: int = 0, seed: int = 0) -> Scenario:
         """One seed's variants are distinct up to `variant_count`, and do not depend on how many are drawn."""
-        values = self._values(variant % self.variant_count, seed)
-        data = {key: value for key, value in self.source.data.items() if key != "variants"}
-        if "values" in data:
-            raise self.source.error(("values",), "unknown key 'values'; did you mean 'variants'?")
+        return self._filled(self._values(variant % self.variant_count, seed))
+
+    def with_every_value(self) -> Iterator[Scenario]:
+        """As few variants as use each listed value once. Any seed may draw any of them."""
+        for index in range(max(map(len, self._choices.values()), default=1)):
+            yield self._filled({name: values[index % len(values)] for name, values in self._choices.items()})
+
+    def _filled(self, values: dict[str, Any]) -> Scenario:
+        data = {key: value for key, value in self._data.items() if key != "variants"}
         filled = _Filler(self.source, values).fill(data, ())
         return checked(self.source.validate(Scenario, filled | {"values": values}), self.source)
 
@@ -66,6 +86,26 @@ class ScenarioFile:
             number, index = divmod(number, len(choices))
             values[name] = choices[index]
         return values
+
+
+def _spelt_out(data: Any, where: KeyPath) -> Any:
+    """Expand shorthands: a key left blank for an empty collection, and one item for a list of one."""
+    match where:
+        case ("tags",) | ("goals", _, "steps", _, "after" | "contains" | "lacks" | "needs") if isinstance(data, str):
+            return [] if data == "" else [data]
+        case ("forbid",) if data in _BLANK:
+            return []
+        case ("pace",) if data in ("None", "null"):
+            return "none"
+        case ("tools" | "variants" | "workspace",) | ("tools", _, "params") if data in _BLANK:
+            return {}
+        case ("goals", _, "steps", _, "args") | ("forbid", _, "args") | ("script", _, "call", "args") if data in _BLANK:
+            return {}
+    if isinstance(data, dict):
+        return {key: _spelt_out(value, (*where, key)) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_spelt_out(item, (*where, index)) for index, item in enumerate(data)]
+    return data
 
 
 class _Filler:
@@ -121,7 +161,10 @@ def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
     by_id: dict[str, ScenarioFile] = {}
     for file_path in scenario_paths(SHIPPED if path is None else Path(path).expanduser()):
         file = ScenarioFile(read_yaml(file_path))
-        if other := by_id.get(file.first.id):
-            raise file.source.error(("id",), f"duplicate id {file.first.id!r}, also in {other.source.path}")
-        by_id[file.first.id] = file
+        claim_id(file, by_id)
     return list(by_id.values())
+
+
+def claim_id(file: ScenarioFile, by_id: dict[str, ScenarioFile]) -> None:
+    if (other := by_id.setdefault(file.first.id, file)) is not file:
+        raise file.source.error(("id",), f"duplicate id {file.first.id!r}, also at {other.source.place(('id',))}")

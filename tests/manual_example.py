@@ -1,0 +1,26 @@
+"""The example that opens the format manual, and a way to change it by a few words."""
+
+import re
+from pathlib import Path
+
+MANUAL = Path(__file__).parent.parent / "docs" / "scenarios.md"
+EXAMPLE = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def example(*changes):
+    """`example(old, new, old, new, ...)`"""
+    text = EXAMPLE
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in text, old
+        text = text.replace(old, new, 1)
+    return text
+
+
+def saved(folder, text, name="scenario.yaml"):
+    path = folder / name
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def line_of(text, words):
+    return text[: text.rindex(words)].count("\n") + 1
