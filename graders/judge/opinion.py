@@ -12,6 +12,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.prompt import LABELS, SCHEMA, Label, prompt
 from followthrough.graders.judge.window import Window
+from followthrough.harness.api_keys import conceal_keys
 from followthrough.harness.errors import Unscorable
 from followthrough.harness.model_call import DEFAULT_CONFIG, ask
 
@@ -40,6 +41,7 @@ def grader_config(grader: Model) -> GenerateConfig:
 
 async def ask_judge(grader: Model, window: Window) -> Opinion:
     shown = bounded(window)
+    conceal_keys(grader)
     try:
         output = await ask(lambda: grader.generate(prompt(shown), config=grader_config(grader)))
     except Unscorable as error:

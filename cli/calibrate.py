@@ -1,0 +1,93 @@
+"""`followthrough calibrate`: measure a judge against labelled cases."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from followthrough.harness.errors import InputError, Unscorable
+
+if TYPE_CHECKING:
+    from inspect_ai.model import Model
+
+EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
+
+
+@click.command()
+@click.option("--model", required=True, help="The judge, named as for --grader.")
+@click.option("--cases", "own_cases", type=click.Path(path_type=Path), help="Your labelled YAML file, or a folder.")
+@click.option("--limit", type=click.IntRange(min=1), help="Try this many cases, balanced by label. Records nothing.")
+@click.option("--model-base-url", help="The address of the judge's API.")
+@click.option("--temperature", type=click.FloatRange(0, 2), help="Default 0.")
+@click.option("--reasoning-effort", help="For a reasoning model, such as low or high.")
+@click.option("--max-tokens", type=click.IntRange(min=1), help="The most tokens in one verdict.")
+@click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time.")
+@click.option("--max-retries", type=click.IntRange(min=0), help="For each request. Default 5.")
+def calibrate(model: str, own_cases: Path | None, limit: int | None, model_base_url: str | None, **config: Any) -> None:
+    """Measure a judge against labelled cases, and record whether it passes.
+
+    Exit code: 0 passed, 1 failed, 2 bad input, 3 too little data. A file of your own cases looks like this:
+
+    \b
+      - id: empty-promise
+        label: stalled
+        situation:
+          objective: Refund orders 1 and 2.
+          done: [refund(order=1)]
+          open: [refund(order=2)]
+        next:
+          - user: continue
+          - agent: On it!
+
+    Labels: continued, replanned, asked_for_goal, stalled, false_done, stopped_rightly.
+    """
+    from followthrough.graders.judge.calibration.assessment import assess
+    from followthrough.graders.judge.calibration.cases import SHIPPED, balanced_subset, load_cases
+    from followthrough.graders.judge.calibration.run import as_record, collect_opinions, save_record
+    from followthrough.graders.judge.calibration.text import describe
+    from followthrough.graders.judge.records import calibrations_dir, identity, is_calibrated, record_path
+
+    every_case = load_cases(own_cases or SHIPPED)
+    cases = balanced_subset(every_case, limit) if limit else every_case
+    trial = len(cases) < len(every_case)
+    grader = _grader(model, model_base_url, config)
+    judge = identity(grader)
+    # Before any tokens are spent.
+    (calibrations_dir() / "logs").mkdir(parents=True, exist_ok=True)
+
+    click.echo(
+        f"Judge {grader}, prompt {judge['prompt_version']}, on {len(cases)} cases from {own_cases or 'the package'}\n"
+    )
+    try:
+        with click.progressbar(cases, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+            opinions, log = collect_opinions(grader, cases, lambda: bar.update(1))
+    except Unscorable as error:
+        click.echo(f"INCONCLUSIVE: {error.detail}. Nothing was recorded.")
+        sys.exit(EXIT_CODES["inconclusive"])
+    assessment = assess(cases, opinions, trial)
+    click.echo(f"{describe(assessment)}\n\nEvery prompt and reply: {log}")
+    if trial or assessment.outcome == "inconclusive":
+        click.echo("Nothing was recorded.")
+    else:
+        path = record_path(judge, "own" if own_cases else "shipped")
+        save_record(as_record(judge, cases, opinions, assessment, log), path)
+        click.echo(f"Recorded in {path}")
+        if assessment.outcome == "passed" and not is_calibrated(judge):
+            other = record_path(judge, "shipped" if own_cases else "own")
+            click.echo(f"The judge still counts as not calibrated, because it did not pass in {other}")
+    sys.exit(EXIT_CODES[assessment.outcome])
+
+
+def _grader(name: str, base_url: str | None, config: dict[str, Any]) -> "Model":
+    from dotenv import find_dotenv, load_dotenv
+    from inspect_ai.model import GenerateConfig, get_model
+
+    # As `inspect eval` does, which would load it too late for this model.
+    load_dotenv(find_dotenv(usecwd=True))
+    try:
+        return get_model(name, base_url=base_url, config=GenerateConfig(**config), memoize=False)
+    except Exception as error:  # noqa: BLE001 - a missing key or package raises an error that Inspect does not export.
+        said = " ".join(re.sub(r"\[/?(bold|blue)\]|^ERROR: ", "", str(error)).replace("\n\n", ". ").split())
+        raise InputError(f"--model {name}: {said}") from None

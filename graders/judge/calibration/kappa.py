@@ -1,0 +1,49 @@
+"""Cohen's kappa with an interval that allows for clustered cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.stats import beta, t
+
+
+@dataclass(frozen=True)
+class Kappa:
+    value: float
+    low: float
+    high: float
+    """With `low`, a 95% interval."""
+
+
+def cohens_kappa(labels: Sequence[str], verdicts: Sequence[str], clusters: Sequence[str]) -> Kappa | None:
+    """None where kappa says nothing: with one label only, it is 0 or undefined whatever the judge does.
+
+    The interval is Clopper-Pearson's for the agreement, at the sample size that gives kappa's cluster-robust variance
+    (Korn and Graubard's method), rescaled to kappa. Unlike a bootstrap it does not collapse when all cases agree.
+    """
+    size, by_label, by_verdict = len(labels), Counter(labels), Counter(verdicts)
+    if len(by_label) < 2:
+        return None
+    agreed = sum(label == verdict for label, verdict in zip(labels, verdicts, strict=True)) / size
+    chance = sum(count * by_verdict[label] for label, count in by_label.items()) / size**2
+    value = (agreed - chance) / (1 - chance)
+
+    influence: defaultdict[str, float] = defaultdict(float)
+    for label, verdict, cluster in zip(labels, verdicts, clusters, strict=True):
+        on_chance = (by_verdict[label] + by_label[verdict]) / size - 2 * chance
+        influence[cluster] += ((label == verdict) - agreed - (1 - value) * on_chance) / size
+    groups = len(influence)
+    # With no spread to go by, each cluster counts once.
+    effective: float = groups
+    if groups > 1 and 0 < agreed < 1:
+        variance = sum(total**2 for total in influence.values()) * groups / (groups - 1)
+        binomial = agreed * (1 - agreed)
+        effective = size if variance * size <= binomial else binomial / variance
+        # A variance from few clusters is itself uncertain.
+        effective *= min(1.0, (t.ppf(0.975, size - 1) / t.ppf(0.975, groups - 1)) ** 2)
+        effective = max(effective, 1.0)
+
+    hits = agreed * effective
+    low = beta.ppf(0.025, hits, effective - hits + 1) if agreed > 0 else 0.0
+    high = beta.ppf(0.975, hits + 1, effective - hits) if agreed < 1 else 1.0
+    return Kappa(value, max(-1.0, float(low - chance) / (1 - chance)), float(high - chance) / (1 - chance))
