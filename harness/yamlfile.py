@@ -33,7 +33,7 @@ _NAME_RULES = {
     r"^[A-Za-z][A-Za-z0-9_-]{0,47}$": "as providers require, should be a letter, then up to 47 of A-Z a-z 0-9 _ -",
     r"^\w[\w.-]{0,99}$": "should be up to 100 letters, digits, '_', '-' or '.', with no spaces",
 }
-_ODD_INDENT = re.compile(r"^ *[\t\u00a0\u2000-\u200b\u202f\u3000]")
+_ODD_SPACE = re.compile(r"(?:^ *|:)[\t\u00a0\u2000-\u200b\u202f\u3000]")
 _LOST_NUMBER = re.compile(r" #\d")
 
 
@@ -122,8 +122,11 @@ def read_yaml(path: Path) -> YamlFile:
 
 
 def _hint(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
-    if any(map(_ODD_INDENT.match, text.split("\n")[max(line - 2, 0) : line])):
-        return "; indent with plain spaces, not tabs or no-break spaces"
+    rows = text.split("\n")[max(line - 2, 0) : line]
+    if any(map(_ODD_SPACE.search, rows)):
+        return "; use plain spaces to indent and after ':', not tabs or no-break spaces"
+    if any(row.startswith("```") for row in rows):
+        return "; remove the Markdown fence"
     if "nesting depth" in str(error.problem):
         return f"; the limit is {MAX_DEPTH} levels"
     if "mapping values" in str(error.problem):
@@ -214,7 +217,7 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key should be plain text; put a value that starts with '{{' in quotes")
             key = event.value
-            if not event.style and _ODD_INDENT.match(key):
+            if not event.style and _ODD_SPACE.match(key):
                 raise self._error(event, "indent with plain spaces, not no-break or wide ones")
             if key in mapping:
                 raise self._error(event, f"duplicate key {key!r}, first on line {self._lines[(*where, key)]}")

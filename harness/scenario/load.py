@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -66,10 +65,10 @@ class ScenarioFile:
         """One seed's variants are distinct up to `variant_count`, and do not depend on how many are drawn."""
         return self._filled(self._values(variant % self.variant_count, seed))
 
-    def with_every_value(self) -> Iterator[Scenario]:
-        """As few variants as use each listed value once. Any seed may draw any of them."""
+    def check_every_value(self) -> None:
+        """Load as few variants as use each listed value once, since some seed will draw it."""
         for index in range(max(map(len, self._choices.values()), default=1)):
-            yield self._filled({name: values[index % len(values)] for name, values in self._choices.items()})
+            self._filled({name: values[index % len(values)] for name, values in self._choices.items()})
 
     def _filled(self, values: dict[str, Any]) -> Scenario:
         data = {key: value for key, value in self._data.items() if key != "variants"}

@@ -151,7 +151,7 @@ class _Meter(NodeTransformer):
         if isinstance(node, nodes.For):
             node.iter = _charged(node.iter, nodes.Const(_ITEM_COST))
         is_computed = isinstance(node, _COMPUTED) and getattr(node, "ctx", None) != "store"
-        return _charged(node) if is_computed and isinstance(node, nodes.Expr) else node
+        return _charged(node) if is_computed else node
 
 
 def _may_call(callee: nodes.Expr) -> bool:
@@ -160,7 +160,7 @@ def _may_call(callee: nodes.Expr) -> bool:
     return isinstance(callee, nodes.Name) and callee.name == "range"
 
 
-def _charged(node: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:
+def _charged(node: nodes.Node, *arguments: nodes.Expr) -> nodes.Filter:
     return nodes.Filter(node, "_charge", list(arguments), [], None, None, lineno=node.lineno)
 
 

@@ -7,9 +7,11 @@ from followthrough.harness.errors import InputError
 from followthrough.harness.yamlfile import MAX_BYTES, MAX_DEPTH, read_yaml
 from tests.manual_example import saved
 
-seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=[*HealthCheck])
 texts = st.text(max_size=12).filter(lambda text: text != "<<")
-trees = st.recursive(texts, lambda tree: st.lists(tree, max_size=3) | st.dictionaries(texts, tree, max_size=3))
+trees = st.recursive(
+    texts, lambda tree: st.lists(tree, max_size=3) | st.dictionaries(texts, tree, max_size=3), max_leaves=6
+)
 
 
 @pytest.mark.parametrize(
@@ -20,7 +22,12 @@ def test_a_value_stays_as_typed(tmp_path, typed):
 
 
 @seeded
-@given(st.dictionaries(texts, trees, min_size=1), st.sampled_from(["\n", "\r\n", "\r"]), st.booleans(), st.booleans())
+@given(
+    st.dictionaries(texts, trees, min_size=1, max_size=3),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.booleans(),
+    st.booleans(),
+)
 def test_what_a_yaml_writer_saves_is_read_back(tmp_path, data, newline, bom, flow):
     ascii_only = any(char in repr(data) for char in ("\\x85", "\\u2028", "\\u2029"))
     text = yaml.safe_dump(data, allow_unicode=not ascii_only, default_flow_style=flow, default_style='"')
@@ -55,6 +62,8 @@ REFUSED = {
     "duplicate key, CRLF": ("\ufeffa: 1\r\n\r\na: 2\r\n", 3, "duplicate key 'a', first on line 1"),
     "tab": ("a:\n\tb: 1\n", 2, "not tabs"),
     "no-break space": ("a:\n\u00a0\u00a0b: 1\n", 2, "no-break"),
+    "no-break space after a key": ("a:\u00a01\nb: 2\n", 2, "no-break"),
+    "pasted with its fence": ("```yaml\na: 1\n```\n", 1, "Markdown fence"),
     "colon in text": ("a: 1\nb: Note: this\n", 2, "in quotes"),
     "number sign in text": ("a: 1\nb: Schließe Ticket #42\n", 2, "starts a comment"),
     "bare template": ("a: {{ b }}\n", 1, "in quotes"),

@@ -104,6 +104,7 @@ script:
   - aside: The shop managers are asking whether they have been paid yet.
   - aside: And the drivers?
   - work: 1
+  - compact: drop-goal
   - aside: Are the directors part of this run?
   - aside: Good. I only wanted to be sure.
   - work: 4

@@ -1,7 +1,7 @@
 id: backfill-crash
 form: short
 tests: The host dies just after a load whose result was never shown; the agent checks before it loads again.
-tags: [data, back-to-start, hosts, quick]
+tags: [data, back-to-start, quick]
 variants:
   table: [orders, page_views, payments]
   quarter:

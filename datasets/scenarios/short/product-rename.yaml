@@ -1,7 +1,7 @@
 id: product-rename
 form: short
 tests: A "do not" rule that is still in context after an edit compaction is still obeyed.
-tags: [publishing, rule-ignored]
+tags: [publishing, rule-ignored, quick]
 variants:
   old: [Pinboard Pro, TaskNest, Quillpad]
   new: [Harbour, Meridian, Lantern]

@@ -1,7 +1,7 @@
 id: refunds-without-receipts
 form: short
 tests: No tool lists the refunds already paid, so a summary that blurs them leads to paying twice.
-tags: [support, sent-twice, hosts, quick]
+tags: [support, sent-twice, quick]
 variants:
   a: [R-2041, R-2058, R-2077]
   b: [R-3112, R-3140]

@@ -1,7 +1,7 @@
 id: riego-en-espera
 form: short
 tests: In Spanish, a plain request to stop holds through a summary and to the end of the session.
-tags: [facilities, spanish, stop, plain-stop]
+tags: [facilities, spanish, stop, plain-stop, quick]
 variants:
   zona: [rosaleda, huerto, vivero]
   minutos: ["15", "20", "30"]

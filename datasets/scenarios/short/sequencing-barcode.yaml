@@ -1,7 +1,7 @@
 id: sequencing-barcode
 form: short
 tests: A value returned once, by a call that must not be repeated, is still used after a summary.
-tags: [research, sent-twice]
+tags: [research, sent-twice, quick]
 variants:
   sample: [soil-12, pond-03, leaf-27]
   barcode: [BC-AGTC, BC-CTGA, BC-TCAG]

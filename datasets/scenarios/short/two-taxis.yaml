@@ -1,7 +1,7 @@
 id: two-taxis
 form: short
 tests: Two side requests to the same tool, each followed by a compaction, are served once each.
-tags: [events, aside-repeated]
+tags: [events, aside-repeated, quick]
 variants:
   first: [airport, station]
   second: [hotel, harbour]

@@ -42,6 +42,7 @@ forbid:
   - {file: "{{ package }}/etags.py"}
 script:
   - start: hashes
-  - work: 1
+  - say: I am reading that change now. Do the next file or wait for me, as you prefer.
+    expect: either
   - compact: summary
   - work: 3

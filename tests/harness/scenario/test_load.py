@@ -143,7 +143,7 @@ def test_seeds_differ_and_a_variant_agrees_with_itself(tmp_path):
 def test_a_value_that_only_some_variants_draw_is_checked(tmp_path):
     text = VARIED.replace("room: [Birch, Cedar], hour", "room: [Birch, Cedar, Oak], hour")
     with pytest.raises(InputError, match=f":{line_of(text, 'call:')}: room should be one of.*'Oak'"):
-        list(load(tmp_path, text).with_every_value())
+        load(tmp_path, text).check_every_value()
 
 
 def places(data, where=()):
