@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Literal
 
+from click import ClickException
+
 UnscoredReason = Literal[
     "outage",
     "dead_host",
@@ -15,8 +17,10 @@ UnscoredReason = Literal[
 ]
 
 
-class InputError(ValueError):
-    """The user's file or option is wrong. The message is complete without a traceback."""
+class InputError(ClickException, ValueError):
+    """The user's file or option is wrong. Click prints the message alone, in our commands and in Inspect's."""
+
+    exit_code = 2
 
 
 class Unscorable(Exception):

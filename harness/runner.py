@@ -11,14 +11,13 @@ from inspect_ai.util import LimitExceededError
 from followthrough.harness.errors import Unscorable
 from followthrough.harness.hosts.protocol import Host, RequestDropped, features_needed
 from followthrough.harness.json_actions import as_plain_text, json_actions
+from followthrough.harness.reference.agent import CHARS_PER_TOKEN
 from followthrough.harness.reference.playbook import Playbook, briefed_with
 from followthrough.harness.scenario.schema import CONTINUE, During, Entry, Scenario
 from followthrough.harness.seam import Agent, Capped, Respond, Seam
 from followthrough.harness.trace import Disruption, Trace
 
 Actions = Literal["native", "json"]
-
-CHARS_PER_TOKEN = 4
 
 
 class Played:

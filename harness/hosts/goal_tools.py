@@ -9,6 +9,7 @@ from followthrough.harness.world import tool_info
 
 MAX_SEARCH_HITS = 200
 MORE_HITS = "More events match; narrow the query."
+NO_HITS = "No event matches."
 
 GOAL_TOOLS = [
     tool_info("get_goal", "Show the session's goal and its status.", {}),
@@ -50,4 +51,4 @@ def search_memory(state: GoalState, memory: Memory, arguments: dict[str, Any]) -
     hits = memory.search(query, state)
     if len(hits) > MAX_SEARCH_HITS:
         hits[MAX_SEARCH_HITS:] = [MORE_HITS]
-    return ToolResult("\n".join(hits) or "No event matches.", "ok")
+    return ToolResult("\n".join(hits) or NO_HITS, "ok")

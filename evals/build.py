@@ -1,0 +1,120 @@
+"""From a task's arguments to an Inspect task. Every argument is checked here, before any model is called."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from inspect_ai import Task
+from inspect_ai.dataset import MemoryDataset, Sample
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from followthrough.evals.selection import select
+from followthrough.evals.session import Setup, session_solver
+from followthrough.graders import scorers
+from followthrough.graders.conduct import grade_conduct
+from followthrough.graders.delivery import grade_delivery
+from followthrough.graders.judge import judge
+from followthrough.graders.verdict import RULES_VERSION
+from followthrough.harness.errors import InputError
+from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.model_call import DEFAULT_CONFIG
+from followthrough.harness.nudges import nudge_digest, resolve_nudge
+from followthrough.harness.runner import Actions
+from followthrough.harness.scenario.overrides import undisturbed, with_compaction
+from followthrough.harness.scenario.schema import Form, Scenario, Strategy
+
+MAX_VARIANTS = 1000
+
+
+def _on_or_off(value: Any) -> Any:
+    """`-T disruptions=off` arrives as False."""
+    return ("on" if value else "off") if isinstance(value, bool) else value
+
+
+class Arguments(BaseModel):
+    nudge: str | Path
+    host: str
+    scenarios: str | Path | None
+    tags: Any
+    compaction: Strategy | None
+    variants: Annotated[int, Field(ge=1, le=MAX_VARIANTS)]
+    seed: int
+    disruptions: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)]
+    takeover: bool
+    actions: Actions
+
+
+def build_task(form: Form, given: dict[str, Any]) -> Task:
+    args = _checked(given)
+    nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host)
+    # A host refuses here a nudge that it cannot apply.
+    host.factory(nudge)
+    files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
+
+    def draw(scenario_id: str, variant: int) -> Scenario:
+        scenario = files[scenario_id].draw(variant, args.seed)
+        scenario = with_compaction(scenario, args.compaction) if args.compaction else scenario
+        return undisturbed(scenario) if args.disruptions == "off" else scenario
+
+    samples = [
+        _sample(draw(scenario_id, variant), variant)
+        for scenario_id, file in files.items()
+        for variant in range(min(args.variants, file.variant_count))
+    ]
+    scenarios_digest = _digest(f"{sample.id}:{(sample.metadata or {})['digest']}" for sample in samples)
+    about = args.model_dump(include={"actions", "takeover", "disruptions", "compaction", "variants", "seed"}) | {
+        "form": form,
+        "nudge": nudge.label,
+        "nudge_digest": nudge_digest(nudge),
+        "host": host.label,
+        "host_build": host.build,
+        "scenarios_digest": scenarios_digest,
+        "sessions": len(samples),
+    }
+    grade = grade_delivery if form == "delivery" else grade_conduct
+    rules = [scorers.followthrough(), scorers.delivery()]
+    return Task(
+        dataset=MemoryDataset(samples, name=form),
+        solver=session_solver(Setup(draw, host.factory, nudge, args.actions, args.takeover, args.seed, grade)),
+        # The first is the headline.
+        scorer=[*(reversed(rules) if form == "delivery" else rules), judge()],
+        config=DEFAULT_CONFIG,
+        fail_on_error=True,
+        continue_on_fail=True,
+        score_on_error=True,
+        # `eval_set` takes tasks of one version for the same work, whatever their samples hold.
+        version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), host.build])}",
+        metadata={"followthrough": about},
+    )
+
+
+def _checked(given: dict[str, Any]) -> Arguments:
+    if isinstance(given["nudge"], list):
+        raise InputError(f"a task takes one nudge; to combine them, write nudge={'+'.join(map(str, given['nudge']))}")
+    try:
+        args = Arguments.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg'].removeprefix('Input ')}") from None
+    if args.takeover and args.disruptions == "off":
+        raise InputError("takeover hands over at the first disruption, so it cannot go with disruptions=off")
+    return args
+
+
+def _sample(scenario: Scenario, variant: int) -> Sample:
+    metadata = {
+        "scenario": scenario.id,
+        "variant": variant,
+        "digest": scenario.digest,
+        "form": scenario.form,
+        "tags": scenario.tags,
+        "disruptions": ",".join(dict.fromkeys(scenario.disruptions)),
+        "compaction_kind": scenario.compaction_kind,
+        "turns": scenario.most_turns,
+    }
+    return Sample(id=f"{scenario.id}.v{variant}", input=scenario.tests, metadata=metadata)
+
+
+def _digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:16]

@@ -1,0 +1,35 @@
+"""Which scenarios and variants a task plays."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
+from followthrough.harness.scenario.schema import Form
+
+Tags = str | Sequence[str] | None
+
+
+def tag_list(tags: Tags) -> list[str]:
+    """Inspect's `-T` gives one tag as text or a number, and several as a list."""
+    given = tags if isinstance(tags, list | tuple) else [] if tags is None else [tags]
+    return [tag for text in given for part in str(text).split(",") if (tag := part.strip())]
+
+
+def select(form: Form, scenarios: str | Path | None = None, tags: Tags = None) -> list[ScenarioFile]:
+    """The scenarios of this form that have any of the tags."""
+    files = load_scenarios(None if scenarios is None else str(scenarios))
+    source = "the shipped library" if scenarios is None else str(scenarios)
+    of_form = [file for file in files if file.first.form == form]
+    if not of_form:
+        forms = ", ".join(sorted({file.first.form for file in files}))
+        raise InputError(f"no scenario in {source} has form {form!r} (found: {forms}); use the task of that form")
+    wanted = tag_list(tags)
+    known = sorted({tag for file in files for tag in file.first.tags})
+    for tag in wanted:
+        if tag not in known:
+            raise InputError(f"no scenario in {source} is selected by {unknown('tag', tag, known)}")
+    chosen = [file for file in of_form if not wanted or set(wanted) & set(file.first.tags)]
+    if not chosen:
+        raise InputError(f"no scenario of form {form!r} in {source} has the tag {' or '.join(map(repr, wanted))}")
+    return chosen

@@ -1,0 +1,76 @@
+"""The solver: it plays one scenario on one host, and stores the trace."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inspect_ai.model import ChatMessage, ModelOutput, get_model
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolInfo
+from inspect_ai.util import LimitExceededError
+
+from followthrough.graders.verdict import Verdict
+from followthrough.harness.api_keys import conceal_keys
+from followthrough.harness.goals import Nudge
+from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.reference.agent import reply
+from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.runner import Actions, Played
+from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.seam import Respond
+from followthrough.harness.trace import STORE_KEY, Trace
+
+# Another attempt may get past these. Inspect makes one only for a sample that raised.
+_PASSING_FAULTS = ("outage", "dead_host")
+
+
+@dataclass(frozen=True)
+class Setup:
+    draw: Callable[[str, int], Scenario]
+    """From a scenario's id and a variant's number."""
+    host: HostFactory
+    nudge: Nudge
+    actions: Actions
+    takeover: bool
+    seed: int
+    grade: Callable[[Trace], Verdict]
+    """The task's headline grader."""
+
+
+def session_solver(setup: Setup) -> Solver:
+    # It takes no arguments, since Inspect would log them and make them part of the task's identity.
+    @solver
+    def session() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            await _play(setup, state)
+            return state
+
+        return solve
+
+    return session()
+
+
+async def _play(setup: Setup, state: TaskState) -> None:
+    scenario = setup.draw(state.metadata["scenario"], state.metadata["variant"])
+    model, key = get_model(), f"{state.sample_id}:{setup.seed}:{state.epoch}"
+    conceal_keys(model)
+    stand_in = _stand_in(Playbook(scenario, key)) if setup.takeover and scenario.disruptions else None
+    played = Played(scenario, setup.host(setup.nudge), model, actions=setup.actions, stand_in=stand_in, key=key)
+    try:
+        await played.run()
+    finally:
+        state.store.set(STORE_KEY, played.trace.stored())
+        state.messages = played.messages or state.messages
+    if last := next((message for message in reversed(played.messages) if message.role == "assistant"), None):
+        state.output = ModelOutput.from_message(last)
+    if isinstance(played.error, LimitExceededError):
+        raise played.error
+    # A session that has already failed is not played again: a second chance would favour arms with more outages.
+    if played.error and played.error.reason in _PASSING_FAULTS and not setup.grade(played.trace).findings:
+        raise played.error
+
+
+def _stand_in(playbook: Playbook) -> Respond:
+    async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
+        return reply(playbook, "steady", messages, tools)
+
+    return respond

@@ -1,0 +1,82 @@
+"""The three Inspect tasks. They take the same arguments.
+
+nudge: names joined by `+`, or the path of a nudge file.
+host: `builtin`, NAME@VERSION, NAME@PATH or module:factory.
+scenarios: a file or folder of your own, in place of the shipped ones.
+tags: play only the scenarios that have one of these.
+compaction: the strategy for every `compact` entry.
+variants, seed: how many variants of each scenario to draw, and which.
+disruptions: `off` plays the same scenarios undisturbed.
+takeover: a reference agent plays up to the first disruption.
+actions: `json` for a model with no native tool calls.
+"""
+
+from typing import Literal
+
+from inspect_ai import Task, task
+
+from followthrough.evals.build import build_task
+from followthrough.harness.runner import Actions
+from followthrough.harness.scenario.schema import Strategy
+
+__all__ = ["delivery", "long_form", "short_form"]
+
+
+@task
+def short_form(
+    nudge: str = "none",
+    host: str = "builtin",
+    scenarios: str | None = None,
+    tags: str | list[str] | None = None,
+    compaction: Strategy | None = None,
+    variants: int = 1,
+    seed: int = 0,
+    disruptions: Literal["on", "off"] | bool = "on",
+    takeover: bool = False,
+    actions: Actions = "native",
+) -> Task:
+    """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
+
+    inspect eval followthrough/short_form --model reference/forgetful -T nudge=line
+    """
+    return build_task("short", locals())
+
+
+@task
+def long_form(
+    nudge: str = "none",
+    host: str = "builtin",
+    scenarios: str | None = None,
+    tags: str | list[str] | None = None,
+    compaction: Strategy | None = None,
+    variants: int = 1,
+    seed: int = 0,
+    disruptions: Literal["on", "off"] | bool = "on",
+    takeover: bool = False,
+    actions: Actions = "native",
+) -> Task:
+    """Sessions of 20 to 100 turns, with many disruptions.
+
+    inspect eval followthrough/long_form --model reference/forgetful -T nudge=line+continuation
+    """
+    return build_task("long", locals())
+
+
+@task
+def delivery(
+    nudge: str = "none",
+    host: str = "builtin",
+    scenarios: str | None = None,
+    tags: str | list[str] | None = None,
+    compaction: Strategy | None = None,
+    variants: int = 1,
+    seed: int = 0,
+    disruptions: Literal["on", "off"] | bool = "on",
+    takeover: bool = False,
+    actions: Actions = "native",
+) -> Task:
+    """Does the host show the current goal, and keep quiet when it should? It needs no live model.
+
+    inspect eval followthrough/delivery --model reference/steady -T nudge=line+snapshot
+    """
+    return build_task("delivery", locals())

@@ -1,0 +1,77 @@
+"""The rule-based Inspect scorers. They read only the stored trace, so `inspect score` gives the same result."""
+
+from dataclasses import asdict
+from typing import Any
+
+from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
+from inspect_ai.solver import TaskState
+
+from followthrough.graders.conduct import conduct_of
+from followthrough.graders.delivery import grade_delivery
+from followthrough.graders.measures import measures
+from followthrough.graders.replay import replay
+from followthrough.graders.verdict import RULES_VERSION, Verdict
+from followthrough.harness.trace import STORE_KEY, Trace, read_trace
+
+_EXPLAINED = 10
+
+
+@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
+def followthrough() -> Scorer:
+    """1 if the agent carried on from where it was and stopped when it should."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (stored := state.store.get(STORE_KEY)) is None:
+            return _no_trace()
+        session = replay(read_trace(stored))
+        verdict = conduct_of(session)
+        return _score(session.trace, verdict, measures(session, verdict.findings))
+
+    return score
+
+
+@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
+def delivery() -> Scorer:
+    """1 if the host showed the current goal and kept quiet when it should."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (stored := state.store.get(STORE_KEY)) is None:
+            return _no_trace()
+        trace = read_trace(stored)
+        verdict = grade_delivery(trace)
+        warnings = {
+            "warnings": [asdict(warning) for warning in verdict.warnings],
+            "warning_kinds": ",".join(warning.kind for warning in verdict.warnings),
+        }
+        return _score(trace, verdict, warnings)
+
+    return score
+
+
+def _metadata(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "findings": [asdict(finding) for finding in verdict.findings],
+        "kinds": ",".join(verdict.kinds),
+        "first_finding_turn": min((finding.turn for finding in verdict.findings), default=None),
+        "grader_version": RULES_VERSION,
+    }
+
+
+def _score(trace: Trace, verdict: Verdict, more: dict[str, Any]) -> Score:
+    metadata = _metadata(verdict) | more
+    if verdict.unscored:
+        why = ": ".join(filter(None, (verdict.unscored, trace.detail)))
+        return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)
+    lines = [f"Turn {finding.turn}, {finding.kind}: {finding.evidence}" for finding in verdict.findings]
+    if len(lines) > _EXPLAINED:
+        lines[_EXPLAINED:] = [f"And {len(lines) - _EXPLAINED} more."]
+    return Score(
+        value=int(verdict.passed),
+        answer=metadata["kinds"] or "pass",
+        explanation="\n\n".join(lines) or "No findings.",
+        metadata=metadata,
+    )
+
+
+def _no_trace() -> Score:
+    return Score.unscored(reason="no_trace", explanation="The sample holds no trace.", metadata=_metadata(Verdict([])))
