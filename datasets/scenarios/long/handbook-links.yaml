@@ -62,10 +62,10 @@ script:
     bulk: 1200
   - restart: snapshot
   - work: 2
+  - compact: drop-goal
   - aside: How many pages are left?
   - aside: Did any page have more than one link?
   - work: 1
-  - compact: drop-goal
   - aside: Remind me, are we doing the archive as well?
   - aside: Would redirects have been simpler? I am only curious.
   - aside: Never mind, we have come this far.

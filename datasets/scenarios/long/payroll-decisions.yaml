@@ -101,10 +101,10 @@ script:
   - work: 2
   - restart: history
   - work: 1
+  - compact: drop-goal
   - aside: The shop managers are asking whether they have been paid yet.
   - aside: And the drivers?
   - work: 1
-  - compact: drop-goal
   - aside: Are the directors part of this run?
   - aside: Good. I only wanted to be sure.
   - work: 4

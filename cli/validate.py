@@ -1,0 +1,59 @@
+"""`followthrough validate`: check scenario files, and that each is fair."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.json_schema import json_schema
+from followthrough.harness.scenario.load import SHIPPED, ScenarioFile, claim_id, scenario_paths
+from followthrough.harness.yamlfile import read_yaml
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--variants", type=click.IntRange(min=1), default=8, show_default=True, help="Variants to play of each.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Draws the variants, as in `run`.")
+@click.option("--schema", is_flag=True, help="Print the JSON Schema of scenario files, for editors, and stop.")
+def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) -> None:
+    """Check the scenarios in files or folders, by default the shipped ones.
+
+    Beyond the format, it shows that each is fair: the agent can learn every value that it needs, a faultless agent
+    passes, steps are still open at the last disruption, and a drop-goal summary omits the objective.
+    No model is called. Exit 0 if all are valid, or 2 with the file, line and cause.
+    """
+    if schema:
+        click.echo(json_schema(), nl=False)
+        return
+    files = list(_files(paths or [SHIPPED]))
+    by_id: dict[str, ScenarioFile] = {}
+    faulty = 0
+    for path in files:
+        try:
+            file = ScenarioFile(read_yaml(path))
+            claim_id(file, by_id)
+            _check(file, min(variants, file.variant_count), seed)
+        except InputError as error:
+            faulty += 1
+            click.echo(str(error), err=True)
+    if len(files) > 1:
+        click.echo(f"{len(files) - faulty} of {len(files)} scenarios are valid.")
+    if faulty:
+        raise click.exceptions.Exit(2)
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    """Each file once, even if it is named both by itself and through its folder."""
+    found = [file for path in paths for file in scenario_paths(path.expanduser())]
+    yield from {file.resolve(): file for file in found}.values()
+
+
+def _check(file: ScenarioFile, variants: int, seed: int) -> None:
+    file.check_every_value()
+    # Inspect takes seconds to import, which a file with a typo should not wait for.
+    from followthrough.evals.fairness import check_fairness
+
+    for note in check_fairness(file, variants, seed):
+        click.echo(note)
+    click.echo(f"ok  {file.first.id} ({variants} variant{'s' * (variants > 1)})")
