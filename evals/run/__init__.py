@@ -1,0 +1,1 @@
+"""Run a set of arms: in one process, in several, or on a cluster."""

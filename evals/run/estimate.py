@@ -1,0 +1,130 @@
+"""The dry run: what a plan would use, from a rehearsal of the first variant of each scenario."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import product
+
+import anyio
+from inspect_ai.model import get_model_info
+
+from followthrough.evals.run.models import set_prices
+from followthrough.evals.run.plan import Plan, tags_of
+from followthrough.evals.run.rehearsal import STAND_IN, Usage, rehearse
+from followthrough.evals.run.settings import Settings
+from followthrough.evals.selection import select
+from followthrough.harness.errors import InputError, Unscorable
+from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.hosts.protocol import features_needed
+from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.nudges import resolve_nudge
+from followthrough.harness.scenario.overrides import undisturbed, with_compaction
+from followthrough.harness.scenario.schema import Scenario
+
+
+@dataclass(frozen=True)
+class Share:
+    """One model's part of the bill."""
+
+    label: str
+    model: str
+    used: Usage
+
+    @property
+    def cost(self) -> float | None:
+        if self.model.startswith("reference/"):
+            return 0
+        info = get_model_info(self.model)
+        if info is None or info.cost is None:
+            return None
+        return (self.used.input * info.cost.input + self.used.output * info.cost.output) / 1e6
+
+
+@dataclass(frozen=True)
+class Estimate:
+    settings: Settings
+    shares: list[Share]
+
+    @property
+    def total(self) -> Usage:
+        return sum((share.used for share in self.shares), Usage())
+
+    def describe(self) -> list[str]:
+        costs = [share.cost for share in self.shares]
+        known = [cost for cost in costs if cost is not None]
+        lines = ["Estimate (no model was called):"]
+        lines += [_line(share.label, share.used, cost) for share, cost in zip(self.shares, costs, strict=True)]
+        if len(self.shares) > 1:
+            lines.append(_line("Total", self.total, sum(known) if known == costs else None))
+        if known != costs:
+            lines.append("Inspect knows no price for some of these; give one with --model-cost-config.")
+        if not self.settings.offline:
+            lines.append("This assumes terse replies, no reasoning tokens and no discount for cached input.")
+        budget, tokens = self.settings.token_budget, self.total.input + self.total.output
+        if budget and budget < tokens:
+            lines.append(f"The token budget of {budget:,} covers about {budget / tokens:.0%} of this.")
+        return lines
+
+
+def estimate(plan: Plan) -> Estimate:
+    if plan.settings.model_cost_config:
+        set_prices(plan.settings.model_cost_config)
+    return anyio.run(_estimate, plan)
+
+
+async def _estimate(plan: Plan) -> Estimate:
+    settings, scenarios = plan.settings, _weighted_scenarios(plan)
+    by_model: dict[str, Usage] = defaultdict(Usage)
+    judging = Usage()
+    rehearsed: dict[tuple[str, str, str], tuple[Usage, Usage]] = {}
+    for host, spec in product(settings.hosts, settings.nudges):
+        nudge = resolve_nudge(spec)
+        supports = resolve_host(host).factory(nudge).supports
+        playable = [(scenario, count) for scenario, count in scenarios if features_needed(scenario) <= supports]
+        extra = await _host_prompt(host, spec, [scenario for scenario, _ in playable], settings)
+        for choice, (scenario, count) in product(settings.models, playable):
+            # All live models have the same stand-in.
+            key = (choice.identity if choice.is_reference else "", spec, scenario.id)
+            if key not in rehearsed:
+                rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, settings)
+            used, judged = rehearsed[key]
+            by_model[choice.identity] += (used + Usage(input=extra * used.calls)) * count
+            judging += judged * count
+    shares = [Share(choice.identity, choice.model, by_model[choice.identity]) for choice in settings.models]
+    if settings.grader:
+        shares.append(Share(f"{settings.grader.model} (judge)", settings.grader.model, judging))
+    return Estimate(settings, shares)
+
+
+def _weighted_scenarios(plan: Plan) -> list[tuple[Scenario, int]]:
+    """Each scenario's first variant, with the number of sessions in an arm that it stands for."""
+    settings, weighted = plan.settings, []
+    for form, task in plan.forms.items():
+        variants = Counter((sample.metadata or {})["scenario"] for sample in task.dataset)
+        for file in select(form, settings.scenarios, tags_of(settings, form)):
+            scenario = file.draw(0, settings.seed)
+            scenario = with_compaction(scenario, settings.compaction) if settings.compaction else scenario
+            scenario = undisturbed(scenario) if settings.disruptions == "off" else scenario
+            weighted.append((scenario, variants[scenario.id] * settings.epochs))
+    return weighted
+
+
+async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], settings: Settings) -> float:
+    """How many more tokens each request has on this host than on the builtin one. A real host is too slow for all."""
+    if host == "builtin" or not scenarios:
+        return 0
+    shortest = min(scenarios, key=lambda scenario: (scenario.most_turns, len(scenario.script)))
+    plain = settings.model_copy(update={"takeover": False, "grader": None})
+    # Any live model's name has the rehearsal count whole requests, tool schemas included.
+    choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live"})
+    try:
+        theirs, _ = await rehearse(shortest, resolve_host(host).factory(resolve_nudge(nudge)), choice, plain)
+    except Unscorable as error:
+        raise InputError(f"host {host!r} could not play a session: {error.detail}") from None
+    ours, _ = await rehearse(shortest, BuiltinHost(resolve_nudge(nudge)), choice, plain)
+    return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
+
+
+def _line(label: str, used: Usage, cost: float | None) -> str:
+    price = "unknown" if cost is None else f"${cost:,.2f}"
+    tokens = f"{used.input + used.output:,.0f} tokens ({used.input:,.0f} in, {used.output:,.0f} out)"
+    return f"  {label}: {used.calls:,.0f} calls, {tokens}, cost {price}"

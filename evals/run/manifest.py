@@ -1,0 +1,89 @@
+"""`run.json`: what a run was started with, so that it can be resumed and its shards can be merged."""
+
+import subprocess
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from followthrough.evals.run.plan import Plan, digest_of
+from followthrough.evals.run.settings import Settings, flag_of
+from followthrough.harness.errors import InputError
+
+
+class Manifest(BaseModel):
+    format: Literal[1] = 1
+    id: str
+    started: str
+    commit: str | None
+    sessions: int
+    shards: int
+    settings: Settings
+    withheld: list[str]
+    """Model options that were given, but are not stored since they may hold a credential."""
+    cells: dict[str, dict[str, Any]]
+    """The fingerprint of each arm on each form, by name."""
+
+    @classmethod
+    def of(cls, plan: Plan, shards: int) -> Self:
+        settings = plan.settings
+        grader = settings.grader.storable() if settings.grader else None
+        return cls(
+            id="",
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            commit=_commit(),
+            sessions=plan.sessions(),
+            shards=shards,
+            settings=settings.model_copy(update={"models": [m.storable() for m in settings.models], "grader": grader}),
+            withheld=_secrets(settings),
+            cells={cell.name: cell.fingerprint for cell in plan.cells},
+        )
+
+    @property
+    def digest(self) -> str:
+        """The same for the shards of one plan, wherever they ran."""
+        return digest_of([self.settings.measured(), self.cells, self.shards])
+
+    def check_same(self, plan: Plan) -> None:
+        """Refuse a plan whose sessions would not be comparable with those already played."""
+        advice = "Put it back as it was, or start a new run"
+        before, now = self.settings.measured(), plan.settings.measured()
+        for name, value in before.items():
+            if now[name] != value:
+                change = f"{flag_of(name)} has changed from {_shown(value)} to {_shown(now[name])}"
+                raise InputError(f"cannot continue run {self.id}: {change}. {advice}")
+        if {cell.form for cell in plan.cells} != {stored["form"] for stored in self.cells.values()}:
+            raise InputError(f"cannot continue run {self.id}: the scenarios have changed since it began. {advice}")
+        for cell in plan.cells:
+            # With the settings the same, only a nudge file's own `name` can rename a cell.
+            stored = self.cells.get(cell.name, cell.fingerprint | {"nudge": None})
+            for what in (what for what, value in cell.fingerprint.items() if stored[what] != value):
+                subject = {
+                    "scenarios": f"the {cell.form} scenarios have",
+                    "nudge": f"the nudge {cell.facts['nudge']!r} has",
+                    "host": f"the host {cell.facts['host']!r} has",
+                }.get(what, f"followthrough's {what} has")
+                raise InputError(f"cannot continue run {self.id}: {subject} changed since it began. {advice}")
+        if lacking := sorted(set(self.withheld) - set(_secrets(plan.settings))):
+            raise InputError(
+                f"run {self.id} did not store the model's {' or '.join(lacking)}, which may hold a key; "
+                "give it again with -M, --model-base-url or --config"
+            )
+
+
+def _secrets(settings: Settings) -> list[str]:
+    return sorted({name for choice in [*settings.models, settings.grader] if choice for name in choice.secrets})
+
+
+def _shown(value: Any) -> str:
+    if value is None or value == []:
+        return "(not set)"
+    return ", ".join(value) if isinstance(value, list) else str(value)
+
+
+def _commit() -> str | None:
+    try:
+        found = subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return found.stdout.strip()

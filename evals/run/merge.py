@@ -1,0 +1,69 @@
+"""Join the shards of a run with Inspect's shard merge."""
+
+from contextlib import suppress
+
+from inspect_ai.log import ShardSetError, ShardSetIncomplete, merge_eval_log_shards
+
+from followthrough.evals.run.folder import MANIFEST, RunFolder
+from followthrough.evals.run.plan import TASKS, with_epochs
+from followthrough.harness.errors import InputError
+
+
+def gather(folders: list[RunFolder]) -> RunFolder:
+    """Bring shards that were downloaded into separate folders together in the first."""
+    first, *others = folders
+    if not others:
+        return first
+    shards = [shard for folder in folders for shard in folder.begun_shards()]
+    if any(other.manifest.digest != first.manifest.digest for other in others) or len(set(shards)) < len(shards):
+        raise InputError(
+            "these are not the shards of one run (the settings, scenarios, nudges or hosts differ, or a shard is "
+            "there twice):\n" + "\n".join(f"  {folder.url}" for folder in folders)
+        )
+    for other in others:
+        for shard in other.begun_shards():
+            places = [(other.waiting_dir(cell, shard), first.waiting_dir(cell, shard)) for cell in first.manifest.cells]
+            for source, target in [*places, (other.work_dir(shard), first.work_dir(shard))]:
+                for log in other.logs_in(source):
+                    other.move(log, target)
+            first.claim(shard)
+        other.fs.rm_file(f"{other.url}/{MANIFEST}")
+    return first
+
+
+def merge(folder: RunFolder) -> None:
+    """Make one log of each complete set of shards. An incomplete set stays as it is, to be resumed."""
+    manifest = folder.manifest
+    waiting = [cell for cell in manifest.cells if folder.fs.isdir(f"{folder.url}/{cell}.shards")]
+    if not waiting:
+        return
+    # The merge takes only scorers and metrics from the task, so it needs no host, nudge file or key.
+    forms = {manifest.cells[cell]["form"] for cell in waiting}
+    tasks = {form: with_epochs(TASKS[form](variants=1), manifest.settings.epochs) for form in forms}
+    with folder.locked(folder.url):
+        for cell in waiting:
+            merged = folder.merged_log(cell)
+            # Ours is the lock that counts. Inspect's outlives a merge that was killed.
+            if folder.fs.exists(stale := f"{folder.url}/{cell}.merge.lock"):
+                folder.fs.rm_file(stale)
+            try:
+                # A set whose logs are all back at work has nothing to merge.
+                with suppress(ShardSetIncomplete, FileNotFoundError):
+                    merge_eval_log_shards(merged, tasks[manifest.cells[cell]["form"]], delete_shards=True)
+            except ShardSetError as error:
+                raise InputError(str(error)) from None
+
+
+def all_logs(folder: RunFolder) -> list[str]:
+    """Every log of the run, leaving out shards that a merged log covers."""
+    logs = folder.logs_in(folder.url)
+    if folder.manifest.shards > 1:
+        unmerged = [cell for cell in folder.manifest.cells if folder.merged_log(cell) not in logs]
+        for shard in range(1, folder.manifest.shards + 1):
+            logs += shard_logs(folder, shard, unmerged)
+    return logs
+
+
+def shard_logs(folder: RunFolder, shard: int, cells: list[str]) -> list[str]:
+    places = [folder.work_dir(shard), *(folder.waiting_dir(cell, shard) for cell in cells)]
+    return [log for place in places for log in folder.logs_in(place)]

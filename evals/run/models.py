@@ -1,0 +1,112 @@
+"""The models of a run: how they are named, opened and priced, and what of them may be stored."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+import yaml
+from inspect_ai.model import GenerateConfig, Model, ModelCost, ModelInfo, get_model, get_model_info, set_model_info
+from pydantic import AfterValidator, Field, RootModel, model_validator
+
+from followthrough.harness.api_keys import known_keys, without_keys
+from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.schema import Strict, Text
+from followthrough.harness.yamlfile import read_yaml
+
+_SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
+_RICH_MARKUP = re.compile(r"\[/?(bold|blue|red|italic)[a-z ]*\]|ERROR:")
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("should begin with http:// or https://")
+    return url
+
+
+class ModelChoice(Strict):
+    model: Text
+    base_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    args: dict[str, Any] = Field(default={})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, value: Any) -> Any:
+        return {"model": value.strip()} if isinstance(value, str) else value
+
+    @property
+    def is_reference(self) -> bool:
+        return self.model.startswith("reference/")
+
+    @property
+    def identity(self) -> str:
+        """The same for two choices that give the same model, wherever it is served and whoever pays."""
+        args = self.storable().args
+        return f"{self.model} {json.dumps(args, sort_keys=True, ensure_ascii=False)}" if args else self.model
+
+    @property
+    def secrets(self) -> list[str]:
+        """The names of the arguments, and `base_url`, where they may hold a credential."""
+        names = [name for name, value in self.args.items() if _holds_secret({name: value})]
+        url = urlsplit(self.base_url or "")
+        in_url = url.username or url.query or any(key in url.path for key in known_keys())
+        return [*names, "base_url"] if in_url else names
+
+    def storable(self) -> Self:
+        secrets = self.secrets
+        args = {name: value for name, value in self.args.items() if name not in secrets}
+        return self.model_copy(update={"args": args, "base_url": None if "base_url" in secrets else self.base_url})
+
+    def with_typed_args(self) -> Self:
+        """A run file's values are text. Give them the types that `-M` would."""
+        return self.model_copy(update={"args": _typed(self.args)})
+
+    def open(self, config: GenerateConfig) -> Model:
+        """Make the client. This calls nothing, but it finds an unknown provider or a missing key."""
+        try:
+            return get_model(self.model, config=config, base_url=self.base_url, memoize=False, **self.args)
+        except Exception as error:  # noqa: BLE001 - each provider raises its own kind for a bad setting.
+            said = " ".join(_RICH_MARKUP.sub("", str(getattr(error, "message", error))).split())
+            keys = known_keys(*(str(self.args.get(name, "")) for name in self.secrets))
+            raise InputError(f"model {self.model!r}: {without_keys(said, keys)}") from None
+
+
+def parse_model_args(pairs: Iterable[str]) -> dict[str, Any]:
+    args = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not (equals and name.strip()):
+            raise InputError("-M takes NAME=VALUE, such as -M rate=0.5")
+        args[name.strip().replace("-", "_")] = _typed(text)
+    return args
+
+
+def set_prices(path: str) -> None:
+    """Tell Inspect the prices in this file. Unlike its own option, this accepts models that it has not heard of."""
+    for name, cost in read_yaml(Path(path)).validate(RootModel[dict[str, ModelCost]]).root.items():
+        set_model_info(name, (get_model_info(name) or ModelInfo()).model_copy(update={"cost": cost}))
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _typed(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    try:
+        # Aliases could expand without bound, and a date is meant as text (an API version, for one).
+        typed = value if "*" in value or not value.strip() else yaml.safe_load(value)
+        json.dumps(typed)
+    except (yaml.YAMLError, TypeError, ValueError, RecursionError):
+        return value
+    return typed
+
+
+def _holds_secret(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(_SECRET_NAME.search(str(name)) or _holds_secret(item) for name, item in value.items())
+    if isinstance(value, list):
+        return any(map(_holds_secret, value))
+    return isinstance(value, str) and any(key in value for key in known_keys())

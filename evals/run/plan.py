@@ -1,0 +1,167 @@
+"""From settings to Inspect tasks. All that can be wrong with the input is found here, before any model call."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, get_args
+
+from inspect_ai import Epochs, Task, task_with
+
+from followthrough.evals.run.models import ModelChoice
+from followthrough.evals.run.settings import Settings
+from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.scenario.schema import Form
+
+FORMS: tuple[Form, ...] = get_args(Form)
+TASKS = {"short": short_form, "long": long_form, "delivery": delivery}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One arm on one form: one Inspect task, and in the end one log."""
+
+    model: ModelChoice
+    form: Form
+    task: Task
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        facts: dict[str, Any] = (self.task.metadata or {})["followthrough"]
+        return facts
+
+    @cached_property
+    def name(self) -> str:
+        """Fit for a file name, and unique in its run."""
+        words = [self.model.identity, self.facts["host"], self.facts["nudge"]]
+        readable = (re.sub(r"[^a-z0-9.+]+", "-", word.lower()).strip("-.")[-40:] for word in words)
+        return "_".join([self.form, *readable, digest_of(words)[:6]])
+
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        """What the settings do not show: the content behind their names."""
+        return {
+            "form": self.form,
+            "scenarios": self.facts["scenarios_digest"],
+            "nudge": self.facts["nudge_digest"],
+            "host": self.facts["host_build"],
+            "task version": self.task.version,
+        }
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    cells: list[Cell]
+    """The arms of a form are next to each other."""
+
+    @cached_property
+    def forms(self) -> dict[Form, Task]:
+        """One task of each form. The others of that form have the same samples."""
+        return {cell.form: cell.task for cell in self.cells}
+
+    @property
+    def arms(self) -> int:
+        return len(self.cells) // len(self.forms)
+
+    def sample_ids(self, shard: int, shards: int) -> dict[Form, list[str]]:
+        """A shard's share, the same in every arm so that pairs stay together. Long sessions are dealt first."""
+        samples = [(form, sample) for form, task in self.forms.items() for sample in task.dataset]
+        samples.sort(key=lambda item: -(item[1].metadata or {})["turns"])
+        share: dict[Form, list[str]] = {}
+        for place, (form, sample) in enumerate(samples):
+            lap, seat = divmod(place, shards)
+            if (shards - seat if lap % 2 else seat + 1) == shard:
+                share.setdefault(form, []).append(str(sample.id))
+        return share
+
+    def sessions(self, shard: int = 1, shards: int = 1) -> int:
+        return sum(map(len, self.sample_ids(shard, shards).values())) * self.arms * self.settings.epochs
+
+    def describe(self) -> list[str]:
+        settings = self.settings
+        selection = []
+        for form, task in self.forms.items():
+            count = len({(sample.metadata or {})["scenario"] for sample in task.dataset})
+            tags = tags_of(settings, form)
+            selection.append(f"{count} {form}" + (f" tagged {' or '.join(tags)}" if tags else ""))
+        return [
+            f"Scenarios: {', '.join(selection)}" + (f", from {settings.scenarios}" if settings.scenarios else ""),
+            f"Models:    {', '.join(choice.identity for choice in settings.models)}",
+            f"Hosts:     {', '.join(dict.fromkeys(cell.facts['host'] for cell in self.cells))}",
+            f"Nudges:    {', '.join(dict.fromkeys(cell.facts['nudge'] for cell in self.cells))}",
+            f"Sessions:  {self.sessions():,} (variants {settings.variants}, epochs {settings.epochs}, "
+            f"seed {settings.seed})",
+        ]
+
+
+def make_plan(settings: Settings) -> Plan:
+    cells = []
+    for form, model, host, nudge in product(_forms(settings), settings.models, settings.hosts, settings.nudges):
+        task = TASKS[form](
+            nudge=nudge,
+            host=host,
+            scenarios=settings.scenarios,
+            tags=tags_of(settings, form) or None,
+            compaction=settings.compaction,
+            variants=settings.variants,
+            seed=settings.seed,
+            disruptions=settings.disruptions,
+            takeover=settings.takeover,
+            actions=settings.actions,
+        )
+        cells.append(Cell(model, form, with_epochs(task, settings.epochs)))
+    first = [cell for cell in cells if cell.form == cells[0].form]
+    _refuse_repeats("model", (choice.identity for choice in settings.models))
+    _refuse_repeats("host", (host.strip() for host in settings.hosts))
+    _refuse_repeats("nudge", (cell.facts["nudge"] for cell in first[: len(settings.nudges)]))
+    return Plan(settings, cells)
+
+
+def with_epochs(task: Task, epochs: int) -> Task:
+    return task_with(task, epochs=Epochs(epochs, task.epochs_reducer))
+
+
+def tags_of(settings: Settings, form: Form) -> list[str]:
+    if settings.scenarios or settings.tags or settings.forms:
+        return settings.tags
+    if settings.builtin_only:
+        return ["quick"]
+    return [] if form == "delivery" else ["hosts"]
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def _forms(settings: Settings) -> list[Form]:
+    """The forms that the selection has scenarios of."""
+    scenarios = [file.first for file in load_scenarios(settings.scenarios)]
+    known = sorted({tag for scenario in scenarios for tag in scenario.tags})
+    for tag in settings.tags:
+        if tag not in known:
+            raise InputError(unknown("tag", tag, known))
+    present = {
+        scenario.form
+        for scenario in scenarios
+        if not (tags := tags_of(settings, scenario.form)) or set(tags) & set(scenario.tags)
+    }
+    if forms := [form for form in FORMS if form in present and form in (settings.forms or FORMS)]:
+        return forms
+    tagged = f" tagged {' or '.join(settings.tags)}" if settings.tags else ""
+    raise InputError(
+        f"the selection is empty: {settings.scenarios or 'the library'} has no {' or '.join(settings.forms)} "
+        f"scenario{tagged}, only {' and '.join(sorted(present))} ones"
+    )
+
+
+def _refuse_repeats(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{what} {name!r} is given {count} times; give each once, and use --epochs to repeat")

@@ -1,0 +1,175 @@
+"""What a run is asked to do. Flags, a run file and a stored run all give these settings."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
+
+from followthrough.evals.run.models import ModelChoice
+from followthrough.harness.errors import InputError
+from followthrough.harness.runner import Actions
+from followthrough.harness.scenario.schema import Form, Strategy, Strict, Text
+from followthrough.harness.yamlfile import read_yaml
+
+OFFLINE_MODELS = ("reference/forgetful",)
+OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")
+LIVE_NUDGES = ("none", "line")
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
+
+
+def _token_count(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if match := re.fullmatch(r"(\d{1,3}(?:[,_]\d{3})+|\d+|\d+\.\d+(?= ?[kmb])) ?([kmb]?)", value.strip().lower()):
+        return int(Decimal(match[1].replace(",", "")) * _MULTIPLES[match[2]])
+    raise ValueError("should be a number of tokens, such as 500000, 500k or 20M")
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _comma_separated(value: Any) -> Any:
+    value = _listed(value)
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+        return value
+    return [word.strip() for item in value for word in item.split(",")]
+
+
+class Settings(Strict):
+    models: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[], min_length=1)
+    hosts: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=["builtin"], min_length=1)
+    nudges: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[], min_length=1)
+    grader: ModelChoice | None = None
+
+    scenarios: Text | None = None
+    tags: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
+    forms: Annotated[list[Form], BeforeValidator(_comma_separated)] = Field(default=[])
+    variants: PositiveInt = 1
+    seed: int = 0
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 1
+
+    takeover: bool = False
+    disruptions: Literal["on", "off"] = "on"
+    actions: Actions = "native"
+    compaction: Strategy | None = None
+    temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    max_tokens: PositiveInt | None = None
+    reasoning_effort: Effort | None = None
+
+    max_connections: PositiveInt | None = None
+    max_retries: NonNegativeInt | None = None
+    timeout: PositiveInt | None = None
+    attempt_timeout: PositiveInt | None = None
+    retry_attempts: NonNegativeInt = 1
+    max_samples: PositiveInt | None = None
+    max_tasks: PositiveInt | None = None
+    token_budget: Annotated[PositiveInt | None, BeforeValidator(_token_count)] = None
+    model_cost_config: Text | None = None
+    workers: Annotated[int, Field(ge=1, le=1000)] | None = None
+    log_dir: Text = "logs"
+    out: Text | None = None
+
+    @property
+    def offline(self) -> bool:
+        """Whether no call costs money."""
+        return all(choice.is_reference for choice in [*self.models, *filter(None, [self.grader])])
+
+    @property
+    def builtin_only(self) -> bool:
+        return self.hosts == ["builtin"]
+
+    def measured(self) -> dict[str, Any]:
+        """The settings that decide scores, which therefore stay the same throughout a run."""
+        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL)
+        grader = self.grader.identity if self.grader else None
+        return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}
+
+
+_OPERATIONAL = {
+    "max_connections",
+    "max_retries",
+    "timeout",
+    "attempt_timeout",
+    "retry_attempts",
+    "max_samples",
+    "max_tasks",
+    "token_budget",
+    "model_cost_config",
+    "workers",
+    "log_dir",
+    "out",
+}
+
+
+def read_run_file(path: Path) -> dict[str, Any]:
+    """The settings that the file gives, with its paths made independent of the working folder."""
+    source = read_yaml(path)
+    settings = source.validate(Settings)
+    given = {name: getattr(settings, name) for name in settings.model_fields_set}
+    beside = path.absolute().parent
+    if "hosts" in given:
+        given["hosts"] = [_host_beside(host, beside) for host in settings.hosts]
+    if "models" in given:
+        given["models"] = [choice.with_typed_args() for choice in settings.models]
+    if settings.grader:
+        given["grader"] = settings.grader.with_typed_args()
+    return _anchored(given, beside)
+
+
+def combine(
+    base: Mapping[str, Any],
+    flags: Mapping[str, Any],
+    model_args: Mapping[str, Any] | None = None,
+    base_url: str | None = None,
+) -> Settings:
+    """Lay the flags over `base`, and fill in the arms that neither names."""
+    try:
+        settings = Settings.model_validate(_anchored({**base, **flags}, Path.cwd()))
+        models = [
+            ModelChoice(model=one.model, args={**one.args, **(model_args or {})}, base_url=base_url or one.base_url)
+            for one in settings.models or [ModelChoice(model=name) for name in OFFLINE_MODELS]
+        ]
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        problem = "should not be empty" if error["type"] == "string_pattern_mismatch" else problem
+        raise InputError(f"{flag_of(str(error['loc'][0]))}: {problem}") from None
+    settings = settings.model_copy(update={"models": models})
+    return settings.model_copy(update={"nudges": settings.nudges or _default_nudges(settings)})
+
+
+def flag_of(setting: str) -> str:
+    singular = {"models": "model", "hosts": "host", "nudges": "nudge", "forms": "form", "base_url": "model_base_url"}
+    return "--" + singular.get(setting, setting).replace("_", "-")
+
+
+def _default_nudges(settings: Settings) -> list[str]:
+    if not settings.builtin_only:
+        # A real host brings its own way of keeping the goal, and that is what is under test.
+        return ["none"]
+    return list(OFFLINE_NUDGES if settings.offline else LIVE_NUDGES)
+
+
+def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    def absolute(path: str) -> str:
+        return path if "://" in path or not path.strip() else str((folder / Path(path).expanduser()).resolve())
+
+    values = dict(given)
+    for name in ("scenarios", "model_cost_config", "log_dir", "out"):
+        if values.get(name):
+            values[name] = absolute(values[name])
+    if "nudges" in values:
+        values["nudges"] = [absolute(n) if n.lower().endswith((".yaml", ".yml")) else n for n in values["nudges"]]
+    return values
+
+
+def _host_beside(host: str, folder: Path) -> str:
+    name, _, where = host.partition("@")
+    return f"{name}@{(folder / where).resolve()}" if where.startswith(".") and folder != Path.cwd() else host

@@ -1,0 +1,70 @@
+"""How far a run has come, read from its logs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
+from inspect_ai.model import ModelUsage
+
+
+@dataclass
+class Tally:
+    played: int = 0
+    """Sessions that a resume would not play again."""
+    tokens: int = 0
+    held_back: bool = False
+    """The token budget kept a session from starting."""
+    errors: Counter[str] = field(default_factory=Counter)
+    """How many sessions each error ended."""
+
+
+def tally(logs: Iterable[str]) -> Tally:
+    # After a kill, a task has several attempts. A later one holds all that the earlier ones did.
+    attempts: dict[str, Tally] = {}
+    for location in logs:
+        header = read_eval_log(location, header_only=True)
+        one = _tally_one(header)
+        if one.played >= attempts.get(header.eval.task_id, one).played:
+            attempts[header.eval.task_id] = one
+    found = attempts.values()
+    errors: Counter[str] = Counter()
+    for one in found:
+        errors.update(one.errors)
+    return Tally(
+        played=sum(one.played for one in found),
+        tokens=sum(one.tokens for one in found),
+        held_back=any(one.held_back for one in found),
+        errors=errors,
+    )
+
+
+def was_held_back(header: EvalLog) -> bool:
+    if header.results is None:
+        return header.status == "success"
+    return bool(header.results.early_stopping and header.results.early_stopping.early_stops)
+
+
+def _tally_one(header: EvalLog) -> Tally:
+    one = Tally(tokens=_total(header.stats.model_usage), held_back=was_held_back(header))
+    if header.status == "success" and header.results and not one.held_back:
+        one.played = header.results.total_samples
+        return one
+    sessions = read_eval_log_sample_summaries(header.location)
+    one.tokens = max(one.tokens, sum(_total(session.model_usage) for session in sessions))
+    one.played = sum(not session.error for session in sessions)
+    one.errors.update(_words(session.error) for session in sessions if session.error)
+    if header.error and not one.errors:
+        one.errors[_words(header.error.message)] = 0
+    return one
+
+
+def _total(usage: dict[str, ModelUsage]) -> int:
+    return sum(one.total_tokens for one in usage.values())
+
+
+def _words(error: str) -> str:
+    """Inspect stores the exception's repr."""
+    match = re.fullmatch(r"Unscorable\((['\"])(.*)\1\)", error, re.DOTALL)
+    return (match[2].replace("\\'", "'") if match else error)[:400]
