@@ -126,7 +126,7 @@ class _Checks:
         if lacking:
             raise _Skipped(f"the model is not offered {' or '.join(sorted(lacking))}, so a lost agent cannot ask")
         played = await self._play([_START], [[("get_goal", {})], [("update_goal", {"status": "complete"})]])
-        _require("result" in _regions(played.trace.parts, OBJECTIVE), "no part labelled result holds get_goal's answer")
+        _require("result" in _regions(played.requests[1], OBJECTIVE), "no part labelled result holds get_goal's answer")
         _require(
             GoalChange(status="complete", by="model") in played.events(GoalChange),
             "the model completed the goal, and the host did not call session.goal_changed('complete', 'model')",

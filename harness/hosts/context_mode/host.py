@@ -6,7 +6,7 @@ from inspect_ai.model import ChatMessage, ChatMessageUser
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.errors import InputError
-from followthrough.harness.goals import Nudge, parse_directive
+from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.context_mode.build import Build
 from followthrough.harness.hosts.context_mode.hooks import Hooks
@@ -59,7 +59,7 @@ class ContextModeHost(BuiltinHost):
         self._add(text)
 
     async def _receive(self, text: str, budget: int | None = None) -> None:
-        self._regions.user_spoke(changes_goal=parse_directive(text) is not None)
+        self._regions.user_spoke()
         self._hold(await self._hooks.fire("UserPromptSubmit", prompt=text))
         await super()._receive(text, budget)
         self._add_pending()

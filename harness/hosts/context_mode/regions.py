@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from followthrough.harness.recorder import part
 from followthrough.harness.trace import Part
 
-_GOAL = re.compile(r"(<session_goal>.*?</session_goal>)", re.DOTALL)
+# Graded apart, so that a word such as "/clear" in the advice on tools is not read as news of the goal.
+_SECTION_EDGE = re.compile(r"(?=<session_(?:knowledge|state|resume|goal)\b)|(?<=</session_goal>)")
 
 
 class Regions:
-    """A hook's text is injected when it is printed. It is mere history once the user has moved on from it."""
+    """A snapshot is history once a newer one is printed, and another hook's text once its turn is over."""
 
     def __init__(self) -> None:
         self._snapshot: str | None = None
@@ -22,10 +23,8 @@ class Regions:
     def envelope(self, text: str) -> None:
         self._envelope.append(text)
 
-    def user_spoke(self, *, changes_goal: bool) -> None:
+    def user_spoke(self) -> None:
         self._envelope.clear()
-        if changes_goal:
-            self._snapshot = None
 
     def relabel(self, parts: list[Part]) -> list[Part]:
         """From the end, since an earlier copy of the same text is history."""
@@ -44,6 +43,5 @@ class Regions:
 
 
 def _sections(snapshot: str) -> Iterator[Part]:
-    for index, text in enumerate(_GOAL.split(snapshot)):
-        if text:
-            yield part("snapshot", text, index % 2 == 1)
+    for text in filter(None, _SECTION_EDGE.split(snapshot)):
+        yield part("snapshot", text, text.startswith("<session_goal>"))
