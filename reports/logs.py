@@ -22,6 +22,7 @@ _SHARD_PATH = re.compile(r"\.shards/\d+/[^/]+$")
 class Skipped:
     log: str
     reason: str
+    foreign: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def read_headers(files: Iterable[EvalLogInfo]) -> tuple[list[Log], list[Skipped]
         if {"form", "nudge", "host"} <= log.facts.keys():
             logs.append(log)
         else:
-            skipped.append(Skipped(name, f"not a followthrough log (task {log.header.eval.task})"))
+            skipped.append(Skipped(name, f"not a followthrough log (task {log.header.eval.task})", foreign=True))
     return logs, skipped
 
 

@@ -1,6 +1,8 @@
 """Match two arms' sessions, and account for every one that cannot be matched."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -8,12 +10,13 @@ LEFT_OUT = {
     "unscored": "unscored on one side or both",
     "scenario_changed": "with different scenario content",
     "grader_changed": "scored by different graders or grader versions",
-    "only_baseline": "run only in the baseline",
-    "only_treatment": "run only in the treatment",
+    "only_baseline": "found only in the baseline",
+    "only_treatment": "found only in the treatment",
 }
+NOTHING_TO_JUDGE = ("no_grader", "no_disruption")
 
-_VERSION_COLUMNS = {"passed": "version", "recovery": "followthrough_version"}
-_PAIR = ["scenario", "sample", "digest"]
+_COLUMN_PREFIXES = {"passed": "", "recovery": "followthrough_"}
+_PAIR = ["scenario", "sample", "digest", "compaction_kind"]
 
 
 @dataclass(frozen=True)
@@ -21,61 +24,66 @@ class Pairs:
     baseline: pd.DataFrame
     """The comparable sessions as `statistics` takes them, unscored ones included."""
     treatment: pd.DataFrame
-    table: pd.DataFrame
-    """A row for each pair scored on both sides, epochs averaged: `baseline`, `treatment` and `difference`."""
     left_out: dict[str, list[str]]
     """Sample ids, by key of `LEFT_OUT`."""
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each pair scored on both sides, epochs averaged: `baseline`, `treatment` and `difference`."""
+        sides = {"baseline": self.baseline, "treatment": self.treatment}
+        means = pd.concat({name: side.groupby(_PAIR)["value"].mean() for name, side in sides.items()}, axis=1)
+        return means.assign(difference=means["treatment"] - means["baseline"]).dropna().reset_index()
 
 
 def pair(baseline: pd.DataFrame, treatment: pd.DataFrame, metric: str) -> Pairs:
     """Each side holds the sessions of one arm. `metric` is `passed`, `recovery` or a scorer."""
-    left, right = measured(baseline, metric), measured(treatment, metric)
-    left, right = _borrow_digests(left, right), _borrow_digests(right, left)
-    both = pd.concat([left, right], keys=["baseline", "treatment"], names=["side", "row"]).reset_index("side")
-    both = both.assign(
-        baseline=both["value"].where(both["side"] == "baseline"),
-        treatment=both["value"].where(both["side"] == "treatment"),
-        in_baseline=both["side"] == "baseline",
-        in_treatment=both["side"] == "treatment",
-        version=both["version"].where(both["value"].notna()),
-    )
-    groups = both.groupby(_PAIR)
-    pairs = groups[["baseline", "treatment"]].mean().join(groups[["in_baseline", "in_treatment"]].any())
-    pairs = pairs.join(groups["version"].nunique()).join(groups["compaction_kind"].first()).reset_index()
-    pairs["difference"] = pairs["treatment"] - pairs["baseline"]
-
-    met = pairs["in_baseline"] & pairs["in_treatment"]
-    unmet_left, unmet_right = (set(pairs.loc[~met & pairs[side], "sample"]) for side in ("in_baseline", "in_treatment"))
-    comparable = pairs[met & (pairs["version"] <= 1)]
-    left_out = {
-        "unscored": comparable.loc[comparable["difference"].isna(), "sample"],
-        "scenario_changed": unmet_left & unmet_right,
-        "grader_changed": pairs.loc[met & (pairs["version"] > 1), "sample"],
-        "only_baseline": unmet_left - unmet_right,
-        "only_treatment": unmet_right - unmet_left,
-    }
-    kept = set(comparable["sample"] + " " + comparable["digest"])
-    left, right = (side.assign(variant=side["sample"] + " " + side["digest"]) for side in (left, right))
-    scored = comparable.dropna(subset="difference")
-    return Pairs(
-        left[left["variant"].isin(kept)],
-        right[right["variant"].isin(kept)],
-        scored[[*_PAIR, "compaction_kind", "baseline", "treatment", "difference"]].reset_index(drop=True),
-        {reason: sorted(samples) for reason, samples in left_out.items() if len(samples)},
-    )
+    return match(measured(baseline, metric), measured(treatment, metric))
 
 
 def measured(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The sessions that the metric applies to, as `statistics` takes them."""
+    """The sessions as `statistics` takes them. `applies` is false where there was nothing to measure."""
+    prefix = _COLUMN_PREFIXES.get(metric, f"{metric}_")
+    columns = {name: sessions[name] for name in (*_PAIR, "seed")}
+    columns |= {"value": sessions[metric], "version": sessions[f"{prefix}version"]}
+    columns |= {"reason": sessions[f"{prefix}reason"], "variant": sessions["sample"] + " " + sessions["digest"]}
     if metric == "recovery":
-        # Recovery is missing from a session that was played whole only if its script leaves nothing to recover from.
         undisturbed = (sessions["disruptions"] == "") & (sessions["digest"] != "")
-        inapplicable = sessions["recovery"].isna() & (sessions["followthrough"] == 1)
-        sessions = sessions[~undisturbed & ~sessions["digest"].isin(sessions.loc[inapplicable, "digest"])]
-    version = _VERSION_COLUMNS.get(metric, f"{metric}_version")
-    columns = sessions[[*_PAIR, "seed", "compaction_kind", metric, version]]
-    columns = columns.rename(columns={metric: "value", version: "version"})
-    return columns.assign(variant=columns["sample"] + " " + columns["digest"])
+        columns["applies"] = ~(sessions["recovery"].isna() & (undisturbed | (sessions["followthrough"] == 1)))
+    else:
+        columns["applies"] = ~columns["reason"].isin(NOTHING_TO_JUDGE)
+    return pd.DataFrame(columns)
+
+
+def match(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Pairs:
+    """Pair two results of `measured`."""
+    sides = (_borrow_digests(baseline, treatment), _borrow_digests(treatment, baseline))
+    left, right = (_versions(side) for side in sides)
+    inapplicable = {variant for side in sides for variant in side["variant"][~side["applies"]].tolist()}
+    left_out, kept = defaultdict(list), set()
+    for key in sorted(left.keys() & right.keys()):
+        sample, variant = key
+        if len(left[key] | right[key]) > 1:
+            left_out["grader_changed"].append(sample)
+        elif left[key] and right[key]:
+            kept.add(variant)
+        elif variant not in inapplicable:
+            kept.add(variant)
+            left_out["unscored"].append(sample)
+    only_left, only_right = ({sample for sample, _ in a.keys() - b.keys()} for a, b in ((left, right), (right, left)))
+    left_out["scenario_changed"] = sorted(only_left & only_right)
+    left_out["only_baseline"] = sorted(only_left - only_right)
+    left_out["only_treatment"] = sorted(only_right - only_left)
+    baseline, treatment = (side[side["variant"].isin(kept) & side["applies"]] for side in sides)
+    return Pairs(baseline, treatment, {reason: left_out[reason] for reason in LEFT_OUT if left_out[reason]})
+
+
+def _versions(side: pd.DataFrame) -> dict[tuple[str, str], set[str]]:
+    """For each sample and its content, the grader versions of its scored sessions."""
+    versions: dict[tuple[str, str], set[str]] = {}
+    columns = (side["sample"], side["variant"], side["version"], side["value"].notna())
+    for sample, variant, version, scored in zip(*(column.tolist() for column in columns), strict=True):
+        versions.setdefault((sample, variant), set()).update([version] if scored else [])
+    return versions
 
 
 def _borrow_digests(side: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
@@ -83,6 +91,7 @@ def _borrow_digests(side: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     unknown = side["digest"] == ""
     if not unknown.any():
         return side
+    borrowed = ["digest", "variant", "compaction_kind"]
     known = other[other["digest"] != ""].drop_duplicates(["sample", "seed"]).set_index(["sample", "seed"])
-    found = side[["sample", "seed"]].join(known[["digest", "compaction_kind"]], on=["sample", "seed"]).fillna("")
-    return side.assign(**{name: side[name].mask(unknown, found[name]) for name in ("digest", "compaction_kind")})
+    found = side[["sample", "seed"]].join(known[borrowed], on=["sample", "seed"])
+    return side.assign(**{name: side[name].mask(unknown & found[name].notna(), found[name]) for name in borrowed})

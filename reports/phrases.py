@@ -1,6 +1,7 @@
 """Numbers and text as people read them. A missing number is a dash."""
 
 import re
+from collections.abc import Sequence
 from math import isnan
 
 MISSING = "–"
@@ -39,3 +40,8 @@ def counted(number: int, noun: str) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def some_of(names: Sequence[str], shown: int = 3) -> str:
+    rest = len(names) - shown
+    return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -38,7 +38,7 @@ TEXT_COLUMNS = (
 )
 NUMBER_COLUMNS = (
     *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
-    *(*MEASURES, "cost", "calibrated", "disagreements", "written"),
+    *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run"),
 )
 
 _OFFLINE_PROVIDERS = ("reference/", "mockllm/")
@@ -49,7 +49,7 @@ _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
 
 def read_rows(log: Log) -> list[Row]:
     """Sessions that left no sample are unscored. Nothing that an unfinished log holds is read."""
-    shared = _log_columns(log)
+    shared = log_columns(log)
     results = log.header.results
     stops = results.early_stopping.early_stops if results and results.early_stopping else []
     stopped = {(str(stop.id), stop.epoch) for stop in stops}
@@ -94,16 +94,18 @@ def _invalidated(log: Log) -> set[tuple[str, int]]:
     return {(str(sample.id), sample.epoch) for sample in samples if sample.invalidation}
 
 
-def _log_columns(log: Log) -> Row:
+def log_columns(log: Log) -> Row:
+    spec = log.header.eval
     copied = ("form", "host", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
     return {name: _text(log.facts.get(name)) for name in copied} | {
         "model": _model_label(log),
-        "tier": "offline" if log.header.eval.model.startswith(_OFFLINE_PROVIDERS) else "live",
+        "tier": "offline" if spec.model.startswith(_OFFLINE_PROVIDERS) else "live",
         "setting": _setting(log.facts),
         "run": log.run,
         "started": log.started,
         "commit": log.commit,
-        "created": log.header.eval.created,
+        "samples_in_run": _number(spec.dataset.samples if spec.config.sample_id else None),
+        "created": spec.created,
         "written": log.mtime,
         "log": log.name,
     }
@@ -164,8 +166,9 @@ def _score_columns(scorer: str, score: Score) -> Row:
     elif scorer == "delivery":
         row["warning_kinds"] = _text(details.get("warning_kinds"))
     elif grader := _text(details.get("grader")):
-        row |= {name: _number(details.get(name)) for name in ("calibrated", "disagreements")}
-        row |= {"grader": grader, "judge_version": f"{row['judge_version']} by {grader}"}
+        row |= {name: _number(details.get(name)) for name in ("calibrated", "judged", "disagreements")}
+        row["grader"] = grader
+        row["judge_version"] = f"{row['judge_version']} {_text(details.get('prompt_version'))} {grader}"
     return row
 
 

@@ -58,6 +58,7 @@ def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
             "The newest run counts; use epochs for repeats."
         )
     table = _label_arms(_describe_sessions_that_never_ran(table))
+    notes += _missing_shards(table)
     order = ["form", "setting", *FACTORS, "scenario", "variant", "seed", "epoch"]
     return table.sort_values(order).reset_index(drop=True), notes
 
@@ -92,6 +93,20 @@ def _describe_sessions_that_never_ran(table: pd.DataFrame) -> pd.DataFrame:
     selection = [table[name] for name in ("form", "setting", "seed", "scenarios_digest", "sample")]
     filled = known.fillna(known.groupby(selection).transform("first"))
     return table.assign(**{name: filled[name] for name in described}).fillna(dict.fromkeys(SCENARIO_TEXTS, ""))
+
+
+def _missing_shards(table: pd.DataFrame) -> list[str]:
+    """A shard's header counts the samples of all shards, but names only its own."""
+    arms = table.groupby(["arm", "form", "setting", "seed"]).agg(
+        planned=("samples_in_run", "max"), found=("sample", "nunique")
+    )
+    planned, found = arms[arms["planned"] > arms["found"]].sum()
+    if not planned:
+        return []
+    return [
+        f"This report is partial: {planned - found:,.0f} of {planned:,.0f} planned samples are in no log. "
+        "A shard is missing, or samples were picked by id."
+    ]
 
 
 def _label_arms(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,43 @@
+"""`followthrough report`: compare the arms in some logs."""
+
+from pathlib import Path
+
+import click
+
+from followthrough.harness.errors import InputError
+
+
+@click.command()
+@click.argument("logs", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", default="report", show_default=True, help="The local folder to write in.")
+@click.option(
+    "--baseline",
+    "baselines",
+    metavar="NAME",
+    multiple=True,
+    help="The nudge, host or model to compare the others with.  [default: none, builtin, the first model by name]",
+)
+@click.option(
+    "--compare",
+    "factors",
+    type=click.Choice(["nudge", "host", "model"]),
+    multiple=True,
+    default=["nudge", "host", "model"],
+    help="What to compare. Fewer comparisons need less correction.  [default: all that vary]",
+)
+def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors: tuple[str, ...]) -> None:
+    """Write a report that compares the arms in LOGS: folders or log files, local or s3://.
+
+    It holds index.html, summary.md, results.json, sessions.csv and junit.xml.
+    """
+    from followthrough.reports.build import write_report
+    from followthrough.reports.sessions import load
+    from followthrough.reports.terminal import print_report
+
+    if "://" in out:
+        raise InputError(f"--out takes a local folder, not {out}; write the report here, then copy it")
+    sessions = load(logs)
+    if sessions.table.empty:
+        skipped = "".join(f"\n  skipped {each.log}: {each.reason}" for each in sessions.skipped)
+        raise InputError(f"no finished followthrough log in {', '.join(logs)}{skipped}")
+    print_report(write_report(sessions, Path(out), baselines=baselines, factors=factors))
