@@ -78,7 +78,7 @@ class Recorder:
     def _tell_new(self, messages: Sequence[ChatMessage]) -> None:
         """Add what follows the model's last reply, and any changed system prompt or snapshot."""
         tail = next((at + 1 for at in range(len(messages) - 1, -1, -1) if messages[at].role == "assistant"), 0)
-        preamble = set()
+        preamble: set[tuple[Any, ...]] = set()
         for at, message in enumerate(messages):
             stands_first = message.role == "system" or (message.metadata or {}).get("region") == "snapshot"
             if stands_first or at >= tail:

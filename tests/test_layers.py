@@ -1,0 +1,34 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+MAY_IMPORT = {
+    "harness": {"harness"},
+    "graders": {"harness", "graders"},
+    "evals": {"harness", "graders", "evals"},
+    "reports": {"harness", "graders", "reports"},
+    "cli": {"harness", "graders", "evals", "reports", "cli"},
+}
+
+
+def imports(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_those_below_it(layer):
+    ours = [(path, name) for path, name in imports(layer) if name.startswith("followthrough.")]
+    assert ours
+    assert [(path, name) for path, name in ours if name.split(".")[1] not in MAY_IMPORT[layer]] == []
+
+
+@pytest.mark.parametrize("folder", [*MAY_IMPORT, "benchmarks", "examples"])
+def test_nothing_private_is_imported_from_inspect(folder):
+    assert [(path, name) for path, name in imports(folder) if name.startswith("inspect_ai.") and "._" in name] == []
