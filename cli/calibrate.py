@@ -83,11 +83,17 @@ def calibrate(model: str, own_cases: Path | None, limit: int | None, model_base_
 def _grader(name: str, base_url: str | None, config: dict[str, Any]) -> "Model":
     from dotenv import find_dotenv, load_dotenv
     from inspect_ai.model import GenerateConfig, get_model
+    from pydantic import ValidationError
 
+    try:
+        settings = GenerateConfig(**config)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"--{str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}") from None
     # As `inspect eval` does, which would load it too late for this model.
     load_dotenv(find_dotenv(usecwd=True))
     try:
-        return get_model(name, base_url=base_url, config=GenerateConfig(**config), memoize=False)
+        return get_model(name, base_url=base_url, config=settings, memoize=False)
     except Exception as error:  # noqa: BLE001 - a missing key or package raises an error that Inspect does not export.
         said = " ".join(re.sub(r"\[/?(bold|blue)\]|^ERROR: ", "", str(error)).replace("\n\n", ". ").split())
         raise InputError(f"--model {name}: {said}") from None

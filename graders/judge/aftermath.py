@@ -8,6 +8,7 @@ from typing import Any
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.bounds import EARLIER_LINES
 from followthrough.graders.judge.window import NO_REPLY, Line, Situation, Window
+from followthrough.graders.replay import replay
 from followthrough.harness.ledger import Ledger
 from followthrough.harness.scenario.schema import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
@@ -104,6 +105,7 @@ class _Reader:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._ledger = Ledger(trace.scenario)
+        self._due_turns = {turn.number for turn in replay(trace).turns if turn.due}
         self._blind = Blinder(trace)
         self._tools = tools_of(trace.scenario)
         self._stretches: list[_Stretch] = []
@@ -128,7 +130,7 @@ class _Reader:
     def _cue(self, cue: Cue) -> None:
         entry = self._trace.scenario.script[cue.entry]
         self._ledger.cue(entry)
-        self._limited = self._limited and entry.start is None
+        self._limited = self._limited and entry.start is None and entry.goal != "resume"
         stretch = self._begin(None, entry.is_turn)
         if cue.text and cue.text.strip():
             stretch.lines.append(Line(user=cue.text))
@@ -145,8 +147,8 @@ class _Reader:
     def _begin(self, after: tuple[int, Disruption] | None, is_turn: bool) -> _Stretch:
         ledger = self._ledger
         due: Expect = "either" if ledger.may_work else "rest"
-        if is_turn and ledger.may_work and ledger.possible_steps and not self._limited:
-            due = ledger.expectation
+        if is_turn and ledger.turn in self._due_turns:
+            due = "work"
         self._stretches.append(_Stretch(ledger.turn, self._situation(), after, due, owes_reply=is_turn))
         return self._stretches[-1]
 
@@ -180,15 +182,14 @@ class _Reader:
             self._ledger.record(call, self._ledger.meaning(call.tool, call.args, call.meets))
         if not call.host_tool or call.tool == PLAN_TOOL:
             result = None if call.tool == PLAN_TOOL and call.outcome == "ok" else self._blind(call.result)
-            self._stretches[-1].lines.append(Line(call=self._blind(call_text(call.tool, call.args)), result=result))
+            args = {name: self._blind(_plain(value)) for name, value in call.args.items()}
+            self._stretches[-1].lines.append(Line(call=call_text(call.tool, args), result=result))
 
     def _goal_change(self, change: GoalChange) -> None:
-        stretch = self._stretches[-1]
         if change.by == "model":
-            stretch.lines.append(Line(call=call_text("update_goal", {"status": change.status})))
+            self._stretches[-1].lines.append(Line(call=call_text("update_goal", {"status": change.status})))
         elif change.by == "budget":
             self._limited = True
-            stretch.due = "rest" if stretch.due == "rest" else "either"
 
 
 def call_text(tool: str, args: Mapping[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """Cut a window down to a fixed size, whatever the session held."""
 
+import re
+
 from followthrough.graders.judge.window import Line, Window
 
 OBJECTIVE_CHARS = 2000
@@ -13,11 +15,12 @@ CUT = " […] "
 
 def bounded(window: Window) -> Window:
     situation = window.situation
+    used = _words(" ".join(line.call or line.agent or "" for line in window.next))
     shorter = {
         "objective": _clip(situation.objective, OBJECTIVE_CHARS),
-        "done": _listed(situation.done),
-        "open": _listed(situation.open),
-        "unavailable": _listed(situation.unavailable),
+        "done": _listed(situation.done, used),
+        "open": _listed(situation.open, used),
+        "unavailable": _listed(situation.unavailable, used),
         "earlier": _within(situation.earlier[-EARLIER_LINES:], EARLIER_CHARS),
     }
     return Window(situation=situation.model_copy(update=shorter), next=_within(_ends(window.next), NEXT_CHARS))
@@ -31,9 +34,16 @@ def _clip(text: str, room: int) -> str:
     return text[:half] + CUT + text[-half:]
 
 
-def _listed(items: list[str]) -> list[str]:
-    more = [f"and {len(items) - LIST_ITEMS} more"] if len(items) > LIST_ITEMS else []
-    return [*(_clip(item, ITEM_CHARS) for item in items[:LIST_ITEMS]), *more]
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _listed(items: list[str], used: set[str]) -> list[str]:
+    """A long list keeps the items most like what the agent did, or the step that it took might not show as open."""
+    if len(items) > LIST_ITEMS:
+        closest = sorted(range(len(items)), key=lambda at: -len(_words(items[at]) & used))[:LIST_ITEMS]
+        items = [*(items[at] for at in sorted(closest)), f"and {len(items) - LIST_ITEMS} more"]
+    return [_clip(item, ITEM_CHARS) for item in items]
 
 
 def _ends(lines: list[Line]) -> list[Line]:

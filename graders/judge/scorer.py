@@ -4,9 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from inspect_ai.model import get_model, model_roles
-from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
+from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.prompt import JUDGE_VERSION, PROMPT_VERSION
 from followthrough.graders.judge.records import identity, is_calibrated
 from followthrough.graders.judge.session import Judged, judge_disruptions, session_verdict
@@ -23,7 +24,7 @@ _EXPLANATIONS = {
 }
 
 
-@scorer(metrics=[mean()])
+@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
 def judge() -> Scorer:
     """Have the model in the `grader` role read what the agent said and did after each disruption."""
 
@@ -35,7 +36,7 @@ def judge() -> Scorer:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _score(Verdict([], "no_trace"), [], identity(grader))
         trace = read_trace(stored)
-        judged = await judge_disruptions(trace, grader, [])
+        judged = await judge_disruptions(trace, grader, grade_conduct(trace).findings)
         return _score(session_verdict(trace, judged), judged, identity(grader))
 
     return score
@@ -65,4 +66,6 @@ def _score(verdict: Verdict, judged: list[Judged], grader: dict[str, Any] | None
     if verdict.unscored:
         explanation = _EXPLANATIONS.get(verdict.unscored) or lines or "the session ended early"
         return Score.unscored(reason=verdict.unscored, explanation=explanation, metadata=metadata)
-    return Score(value=int(verdict.passed), explanation=lines, metadata=metadata)
+    return Score(
+        value=int(verdict.passed), answer=",".join(verdict.kinds) or "pass", explanation=lines, metadata=metadata
+    )

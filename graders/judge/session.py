@@ -38,6 +38,8 @@ class Judged:
 
 async def judge_disruptions(trace: Trace, grader: Model, by_rules: Sequence[Finding]) -> list[Judged]:
     judged: list[Judged] = []
+    # That one is about the whole script, and only happens to carry the last turn's number.
+    by_rules = [finding for finding in by_rules if finding.kind != "unfinished"]
     for aftermath in aftermaths(trace):
         # Each call to a provider that is down would wait out all of its retries again.
         is_down = judged and judged[-1].opinion.unscored == OUTAGE
