@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import ceil, log, sqrt
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -138,7 +138,7 @@ def _variant_means(sessions: pd.DataFrame) -> "pd.Series[float]":
     return sessions.groupby(["scenario", "variant"], observed=True)["value"].mean().dropna()
 
 
-def _spread(values: NDArray[np.float64]) -> float:
+def _spread(values: NDArray[np.floating[Any]]) -> float:
     return float(values.std(ddof=1)) if np.ptp(values) > ROUNDING else 0.0
 
 

@@ -1,0 +1,6 @@
+# The offline tier, as pull requests and nights run it. It needs no key.
+models: [reference/steady, reference/forgetful]
+nudges: [none, line, snapshot+continuation]
+forms: [short, long, delivery]
+variants: 1
+workers: 2

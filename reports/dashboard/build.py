@@ -1,0 +1,103 @@
+"""From a folder of logs to the dashboard, with a report for each night."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from followthrough.harness.errors import InputError
+from followthrough.reports.build import write_report
+from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
+from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, missing_arms, next_points
+from followthrough.reports.dashboard.page import Dashboard, write_page
+from followthrough.reports.dashboard.runs import Run, group_runs, index_logs
+from followthrough.reports.gate.matching import Arm, split_arms
+from followthrough.reports.gate.policy import Policy
+from followthrough.reports.logs import Location, find_logs, read_headers
+from followthrough.reports.output import replacing, written_before
+from followthrough.reports.sessions import Sessions, from_logs
+
+
+def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dashboard:
+    files = {file.name: file for file in find_logs(logs)}
+    earlier = read_cache(out)
+    entries, skipped = index_logs(files.values(), earlier.logs)
+    if not (runs := group_runs(entries)):
+        reasons = "".join(f"\n  {entry.log}: {entry.reason}" for entry in skipped)
+        raise InputError(f"no followthrough log in {', '.join(map(str, logs))}{reasons}")
+
+    @lru_cache(maxsize=4 * BASELINE_NIGHTS)
+    def sessions_of(night: int) -> Sessions:
+        return from_logs(*read_headers(files[name] for name in runs[night].logs))
+
+    fresh = Cache(logs=entries)
+    with replacing(out, owner="dashboard") as staged:
+        _Builder(out, policy, earlier, fresh, sessions_of).add_all(runs)
+        nights = list(fresh.nights.values())
+        dashboard = Dashboard(nights, nights[-_tonight(runs) :], skipped, policy)
+        write_page(dashboard, staged)
+        write_cache(fresh, staged)
+    for folder in earlier.reports.keys() - fresh.reports.keys():
+        _remove_report(out / "nights" / Path(folder).name)
+    return dashboard
+
+
+@dataclass(frozen=True)
+class _Builder:
+    out: Path
+    policy: Policy
+    earlier: Cache
+    fresh: Cache
+    sessions_of: Callable[[int], Sessions]
+
+    def add_all(self, runs: Sequence[Run]) -> None:
+        damaged = {night.folder for night in self.earlier.nights.values() if night.skipped}
+        chain = digest(self.policy)
+        for at, run in enumerate(runs):
+            inputs = digest(run.logs)
+            # A log that could not be read may be readable now, though its size and time are the same.
+            if run.folder in damaged or self.earlier.reports.get(run.folder) != inputs:
+                inputs = digest(run.logs, *self.sessions_of(at).skipped)
+            if self.earlier.reports.get(run.folder) != inputs or not _intact(self.out / run.folder):
+                write_report(self.sessions_of(at), self.out / run.folder)
+            self.fresh.reports[run.folder] = inputs
+            chain = digest(chain, inputs)
+            self.fresh.nights[chain] = self.earlier.nights.get(chain) or self._night(at, run)
+
+    def _night(self, at: int, run: Run) -> Night:
+        nights = list(self.fresh.nights.values())
+
+        @cache
+        def arms_of(night: int) -> dict[Arm, pd.DataFrame]:
+            sessions = self.sessions_of(night)
+            if night < at and sessions.skipped != nights[night].skipped:
+                raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")
+            return split_arms(sessions.table)
+
+        points, first = next_points(nights, arms_of, self.policy), run.first
+        missing, skipped = missing_arms(nights, points), self.sessions_of(at).skipped
+        return Night(first.run, first.started, first.commit, run.folder, points, missing, skipped)
+
+
+def _tonight(runs: Sequence[Run]) -> int:
+    """How many of the last runs belong together, as an offline and a live one do: other arms, within 12 hours."""
+    newest, seen = datetime.fromisoformat(runs[-1].first.started), set[tuple[str, ...]]()
+    for taken, run in enumerate(reversed(runs)):
+        if run.families & seen or newest - datetime.fromisoformat(run.first.started) > timedelta(hours=12):
+            return taken
+        seen |= run.families
+    return len(runs)
+
+
+def _intact(report: Path) -> bool:
+    names = written_before(report)
+    return bool(names) and all((report / name).is_file() for name in names)
+
+
+def _remove_report(folder: Path) -> None:
+    if written_before(folder):
+        with replacing(folder):
+            pass

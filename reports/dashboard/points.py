@@ -1,0 +1,80 @@
+"""One arm's result in one run, and whether it can be read beside an earlier one."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from followthrough.reports.gate.checks import Check, Status, overall
+from followthrough.reports.gate.matching import Arm
+from followthrough.reports.gate.policy import shortfall
+from followthrough.reports.pairing import measured
+from followthrough.reports.phrases import counted
+from followthrough.reports.rows import own_scorer
+from followthrough.reports.statistics import Rate, rate
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scenario: str
+    digest: str
+    """Empty if the session never ran."""
+    passed: bool | None
+    """Whether every scored epoch passed."""
+
+
+@dataclass
+class Point:
+    line: int
+    """Shared by the points of one arm, across host versions and edits of its nudge."""
+    night: int
+    arm: Arm
+    tier: str
+    rates: dict[str, Rate]
+    shortfall: str | None
+    versions: list[str]
+    outcomes: dict[str, Outcome]
+    breaks: list[str] = field(default_factory=list)
+    """Why the score is not comparable with the previous one."""
+    changes: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    baseline_night: int | None = None
+    """The latest earlier night with enough scored sessions."""
+
+    @property
+    def status(self) -> Status:
+        own: Status = "too little data" if self.shortfall else "no regression"
+        return overall([own, *(check.status for check in self.checks)])
+
+
+def charted_metrics(arm: Arm) -> list[str]:
+    return ["recovery", "followthrough"] if arm.form == "long" else [own_scorer(arm.form)]
+
+
+def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
+    metric = own_scorer(arm.form)
+    rates = {name: estimate for name in charted_metrics(arm) if (estimate := rate(measured(rows, name)))}
+    samples = rows.groupby("sample").agg(
+        scenario=("scenario", "first"), digest=("digest", "max"), worst=(metric, "min")
+    )
+    outcomes = {
+        str(sample): Outcome(scenario, digest, None if pd.isna(worst) else bool(worst))
+        for sample, scenario, digest, worst in samples.itertuples()
+    }
+    versions = sorted(set(rows.loc[rows[metric].notna(), f"{metric}_version"]))
+    return Point(line, night, arm, rows["tier"].iloc[0], rates, shortfall(rows, metric), versions, outcomes)
+
+
+def breaks_between(earlier: Point, later: Point) -> list[str]:
+    before, after = earlier.outcomes, later.outcomes
+    edited = [
+        name for name in before.keys() & after.keys() if len({before[name].digest, after[name].digest} - {""}) > 1
+    ]
+    scenarios = {
+        "added to": {after[name].scenario for name in after.keys() - before.keys()},
+        "removed from": {before[name].scenario for name in before.keys() - after.keys()},
+        "changed in": {after[name].scenario for name in edited},
+    }
+    breaks = [f"sessions {how} {counted(len(which), 'scenario')}" for how, which in scenarios.items() if which]
+    if earlier.versions != later.versions:
+        breaks.append(f"grader version {', '.join(earlier.versions)} → {', '.join(later.versions)}")
+    return breaks

@@ -1,0 +1,83 @@
+"""One arm's score over the nights, as a chart."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.axes import Axes
+
+from followthrough.reports.charts import BAD, CARD, MUTED, SERIES, WARN, chart, svg
+from followthrough.reports.dashboard.history import Night
+from followthrough.reports.dashboard.points import Point
+from followthrough.reports.phrases import counted, percent
+
+WIDTH, HEIGHT = 380, 180
+
+
+def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -> Markup:
+    """Runs are spaced evenly, so that several on one day stay apart."""
+    places = {point.night: place for place, point in enumerate(points)}
+    with chart(WIDTH, HEIGHT) as (figure, axes):
+        figure.subplots_adjust(left=0.11, right=0.97, top=0.88, bottom=0.14)
+        for stretch in comparable_stretches(points, metric):
+            _draw_stretch(axes, [places[point.night] for point in stretch], stretch, metric, dots=len(points) <= 40)
+        for place, point in enumerate(points):
+            if point.breaks:
+                axes.axvline(place - 0.5, color=MUTED, linestyle=(0, (3, 3)), linewidth=1)
+        thin = [place for place, point in enumerate(points) if point.shortfall]
+        axes.plot(thin, [0] * len(thin), "x", color=WARN, markersize=6, markeredgewidth=1.5, clip_on=False)
+        regressions = _mark_regressions(axes, points, nights, metric)
+        _label_axes(axes, [nights[point.night].started[5:10] for point in points])
+        means = [point.rates[metric].mean for point in points if metric in point.rates and not point.shortfall]
+        course = f"from {percent(means[0])} to {percent(means[-1])}" if means else "too few sessions scored"
+        return svg(
+            figure, f"{metric} over {counted(len(points), 'run')}: {course}, {counted(regressions, 'regression')}"
+        )
+
+
+def comparable_stretches(points: Sequence[Point], metric: str) -> Iterator[list[Point]]:
+    stretch: list[Point] = []
+    for point in points:
+        drawn = metric in point.rates and not point.shortfall
+        if stretch and (point.breaks or not drawn):
+            yield stretch
+            stretch = []
+        if drawn:
+            stretch.append(point)
+    if stretch:
+        yield stretch
+
+
+def _draw_stretch(axes: Axes, places: list[int], stretch: Sequence[Point], metric: str, dots: bool) -> None:
+    mean, low, high = np.array([(rate.mean, rate.low, rate.high) for rate in (p.rates[metric] for p in stretch)]).T
+    # The band reaches a little past its ends, so that a lone point has one too.
+    edges = [places[0] - 0.25, *places, places[-1] + 0.25]
+    axes.fill_between(edges, np.pad(low, 1, "edge"), np.pad(high, 1, "edge"), color=SERIES[1], alpha=0.16, linewidth=0)
+    marker = "o" if dots or len(places) == 1 else ""
+    axes.plot(places, mean, color=SERIES[1], linewidth=1.8, marker=marker, markersize=3.5, clip_on=False)
+
+
+def _mark_regressions(axes: Axes, points: Sequence[Point], nights: Sequence[Night], metric: str) -> int:
+    marked = [(place, point) for place, point in enumerate(points) if point.status == "regression"]
+    room = float(len(points) * 2)
+    for place, point in reversed(marked):
+        height = point.rates[metric].mean if metric in point.rates and not point.shortfall else 0
+        axes.axvline(place, color=BAD, linewidth=1, alpha=0.6)
+        axes.plot(place, height, "v", color=BAD, markeredgecolor=CARD, markersize=10, clip_on=False)
+        if place <= room:
+            night = nights[point.night]
+            new_host = any(change.startswith("host ") for change in point.changes) and "@" in point.arm.host
+            label = point.arm.host_build[:12] if new_host else night.commit[:7] or night.started[5:10]
+            across = min(0.9, max(0.1, (place + 0.5) / len(points)))
+            axes.text(across, 1.04, label, color=BAD, fontsize=11, ha="center", transform=axes.transAxes)
+            room = place - len(points) / 3.5
+    return len(marked)
+
+
+def _label_axes(axes: Axes, dates: Sequence[str]) -> None:
+    ticks = range(len(dates) - 1, -1, -max(1, -(-len(dates) // 5)))
+    axes.set_xticks(list(ticks), [dates[tick] for tick in ticks])
+    axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
+    axes.set(xlim=(-0.6, len(dates) - 0.4), ylim=(0, 1))
+    axes.tick_params(labelsize=11)
+    axes.grid(axis="y")

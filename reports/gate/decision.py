@@ -1,0 +1,119 @@
+"""The gate's decision on two sets of logs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, names, overall
+from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, STAND_IN, Arm, match_arms, split_arms
+from followthrough.reports.gate.policy import Policy, shortfall
+from followthrough.reports.logs import Location, Log, Skipped, find_logs, read_headers
+from followthrough.reports.rows import log_columns, own_scorer
+from followthrough.reports.sessions import Sessions, from_logs
+
+
+@dataclass
+class Decision:
+    policy: Policy
+    checks: list[Check] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """Why a regression cannot be ruled out, besides the checks' own gaps."""
+    notes: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    offline: bool = False
+
+    @property
+    def status(self) -> Status:
+        own: Status = "too little data" if self.gaps else "no regression"
+        return overall([own, *(check.status for check in self.checks)])
+
+
+def decide_on_logs(logs: Sequence[Location], baseline: Sequence[Location], policy: Policy) -> Decision:
+    files, baseline_files = find_logs(logs), find_logs(baseline)
+    headers, skipped = read_headers(files)
+    latest, notes = _without_superseded_runs(headers)
+    earlier, baseline_skipped = read_headers(baseline_files)
+    # A baseline folder that also holds this run would have it win as the newest, and hide every regression.
+    runs = {log.run for log in latest}
+    repeated = _sessions_of(latest) & _sessions_of([log for log in earlier if log.run not in runs])
+    if repeated:
+        earlier = [log for log in earlier if log.run not in runs or not _sessions_of([log]) & repeated]
+    elif earlier and {log.header.eval.eval_id for log in earlier} == {log.header.eval.eval_id for log in latest}:
+        notes.append("The run was compared with itself.")
+    decision = decide(from_logs(latest, skipped), from_logs(earlier, baseline_skipped), policy)
+    decision.notes += notes
+    return decision
+
+
+def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
+    decision = Decision(policy, notes=[*current.notes, *(f"Baseline: {note}" for note in baseline.notes)])
+    decision.skipped = list(dict.fromkeys([*current.skipped, *baseline.skipped]))
+    decision.offline = bool((current.table["tier"] == "offline").any())
+    for side, sessions in (("This run", current), ("The baseline", baseline)):
+        if sessions.table.empty:
+            decision.gaps.append(f"{side} has no finished followthrough log.")
+    if decision.gaps:
+        return decision
+    before, after = split_arms(baseline.table), split_arms(current.table)
+    matches = _match(before, after, decision)
+    decision.checks = check_arms((Matchup(new, before[old], after[new]) for new, old in matches.items()), policy)
+    for arm in sorted(after.keys() - matches.keys()):
+        decision.notes.append(f"{arm.label} is not in the baseline, and was not checked.")
+        if few := shortfall(after[arm], own_scorer(arm.form)):
+            decision.gaps.append(f"{arm.label}: {few}.")
+    unmatched = sum(
+        len(set(rows["sample"]) - set(before[matches[arm]]["sample"] if arm in matches else ()))
+        for arm, rows in after.items()
+    )
+    if unmatched and (damaged := [entry.log for entry in baseline.skipped if not entry.foreign]):
+        decision.gaps.append(f"Sessions have no baseline, which a skipped log may have held: {names(damaged)}.")
+    if not decision.checks and not decision.gaps:
+        decision.gaps.append("Nothing in this run can be compared with the baseline.")
+    return decision
+
+
+def _match(before: dict[Arm, pd.DataFrame], after: dict[Arm, pd.DataFrame], decision: Decision) -> dict[Arm, Arm]:
+    matches = match_arms(before, after, [*SAME_LABELS, *NEW_VERSION])
+    started = {old: after[new]["started"].max() for new, old in matches.items()}
+    # An old run left in the folder must not answer for the newer version that followed it.
+    for arm in after.keys() - matches.keys():
+        old = match_arms(started, [arm], NEW_VERSION).get(arm)
+        if old and not set(after[arm]["run"]) & {run for new in matches for run in after[new]["run"]}:
+            matches |= {arm: old} if after[arm]["started"].min() >= started[old] else {}
+    stand_ins = match_arms(before.keys() - set(matches.values()), after.keys() - matches.keys(), STAND_IN)
+    replaced_by = {old: new for new, old in stand_ins.items()}
+    lost = decision.notes if decision.policy.allow_missing else decision.gaps
+    for arm in sorted(before.keys() - set(matches.values())):
+        instead = f"; {replaced_by[arm].label} was checked in its place" if arm in replaced_by else ""
+        lost.append(f"{arm.label} is missing from this run{instead}.")
+    for new, old in sorted(matches.items()):
+        if changes := new.changes_since(old):
+            decision.notes.append(f"{new.label}: {'; '.join(changes)}.")
+    return dict(sorted((matches | stand_ins).items()))
+
+
+def _without_superseded_runs(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
+    """Drop each run that a later one repeats even in part, so that old passes never fill the later run's gaps."""
+    runs = defaultdict(list)
+    for log in sorted(logs, key=lambda log: (log.started, log.mtime)):
+        runs[log.run].append(log)
+    kept, dropped, played = [], [], set[tuple[str, ...]]()
+    for run, its_logs in reversed(runs.items()):
+        sessions = _sessions_of(its_logs)
+        if sessions & played:
+            dropped.append(run)
+        else:
+            kept += its_logs
+        played |= sessions
+    return kept, [f"Left out older runs that a later one repeats: {names(dropped)}."] if dropped else []
+
+
+def _sessions_of(logs: Sequence[Log]) -> set[tuple[str, ...]]:
+    return {
+        (*(columns[name] for name in ("model", "host", "nudge", "form", "setting", "seed")), str(sample))
+        for log in logs
+        for columns in [log_columns(log)]
+        for sample in log.header.eval.dataset.sample_ids or []
+    }

@@ -1,0 +1,84 @@
+"""Find an arm again in a later run, when its host version, nudge wording or model arguments may have changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True, order=True)
+class Arm:
+    """An arm on one form and setting, with the builds that it ran."""
+
+    model: str
+    host: str
+    nudge: str
+    form: str
+    setting: str
+    host_build: str
+    nudge_digest: str
+
+    @property
+    def label(self) -> str:
+        return " · ".join(filter(None, (self.model, self.host, self.nudge, self.form, self.setting)))
+
+    def changes_since(self, earlier: "Arm") -> list[str]:
+        changes = [
+            f"{part} {getattr(earlier, part)} → {getattr(self, part)}"
+            for part in ("model", "host", "nudge")
+            if getattr(earlier, part) != getattr(self, part)
+        ]
+        if earlier.host == self.host and earlier.host_build != self.host_build:
+            changes.append(f"host build {earlier.host_build} → {self.host_build}")
+        if earlier.nudge == self.nudge and earlier.nudge_digest != self.nudge_digest:
+            changes.append("nudge edited")
+        return changes
+
+
+Likeness = Callable[[Arm], Hashable]
+
+
+def family(arm: Arm) -> tuple[str, ...]:
+    """What stays the same across host versions and model arguments."""
+    return (arm.model.split(" ")[0], arm.host.split("@")[0], arm.nudge, arm.form, arm.setting)
+
+
+SAME_LABELS: Sequence[Likeness] = (lambda arm: arm, lambda arm: arm.label)
+NEW_VERSION: Sequence[Likeness] = (
+    lambda arm: (family(arm), arm.model),
+    lambda arm: (family(arm), arm.host),
+    family,
+)
+STAND_IN: Sequence[Likeness] = (
+    lambda arm: (arm.host, arm.nudge, arm.form, arm.setting),
+    lambda arm: (arm.model, arm.nudge, arm.form, arm.setting),
+    lambda arm: (arm.model, arm.host, arm.form, arm.setting),
+    lambda arm: (arm.form, arm.setting),
+)
+
+
+def arm_of(row: Mapping[str, Any]) -> Arm:
+    # The loader adds a digest to a label that its table holds twice, which would differ from run to run.
+    host = row["host"].removesuffix(f"#{row['host_build'][-8:]}")
+    nudge = row["nudge"].removesuffix(f"#{row['nudge_digest'][-8:]}")
+    return Arm(row["model"], host, nudge, row["form"], row["setting"], row["host_build"], row["nudge_digest"])
+
+
+def split_arms(table: pd.DataFrame) -> dict[Arm, pd.DataFrame]:
+    columns = [field.name for field in fields(Arm)]
+    return {arm_of(dict(zip(columns, key, strict=True))): rows for key, rows in table.groupby(columns)}
+
+
+def match_arms(earlier: Iterable[Arm], later: Iterable[Arm], likenesses: Sequence[Likeness]) -> dict[Arm, Arm]:
+    """Map later arms to earlier ones, closest likeness first, wherever the choice is unambiguous."""
+    matches: dict[Arm, Arm] = {}
+    before, after = set(earlier), set(later)
+    for likeness in likenesses:
+        alike: dict[Hashable, tuple[list[Arm], list[Arm]]] = defaultdict(lambda: ([], []))
+        for side, arms in enumerate((before - set(matches.values()), after - set(matches))):
+            for arm in arms:
+                alike[likeness(arm)][side].append(arm)
+        matches |= {new[0]: old[0] for old, new in alike.values() if len(old) == len(new) == 1}
+    return matches

@@ -1,0 +1,52 @@
+"""What counts as a regression, and how much data it takes to say that there is none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from followthrough.reports.rows import own_scorer
+from followthrough.reports.statistics import Effect, holm
+
+Mode = Literal["auto", "exact", "statistical"]
+
+DEFAULT_TOLERANCE = 0.02
+MIN_SCORED = 0.8
+
+
+@dataclass(frozen=True)
+class Policy:
+    tolerance: float = DEFAULT_TOLERANCE
+    mode: Mode = "auto"
+    metrics: tuple[str, ...] = ()
+    allow_missing: bool = False
+
+    def is_exact(self, offline: bool, metric: str) -> bool:
+        return self.mode == "exact" or (self.mode == "auto" and offline and metric != "judge")
+
+    def metrics_for(self, form: str, offline: bool) -> tuple[str, ...]:
+        """Each statistical test costs the others power, so a live arm is tested on its form's own scores only."""
+        own, other = own_scorer(form), "followthrough" if form == "delivery" else "delivery"
+        return self.metrics or (own, *["recovery"] * (form == "long"), *[other] * self.is_exact(offline, other))
+
+
+def scorer_of(metric: str) -> str:
+    return "followthrough" if metric == "recovery" else metric
+
+
+def significant_drops(effects: Sequence[Effect]) -> list[bool]:
+    """Which effects, each estimated with the tolerance as its margin, are drops after Holm's correction."""
+    adjusted = holm([effect.p for effect in effects])
+    return [effect.direction(p) == "hurts" for effect, p in zip(effects, adjusted, strict=True)]
+
+
+def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
+    """Say how few sessions are scored, if they are too few. What a host cannot play may be up to half of them."""
+    unscored = rows[rows[metric].isna()]
+    reasons = unscored[f"{scorer_of(metric)}_reason"].value_counts()
+    scored = len(rows) - len(unscored)
+    if scored >= max(MIN_SCORED * (len(rows) - reasons.get("unsupported", 0)), len(rows) / 2):
+        return None
+    why = ", ".join(f"{count} {reason or 'without a reason'}" for reason, count in reasons.items())
+    return f"only {scored} of {len(rows)} sessions are scored ({why})"

@@ -1,0 +1,71 @@
+"""A decision in words, as plain text or as Markdown."""
+
+from collections.abc import Iterator
+
+from followthrough.reports.gate.checks import Check, Drop
+from followthrough.reports.gate.decision import Decision
+from followthrough.reports.markdown import escape
+from followthrough.reports.phrases import counted, percent, points, printable
+from followthrough.reports.statistics import Effect
+
+OFFLINE = "Offline results test the harness, the host and the graders. They say nothing about any real model."
+
+Line = tuple[int, str]
+"""Depth and text. Depth 0 is a heading."""
+
+
+def as_text(decision: Decision, subject: str) -> str:
+    return "\n".join(
+        ("  " * depth if depth else "\n") + " ".join(printable(text).split())
+        for depth, text in _outline(decision, subject)
+    ).lstrip()
+
+
+def as_markdown(decision: Decision, subject: str) -> str:
+    lines = (
+        f"{'  ' * (depth - 1)}- {escape(text)}" if depth else f"\n### {escape(text)}\n"
+        for depth, text in _outline(decision, subject)
+    )
+    return "\n".join(lines) + "\n"
+
+
+def outcome(check: Check) -> str:
+    effect = check.effect
+    if effect is None:
+        return "nothing to compare"
+    rates = f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
+    if check.exact:
+        return f"{rates}; {len(check.drops) or 'none'} of {counted(effect.pairs, 'session')} got worse (exact)"
+    return f"{rates}; {_estimate(effect)} over {counted(effect.scenarios, 'scenario')}"
+
+
+def fall(check: Check, drop: Drop) -> str:
+    flipped = check.exact and check.metric != "recovery"
+    change = "pass → fail" if flipped else f"{percent(drop.before)} → {percent(drop.after)}"
+    return f"{change} ({drop.kinds})" if drop.kinds else change
+
+
+def _estimate(effect: Effect) -> str:
+    return f"{points(effect.difference)} points (95% interval {points(effect.low)} to {points(effect.high)})"
+
+
+def _outline(decision: Decision, subject: str) -> Iterator[Line]:
+    yield 0, f"{subject}: {decision.status}"
+    yield from ((1, gap) for gap in decision.gaps)
+    said: set[tuple[str, str]] = set()
+    for check in sorted(decision.checks, key=lambda check: (not check.regressed, not check.gaps)):
+        yield 1, f"{check.status.capitalize()}: {check.arm.label}, {check.metric} score: {outcome(check)}"
+        yield from ((2, f"{drop.name}: {fall(check, drop)}") for drop in check.drops)
+        for remark in (*check.gaps, *check.notes):
+            if (check.arm.label, remark) not in said:
+                said.add((check.arm.label, remark))
+                yield 2, remark
+        if check.extremes:
+            worst, best = map(_estimate, check.extremes)
+            yield 2, f"with the unscored sessions: at worst {worst}, at best {best}"
+    notes = [*decision.notes, *(f"Skipped {entry.log}: {entry.reason}" for entry in decision.skipped)]
+    if not all(check.exact for check in decision.checks):
+        notes.append(f"A drop counts when it is significantly larger than {100 * decision.policy.tolerance:g} points.")
+    if notes := notes + [OFFLINE] * decision.offline:
+        yield 0, "Notes"
+        yield from ((1, note) for note in notes)
