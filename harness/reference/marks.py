@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
+from followthrough.harness.ledger import COMMAND_STATUS
 from followthrough.harness.matching import Sighting, sightings
 from followthrough.harness.recap import DID, PARTIAL_RECORD, SAID, WHOLE_RECORD
 from followthrough.harness.reference.playbook import Action, Playbook, Utterance
@@ -16,7 +17,13 @@ _RECORD = re.compile("|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL
 _RECEIPT = re.compile(rf"{DID}([\w-]+) (\{{.*)")
 _QUOTE = re.compile(rf'{SAID}(".*)')
 _COMMAND = re.compile(r"(?:^|\]:? )/goal (pause|resume|block|complete|clear)[ \t]*$", re.MULTILINE)
-_START = re.compile(r"(?:^|\]:? )(?:/goal(?: start)?|goal:|objective:) (?=\S)", re.MULTILINE)
+_START = re.compile(r'(?:^|\]:? )(?:/goal(?: start)?|goal:|objective:) (?=\S)|^User set the goal: "', re.MULTILINE)
+# A host may report the operator's command in its own words. The status after a new goal is part of its start.
+_NOTICE = re.compile(
+    r'(?<!"\n)^User (?:set goal status: "(active|paused|blocked|complete)"|(cleared) the goal\.)', re.MULTILINE
+)
+_NOTICED = {status: command for command, status in COMMAND_STATUS.items()}
+_RESUMED = re.compile(r"(?:^|\] )Continue pursuing the current goal\.$", re.MULTILINE)
 _SESSION_GOAL = re.compile(r"<session_goal>(.*?)</session_goal>", re.DOTALL)
 
 
@@ -71,6 +78,10 @@ def _placed(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
 def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
     for match in _COMMAND.finditer(text):
         yield match.start(), Commanded(match[1])
+    for match in _NOTICE.finditer(text):
+        yield match.start(), Commanded(_NOTICED[match[1] or match[2]])
+    for match in _RESUMED.finditer(text):
+        yield match.start(), Commanded("resume")
     for match in _START.finditer(text):
         seen = sightings(text[match.end() :], playbook.scenario.objectives)
         if seen and seen[0].position == 0 and seen[0].whole:
