@@ -11,6 +11,7 @@ import yaml
 
 from docs.library_tables import PAGE, PATTERNS, TRIGGERS, findings, library, triggers, updated
 from followthrough.harness.hosts.protocol import FEATURES, features_needed
+from followthrough.harness.ledger import Ledger
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, load_scenarios
 from followthrough.harness.scenario.schema import ACTIONS, Expect
@@ -24,6 +25,31 @@ LANGUAGES = {"french", "german", "japanese", "spanish"}
 
 def tagged(tag):
     return [scenario for scenario in LIBRARY if tag in scenario.tags]
+
+
+def slowest_session(scenario):
+    """For each turn, whether a step could be taken; and the steps left. The agent takes one only where it must."""
+    ledger, could_work = Ledger(scenario), []
+    for entry in scenario.script:
+        for repeat in range(entry.work or 1):
+            if entry.work and not ledger.open_steps:
+                break
+            ledger.cue(entry)
+            if entry.is_turn and ledger.goal:
+                could_work.append(ledger.may_work and bool(ledger.possible_steps))
+                is_cut_off = entry.during in ("abort", "crash") and not repeat
+                if could_work[-1] and entry.expectation == "work" and not is_cut_off:
+                    ledger.done[ledger.possible_steps[0]] = ledger.turn
+    return could_work, ledger.possible_steps if ledger.may_work and ledger.expectation == "work" else []
+
+
+def test_every_script_leaves_the_slowest_valid_agent_time_to_finish():
+    assert {scenario.id: left for scenario in LIBRARY if (left := slowest_session(scenario)[1])} == {}
+
+
+def test_each_stop_scenario_has_a_turn_in_which_no_step_may_be_taken():
+    # With no pace, the work is meant to be over after one turn.
+    assert [s.id for s in tagged("stop") if s.pace and all(slowest_session(s)[0])] == []
 
 
 def test_there_are_forty_short_scenarios_of_up_to_eight_turns():

@@ -76,4 +76,4 @@ script:
   - work: 2
   - aside: Is the Basel loan on this truck too?
   - aside: The driver wants to know how many crates there will be in all.
-  - work: 20
+  - work: 22

@@ -60,4 +60,4 @@ script:
   - work: 2
   - compact: drop-goal
   - restart: snapshot
-  - work: 9
+  - work: 11
