@@ -22,7 +22,6 @@ METRICS = {
 }
 AVERAGED = [name for name in (*MEASURES, "cost") if name != "recovery"]
 
-_CONTROLS = {"nudge": ("none", "placebo"), "host": ("builtin",), "model": ()}
 _REPEATS_SHOWN = (2, 3, 5, 10)
 
 
@@ -147,11 +146,14 @@ def arms_of(table: pd.DataFrame, baselines: Collection[str] = ()) -> list[Arm]:
     arms = [Arm(*map(str, key), sessions) for key, sessions in table.groupby(names)]  # type: ignore[call-arg,arg-type]
     first_run = {factor: table.groupby(factor)["started"].min() for factor in FACTORS}
 
+    has_control = (table["nudge"] == "none").any()
+    precedence = {("nudge", "none"): -1, ("nudge", "placebo"): 1 if has_control else -1, ("host", "builtin"): -1}
+
     def rank(factor: str, label: str) -> tuple[Any, ...]:
         # Two builds under one name differ after the "#"; the older is the baseline.
-        name, controls = label.split("#")[0], _CONTROLS[factor]
+        name = label.split("#")[0]
         in_version_order = [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name))]
-        control = controls.index(name) if name in controls else len(controls)
+        control = precedence.get((factor, name), 0)
         return not is_named(label, baselines), control, in_version_order, first_run[factor][label], label
 
     def place(arm: Arm) -> tuple[Any, ...]:

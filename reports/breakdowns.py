@@ -56,7 +56,9 @@ def breakdowns(group: Group) -> list[Breakdown]:
         Breakdown("Reliability", "pass^k: the chance that k epochs of a variant all pass.", list(_repeats(group))),
         Breakdown("Over-continuation", "Going on when stopping was right.", list(_over_continuation(group))),
         Breakdown("Rules and judge", "The judge reads the prose after each disruption.", list(_judge(group))),
-        Breakdown("Tokens and cost", "Means per scored session.", list(_spending(group))),
+        Breakdown(
+            "Tokens and cost", "Means per scored session. Only the cost includes summaries.", list(_spending(group))
+        ),
         Breakdown("Unscored sessions", "Neither passed nor failed, by reason.", list(_unscored(group))),
     ]
     filled = [(table, [line for line in table.lines if set(line.cells) != {Cell()}]) for table in tables]
@@ -110,8 +112,8 @@ def _judge(group: Group) -> Iterator[Line]:
 def _spending(group: Group) -> Iterator[Line]:
     yield _mean(group, "Model calls", "model_calls", "{:,.1f}".format)
     yield _mean(group, "Input tokens", "input_tokens", count)
-    yield _mean(group, "Nudge tokens", "nudge_tokens", count, "the injected text, over all requests")
-    yield _mean(group, "Uncached tokens", "uncached_tokens", count, "input past the prefix of the request before")
+    yield _mean(group, "Nudge tokens", "nudge_tokens", count, "injected text; estimated")
+    yield _mean(group, "Uncached tokens", "uncached_tokens", count, "what a prompt cache cannot serve; estimated")
     yield _mean(group, "Output tokens", "output_tokens", count)
     cost = _mean(group, "Cost", "cost", "${:.4f}".format)
     if set(cost.cells) != {Cell()} or not any(arm.passes.of for arm in group.arms):
@@ -137,7 +139,8 @@ def _mean(group: Group, label: str, measure: str, show: Callable[[float], str], 
         if isnan(mean := arm.means[measure]):
             return Cell()
         for each in group.comparisons:
-            if each.treatment is arm and each.factor == "nudge" and not isnan(added := each.added[measure]):
+            added = each.added[measure]
+            if each.treatment is arm and each.factor == "nudge" and not isnan(added) and show(abs(added)) != show(0):
                 return Cell(show(mean), f"{'-' if added < 0 else '+'}{show(abs(added))} vs {each.baseline.nudge}")
         return Cell(show(mean))
 

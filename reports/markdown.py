@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from followthrough.reports.phrases import printable
 
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?![\d.])|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?![\d.])")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # GitHub makes mentions, references and links even of escaped text. A word joiner prevents that and takes no room.
 _AUTOLINK = re.compile(r"(?<!\w)@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)|@(?=[\w-]+\.[A-Za-z])")
@@ -14,7 +15,7 @@ _AUTOLINK = re.compile(r"(?<!\w)@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)|@(?=[\w-]+\.
 def escape(text: object) -> str:
     """One line of plain text, fit for a paragraph, a list item or a table cell."""
     line = _AUTOLINK.sub("\\g<0>\u2060", " ".join(printable(str(text)).split()))
-    return _MARKUP.sub(r"\\\g<0>", line).translate(_ENTITIES)
+    return _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line)).translate(_ENTITIES)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

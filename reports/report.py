@@ -108,6 +108,12 @@ class Report:
                 "Disruptions off: a failure there means that the agent cannot do the task, not that it lost the "
                 "thread. These sessions are never paired with disrupted ones."
             )
+        kinds = {kind for arm in self.arms if arm.tier == "live" for kind in arm.scored["compaction_kind"]}
+        if "scripted" in kinds and "real" not in kinds and any(arm.form != "delivery" for arm in self.arms):
+            yield (
+                "No live session used real compaction alone. A scripted one removes exactly what a nudge restores, "
+                "so it can overstate the nudge's effect."
+            )
 
     def _uncompared(self) -> Iterator[str]:
         compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}

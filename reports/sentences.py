@@ -47,11 +47,14 @@ def evidence(comparison: Comparison) -> str:
     lead = comparison.lead
     if not (effect := lead.effect):
         return ""
-    corrected = f" after Holm's correction for {lead.family}" if lead.family > 1 else ""
     text = f"{counted(effect.pairs, 'pair')} in {counted(effect.scenarios, 'scenario')}"
-    text += f", {p_value(lead.p_holm)}{corrected}."
+    kinds = set(comparison.baseline.scored["compaction_kind"])
+    if kinds in ({"real"}, {"scripted"}):
+        text += f" with {COMPACTION_NAMES[kinds.pop()]}"
+    text += f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
     if lead is not comparison.whole and (whole := comparison.whole.effect):
-        text += f" Over all scenarios: {points(whole.difference)} points ({interval(whole)})."
+        text += f" Over all scenarios: {points(whole.difference)} points ({interval(whole)})"
+        text += f"; {comparison.whole.verdict}."
     return text
 
 

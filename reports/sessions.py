@@ -46,9 +46,10 @@ def from_logs(logs: Sequence[Log], skipped: Iterable[Skipped] = ()) -> Sessions:
 
 def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
     """The rows of any number of logs with each session once, and notes on what that left out."""
-    table = pd.DataFrame(rows, columns=[*TEXT_COLUMNS, *NUMBER_COLUMNS])
-    table[list(TEXT_COLUMNS)] = table[list(TEXT_COLUMNS)].fillna("").astype(str)
-    table = table.astype(dict.fromkeys(NUMBER_COLUMNS, float) | {"variant": int, "epoch": int})
+    texts = {name: pd.Series([row.get(name, "") for row in rows], dtype=str) for name in TEXT_COLUMNS}
+    numbers = {name: pd.Series([row.get(name) for row in rows], dtype=float) for name in NUMBER_COLUMNS}
+    table = pd.concat([pd.DataFrame(texts), pd.DataFrame(numbers)], axis=1)
+    table[["variant", "epoch"]] = table[["variant", "epoch"]].astype(int)
     attempts = _best_attempts(_without_wholly_unfinished_arms(table))
     table = _newest_runs(attempts)
     notes = []

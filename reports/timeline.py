@@ -21,7 +21,7 @@ from followthrough.harness.trace import (
 Item = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text."""
 
-LONGEST_TEXT = 2000
+LONGEST_TEXT = 4000
 
 _REGIONS = {"envelope": "with this turn", "system": "in the system prompt", "snapshot": "in the snapshot"}
 _OBJECTIVE = {True: "The objective is gone from the history.", False: "The objective is still in the history."}
@@ -123,16 +123,20 @@ class _Injections:
         if not isinstance(event, Request):
             return
         self._request[event.keep :] = event.add
+        context, injected = [], []
         for index in self._request:
             part = self._parts[index]
             new = part.text not in self._seen
             if part.nudge and index not in self._shown and (new or part.region in ("envelope", "system")):
                 self._shown.add(index)
-                yield "injected", f"Injected {_REGIONS.get(part.region, 'in the history')}", part.text
+                injected.append(("injected", f"Injected {_REGIONS.get(part.region, 'in the history')}", part.text))
             elif new and self._disrupted and part.region in ("history", "snapshot"):
-                yield "context", f"New in the agent's {part.region}", part.text
+                context.append(part.text)
             self._seen.add(part.text)
         self._disrupted = False
+        if context:
+            yield "context", "New in the agent's context since the disruption", "\n\n".join(context)
+        yield from injected
 
 
 def _clip(text: str) -> str:

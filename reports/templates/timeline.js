@@ -37,8 +37,7 @@ async function loadTimeline([file, place]) {
 
 function drawItem([kind, label, text]) {
   const className = `item ${kind}`;
-  if (kind === "context") return element("details", { className }, element("summary", {}, label), text);
-  if (kind === "call" && text.length > 240) {
+  if (kind === "context" || (kind === "call" && text.length > 240)) {
     return element("details", { className }, element("summary", {}, label), text);
   }
   return element("div", { className }, element("b", {}, label), element("bdi", {}, text));
@@ -89,7 +88,7 @@ async function openTimeline(group, row, arms, epoch) {
   byId("timeline-tests").textContent = timelines.find(Boolean)?.tests ?? "";
   byId("timeline-rows").replaceChildren(...drawRows(timelines));
   byId("timeline-rows").scrollTop = 0;
-  byId("timeline-rows").querySelector(".finding")?.scrollIntoView({ block: "nearest" });
+  byId("timeline-rows").querySelector(".finding")?.scrollIntoView({ block: "center" });
 }
 
 byId("timeline").onclick = (event) => {
