@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import anyio
 import psutil
@@ -9,6 +8,7 @@ import pytest
 
 from followthrough.harness.errors import Unscorable
 from followthrough.harness.hosts.process import Child, Scratch, run_once
+from tests.processes import all_end
 
 PYTHON = [sys.executable, "-S", "-c"]
 STUBBORN_FAMILY = """
@@ -29,19 +29,6 @@ def scratch():
     scratch = Scratch("test")
     yield scratch
     scratch.remove()
-
-
-def all_end(pids):
-    def running(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    deadline = time.monotonic() + 10
-    while any(map(running, pids)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return not any(map(running, pids))
 
 
 def test_a_child_sees_nothing_of_the_users_environment(scratch, monkeypatch):
