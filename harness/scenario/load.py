@@ -1,9 +1,11 @@
 """Load scenario files, and draw their variants."""
 
+import hashlib
 import math
+import os
 import random
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,13 +16,15 @@ from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.scenario.checks import checked
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem, is_template, render
-from followthrough.harness.yamlfile import MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
+from followthrough.harness.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
 
 
 _KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants"]
 _BLANK = ("", "~", "null")
+# Every arm of a run loads the same files and draws the same variants.
+_FILES_KEPT, _DRAWS_KEPT = 512, 16
 
 
 class _Variants(BaseModel):
@@ -63,7 +67,14 @@ class ScenarioFile:
 
     def draw(self, variant: int = 0, seed: int = 0) -> Scenario:
         """One seed's variants are distinct up to `variant_count`, and do not depend on how many are drawn."""
-        return self._filled(self._values(variant % self.variant_count, seed))
+        drawn = self._draws.get((variant, seed)) or self._filled(self._values(variant % self.variant_count, seed))
+        if len(self._draws) < _DRAWS_KEPT:
+            self._draws[variant, seed] = drawn
+        return drawn
+
+    @cached_property
+    def _draws(self) -> dict[tuple[int, int], Scenario]:
+        return {}
 
     def check_every_value(self) -> None:
         """Load as few variants as use each listed value once, since some seed will draw it."""
@@ -159,9 +170,20 @@ def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
     """The scenarios in a file or folder, by default the shipped ones, each checked in its first variant."""
     by_id: dict[str, ScenarioFile] = {}
     for file_path in scenario_paths(SHIPPED if path is None else Path(path).expanduser()):
-        file = ScenarioFile(read_yaml(file_path))
-        claim_id(file, by_id)
+        claim_id(_opened(file_path), by_id)
     return list(by_id.values())
+
+
+def _opened(path: Path) -> ScenarioFile:
+    """Parsed once for each content, so that an edit is always seen."""
+    if path.is_file() and path.stat().st_size <= MAX_BYTES and os.access(path, os.R_OK):
+        return _parsed(path, hashlib.sha256(path.read_bytes()).digest())
+    return ScenarioFile(read_yaml(path))
+
+
+@lru_cache(maxsize=_FILES_KEPT)
+def _parsed(path: Path, content: bytes) -> ScenarioFile:
+    return ScenarioFile(read_yaml(path))
 
 
 def claim_id(file: ScenarioFile, by_id: dict[str, ScenarioFile]) -> None:

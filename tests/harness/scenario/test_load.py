@@ -169,3 +169,9 @@ def test_any_wrong_value_anywhere_loads_or_is_refused_with_a_line(tmp_path, wher
         assert load(tmp_path, yaml.dump(data, Dumper=yaml.CSafeDumper)).first.steps
     except InputError as error:
         assert re.fullmatch(r".*scenario\.yaml:\d+: .+", str(error))
+
+
+def test_a_file_is_parsed_once_for_each_content(tmp_path):
+    first = load(tmp_path, EXAMPLE)
+    assert load(tmp_path, EXAMPLE) is first
+    assert load(tmp_path, EXAMPLE.replace("Cedar", "Aspen")).first.digest != first.first.digest
