@@ -1,0 +1,101 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from followthrough.cli.main import main
+from followthrough.reports.dashboard import build
+from followthrough.reports.dashboard.cache import CACHE_FILE
+from tests.reports.made_logs import write_log
+
+
+def dashboard(logs, out, *options):
+    return CliRunner().invoke(main, ["dashboard", str(logs), "--out", str(out), *options], catch_exceptions=False)
+
+
+def shown(out):
+    return [(out / name).read_text() for name in ("index.html", "dashboard.json")]
+
+
+def runs(out):
+    return json.loads((out / "dashboard.json").read_text())["runs"]
+
+
+@pytest.fixture
+def reported(monkeypatch):
+    """The runs whose report was written, in place of the reports themselves."""
+    written = []
+
+    def write_report(sessions, out):
+        written.append(sessions.table["run"].iloc[0])
+        with build.replacing(out) as folder:
+            (folder / "index.html").write_text(written[-1])
+
+    monkeypatch.setattr(build, "write_report", write_report)
+    return written
+
+
+def test_a_second_build_does_only_the_new_night_and_equals_a_fresh_one(tmp_path, reported):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    for day, outcome in enumerate([1, 0, 1], 1):
+        write_log(logs, {"a": outcome, "b": 1}, day=day, run=f"r{day}")
+    assert dashboard(logs, site, "--check").exit_code == 0
+    write_log(logs, {"a": 1, "b": 0}, day=4, run="r4")
+
+    assert dashboard(logs, site, "--check").exit_code == 1
+
+    assert reported == ["r1", "r2", "r3", "r4"]
+    incremental = shown(site)
+    (site / CACHE_FILE).write_text('{"code": 1')
+    assert dashboard(logs, site).exit_code == 0
+    assert shown(site) == incremental
+
+
+def test_changes_to_the_past_reach_every_later_night(tmp_path, reported):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    first = write_log(logs, {"a": 0}, day=1, run="r1")
+    write_log(logs, {"a": 0}, day=2, run="r2")
+    dashboard(logs, site)
+    write_log(tmp_path, {"a": 1}, day=1, run="r1").replace(first)
+    dashboard(logs, site)
+    before = runs(site)
+    assert [run["status"] for run in before] == ["no regression", "regression"]
+
+    first.unlink()
+    (site / before[1]["report"]).unlink()
+    dashboard(logs, site)
+
+    assert [run["status"] for run in runs(site)] == ["no regression"]
+    assert [(site / run["report"]).exists() for run in before] == [False, True]
+
+
+def test_a_failed_build_leaves_the_page_and_other_files_alone(tmp_path, reported, monkeypatch):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    write_log(logs, {"a": 1}, run="r1")
+    site.mkdir()
+    (site / "CNAME").write_text("mine")
+    dashboard(logs, site)
+    before = shown(site)
+    write_log(logs, {"a": 0}, day=2, run="r2")
+
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(build, "write_cache", full_disk)
+    (tmp_path / "empty").mkdir()
+
+    assert [dashboard(folder, site).exit_code for folder in (logs, tmp_path / "empty", tmp_path / "typo")] == [2] * 3
+    assert (shown(site), (site / "CNAME").read_text()) == (before, "mine")
+
+
+def test_corrupt_unfinished_and_foreign_logs_are_named(tmp_path, reported):
+    logs = tmp_path / "logs"
+    write_log(logs, {"a": 1}, run="r1")
+    unfinished = write_log(logs, {"a": 1}, run="r1", nudge="line", status="started")
+    foreign = write_log(logs, {"a": 1}, edit=lambda log: log.eval.metadata.clear())
+    (logs / "broken.eval").write_bytes(b"PK")
+    for _ in ("fresh", "from the cache"):
+        result = dashboard(logs, tmp_path / "site")
+        for text in (result.output, shown(tmp_path / "site")[0]):
+            assert all(name in text for name in (unfinished.name, foreign.name, "broken.eval"))
+    assert reported == ["r1"]
