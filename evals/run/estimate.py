@@ -115,7 +115,7 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     shortest = min(scenarios, key=lambda scenario: (scenario.most_turns, len(scenario.script)))
     plain = settings.model_copy(update={"takeover": False, "grader": None})
     # Any live model's name has the rehearsal count whole requests, tool schemas included.
-    choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live"})
+    choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
     try:
         theirs, _ = await rehearse(shortest, resolve_host(host).factory(resolve_nudge(nudge)), choice, plain)
     except Unscorable as error:

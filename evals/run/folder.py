@@ -37,8 +37,10 @@ class RunFolder:
     @classmethod
     def create(cls, log_dir: str, manifest: Manifest, run_id: str | None, shards: list[int]) -> Self:
         """Make a fresh folder, or join the one that the other shards of this plan have made."""
-        if run_id is not None and not re.fullmatch(r"\w[\w.-]{0,99}", run_id):
-            raise InputError(f"--run-id {run_id!r}: use up to 100 letters, digits, dots and dashes")
+        if run_id is not None and (not re.fullmatch(r"\w[\w.-]{0,99}", run_id) or run_id.endswith(".shards")):
+            raise InputError(
+                f"--run-id {run_id!r}: use up to 100 letters, digits, dots and dashes, not ending in .shards"
+            )
         log_dir = checked_location(log_dir)
         whole = len(shards) == manifest.shards
         for name in [run_id] if run_id else _run_ids(manifest, whole):

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field, RootModel, model_validator
 
 from followthrough.harness.api_keys import known_keys, without_keys
 from followthrough.harness.errors import InputError
-from followthrough.harness.scenario.schema import Strict, Text
+from followthrough.harness.scenario.schema import Strict
 from followthrough.harness.yamlfile import read_yaml
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
@@ -27,8 +27,14 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _model_name(name: str) -> str:
+    if not re.fullmatch(r"[^\s/,]+/[^,]+", name):
+        raise ValueError("should be one model, as PROVIDER/NAME, such as reference/steady")
+    return name
+
+
 class ModelChoice(Strict):
-    model: Text
+    model: Annotated[str, AfterValidator(_model_name)]
     base_url: Annotated[str, AfterValidator(_web_address)] | None = None
     args: dict[str, Any] = Field(default={})
 

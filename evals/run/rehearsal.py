@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, get_model
+from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
 
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
@@ -40,7 +40,7 @@ class _Counted(Model):
 
     def __init__(self, choice: ModelChoice) -> None:
         played_by = choice if choice.is_reference else STAND_IN
-        super().__init__(get_model(played_by.model, memoize=False, **played_by.args).api, GenerateConfig())
+        super().__init__(played_by.open(GenerateConfig()).api, GenerateConfig())
         self.used = Usage()
         self._reports_usage = choice.is_reference
 
@@ -69,7 +69,7 @@ async def rehearse(scenario: Scenario, host: Host, choice: ModelChoice, settings
         raise played.error
     if not settings.grader:
         return model.used, Usage()
-    grader = _Counted(ModelChoice(model=settings.grader.model))
+    grader = _Counted(settings.grader)
     await judge_disruptions(played.trace, grader, [])
     return model.used, Usage(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT)
 

@@ -140,6 +140,8 @@ def combine(
         error = failure.errors()[0]
         problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
         problem = "should not be empty" if error["type"] == "string_pattern_mismatch" else problem
+        if error["loc"][-1] == "model":
+            problem += f", not {error['input']!r}"
         raise InputError(f"{flag_of(str(error['loc'][0]))}: {problem}") from None
     settings = settings.model_copy(update={"models": models})
     return settings.model_copy(update={"nudges": settings.nudges or _default_nudges(settings)})
