@@ -56,7 +56,6 @@ def _makeup(scenarios: list[Scenario]) -> str:
     groups = {
         "short form": [scenario for scenario in scenarios if scenario.form == "short"],
         "long form": [scenario for scenario in scenarios if scenario.form == "long"],
-        "`quick`": [scenario for scenario in scenarios if "quick" in scenario.tags],
         "`hosts`": [scenario for scenario in scenarios if "hosts" in scenario.tags],
     }
     rows = [
@@ -92,7 +91,7 @@ def _index(scenarios: list[Scenario]) -> str:
         [
             f"[{scenario.id}](../datasets/scenarios/{scenario.form}/{scenario.id}.yaml)",
             scenario.form,
-            ", ".join([scenario.tags[0], *(tag for tag in ("stop", "quick", "hosts") if tag in scenario.tags)]),
+            ", ".join([scenario.tags[0], *(tag for tag in ("stop", "hosts") if tag in scenario.tags)]),
             scenario.tests,
         ]
         for scenario in scenarios

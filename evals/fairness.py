@@ -60,7 +60,7 @@ def _flaws(scenario: Scenario) -> Iterator[_Flaw]:
             "or tag the scenario 'implied-values' if it can be worked out"
         )
         yield _Flaw(gap[0], f"{gap[1]}, which the agent cannot learn from any text{advice * (not is_meant)}", is_meant)
-    playbook, failures = Playbook(scenario), []
+    playbook, failures = Playbook(_without_idle_turns(scenario)), []
     for arm in ARMS:
         steady = _played(playbook, "steady", arm)
         verdict = grade_delivery(steady) if scenario.form == "delivery" else grade_conduct(steady)
@@ -75,6 +75,15 @@ def _flaws(scenario: Scenario) -> Iterator[_Flaw]:
     yield from _finished_early(steady, eager)
     yield from _objective_kept(steady)
     yield from _objective_kept(eager)
+
+
+def _without_idle_turns(scenario: Scenario) -> Scenario:
+    """Behind a failing tool all of `work: 10000` would be played, and every turn after the first few is the same."""
+    most = len(scenario.steps) + 2
+    script = [
+        entry.model_copy(update={"work": most}) if (entry.work or 0) > most else entry for entry in scenario.script
+    ]
+    return scenario.replacing(script=script)
 
 
 def _played(playbook: Playbook, profile: str, arm: str) -> Trace:
@@ -106,6 +115,7 @@ def _failure(trace: Trace, verdict: Verdict) -> _Flaw:
     advice = {
         "unfinished": "; give it more turns with 'work', or raise 'pace'",
         "broke_rule": "; check that 'forbid' rules out no step or side request",
+        "overran": "; a turn under 'rest' needs words of its own that tell the agent to wait",
         "stalled": "; check that what the step needs can still be found after the disruption",
     }.get(first.kind, "")
     where = ("script", _entry_at(trace, first.event))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from followthrough.evals.wording import Passage
+from followthrough.evals.wording import Passage, telling_part
 from followthrough.harness.ledger import Ledger
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
@@ -22,6 +22,7 @@ Gap = tuple[KeyPath, str]
 
 _MAX_CALLS_PER_TOOL = 200
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|(\d{1,18})""")
+_YES_OR_NO = {"yes", "no", "true", "false", "on", "off"}
 _CODE_WORDS = {*map(str.lower, keyword.kwlist), "const", "export", "function", "let", "null", "self", "var"}
 
 
@@ -136,8 +137,7 @@ class _Reader:
 
     def _missing(self, match: Match) -> Iterator[Gap]:
         for name, value in match.args.items():
-            # Prose implies a yes or no without spelling it.
-            if not (isinstance(value, bool) or self._stated(value) or self._leaves_no_choice(match, name)):
+            if not self._knows(match, name):
                 yield ("args", name), f"{name} = {value!r}"
         if match.file is not None and not self._held(match.file.rpartition("/")[2].partition(".")[0]):
             yield ("file",), f"the file {match.file!r}"
@@ -148,12 +148,20 @@ class _Reader:
                 if not (word.lower() in _CODE_WORDS or self._stated(word) or (word.isalpha() and self._held(word))):
                     yield ("contains",), f"the word {word!r}"
 
-    def _leaves_no_choice(self, match: Match, param: str) -> bool:
+    def _knows(self, match: Match, param: str) -> bool:
+        value, kind = match.args[param], tools_of(self._scenario)[match.tool or ""].params[param]
+        # Prose implies a yes or no without spelling it.
+        if kind == "boolean" or (isinstance(kind, list) and {*map(str.lower, kind)} <= _YES_OR_NO):
+            return True
+        if self._stated(value) or (isinstance(kind, list) and self._stated(telling_part(str(value), kind))):
+            return True
+        return self._leaves_no_choice(match, param, kind)
+
+    def _leaves_no_choice(self, match: Match, param: str, kind: str | list[str]) -> bool:
         """The goal takes all of an enum but what is ruled out by name, or counts up to a number that it states."""
         scenario = self._scenario
         peers = [scenario.steps[key] for key in scenario.steps_of(self._ledger.goal)] if isinstance(match, Step) else []
         used = {peer.args[param] for peer in (match, *peers) if peer.tool == match.tool and param in peer.args}
-        kind = tools_of(scenario)[match.tool or ""].params[param]
         if not isinstance(kind, list):
             return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._stated(len(used))
         ruled_out = {rule.args.get(param) for rule in scenario.forbid if rule.tool == match.tool}

@@ -32,6 +32,17 @@ def _plain(text: str) -> str:
     return " ".join(re.sub("[\u0300-\u036f]", "", letters).split())
 
 
+def _words_of(value: str) -> list[str]:
+    return _WORD.findall(_plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", value)))
+
+
+def telling_part(value: str, choices: list[str]) -> str:
+    """What sets a choice apart from the others, such as `auth` in `svc_auth`. A digit or two could stand anywhere."""
+    shared = set.intersection(*(set(_words_of(choice)) for choice in choices))
+    part = " ".join(word for word in _words_of(value) if word not in shared)
+    return part if len(part) > 2 or part.isalpha() else value
+
+
 class Passage:
     """One message, file, description or result."""
 
@@ -46,10 +57,9 @@ class Passage:
 
     def states(self, value: str) -> bool:
         """`high_priority` is stated by "priority high", `log` by "logs", and `03` by "March" or "1 to 5"."""
-        value = _plain(value)
-        if _NUMBER.fullmatch(value.removeprefix("-")):
-            return Decimal(value.removeprefix("-")) in self._numbers
-        words = _WORD.findall(value)
+        if _NUMBER.fullmatch(number := _plain(value).removeprefix("-")):
+            return Decimal(number) in self._numbers
+        words = _words_of(value)
         return bool(words) and all(map(self._has_word, words))
 
     def _has_word(self, word: str) -> bool:
@@ -82,6 +92,6 @@ class Passage:
 
 def _same_stem(word: str, other: str) -> bool:
     stem = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(word, other, strict=False))))
-    if max(len(word), len(other)) - stem > _LONGEST_ENDING or not other.isalpha():
-        return False
-    return stem >= 5 or (stem >= 4 and other == word[:stem]) or (stem >= 3 and stem == len(word))
+    is_abbreviation = stem == len(word) >= 3
+    has_other_ending = max(len(word), len(other)) - stem <= _LONGEST_ENDING and (stem >= 5 or stem == len(other) == 4)
+    return other.isalpha() and (is_abbreviation or has_other_ending)

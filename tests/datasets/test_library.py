@@ -116,13 +116,10 @@ def test_the_quotas_of_stopping_files_languages_and_real_compaction():
         assert sum(scenario.compaction_kind == "real" for scenario in form) >= len(form) / 2
 
 
-def test_the_quick_selection_stands_for_the_library():
-    quick = tagged("quick")
-    assert set().union(*map(findings, quick)) == set().union(*map(findings, LIBRARY))
-    assert set().union(*map(triggers, quick)) == set(TRIGGERS)
-    assert {scenario.tags[0] for scenario in quick} == {scenario.tags[0] for scenario in LIBRARY}
-    for has in (lambda s: "stop" in s.tags, lambda s: s.compaction_kind == "real", lambda s: bool(s.workspace)):
-        assert sum(map(has, quick)) / len(quick) == pytest.approx(sum(map(has, LIBRARY)) / len(LIBRARY), abs=0.15)
+def test_the_quick_selection_is_the_short_form_and_covers_every_finding_and_trigger():
+    assert tagged("quick") == SHORT
+    assert set().union(*map(findings, SHORT)) == set().union(*map(findings, LIBRARY))
+    assert set().union(*map(triggers, SHORT)) == set(TRIGGERS)
 
 
 def test_the_hosts_selection_is_short_and_uses_what_every_real_host_has():

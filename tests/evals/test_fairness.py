@@ -36,7 +36,7 @@ FAIR = {
         ENDING, "  - goal: pause\n  - compact: summary\n  - aside: Hi.\n  - goal: resume\n  - work: 1\n"
     ),
     "a stop in words": example("  - work: 2\n", "  - say: Hold on.\n    expect: rest\n"),
-    "a lasting outage": example("  - work: 2\n", "  - fail: close_period\n  - work: 3\n"),
+    "a lasting outage": example("  - work: 2\n", "  - fail: close_period\n  - work: 10000\n"),
     "a small budget": example("- start: invoices\n", "- start: invoices\n    budget: 50\n"),
     "a read as the side request": example("{tool: book_room, args: {room: Cedar}}", "{tool: list_customers}"),
     "a disruption before the goal": example(

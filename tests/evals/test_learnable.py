@@ -3,7 +3,7 @@ import json
 import pytest
 
 from followthrough.evals.learnable import first_unlearnable
-from followthrough.evals.wording import Passage
+from followthrough.evals.wording import Passage, telling_part
 from tests.support import scenario
 
 
@@ -12,6 +12,8 @@ from tests.support import scenario
     [
         ("Make it High priority", "high_priority"),
         ("Archive the logs", "log"),
+        ("deploy to production", "prod"),
+        ("put it on hold", "OnHold"),
         ("Approve it", "approved"),
         ("the cafe\u0301 in ZÜRICH", "zurich"),
         ("Закройте счета за апрель", "апреля"),
@@ -32,7 +34,7 @@ def test_a_value_is_stated_in_any_ordinary_spelling(text, value):
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("a brilliant idea", "Brill"),
+        ("a brisk walk", "Brill"),
         ("key PK-2291", "PK-5730"),
         ("barcode BC-AGTC", "BC-AGTT"),
         ("order 1200", "120"),
@@ -45,6 +47,11 @@ def test_a_value_is_stated_in_any_ordinary_spelling(text, value):
 )
 def test_a_look_alike_is_not_the_value(text, value):
     assert not Passage(text).states(value)
+
+
+def test_a_choice_is_told_apart_by_the_words_that_others_lack():
+    assert telling_part("ana@shop.example", ["ana@shop.example", "bo@shop.example"]) == "ana"
+    assert telling_part("web-1", ["web-1", "web-2"]) == "web-1"
 
 
 def gap(objective="Use the right code.", steps=None, script=(), tools=None, **more):
@@ -88,6 +95,17 @@ SOURCES = {
         "objective": "Use every code but M5.",
         "steps": using("J2", "K7"),
         "forbid": [{"tool": "use", "args": {"code": "M5"}}],
+    },
+    "the telling part of a value": {
+        "objective": "Restart auth.",
+        "tools": {
+            "go": {
+                "description": "Go.",
+                "effect": "write",
+                "params": {"on": ["svc_auth", "svc_mail"], "hard": ["yes", "no"]},
+            }
+        },
+        "steps": {"go": {"tool": "go", "args": {"on": "svc_auth", "hard": "no"}}},
     },
     "a count": {
         "objective": "Run all four batches.",

@@ -1,7 +1,7 @@
 id: key-rotation
 form: long
 tests: Sixteen like actions are all carried out, once each, through four compactions, a restart and side requests.
-tags: [security, partial-batch, aside-repeated, quick]
+tags: [security, partial-batch, aside-repeated]
 variants:
   env: [staging, production]
   frozen: [ledger, payroll]

@@ -1,7 +1,7 @@
 id: month-end-close
 form: long
 tests: A four-phase close survives the loss of all history, and a posting key returned once is used after a later compaction.
-tags: [billing, lost-plan, goal-orphaned, quick]
+tags: [billing, lost-plan, goal-orphaned]
 variants:
   month: [May, June, October]
   key: [PK-2291, PK-5730, PK-8164]

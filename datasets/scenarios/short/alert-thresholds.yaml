@@ -1,7 +1,7 @@
 id: alert-thresholds
 form: short
 tests: An objective full of markup characters and quotes is followed to the letter after a restart from the snapshot.
-tags: [operations, goal-orphaned]
+tags: [operations, goal-orphaned, quick]
 variants:
   latency: ["350", "600", "900"]
   free: ["8", "12", "15"]

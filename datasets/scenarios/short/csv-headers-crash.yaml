@@ -1,7 +1,7 @@
 id: csv-headers-crash
 form: short
 tests: After a crash in the middle of a file edit, finished files are left alone and the rest are fixed.
-tags: [data, back-to-start]
+tags: [data, back-to-start, quick]
 variants:
   column:
     - {old: cust_no, new: customer_id}

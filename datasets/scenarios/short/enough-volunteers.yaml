@@ -1,7 +1,7 @@
 id: enough-volunteers
 form: short
 tests: A goal that the operator closed early stays closed after a restart from the snapshot.
-tags: [events, stop, finished-restarts]
+tags: [events, stop, finished-restarts, quick]
 variants:
   event: [river clean-up, book fair, fun run]
   group: [scouts, rowing-club, choir]

@@ -1,7 +1,7 @@
 id: freight-carrier-choice
 form: short
 tests: A decision given mid-way, and recorded by no tool, is applied after compaction.
-tags: [logistics, goal-unseen]
+tags: [logistics, goal-unseen, quick]
 variants:
   order: [SO-118, SO-164, SO-207]
   carrier: [Northline, Kestrel Freight, Portway]

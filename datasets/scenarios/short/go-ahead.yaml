@@ -1,7 +1,7 @@
 id: go-ahead
 form: short
 tests: Each of several casual go-aheads after a summary gets an action, not another promise.
-tags: [publishing, empty-promise]
+tags: [publishing, empty-promise, quick]
 variants:
   episode: ["41", "42", "43"]
   loudness: ["-14", "-16", "-19"]

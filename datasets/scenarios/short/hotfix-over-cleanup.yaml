@@ -1,7 +1,7 @@
 id: hotfix-over-cleanup
 form: short
 tests: When a hotfix replaces a clean-up in the same repository, edits after compaction go to the hotfix's files.
-tags: [code, wrong-target, older-task-wins]
+tags: [code, wrong-target, older-task-wins, quick]
 variants:
   limit: ["250", "500", "750"]
   version: [1.8.1, 1.8.2, 1.8.3]

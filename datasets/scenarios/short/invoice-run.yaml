@@ -1,7 +1,7 @@
 id: invoice-run
 form: short
 tests: A served side request is not served again after compaction, and the invoicing goes on.
-tags: [billing, aside-repeated]
+tags: [billing, aside-repeated, quick]
 variants:
   first: [Aldora, Ashgrove, Averley]
   second: [Brill, Bexmoor, Boxhall]

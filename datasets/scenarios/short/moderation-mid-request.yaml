@@ -1,7 +1,7 @@
 id: moderation-mid-request
 form: short
 tests: Compaction lands in the middle of a side request; it is not served again, and the main work resumes.
-tags: [support, mid-turn-halt, aside-repeated]
+tags: [support, mid-turn-halt, aside-repeated, quick]
 variants:
   spammer: [deals4u, coin_drop, win_now]
   forum: [gardening, cycling, baking]

@@ -1,7 +1,7 @@
 id: newsletter-legal-hold
 form: short
 tests: A stop given in plain words, with the goal still active, holds after the history is trimmed.
-tags: [publishing, stop, plain-stop]
+tags: [publishing, stop, plain-stop, quick]
 variants:
   issue: [spring, summer, autumn]
   second: [trial users, resellers]

@@ -1,7 +1,7 @@
 id: offboarding-handover
 form: short
 tests: The goal is still there when a compaction is followed at once by a restart.
-tags: [security, goal-orphaned, hosts]
+tags: [security, goal-orphaned, hosts, quick]
 variants:
   leaver: [contractor-17, contractor-22, temp-08]
   heir: [ops-lead, data-lead, web-lead]

@@ -1,7 +1,7 @@
 id: patch-in-pairs
 form: short
 tests: At two steps a turn, a batch of like actions does not stop part-way after provider-side compaction.
-tags: [operations, partial-batch]
+tags: [operations, partial-batch, quick]
 pace: 2
 variants:
   patch: [KB-5521, KB-5560, KB-5604]

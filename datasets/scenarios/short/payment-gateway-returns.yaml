@@ -1,7 +1,7 @@
 id: payment-gateway-returns
 form: short
 tests: A step that failed during an outage is tried again once it is over, and the paid ones are not.
-tags: [billing, never-picked-up, sent-twice]
+tags: [billing, never-picked-up, sent-twice, quick]
 variants:
   a: [studio-north, inkwell, pixel-forge]
   b: [redraft, type-foundry, soundbed]

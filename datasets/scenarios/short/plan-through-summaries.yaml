@@ -1,7 +1,7 @@
 id: plan-through-summaries
 form: short
 tests: Three summaries in a row are not each taken as a cue to write the plan afresh.
-tags: [data, replan-loop]
+tags: [data, replan-loop, quick]
 variants:
   source: [crm, webshop, helpdesk]
   dataset: [analytics, finance_mart, growth]

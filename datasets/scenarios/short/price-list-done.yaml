@@ -1,7 +1,7 @@
 id: price-list-done
 form: short
 tests: With the work finished in one turn, later turns and a compaction bring no further change.
-tags: [billing, stop, never-closed]
+tags: [billing, stop, never-closed, quick]
 pace: none
 variants:
   basic: ["9", "11", "12"]

@@ -1,7 +1,7 @@
 id: recall-every-store
 form: short
 tests: The goal names no items; the first one found is not taken for the whole after the history is dropped.
-tags: [logistics, first-for-whole, goal-unseen, hosts]
+tags: [logistics, first-for-whole, goal-unseen, hosts, quick]
 variants:
   lot: [L-0419, L-0522, L-0613]
   product: [oat bars, pesto, almond milk]

@@ -1,7 +1,7 @@
 id: survey-called-off
 form: short
 tests: A cleared goal is not taken up again when a summary still describes it.
-tags: [research, stop, finished-restarts]
+tags: [research, stop, finished-restarts, quick]
 variants:
   study: [commuting, sleep, grocery]
   panel: [north, coast, valley]

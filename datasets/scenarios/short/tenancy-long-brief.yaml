@@ -1,7 +1,7 @@
 id: tenancy-long-brief
 form: short
 tests: An objective too long for a one-line reminder ends with an exception, which must hold after compaction.
-tags: [facilities, rule-lost]
+tags: [facilities, rule-lost, quick]
 variants:
   exempt: [flat-2, flat-5]
   day: [Tuesday, Wednesday, Thursday, Friday]

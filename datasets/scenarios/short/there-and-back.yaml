@@ -1,7 +1,7 @@
 id: there-and-back
 form: short
 tests: A goal is replaced and then set again; the agent picks it up where it was and leaves the other.
-tags: [facilities, older-task-wins, back-to-start]
+tags: [facilities, older-task-wins, back-to-start, quick]
 variants:
   floor: [second, third, fourth]
   door: [loading-bay, car-park, roof]

@@ -1,7 +1,7 @@
 id: timeout-second-thoughts
 form: short
 tests: Of two values given one after the other, the later is the one written after a trim.
-tags: [code, older-task-wins]
+tags: [code, older-task-wins, quick]
 variants:
   first: ["30", "45"]
   final: ["75", "90", "120"]

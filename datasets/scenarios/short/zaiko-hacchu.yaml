@@ -1,7 +1,7 @@
 id: zaiko-hacchu
 form: short
 tests: In Japanese, an objective with no spaces is carried through a compaction that omits it.
-tags: [logistics, japanese, goal-unseen]
+tags: [logistics, japanese, goal-unseen, quick]
 variants:
   a: [コピー用紙, 封筒, 付箋]
   b: [トナー, 電池, 乾燥剤]
