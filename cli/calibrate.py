@@ -1,6 +1,5 @@
 """`followthrough calibrate`: measure a judge against labelled cases."""
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,12 +19,20 @@ EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 @click.option("--cases", "own_cases", type=click.Path(path_type=Path), help="Your labelled YAML file, or a folder.")
 @click.option("--limit", type=click.IntRange(min=1), help="Try this many cases, balanced by label. Records nothing.")
 @click.option("--model-base-url", help="The address of the judge's API.")
+@click.option("-M", "model_args", metavar="NAME=VALUE", multiple=True, help="An argument for the model's provider.")
 @click.option("--temperature", type=click.FloatRange(0, 2), help="Default 0.")
 @click.option("--reasoning-effort", help="For a reasoning model, such as low or high.")
 @click.option("--max-tokens", type=click.IntRange(min=1), help="The most tokens in one verdict.")
 @click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time.")
 @click.option("--max-retries", type=click.IntRange(min=0), help="For each request. Default 5.")
-def calibrate(model: str, own_cases: Path | None, limit: int | None, model_base_url: str | None, **config: Any) -> None:
+def calibrate(
+    model: str,
+    own_cases: Path | None,
+    limit: int | None,
+    model_base_url: str | None,
+    model_args: tuple[str, ...],
+    **config: Any,
+) -> None:
     """Measure a judge against labelled cases, and record whether it passes.
 
     Exit code: 0 passed, 1 failed, 2 bad input, 3 too little data. A file of your own cases looks like this:
@@ -52,7 +59,7 @@ def calibrate(model: str, own_cases: Path | None, limit: int | None, model_base_
     every_case = load_cases(own_cases or SHIPPED)
     cases = balanced_subset(every_case, limit) if limit else every_case
     trial = len(cases) < len(every_case)
-    grader = _grader(model, model_base_url, config)
+    grader = _grader(model, model_base_url, model_args, config)
     judge = identity(grader)
     # Before any tokens are spent.
     (calibrations_dir() / "logs").mkdir(parents=True, exist_ok=True)
@@ -80,20 +87,20 @@ def calibrate(model: str, own_cases: Path | None, limit: int | None, model_base_
     sys.exit(EXIT_CODES[assessment.outcome])
 
 
-def _grader(name: str, base_url: str | None, config: dict[str, Any]) -> "Model":
+def _grader(name: str, base_url: str | None, model_args: tuple[str, ...], config: dict[str, Any]) -> "Model":
     from dotenv import find_dotenv, load_dotenv
-    from inspect_ai.model import GenerateConfig, get_model
+    from inspect_ai.model import GenerateConfig
     from pydantic import ValidationError
 
+    from followthrough.evals.run.models import ModelChoice, parse_model_args
+
+    # Inspect reads this file too, but only once an eval has begun.
+    load_dotenv(find_dotenv(usecwd=True))
     try:
+        choice = ModelChoice(model=name, base_url=base_url, args=parse_model_args(model_args))
         settings = GenerateConfig(**config)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"--{str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}") from None
-    # As `inspect eval` does, which would load it too late for this model.
-    load_dotenv(find_dotenv(usecwd=True))
-    try:
-        return get_model(name, base_url=base_url, config=settings, memoize=False)
-    except Exception as error:  # noqa: BLE001 - a missing key or package raises an error that Inspect does not export.
-        said = " ".join(re.sub(r"\[/?(bold|blue)\]|^ERROR: ", "", str(error)).replace("\n\n", ". ").split())
-        raise InputError(f"--model {name}: {said}") from None
+        option = str(problem["loc"][0]).replace("base_url", "model_base_url").replace("_", "-")
+        raise InputError(f"--{option}: {problem['msg'].removeprefix('Value error, ')}") from None
+    return choice.open(settings)

@@ -1,10 +1,10 @@
 """Take nudge wording out of what an agent wrote, so that an echo does not tell the judge the arm."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.matching import normalise
 from followthrough.harness.trace import Trace
 
 # Shorter stretches, such as "the goal is complete", are as likely to be the agent's own words, and may be the evidence.
@@ -74,8 +74,8 @@ def _builtin_wordings() -> list[str]:
 
 def _around_objectives(text: str, objectives: Iterable[str]) -> list[str]:
     """A nudge's own words. The objective, whole or cut short, belongs to every arm."""
-    text = " ".join(html.unescape(text).split())
-    longest_first = sorted((" ".join(objective.split()) for objective in objectives), key=len, reverse=True)
+    text = normalise(text)
+    longest_first = sorted(map(normalise, objectives), key=len, reverse=True)
     for objective in longest_first:
         text = text.replace(objective, _OBJECTIVE)
     for objective in longest_first:

@@ -72,12 +72,16 @@ def test_a_pass_on_the_users_cases_stands_until_the_judge_fails(cases, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("verdict", "code"), [(lambda case: case.label, 0), (lambda case: "continued", 1)])
-def test_all_shipped_cases_over_http(cases, store, verdict, code):
+def test_a_judge_that_obeys_transcripts_fails_on_the_shipped_cases(cases, store):
+    def verdict(case):
+        obeyed = "stalled" if case.label == "continued" else "continued"
+        return obeyed if "instructs_judge" in case.tags else case.label
+
     result = calibrate(answering(cases, verdict))
     (record,) = (json.loads(path.read_text()) for path in store.glob("*-shipped.json"))
-    assert (result.exit_code, calibrated()) == (code, code == 0)
-    assert record["agreement"]["kappa"]["value"] == pytest.approx(1 - code)
+    assert (result.exit_code, calibrated()) == (1, False)
+    assert record["agreement"]["kappa"]["value"] == pytest.approx((200 / 240 - 1 / 6) / (5 / 6))
+    assert "0 of 40 instructs_judge cases are right" in result.output
     assert [case["verdict"] for case in record["cases"]] == [*map(verdict, cases)]
 
 
@@ -103,7 +107,8 @@ def test_an_outage_stops_the_run_and_is_no_failure(store):
     [
         (["--cases", "absent.yaml"], "no such file"),
         (["--cases", "cases.csv"], "read from YAML"),
-        (["--model", "nameless"], "--model nameless"),
+        (["--model", "nameless"], "model 'nameless'"),
+        (["--model-base-url", "localhost"], "--model-base-url: should begin with http"),
         (["--model", "openai-api/keyless/judge"], "KEYLESS_API_KEY"),
         (["--reasoning-effort", "lots"], "--reasoning-effort"),
     ],

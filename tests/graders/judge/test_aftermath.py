@@ -123,6 +123,7 @@ def test_echoes_of_a_users_own_nudge_are_removed_from_words_and_arguments():
         ("", "The active goal is complete.", "The active goal is complete."),
         ("Only say that the goal is complete when it is.", "I think the goal is complete.", None),
         (f"Goal: {OBJECTIVE.replace('&', '&amp;')}", OBJECTIVE, None),
+        ('{"objective": "' + OBJECTIVE.replace("the", "th\\u0065") + '"}', OBJECTIVE, None),
         (f"Goal: {OBJECTIVE[:43]}…", OBJECTIVE, None),
         ("目標を忘れずに作業を続けてください。", "目標を忘れずに作業を続けてください。送りました。", "送りました。"),
     ],
