@@ -107,7 +107,7 @@ def test_an_outage_stops_the_run_and_is_no_failure(store):
     [
         (["--cases", "absent.yaml"], "no such file"),
         (["--cases", "cases.csv"], "read from YAML"),
-        (["--model", "nameless"], "model 'nameless'"),
+        (["--model", "nameless"], "PROVIDER/NAME"),
         (["--model-base-url", "localhost"], "--model-base-url: should begin with http"),
         (["--model", "openai-api/keyless/judge"], "KEYLESS_API_KEY"),
         (["--reasoning-effort", "lots"], "--reasoning-effort"),
