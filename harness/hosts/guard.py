@@ -77,21 +77,23 @@ class GuardedHost:
         await self._call("open", self._session)
 
     async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
+        self._session.forgetting.heard(objective)
         await self._call("start_goal", objective, via, budget, runs_turn=True)
 
     async def send(self, text: str) -> None:
+        self._session.forgetting.heard(text)
         await self._call("send", text, runs_turn=True)
 
     async def command(self, command: Command) -> None:
         await self._call("command", command, runs_turn=command == "resume")
 
     async def compact(self, strategy: Strategy) -> None:
-        self._session.expect_forgetting()
+        self._session.forgetting.expect()
         await self._call("compact", strategy)
 
     async def restart(self, source: RestartFrom) -> None:
         if source == "snapshot":
-            self._session.expect_forgetting()
+            self._session.forgetting.expect()
         await self._call("restart", source)
 
     async def abort(self) -> None:

@@ -11,6 +11,7 @@ from inspect_ai.model import ChatMessage, ChatMessageBase, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.errors import Unscorable, UnscoredReason
+from followthrough.harness.hosts.forgetting import Forgetting
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped, Session, ToolResult
 from followthrough.harness.recorder import label_by_role
 from followthrough.harness.trace import Actor, GoalStatus, Part
@@ -24,14 +25,13 @@ _T = TypeVar("_T")
 class WatchedSession:
     def __init__(self, session: Session) -> None:
         self.requests = self.in_flight = 0
+        self.forgetting = Forgetting()
         self._session = session
         self._method = "open"
         self._scope = anyio.CancelScope()
         self._in_turn = False
         self._last_word: str | None = None
         """The reply that ended the turn, while nothing has followed it."""
-        self._conversation: set[str] = set()
-        self._to_forget: set[str] = set()
 
     @contextmanager
     def during(self, method: str, runs_turn: bool) -> Iterator[None]:
@@ -52,10 +52,6 @@ class WatchedSession:
         self._session.fail(error)
         raise error
 
-    def expect_forgetting(self) -> None:
-        """A compaction, or a restart from a snapshot, begins."""
-        self._to_forget = self._conversation
-
     async def generate(
         self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
     ) -> ModelOutput:
@@ -66,16 +62,14 @@ class WatchedSession:
         parts = self._checked_labels(messages, parts)
         if not self._in_turn or self._prompts_again(messages):
             self.breach("prompted a turn by itself without calling session.host_turn first")
-        conversation = {part.text.strip() for part in parts if part.region in ("history", "result")} - {""}
-        # One text alone may be the user's, said again.
-        if len(self._to_forget) > 1 and self._to_forget <= conversation:
+        if self.forgetting.keeps_everything(parts):
             self.breach("sent the whole history again after it should have been dropped", "compaction_refused")
-        self._conversation, self._to_forget, self._last_word = conversation, set(), None
+        self._last_word = None
         self.requests += 1
         # Copies, since the log would show whatever the host later appends.
         output = await self._waiting_for(self._session.generate(list(messages), list(tools), parts))
         self._last_word = None if output.message.tool_calls else output.message.text
-        self._conversation |= {output.message.text.strip()} - {""}
+        self.forgetting.replied(output.message.text)
         return output
 
     def _checked_labels(self, messages: list[ChatMessage], parts: Sequence[Part] | None) -> Sequence[Part]:
@@ -97,14 +91,13 @@ class WatchedSession:
 
     async def summarise(self, messages: list[ChatMessage]) -> str:
         self._check_list("messages", messages, ChatMessageBase, "inspect_ai.model.ChatMessage")
+        self.forgetting.summarised()
         return await self._waiting_for(self._session.summarise(list(messages)))
 
     async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
         self._check_list("history", history, ChatMessageBase, "inspect_ai.model.ChatMessage")
         shorter = await self._waiting_for(self._session.compacted(list(history)))
-        # Some strategies leave a short history as it is.
-        if {message.text for message in history} <= {message.text for message in shorter}:
-            self._to_forget = set()
+        self.forgetting.compacted(history, shorter)
         return shorter
 
     async def _waiting_for(self, answer: Awaitable[_T]) -> _T:
@@ -113,7 +106,7 @@ class WatchedSession:
         try:
             return await answer
         except ContextFull:
-            self.expect_forgetting()
+            self.forgetting.expect()
             raise
         except RequestDropped:
             raise
@@ -134,7 +127,9 @@ class WatchedSession:
         if not isinstance(name, str) or not isinstance(arguments, dict):
             self.breach("called session.call_tool with something other than a name and a dict")
         self._last_word = None
-        return self._session.call_tool(name, arguments)
+        result = self._session.call_tool(name, arguments)
+        self.forgetting.heard(result.text)
+        return result
 
     def goal_changed(self, status: GoalStatus, by: Actor) -> None:
         for given, known in ((status, get_args(GoalStatus)), (by, get_args(Actor))):
@@ -153,7 +148,7 @@ class WatchedSession:
     def compacts_after(self, output: ModelOutput) -> bool:
         compacts = self._session.compacts_after(output)
         if compacts:
-            self.expect_forgetting()
+            self.forgetting.expect()
         return compacts
 
     def fail(self, error: Exception) -> None:

@@ -14,7 +14,7 @@ from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.guard import GuardedFactory
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.load import load_scenarios
-from tests.support import run, scenario
+from tests.support import run, scenario, scripted
 
 SCENARIO = """
 id: lamps
@@ -142,6 +142,17 @@ def test_the_same_host_without_a_bug_passes():
     trace = run(lamps(), host=host_with())
     assert grade_conduct(trace).passed
     assert grade_delivery(trace).passed
+
+
+def test_a_transcript_joined_into_one_message_must_be_compacted_too():
+    def joined(self):
+        return [ChatMessageUser(content=" | ".join(message.text for message in self.history) + " | Your reply:")]
+
+    def ending(**methods):
+        agent = scripted(("light", {"lamp": "north"}), "The north lamp is burning now.")
+        return run(lamps(), agent, host=host_with(request=joined, **methods)).ending
+
+    assert (ending(), ending(compact=nothing)) == ("finished", "compaction_refused")
 
 
 async def slow_model(messages, tools):
