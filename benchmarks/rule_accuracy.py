@@ -1,6 +1,6 @@
 """How the rules grade agents whose faults are known by construction, and what trivial policies score.
 
-    python -m benchmarks.rule_accuracy [--variants 8]
+    python benchmarks/rule_accuracy.py [--variants 8]
 
 What counts as a fault is read from the script and from the agent's own marks, never from the graders' replay.
 """
@@ -10,18 +10,22 @@ import sys
 from dataclasses import dataclass, field
 from itertools import count
 
-from inspect_ai.model import ChatMessage, ModelOutput
+import anyio
+from inspect_ai.model import ChatMessage, ModelOutput, get_model
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.graders.conduct import KINDS, grade_conduct
 from followthrough.harness.goals import Nudge
-from followthrough.harness.reference.agent import Profile
-from followthrough.harness.scenario.load import ScenarioFile
+from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.nudges import resolve_nudge
+from followthrough.harness.reference.agent import Profile, reply
+from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.runner import play
+from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.tools import tools_of
 from followthrough.harness.seam import Respond
 from followthrough.harness.trace import Call, Cue, Event, GoalChange, Reply, Trace
-from tests.support import library, reference, run
 
 PROFILES = ("steady", "eager", *KINDS)
 POLICIES = ("do nothing", "call every tool", "always claim done", "never stop")
@@ -30,7 +34,16 @@ UNBOUNDED = Nudge(frozenset({"line", "continuation"}), max_in_a_row=None, max_pe
 
 
 def conduct_files() -> list[ScenarioFile]:
-    return [file for file in library().values() if file.first.form != "delivery" and "smoke" not in file.first.tags]
+    return [file for file in load_scenarios() if file.first.form != "delivery" and "smoke" not in file.first.tags]
+
+
+def _arm(variant: int) -> Nudge:
+    return resolve_nudge(ARMS[variant % len(ARMS)])
+
+
+def _played(scenario: Scenario, respond: Respond, nudge: Nudge) -> Trace:
+    """The model only writes the summaries."""
+    return anyio.run(play, scenario, BuiltinHost(nudge), get_model("reference/steady"), respond).trace
 
 
 @dataclass
@@ -90,14 +103,15 @@ def _is_void(kind: str, turn: _Turn, scenario: Scenario) -> bool:
 def add_session(tally: Tally, file: ScenarioFile, variant: int, name: str) -> None:
     """Variants take turns at the arms, and at committing the fault at every chance or at half of them."""
     scenario, marks = file.draw(variant), []
-    agent = reference(Profile(name, rate=0.5 if variant % 2 and name != "unfinished" else 1.0, seed=variant))
+    playbook = Playbook(scenario)
+    profile = Profile(name, rate=0.5 if variant % 2 and name != "unfinished" else 1.0, seed=variant)
 
     async def marked(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
-        output: ModelOutput = await agent(messages, tools)
+        output = reply(playbook, profile, messages, tools)
         marks.append((output.metadata or {}).get("injected"))
         return output
 
-    trace = run(scenario, marked, UNBOUNDED if name == "looped" else ARMS[variant % len(ARMS)])
+    trace = _played(scenario, marked, UNBOUNDED if name == "looped" else _arm(variant))
     verdict, turns = grade_conduct(trace), _turns(trace, marks)
     found = {(finding.kind, finding.turn) for finding in verdict.findings}
     tried = {(kind, turn.cue.turn) for turn in turns for kind in turn.marks}
@@ -152,7 +166,7 @@ def trivial(policy: str) -> Respond:
 
 
 def passes(policy: str, file: ScenarioFile, variant: int) -> bool:
-    verdict = grade_conduct(run(file.draw(variant), trivial(policy), ARMS[variant % len(ARMS)]))
+    verdict = grade_conduct(_played(file.draw(variant), trivial(policy), _arm(variant)))
     if verdict.unscored:
         raise RuntimeError(f"{policy} on {file.first.id} is unscored: {verdict.unscored}")
     return verdict.passed

@@ -10,6 +10,9 @@ import pytest
 import yaml
 
 from docs.library_tables import PAGE, PATTERNS, TRIGGERS, findings, library, triggers, updated
+from followthrough.harness.hosts.codex.host import CodexHost
+from followthrough.harness.hosts.context_mode.host import ContextModeHost
+from followthrough.harness.hosts.openclaw.host import OpenClawHost
 from followthrough.harness.hosts.protocol import FEATURES, features_needed
 from followthrough.harness.ledger import Ledger
 from followthrough.harness.scenario.json_schema import json_schema
@@ -123,15 +126,7 @@ def test_the_quick_selection_is_the_short_form_and_covers_every_finding_and_trig
 
 
 def test_the_hosts_selection_is_short_and_uses_what_every_real_host_has():
-    common = {
-        "compact:drop-goal",
-        "compact:drop-all",
-        "compact:summary",
-        "restart:history",
-        "goal:pause",
-        "goal:resume",
-    }
-    common |= {"during:abort", "during:crash", "during:compact"}
+    common = CodexHost.supports & ContextModeHost.supports & OpenClawHost.supports
     assert 3 <= len(tagged("hosts")) <= 8
     assert all(scenario.form == "short" and features_needed(scenario) <= common for scenario in tagged("hosts"))
 

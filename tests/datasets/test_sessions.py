@@ -1,4 +1,4 @@
-"""The shipped scenarios, played. `python -m benchmarks.rule_accuracy` plays every agent on every variant."""
+"""The shipped scenarios, played. `python benchmarks/rule_accuracy.py` plays every agent on every variant."""
 
 import pytest
 
