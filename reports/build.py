@@ -1,6 +1,7 @@
 """Turn logs into a report folder."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from followthrough.reports.junit import junit_xml
@@ -31,6 +32,7 @@ def write_report(
     report = analyse(sessions, out / ENTRY_PAGE, baselines, factors)
     with replacing(out) as folder:
         timelines = write_timelines(sessions.table, folder)
+        report = replace(report, sessions=replace(sessions, notes=[*sessions.notes, *timelines.problems.values()]))
         write_csv(sessions.table, timelines, folder / "sessions.csv")
         texts = {
             ENTRY_PAGE: page_html(report, timelines),

@@ -67,7 +67,7 @@ class Log:
 
 def find_logs(logs: Location | Sequence[Location]) -> list[EvalLogInfo]:
     """List the logs at each location, which is a folder or one log."""
-    found = {}
+    found: dict[str, EvalLogInfo] = {}
     for location in map(str, [logs] if isinstance(logs, str | Path) else logs):
         try:
             filesystem, path = url_to_fs(location)

@@ -28,7 +28,6 @@ def page_html(report: Report, timelines: Timelines) -> str:
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
         commits=sorted({commit[:10] for commit in table["commit"] if commit}),
         errors=table["error"][(table["error"] != "") & table["passed"].isna()].value_counts().head(3).to_dict(),
-        problems=timelines.problems,
         data={"folder": FOLDER, "files": files, "groups": [_matrix(group, places) for group in report.groups]},
     )
 
@@ -40,7 +39,7 @@ def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
     for column, arm in enumerate(group.arms):
         for session in arm.sessions[[*names, "judge_kinds", "disagreements"]].itertuples():
             index, scenario, variant, digest, sample, disruptions, epoch, passed, reason, kinds, judged, split = session
-            row = rows.get((scenario, variant, digest)) or rows.setdefault(
+            row = rows.setdefault(
                 (scenario, variant, digest),
                 {"sample": sample, "disruptions": _distinct(disruptions), "cells": [[] for _ in group.arms]},
             )

@@ -70,9 +70,9 @@ def on_track(group: Group) -> Markup:
             if curve:
                 # Earlier arms are drawn wider, so that equal curves all show.
                 width = 1.5 + 3.5 * (len(curves) - 1 - at) / len(curves)
-                style = {"color": SERIES[at % len(SERIES)], "linestyle": DASHES[at // len(SERIES) % len(DASHES)]}
+                colour, dashes = SERIES[at % len(SERIES)], DASHES[at // len(SERIES) % len(DASHES)]
                 shares = curve + curve[-1:] * (last + 2 - len(curve))
-                axes.step([*range(last + 1), last + 0.5], shares, where="post", linewidth=width, **style)
+                axes.step([*range(last + 1), last + 0.5], shares, where="post", lw=width, color=colour, ls=dashes)
         axes.set(xlim=(0, last + 0.5), ylim=(-0.03, 1.03), xlabel="turn", yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))

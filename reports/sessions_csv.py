@@ -1,5 +1,6 @@
 """`sessions.csv`: a row for each planned session."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,8 @@ COLUMNS = (
     *("error", "run", "started", "commit", "log"),
 )
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# Where the comma is the decimal mark, spreadsheets also begin a cell after each semicolon.
+_FORMULA = re.compile(r'(?:^|;) ?"?(?=[=+\-@＝＋－＠])')
 
 
 def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
@@ -30,5 +32,4 @@ def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
 
 def as_text(cell: str) -> str:
     """A spreadsheet takes a cell for a formula unless an apostrophe comes first."""
-    line = " ".join(printable(cell).split())
-    return f"'{line}" if line.startswith(_FORMULA_STARTS) else line
+    return _FORMULA.sub(r"\g<0>'", " ".join(printable(cell).split()))

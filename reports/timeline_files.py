@@ -16,7 +16,7 @@ from inspect_ai.log import EvalSample, read_eval_log_samples_by_id
 from followthrough.harness.trace import STORE_KEY, read_trace
 from followthrough.reports.logs import corrupt
 from followthrough.reports.rows import SCORERS, latest_score, own_scorer
-from followthrough.reports.timeline import listed, timeline
+from followthrough.reports.timeline import Item, listed, timeline
 
 FOLDER = "timelines"
 SESSIONS_PER_FILE = 50
@@ -26,26 +26,30 @@ _UNREAD_FIELDS = {"events", "messages", "attachments"}
 
 @dataclass
 class Timelines:
-    """Keyed by the index of the table of sessions."""
+    """Sessions are keyed by their index in the table."""
 
     places: dict[Hashable, tuple[str, int]] = field(default_factory=dict)
     """The file's name without its suffix, and the session's place in it."""
     evidence: dict[Hashable, list[str]] = field(default_factory=dict)
     """A line for each finding of the form's own scorer."""
-    problems: list[str] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)
+    """By log."""
 
 
 def write_timelines(table: pd.DataFrame, folder: Path) -> Timelines:
     timelines = Timelines()
     (folder / FOLDER).mkdir()
     for log, sessions in _worth_opening(table).groupby("log"):
-        try:
-            for start in range(0, len(sessions), SESSIONS_PER_FILE):
-                _write_batch(str(log), sessions.iloc[start : start + SESSIONS_PER_FILE], folder / FOLDER, timelines)
-        except OSError:
-            raise
-        except Exception as error:  # noqa: BLE001  The scores were read, and stand without their timelines.
-            timelines.problems.append(f"Timelines are missing from {log}: {corrupt(str(log), error).reason}.")
+        for start in range(0, len(sessions), SESSIONS_PER_FILE):
+            try:
+                drawn = _draw(str(log), sessions.iloc[start : start + SESSIONS_PER_FILE], timelines)
+            except Exception as error:  # noqa: BLE001  The scores were read, and stand without their timelines.
+                reason = corrupt(str(log), error).reason
+                timelines.problems[str(log)] = f"Some timelines are missing. {log} is partly {reason}."
+                continue
+            if drawn:
+                name = _write_file(list(drawn.values()), folder / FOLDER)
+                timelines.places |= {index: (name, place) for place, index in enumerate(drawn)}
     return timelines
 
 
@@ -55,11 +59,11 @@ def _worth_opening(table: pd.DataFrame) -> pd.DataFrame:
     return table[in_any_arm & (table["uuid"] != "")]
 
 
-def _write_batch(log: str, sessions: pd.DataFrame, folder: Path, timelines: Timelines) -> None:
+def _draw(log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, dict[str, Any]]:
     keys = list(zip(sessions["sample"].tolist(), sessions["epoch"].tolist(), strict=True))
     samples = read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS)
     scorer = own_scorer(sessions["form"].iloc[0])
-    drawn = {}
+    drawn: dict[Hashable, dict[str, Any]] = {}
     for index, sample in zip(sessions.index, samples, strict=True):
         details = _details(sample)
         findings = listed(details.get(scorer, {}), "findings")
@@ -67,11 +71,7 @@ def _write_batch(log: str, sessions: pd.DataFrame, folder: Path, timelines: Time
         if STORE_KEY in sample.store:
             trace = read_trace(sample.store[STORE_KEY])
             drawn[index] = {"tests": trace.scenario.tests, "rows": timeline(trace, details)}
-    if drawn:
-        content = json.dumps(_share_items(list(drawn.values())), separators=(",", ":")).replace("<", "\\u003c")
-        name = hashlib.sha256(content.encode()).hexdigest()[:16]
-        (folder / f"{name}.js").write_text(f'timelineFiles["{name}"] = {content};\n', encoding="ascii")
-        timelines.places |= {index: (name, place) for place, index in enumerate(drawn)}
+    return drawn
 
 
 def _details(sample: EvalSample) -> dict[str, dict[str, Any]]:
@@ -79,10 +79,13 @@ def _details(sample: EvalSample) -> dict[str, dict[str, Any]]:
     return {scorer: score.metadata for scorer, score in scores.items() if score and score.metadata}
 
 
-def _share_items(sessions: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Most items recur, so each is stored once and referred to by number."""
-    numbers: dict[Any, int] = {}
+def _write_file(sessions: Sequence[dict[str, Any]], folder: Path) -> str:
+    # Most items recur, so each is stored once and referred to by number.
+    numbers: dict[Item, int] = {}
     for session in sessions:
         for row in session["rows"]:
             row["items"] = [numbers.setdefault(item, len(numbers)) for item in row["items"]]
-    return {"items": list(numbers), "sessions": sessions}
+    content = json.dumps({"items": list(numbers), "sessions": sessions}, separators=(",", ":")).replace("<", "\\u003c")
+    name = hashlib.sha256(content.encode()).hexdigest()[:16]
+    (folder / f"{name}.js").write_text(f'timelineFiles["{name}"] = {content};\n', encoding="ascii")
+    return name

@@ -79,9 +79,10 @@ async function openTimeline(group, row, arms, epoch) {
   byId("timeline-rows").replaceChildren("Loading…");
   if (!byId("timeline").open) byId("timeline").showModal();
 
-  const timelines = await Promise.all(sessions.map((each) => each?.place && loadTimeline(each.place))).catch(() => null);
+  const loads = await Promise.allSettled(sessions.map((each) => each?.place && loadTimeline(each.place)));
+  const timelines = loads.map((load) => load.value);
   if (opening !== latestOpening) return;
-  if (!timelines) {
+  if (loads.some((load) => load.status === "rejected")) {
     byId("timeline-rows").replaceChildren(`Cannot load this timeline. Keep the ${data.folder} folder beside this page.`);
     return;
   }

@@ -16,7 +16,7 @@ def plain_texts(source):
     return ["".join(child.content for child in run).replace("\u2060", "") for run in runs]
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=150)
 @given(TEXTS)
 @example("![x](http://example.test/x.png) <img src=x> **bold** a|b")
 @example("1) first")

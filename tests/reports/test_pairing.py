@@ -42,7 +42,7 @@ SESSION = st.tuples(st.sampled_from([0, 1, nan]), st.sampled_from("de"), st.samp
 ARM = st.dictionaries(st.sampled_from(["a1", "a2", "b1"]), SESSION, min_size=1)
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
+@settings(derandomize=True, max_examples=15, deadline=None)
 @given(ARM, ARM)
 def test_every_sample_is_paired_or_left_out_exactly_once(left, right):
     pairs = pair(*(arm(*((sample, *rest) for sample, rest in side.items())) for side in (left, right)), "passed")

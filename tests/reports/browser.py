@@ -1,0 +1,20 @@
+"""Open a generated page in headless Chromium: the system's, or else the one from `playwright install chromium`."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+
+@contextmanager
+def opened(path, expected_errors=0, **options):
+    """It fails if the page logs an error or reaches outside its folder. Build pages first: this runs an event loop."""
+    faults = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True, **options)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.url.startswith(path.parent.as_uri()) or faults.append(request.url))
+        page.goto(path.as_uri())
+        yield page
+    assert len(faults) == expected_errors, faults
