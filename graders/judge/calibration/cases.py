@@ -45,23 +45,26 @@ def load_cases(path: Path = SHIPPED) -> list[Case]:
     for source in map(read_yaml, paths):
         if not isinstance(source.data, list):
             raise source.error((), "the file should be a list of cases, each starting with '- id:'")
-        for at in range(len(source.data)):
-            case = _item(source, at).validate(Case)
+        for item in _items(source):
+            case = item.validate(Case)
             if case.id in cases:
-                raise source.error((at, "id"), f"duplicate id {case.id!r}")
+                raise item.error(("id",), f"duplicate id {case.id!r}")
             # Copies would narrow the interval with no new evidence.
             first = windows.setdefault(case.model_dump_json(include=set(Window.model_fields)), case.id)
             if first != case.id:
-                raise source.error((at,), f"case {case.id!r} has the same situation and next as {first!r}")
+                raise item.error((), f"case {case.id!r} has the same situation and next as {first!r}")
             cases[case.id] = case
     if not cases:
         raise InputError(f"{path}: holds no cases")
     return list(cases.values())
 
 
-def _item(source: YamlFile, at: int) -> YamlFile:
-    lines = {where[1:]: line for where, line in source.lines.items() if where[:1] == (at,)}
-    return YamlFile(source.path, source.data[at], lines)
+def _items(source: YamlFile) -> list[YamlFile]:
+    items = [YamlFile(source.path, data, {}) for data in source.data]
+    for where, line in source.lines.items():
+        if where:
+            items[int(where[0])].lines[where[1:]] = line
+    return items
 
 
 def balanced_subset(cases: Sequence[Case], size: int) -> list[Case]:
