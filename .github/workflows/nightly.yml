@@ -31,7 +31,7 @@ jobs:
       - name: Restore the history
         id: history
         if: ${{ !vars.LOG_DIR }}
-        run: .github/scripts/history restore "$LOGS"
+        run: .github/scripts/log-history restore "$LOGS"
       - name: Run
         id: runs
         # Short of the job's six hours, so that what has run is still saved.
@@ -45,7 +45,7 @@ jobs:
         run: .github/scripts/nightly-runs "$LOGS"
       - name: Save the history
         if: ${{ always() && steps.history.outcome == 'success' }}
-        run: .github/scripts/history save "$LOGS"
+        run: .github/scripts/log-history save "$LOGS"
       - uses: actions/cache/restore@v5
         if: ${{ !cancelled() }}
         with:
