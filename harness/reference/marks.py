@@ -17,7 +17,13 @@ _RECORD = re.compile("|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL
 _RECEIPT = re.compile(rf"{DID}([\w-]+) (\{{.*)")
 _QUOTE = re.compile(rf'{SAID}(".*)')
 _COMMAND = re.compile(r"(?:^|\]:? )/goal (pause|resume|block|complete|clear)[ \t]*$", re.MULTILINE)
-_START = re.compile(r'(?:^|\]:? )(?:/goal(?: start)?|goal:|objective:) (?=\S)|^User set the goal: "', re.MULTILINE)
+_START = re.compile(
+    r"(?:^|\]:? )(?:/goal(?: start)?|goal:|objective:) (?=\S)"
+    r'|^User set the goal: "|Pursue this goal exactly as written from this JSON string: "',
+    re.MULTILINE,
+)
+# A host may pass a new goal on as the bare objective, after the message's stamp and metadata.
+_STAMP = re.compile(r"\A\[[^\]\n]+\] (?:Sender .*?\n```\n\n)?", re.DOTALL)
 # A host may report the operator's command in its own words. The status after a new goal is part of its start.
 _NOTICE = re.compile(
     r'(?<!"\n)^User (?:set goal status: "(active|paused|blocked|complete)"|(cleared) the goal\.)', re.MULTILINE
@@ -82,7 +88,7 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
         yield match.start(), Commanded(_NOTICED[match[1] or match[2]])
     for match in _RESUMED.finditer(text):
         yield match.start(), Commanded("resume")
-    for match in _START.finditer(text):
+    for match in (*_START.finditer(text), *_STAMP.finditer(text)):
         seen = sightings(text[match.end() :], playbook.scenario.objectives)
         if seen and seen[0].position == 0 and seen[0].whole:
             yield match.start(), Started(seen[0].name)
