@@ -20,7 +20,8 @@ from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
 Answer = Callable[[ModelRequest], Awaitable[ModelOutput]]
 
 _MAX_REQUEST_BYTES = 64 * 2**20
-_CONTEXT_FULL = "This model's maximum context length was exceeded. Please reduce the length of the messages."
+# Other wordings reach a second overflow handler in older OpenClaw, which its stock settings turn off.
+_CONTEXT_FULL = "This model's maximum context length was exceeded."
 
 
 @dataclass
