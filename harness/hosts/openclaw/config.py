@@ -5,7 +5,7 @@ from pathlib import Path
 
 from followthrough.harness.hosts.gateway import Gateway
 from followthrough.harness.hosts.mcp_tools import McpTools
-from followthrough.harness.hosts.openclaw.connection import Json
+from followthrough.harness.hosts.openclaw.connection import PATIENCE, Json
 from followthrough.harness.hosts.process import Scratch
 
 TOOL_PREFIX = "task__"
@@ -17,8 +17,11 @@ _A_DAY = 86_400
 _SWITCHED_OFF = (
     "agents.defaults.compaction.memoryFlush.enabled",
     "browser.enabled",
+    "commands.bash",
     "commands.restart",
     "cron.enabled",
+    # Its watchdog would abort the turn of a slow model.
+    "diagnostics.enabled",
     "gateway.controlUi.enabled",
     "models.catalogRefresh.enabled",
     "models.pricing.enabled",
@@ -67,7 +70,15 @@ def configure(scratch: Scratch, schema: Json, token: str, gateway: Gateway, tool
         "heartbeat": {"every": "0m"},
         "timeoutSeconds": _A_DAY,
         # Safeguard mode refuses scripted summaries, and the usual tail of 20,000 tokens would keep a whole session.
-        "compaction": {"mode": "default", "keepRecentTokens": 1},
+        "compaction": {"mode": "default", "keepRecentTokens": 1, "timeoutSeconds": _A_DAY},
+    }
+    task_tools = {
+        "url": tools.url,
+        "transport": "streamable-http",
+        "headers": tools.headers,
+        # Otherwise a busy machine loses the tools: listing them may take only 1.5 s.
+        "connectionTimeoutMs": PATIENCE * 1000,
+        "requestTimeoutMs": PATIENCE * 1000,
     }
     settings: Json = {
         "gateway": {
@@ -81,7 +92,7 @@ def configure(scratch: Scratch, schema: Json, token: str, gateway: Gateway, tool
         "models": {"mode": "replace", "providers": {"followthrough": provider}},
         "agents": {"defaults": agent},
         "tools": {"allow": [*GOAL_TOOLS, "bundle-mcp"]},
-        "mcp": {"servers": {"task": {"url": tools.url, "transport": "streamable-http", "headers": tools.headers}}},
+        "mcp": {"servers": {"task": task_tools}},
     }
     for switch in _SWITCHED_OFF:
         _switch_off(settings, schema, switch.split("."))

@@ -46,11 +46,13 @@ class OpenClawHost:
         self._reusable = False
         self._status: GoalStatus = "cleared"
         self._model_used_goal_tool = False
-        self._accounted_run: int | None = None
-        """The run, by its number, that is known to the trace as a user's or a host's turn."""
+        self._user_prompted = False
+        self._reported_run: int | None = None
+        """The number of the latest run that OpenClaw started by itself."""
         self._asked = asyncio.Event()
         self._model_had_last_word = self._overflowed = False
-        self._scripted_summaries: int | None = None
+        self._summary_is_scripted = False
+        self._summaries = 0
 
     async def open(self, session: Session) -> None:
         self._session, self._pool = session, pool_for(self._build)
@@ -95,11 +97,13 @@ class OpenClawHost:
                 await self._command(command)
 
     async def compact(self, strategy: Strategy) -> None:
-        """Whether it took effect shows in the next request, where the seam checks it."""
+        """Whether the summary was taken up shows in the next request, where the seam checks it."""
         with self._operation():
-            self._scripted_summaries = 0 if strategy in SCRIPTED_STRATEGIES else None
+            self._summary_is_scripted, self._summaries = strategy in SCRIPTED_STRATEGIES, 0
             await self._chat.send("/compact")
             await self._settle()
+            if not self._summaries:
+                raise Unscorable("compaction_refused", "OpenClaw asked for no summary after `/compact`")
 
     async def restart(self, source: RestartFrom) -> None:
         assert self._instance
@@ -119,7 +123,7 @@ class OpenClawHost:
         with self._operation():
             self._chat.give_up_requests()
             await self._chat.until(is_stored_as_running)
-            self._accounted_run, self._asked = None, asyncio.Event()
+            self._reported_run, self._asked = None, asyncio.Event()
             await self._instance.restart(crash=True)
             await self._chat.until(is_at_rest)
             with anyio.move_on_after(_RECOVERY_WAIT):
@@ -142,8 +146,11 @@ class OpenClawHost:
         self._status = _status(await self._chat.until(is_free))
 
     async def _turn(self, text: str) -> None:
-        self._accounted_run, self._asked = self._chat.runs_ended, asyncio.Event()
-        end = await self._chat.send(text)
+        self._user_prompted, self._asked = True, asyncio.Event()
+        try:
+            end = await self._chat.send(text)
+        finally:
+            self._user_prompted = False
         info = await self._chat.until(is_free)
         problem = end.get("errorMessage") or end.get("state")
         if self._overflowed:
@@ -172,27 +179,25 @@ class OpenClawHost:
     async def _summarise(self, request: ModelRequest) -> ModelOutput:
         if not any("<conversation>" in message.text for message in request.messages):
             raise Unscorable("unsupported", "OpenClaw sent a request that has no tools and asks for no summary")
-        if self._scripted_summaries is not None:
-            self._scripted_summaries += 1
-            # A compaction asks apart about the last turn and about those before it. A scripted summary covers both.
-            if self._scripted_summaries > 1:
-                return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
+        self._summaries += 1
+        # A compaction asks apart about the last turn and about those before it. A scripted summary covers both.
+        if self._summary_is_scripted and self._summaries > 1:
+            return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
         return ModelOutput.from_content("summary", await self._session.summarise(request.messages))
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
         self._check_tools(request)
         if self._model_used_goal_tool:
             self._note_status(await self._chat.info(), "host")
-        if self._accounted_run != self._chat.runs_ended:
-            self._accounted_run = self._chat.runs_ended
+        if not self._user_prompted and self._reported_run != self._chat.runs_ended:
+            self._reported_run = self._chat.runs_ended
             self._session.host_turn()
         self._asked.set()
-        self._model_had_last_word = self._overflowed = False
-        self._scripted_summaries = None
+        self._model_had_last_word = self._overflowed = self._summary_is_scripted = False
         try:
             output = await self._session.generate(request.messages, request.tools, label(request.messages))
         except ContextFull:
-            self._overflowed, self._scripted_summaries = True, 0
+            self._overflowed, self._summary_is_scripted, self._summaries = True, True, 0
             raise
         calls = {call.function for call in output.message.tool_calls or []}
         self._model_had_last_word, self._model_used_goal_tool = not calls, bool(calls & {"create_goal", "update_goal"})
