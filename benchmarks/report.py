@@ -2,8 +2,8 @@
 
     python benchmarks/report.py [--sessions N] [--logs DIR]
 
-The `quick` scenarios are played in four arms, and the sessions are copied as further variants. Every sample is made
-to fail in one arm, so that the report reads every trace and writes every timeline: its worst case.
+18 short and 2 long scenarios are played in four arms, and the sessions are copied as further variants. Every sample
+is made to fail in one arm, so that the report reads every trace and writes every timeline: its worst case.
 Each side runs in a process of its own, and its time leaves out the import of Inspect, which both need.
 """
 
@@ -15,12 +15,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from inspect_ai import eval
+from inspect_ai import eval, task_with
 from inspect_ai.log import EvalSample, write_eval_log
 
 TIME_TARGET = 2.0
@@ -31,7 +31,10 @@ NUDGES = ("none", "line", "snapshot", "placebo")
 def make_logs(folder: Path, sessions: int) -> None:
     from followthrough.evals.tasks import long_form, short_form
 
-    tasks = [form(nudge=nudge, tags="quick") for form in (short_form, long_form) for nudge in NUDGES]
+    tasks = []
+    for (form, scenarios), nudge in product(((short_form, 18), (long_form, 2)), NUDGES):
+        task = form(nudge=nudge)
+        tasks.append(task_with(task, dataset=task.dataset[:scenarios]))
     with tempfile.TemporaryDirectory() as scratch:
         logs = eval(tasks, model="reference/forgetful", log_dir=scratch, display="none")
         played = sum(len(log.samples or []) for log in logs)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from followthrough.reports.pairing import NOTHING_TO_JUDGE, measured
 from followthrough.reports.rows import MEASURES, own_scorer
-from followthrough.reports.sessions import FACTORS
+from followthrough.reports.sessions import FACTORS, varying_factors
 from followthrough.reports.statistics import Rate, pass_hat_k, rate
 
 FORMS = ("short", "long", "delivery")
@@ -47,6 +47,8 @@ class Arm:
     nudge: str
     tier: str
     sessions: pd.DataFrame
+    varying: Collection[str]
+    """The factors in which the report's arms differ, and which the label therefore names."""
 
     @property
     def scorer(self) -> str:
@@ -142,8 +144,11 @@ class Arm:
 
 def arms_of(table: pd.DataFrame, baselines: Collection[str] = ()) -> list[Arm]:
     """Among arms that differ in one factor, the baseline comes first."""
-    names = ["arm", "form", "setting", *FACTORS, "tier"]
-    arms = [Arm(*map(str, key), sessions) for key, sessions in table.groupby(names)]  # type: ignore[call-arg,arg-type]
+    varying = varying_factors(table)
+    arms = [
+        Arm(**rows.iloc[0][["form", "setting", *FACTORS, "tier"]], label=str(label), sessions=rows, varying=varying)
+        for (label, _, _), rows in table.groupby(["arm", "form", "setting"])
+    ]
     first_run = {factor: table.groupby(factor)["started"].min() for factor in FACTORS}
 
     has_control = (table["nudge"] == "none").any()

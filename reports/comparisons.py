@@ -83,11 +83,12 @@ def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Com
 
 def _contrasts(arms: Sequence[Arm], factors: Collection[str]) -> Iterator[tuple[str, Arm, Arm]]:
     for factor in reversed(FACTORS):
-        baselines: dict[tuple[str, ...], Arm] = {}
+        alike = defaultdict(list)
         for arm in arms if factor in factors else ():
             held = (arm.form, arm.setting, *(getattr(arm, other) for other in FACTORS if other != factor))
-            if baselines.setdefault(held, arm) is not arm:
-                yield factor, baselines[held], arm
+            alike[held].append(arm)
+        for baseline, *treatments in alike.values():
+            yield from ((factor, baseline, treatment) for treatment in treatments)
 
 
 def _comparison(factor: str, baseline: Arm, treatment: Arm) -> Comparison:

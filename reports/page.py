@@ -1,6 +1,7 @@
 """`index.html`: verdicts first, then the figures behind them, then every session."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from itertools import groupby
 from typing import Any
 
 from followthrough.reports import plots, sentences
@@ -8,6 +9,7 @@ from followthrough.reports.breakdowns import breakdowns
 from followthrough.reports.charts import SERIES
 from followthrough.reports.pages import render
 from followthrough.reports.report import Group, Report
+from followthrough.reports.sessions import LABEL_SEPARATOR
 from followthrough.reports.timeline_files import FOLDER, Timelines
 
 
@@ -22,14 +24,20 @@ def page_html(report: Report, timelines: Timelines) -> str:
         say=sentences,
         plots=plots,
         breakdowns=breakdowns,
+        headings=_headings,
         colours=len(SERIES),
         sessions=len(table),
         scenarios=table["scenario"].nunique(),
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
         commits=sorted({commit[:10] for commit in table["commit"] if commit}),
-        errors=table["error"][(table["error"] != "") & table["passed"].isna()].value_counts().head(3).to_dict(),
         data={"folder": FOLDER, "files": files, "groups": [_matrix(group, places) for group in report.groups]},
     )
+
+
+def _headings(labels: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """Column headings in two rows, so that neighbouring arms name their shared model or host once."""
+    parts = [label.rpartition(LABEL_SEPARATOR) for label in labels]
+    return [(shared, [last for _, _, last in run]) for shared, run in groupby(parts, lambda part: part[0])]
 
 
 def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:

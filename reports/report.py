@@ -35,6 +35,15 @@ class Group:
         return [metric for metric in self.arms[0].measures if any(metric in arm.rates for arm in self.arms)]
 
     @property
+    def leading_metric(self) -> str:
+        return next(iter(self.metrics), self.arms[0].scorer)
+
+    @property
+    def uncompared(self) -> list[Arm]:
+        compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}
+        return [arm for arm in self.arms if arm not in compared]
+
+    @property
     def compaction_kinds(self) -> list[str]:
         """Those that some comparison is split by."""
         present = {split.compaction for comparison in self.comparisons for split in comparison.splits}
@@ -96,6 +105,8 @@ class Report:
                 f"{partial}Unscored, so neither passed nor failed: "
                 f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed})."
             )
+        for error in table["error"][table["passed"].isna() & (table["error"] != "")].mode()[:1]:
+            yield f"The commonest error: {error}"
 
     def _settings(self) -> Iterator[str]:
         if any("takeover" in arm.setting for arm in self.arms):
@@ -116,9 +127,8 @@ class Report:
             )
 
     def _uncompared(self) -> Iterator[str]:
-        compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}
         for group in self.groups:
-            alone = [arm.label for arm in group.arms if arm not in compared]
+            alone = [arm.label for arm in group.uncompared]
             if alone and len({arm.label for arm in self.arms}) > 1:
                 yield (
                     f"{group.title}: nothing to compare with {some_of(alone)}. A comparison takes two arms "
@@ -136,7 +146,7 @@ class Report:
         for grader in self.uncalibrated_graders:
             yield (
                 f"The judge {grader} is not calibrated: it had no passing calibration when it scored, so do not rely "
-                f"on its figures. Run `followthrough calibrate --model {grader}`, then score the logs again."
+                f"on its figures. Run “followthrough calibrate --model {grader}”, then score the logs again."
             )
 
 

@@ -45,6 +45,7 @@ _OFFLINE_PROVIDERS = ("reference/", "mockllm/")
 _SAMPLING = ("temperature", "top_p", "top_k", "seed", "max_tokens", "effort", "reasoning_effort", "reasoning_tokens")
 _CONNECTION_ARGUMENT = re.compile(r"key|token$|secret|password|credential|auth|url|endpoint|timeout|retries", re.I)
 _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
+_UNSCORABLE_REPR = re.compile(r"""^Unscorable\((['"])(.*)\1\)$""", re.S)
 
 
 def read_rows(log: Log) -> list[Row]:
@@ -144,7 +145,7 @@ def _sample_columns(summary: EvalSampleSummary) -> Row:
     row = _unscored(raised[1] if raised else "error" if summary.error else "no_score")
     row |= {name: _text(summary.metadata.get(name)) for name in SCENARIO_TEXTS}
     row |= {"turns": _number(summary.metadata.get("turns")), "uuid": summary.uuid or "", "cost": _cost(summary)}
-    row["error"] = (summary.error or "")[:300]
+    row["error"] = _UNSCORABLE_REPR.sub(r"\2", summary.error or "")[:300]
     for scorer in SCORERS:
         if score := latest_score(summary.scores, scorer):
             row |= _score_columns(scorer, score)

@@ -3,6 +3,7 @@
 from followthrough.reports.comparisons import Comparison, Estimate
 from followthrough.reports.pairing import LEFT_OUT
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
+from followthrough.reports.sessions import FACTORS
 from followthrough.reports.statistics import MIN_SCENARIOS, Effect, effect_sought
 
 METRIC_NAMES = {
@@ -18,29 +19,47 @@ COMPACTION_NAMES = {
     "none": "no compaction",
 }
 
+_PREPOSITIONS = {"model": "for", "host": "on", "nudge": "with nudge"}
+
 
 def interval(effect: Effect) -> str:
     return f"{points(effect.low)} to {points(effect.high)}"
 
 
 def title(comparison: Comparison) -> str:
-    return f"{comparison.treatment.label} against {getattr(comparison.baseline, comparison.factor)}"
+    treatment, baseline = (getattr(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
+    return f"{treatment} against {baseline}{context(comparison)}"
+
+
+def context(comparison: Comparison) -> str:
+    """What the two arms share, where other arms of the report differ in it."""
+    arm = comparison.baseline
+    shared = [factor for factor in FACTORS if factor != comparison.factor and factor in arm.varying]
+    return "".join(f", {_PREPOSITIONS[factor]} {getattr(arm, factor)}" for factor in shared)
 
 
 def finding(comparison: Comparison) -> str:
-    """What follows the title and the verdict: the effect, its interval and, if unsettled, what it would take."""
+    """What follows the title and the verdict: the effect and its interval."""
     lead = comparison.lead
     if not (effect := lead.effect):
         return "No pair of sessions could be compared."
     where = f" with {COMPACTION_NAMES[lead.compaction]}" if lead.compaction else ""
-    text = (
+    return (
         f"{METRIC_NAMES[lead.metric].capitalize()}{where} {percent(effect.baseline_mean)} → "
         f"{percent(effect.treatment_mean)}: {points(effect.difference)} points (95% interval {interval(effect)})."
     )
-    if more := lead.more_scenarios:
-        text += f" {_obstacle(lead, effect)}It would take about {counted(more, 'more scenario')}"
-        text += f" to {'detect' if effect.spread or effect.difference else 'rule out'} {_size(effect)}."
-    return text
+
+
+def outlook(comparison: Comparison) -> str:
+    """What it would take to tell, if the verdict is open."""
+    lead = comparison.lead
+    if not (lead.effect and (more := lead.more_scenarios)):
+        return ""
+    aim = "detect" if lead.effect.spread or lead.effect.difference else "rule out"
+    return (
+        f"{_obstacle(lead, lead.effect)}It would take about {counted(more, 'more scenario')} "
+        f"to {aim} {_size(lead.effect)}."
+    )
 
 
 def evidence(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from followthrough.reports.phrases import counted
 from followthrough.reports.rows import NUMBER_COLUMNS, SCENARIO_TEXTS, TEXT_COLUMNS, Row, read_rows
 
 FACTORS = ("model", "host", "nudge")
+LABEL_SEPARATOR = " · "
 
 _ARM = [*FACTORS, "host_build", "nudge_digest"]
 _SAMPLE = [*_ARM, "form", "setting", "seed", "sample"]
@@ -64,6 +65,10 @@ def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
     return table.sort_values(order).reset_index(drop=True), notes
 
 
+def varying_factors(table: pd.DataFrame) -> list[str]:
+    return [factor for factor in FACTORS if table[factor].nunique() > 1]
+
+
 def _without_wholly_unfinished_arms(table: pd.DataFrame) -> pd.DataFrame:
     """An unfinished shard leaves a gap in its arm. An unfinished log by itself is only skipped."""
     finished = table["reason"] != "unfinished_log"
@@ -115,6 +120,6 @@ def _label_arms(table: pd.DataFrame) -> pd.DataFrame:
     for factor, build in (("host", "host_build"), ("nudge", "nudge_digest")):
         ambiguous = table.groupby(factor)[build].transform("nunique") > 1
         table[factor] = table[factor].mask(ambiguous, table[factor] + "#" + table[build].str[-8:])
-    varying = [factor for factor in FACTORS if table[factor].nunique() > 1] or ["nudge"]
-    table["arm"] = [" · ".join(parts) for parts in zip(*(table[factor] for factor in varying), strict=True)]
+    varying = varying_factors(table) or ["nudge"]
+    table["arm"] = [LABEL_SEPARATOR.join(parts) for parts in zip(*(table[factor] for factor in varying), strict=True)]
     return table

@@ -27,7 +27,9 @@ def summary_md(report: Report) -> str:
 
 def _verdicts(group: Group) -> Iterator[str]:
     for comparison in group.comparisons:
-        text = escape(f"{sentences.finding(comparison)} {sentences.evidence(comparison)}")
+        text = escape(
+            f"{sentences.finding(comparison)} {sentences.outlook(comparison)} {sentences.evidence(comparison)}"
+        )
         yield f"- **{escape(sentences.title(comparison))}: {comparison.lead.verdict}.** {text}"
         for split in comparison.splits:
             if split.effect and split.compaction in ("real", "scripted") and split is not comparison.lead:

@@ -1,4 +1,7 @@
-"""The report as tables for a terminal."""
+"""The report as tables for a terminal: one for each baseline, with the arms that are compared with it."""
+
+from collections.abc import Sequence
+from itertools import groupby
 
 from rich import box
 from rich.console import Console
@@ -22,66 +25,73 @@ def print_report(report: Report, console: Console | None = None) -> None:
         console.print(_text(text, style), soft_wrap=True)
 
     for group in report.groups:
-        console.print(_table(group))
-        for comparison in group.comparisons:
-            for caution in sentences.cautions(comparison):
-                say(f"{sentences.title(comparison)}: {caution}", "yellow")
-        console.print()
+        scenarios = len({scenario for arm in group.arms for scenario in arm.sessions["scenario"]})
+        heading = f"{group.title}, {counted(scenarios, 'scenario')}"
+        for _, members in groupby(group.comparisons, lambda each: (each.factor, each.baseline)):
+            comparisons = list(members)
+            say(heading + sentences.context(comparisons[0]), "bold")
+            console.print(_compared(group, comparisons))
+            if any(each.lead.compaction for each in comparisons):
+                say("* Over the scenarios with real compaction. Counts and rates are over all.", "dim")
+            for each in comparisons:
+                for caution in sentences.cautions(each):
+                    say(f"{getattr(each.treatment, each.factor)}: {caution}", "yellow")
+            say("")
+        if group.uncompared:
+            say(heading, "bold")
+            console.print(_alone(group))
+            say("")
     if not report.usable:
         say("No usable data: no session was scored.", "bold red")
-    if report.source:
-        say(report.source, "dim")
-    for note in report.notes:
+    if (family := max((each.lead.family for each in report.comparisons), default=0)) > 1:
+        say(f"Differences are paired, in points. Verdicts use Holm's correction for {family} comparisons.", "dim")
+    say(report.source, "dim")
+    for note in [*report.notes, *(f"Skipped {each.log}: {each.reason}" for each in report.sessions.skipped)]:
         say(note, "yellow")
-    for skipped in report.sessions.skipped:
-        say(f"Skipped {skipped.log}: {skipped.reason}", "yellow")
     say(f"Report: {report.page}", "bold")
 
 
-def _table(group: Group) -> Table:
-    metric = next(iter(group.metrics), "")
-    scenarios = len({scenario for arm in group.arms for scenario in arm.sessions["scenario"]})
-    heading = _text(f"{group.title}, {counted(scenarios, 'scenario')}", "bold")
-    table = Table(title=heading, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    table.min_width = len(heading)
-    table.collapse_padding = True
-    table.add_column("arm", overflow="fold")
-    table.add_column("passed", justify="right", no_wrap=True)
-    table.add_column(sentences.METRIC_NAMES.get(metric, "score").removeprefix("goal "), justify="right")
-    if group.comparisons:
-        table.add_column("difference", justify="right", overflow="fold")
-        table.add_column("95% interval", justify="right", overflow="fold")
-        table.add_column("verdict", overflow="fold")
-    for arm in group.arms:
-        rate = arm.rates.get(metric)
-        own = [_text(arm.label), _passes(arm), _text(percent(rate.mean if rate else None))]
-        against = [_difference(group, each, metric) for each in group.comparisons if each.treatment is arm]
-        is_baseline = any(each.baseline is arm for each in group.comparisons)
-        table.add_row(*own, *(against[0] if against else [_text("baseline", "dim")] * is_baseline))
-        for further in against[1:]:
-            table.add_row("", "", "", *further)
+def _compared(group: Group, comparisons: Sequence[Comparison]) -> Table:
+    factor, baseline = comparisons[0].factor, comparisons[0].baseline
+    table = _table(group, factor)
+    table.add_column("difference", justify="right", no_wrap=True)
+    table.add_column("95% interval", justify="right", overflow="fold")
+    table.add_column("verdict", overflow="fold")
+    table.add_row(_text(getattr(baseline, factor)), *_figures(group, baseline), _text("baseline", "dim"))
+    for each in comparisons:
+        table.add_row(_text(getattr(each.treatment, factor)), *_figures(group, each.treatment), *_effect(group, each))
     return table
 
 
-def _passes(arm: Arm) -> Text:
-    text = _text(f"{arm.passes.count}/{arm.passes.of}")
+def _alone(group: Group) -> Table:
+    table = _table(group, "arm")
+    for arm in group.uncompared:
+        table.add_row(_text(arm.label), *_figures(group, arm))
+    return table
+
+
+def _table(group: Group, varied: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(varied, overflow="fold")
+    table.add_column("passed", justify="right", overflow="fold")
+    table.add_column(sentences.METRIC_NAMES[group.leading_metric].removeprefix("goal "), justify="right", no_wrap=True)
+    return table
+
+
+def _figures(group: Group, arm: Arm) -> list[Text]:
+    passes, rate = _text(f"{arm.passes.count}/{arm.passes.of}"), arm.rates.get(group.leading_metric)
     if unscored := len(arm.sessions) - arm.passes.of:
-        text.append(f"\n{unscored} unscored", "yellow")
-    return text
+        passes.append(f"\n{unscored} unscored", "yellow")
+    return [passes, _text(percent(rate.mean if rate else None))]
 
 
-def _difference(group: Group, comparison: Comparison, metric: str) -> list[Text]:
+def _effect(group: Group, comparison: Comparison) -> list[Text]:
     lead = comparison.lead
     if not lead.effect:
         return [_text(MISSING), _text(MISSING), _text("no pairs", "yellow")]
-    verdict = _text(lead.verdict, _STYLES[lead.verdict])
-    if len({each.factor for each in group.comparisons}) > 1:
-        verdict.append(printable(f" vs {getattr(comparison.baseline, comparison.factor)}"), "not bold dim")
-    if lead.metric != metric:
-        verdict.append(f" on {sentences.METRIC_NAMES[lead.metric]}", "not bold dim")
-    if lead.compaction:
-        verdict.append(f" with {sentences.COMPACTION_NAMES[lead.compaction]}", "not bold dim")
-    return [_text(points(lead.effect.difference)), _text(sentences.interval(lead.effect)), verdict]
+    verdict = lead.verdict + f" on {sentences.METRIC_NAMES[lead.metric]}" * (lead.metric != group.leading_metric)
+    difference = points(lead.effect.difference) + "*" * bool(lead.compaction)
+    return [_text(difference), _text(sentences.interval(lead.effect)), _text(verdict, _STYLES[lead.verdict])]
 
 
 def _text(text: str, style: str = "") -> Text:

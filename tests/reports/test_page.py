@@ -41,7 +41,7 @@ def test_it_opens_with_a_verdict_for_each_comparison(page):
     assert verdicts == ["can't tell", "can't tell", "helps"]
     expect(page.locator("#source")).to_contain_text("Offline tier: reference/forgetful")
     captions = page.locator("figcaption:visible").all_inner_texts()
-    assert captions == ["Pass rate", "Recovery", "Goal delivery", "Judge's pass rate not calibrated"]
+    assert captions == ["Pass rate", "Recovery", "Goal delivery", "Judge not calibrated"]
 
 
 def test_filters(page):

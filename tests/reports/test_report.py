@@ -50,7 +50,7 @@ def test_sentences_give_effect_interval_and_verdict(tmp_path):
     worse, unsettled = report_on(tmp_path).comparisons
     assert (sentences.title(worse), worse.lead.verdict) == ("line against none", "hurts")
     assert sentences.finding(worse) == "Pass rate 83% → 8%: -75.0 points (95% interval -103.7 to -46.3)."
-    assert f"about {unsettled.lead.more_scenarios} more scenarios" in sentences.finding(unsettled)
+    assert f"about {unsettled.lead.more_scenarios} more scenarios" in sentences.outlook(unsettled)
 
 
 def test_arms_are_compared_where_one_thing_differs(tmp_path):
@@ -61,6 +61,8 @@ def test_arms_are_compared_where_one_thing_differs(tmp_path):
         ("nudge", "codex@0.10.0 · none", "codex@0.10.0 · line"),
         ("host", "codex@0.9.0 · none", "codex@0.10.0 · none"),
     ]
+    titles = ["line against none, on codex@0.10.0", "codex@0.10.0 against codex@0.9.0, with nudge none"]
+    assert [sentences.title(each) for each in report.comparisons] == titles
     assert any("nothing to compare with z · system" in note for note in report.notes)
     chosen = report_on(tmp_path, baselines=["line"], factors=["nudge"])
     assert compared(chosen) == [("nudge", "codex@0.10.0 · line", "codex@0.10.0 · none")]
