@@ -18,7 +18,7 @@ ARM = ["--model", "reference/steady", "--nudge", "line+snapshot"]
 
 
 def write_scenario(folder: Path, turns: int) -> Path:
-    """Ten steps, whatever the length, and a side request in each of the other turns. Compaction comes every ten turns."""
+    """Ten steps, whatever the length, with side requests in between and a compaction every ten turns."""
     parts = [f"part-{number}" for number in range(10)]
     script: list[dict[str, object]] = [{"start": "ship"}]
     for turn in range(2, turns + 1):

@@ -18,6 +18,8 @@ def connected(address: str) -> Iterator[int]:
     if find_spec("ray") is None:
         raise InputError("--ray needs Ray; install it with: pip install 'followthrough[ray]'")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    # Under `uv run`, Ray would otherwise upload the working folder, with its logs and `.env`.
+    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
     import ray
 
     own: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}

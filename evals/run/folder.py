@@ -137,6 +137,11 @@ class RunFolder:
 def checked_location(location: str) -> str:
     location = location.removeprefix("file://")
     if location.startswith("s3://"):
+        bucket = location.removeprefix("s3://").partition("/")[0]
+        try:
+            fsspec.filesystem("s3").call_s3("head_bucket", Bucket=bucket)
+        except Exception as error:  # noqa: BLE001 - botocore has an error of its own for each way to fail.
+            raise InputError(f"{location}: cannot use the bucket {bucket!r}: {error}") from None
         return location.rstrip("/")
     if "://" in location:
         raise InputError(f"{location}: logs go in a local folder or under s3://")

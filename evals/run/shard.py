@@ -6,15 +6,16 @@ from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai import eval_set, task_with
-from inspect_ai.log import EvalLog, read_eval_log, write_eval_log
+from inspect_ai.log import EvalLog, write_eval_log
 from inspect_ai.model import GenerateConfig, Model
 
-from followthrough.evals.run.folder import RunFolder
+from followthrough.evals.run.folder import MANIFEST, RunFolder
 from followthrough.evals.run.meter import Meter
 from followthrough.evals.run.models import set_prices
 from followthrough.evals.run.plan import Cell, Plan, make_plan
 from followthrough.evals.run.settings import Settings
-from followthrough.evals.run.tally import tally, was_held_back
+from followthrough.evals.run.tally import read_header, tally, was_held_back
+from followthrough.harness.errors import InputError
 
 LIVE_SESSIONS_AT_ONCE = 16
 
@@ -39,6 +40,8 @@ def play_shard(
     folder: RunFolder, settings: Settings, shard: int, on_sessions: Callable[[int], None] = lambda count: None
 ) -> None:
     """Play what the shard has not played yet. It is safe to call again, after any ending."""
+    if not folder.fs.exists(f"{folder.url}/{MANIFEST}"):
+        raise InputError(f"a worker cannot see {folder.url}; give a --log-dir that all machines share")
     plan = make_plan(settings)
     # Checked here as well as at the start, since a worker may have other files, or start hours later.
     folder.manifest.check_same(plan)
@@ -59,7 +62,7 @@ def play_shard(
         kept = {_file_name(log.location): log for log in finished}
         # Inspect leaves the attempts of a killed process, in case it is alive. Their sessions are in the new logs.
         for log in folder.logs_in(work):
-            if _file_name(log) not in kept:
+            if _file_name(log) not in kept and read_header(log).status == "started":
                 folder.fs.rm_file(log)
         for name, header in kept.items() if sharded else ():
             cell_name = (header.eval.metadata or {})["followthrough_cell"]
@@ -118,7 +121,7 @@ def _evaluate(
 
 def _reopen(location: str) -> None:
     """`eval_set` takes a task that was stopped early for complete."""
-    header = read_eval_log(location, header_only=True)
+    header = read_header(location)
     if header.status == "success" and was_held_back(header):
         header.status = "error"
         write_eval_log(header, location, header_only=True)

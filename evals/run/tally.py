@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
 from inspect_ai.model import ModelUsage
 
+from followthrough.harness.errors import InputError
+
 
 @dataclass
 class Tally:
@@ -24,7 +26,7 @@ def tally(logs: Iterable[str]) -> Tally:
     # After a kill, a task has several attempts. A later one holds all that the earlier ones did.
     attempts: dict[str, Tally] = {}
     for location in logs:
-        header = read_eval_log(location, header_only=True)
+        header = read_header(location)
         one = _tally_one(header)
         if one.played >= attempts.get(header.eval.task_id, one).played:
             attempts[header.eval.task_id] = one
@@ -38,6 +40,19 @@ def tally(logs: Iterable[str]) -> Tally:
         held_back=any(one.held_back for one in found),
         errors=errors,
     )
+
+
+def read_header(location: str) -> EvalLog:
+    try:
+        header = read_eval_log(location, header_only=True)
+    except Exception as error:  # noqa: BLE001 - damage shows as any error of the zip, codec or JSON layers.
+        raise InputError(
+            f"{location} cannot be read ({type(error).__name__}). Restore it, or delete it to have --resume play its "
+            "sessions again"
+        ) from None
+    if "followthrough_cell" not in (header.eval.metadata or {}):
+        raise InputError(f"{location} is not a log of this run; move it out of the run's folder")
+    return header
 
 
 def was_held_back(header: EvalLog) -> bool:

@@ -69,6 +69,9 @@ def test_resuming_refuses_whatever_would_change_a_score():
     for flag, value in [("--nudge", "line"), ("--host", "builtin"), ("--epochs", 2), ("--temperature", 1)]:
         assert f"{flag} has changed" in run("--resume", "logs", flag, value).stderr
     assert "--model has changed" in run("--resume", "logs", "-M", "seed=1").stderr
+    (only_run() / "torn.eval").write_bytes(b"PK")
+    assert "torn.eval cannot be read" in run("--resume", "logs").stderr
+    (only_run() / "torn.eval").unlink()
     assert stored == {path: path.read_bytes() for path in only_run().glob("*.*")}
 
 
@@ -80,6 +83,7 @@ def test_a_refused_key_is_explained_stored_nowhere_and_resumed():
         assert result.exit_code == 3
         assert "1 of 3 sessions were played" in result.stderr
         assert "2 ended by outage: the provider answered HTTP 401 (check the API key)" in result.stderr
+        assert result.stderr.count(f"A session of {MODEL} was cut short") == 1
         assert sorted(arm["scored"] for arm in figures(folder)["arms"]) == [0, 0, 1]
         assert KEY not in result.output
         for file in (path for path in folder.rglob("*") if path.is_file()):
