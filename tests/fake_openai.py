@@ -5,7 +5,6 @@ with FakeOpenAI([Reply(calls=[("get_goal", {})]), RATE_LIMITED, "Done."]) as ser
 """
 
 import json
-import random
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -43,17 +42,10 @@ OVERFLOW = HttpError(400, "This model's maximum context length is 8192 tokens.",
 PASSING_FAULTS = (RATE_LIMITED, SERVER_ERROR, *Break)
 
 
-def sometimes(rate, faults=PASSING_FAULTS, seed=0):
-    """For `faults=`: hit this share of requests, retries included, with each fault in turn."""
-    draw, hits = random.Random(seed), []
-
-    def fault(request):
-        if draw.random() >= rate:
-            return None
-        hits.append(request.number)
-        return faults[(len(hits) - 1) % len(faults)]
-
-    return fault
+def every_fifth(request):
+    """For `faults=`: hit a fifth of the requests, retries included, with each passing fault in turn."""
+    turn, place = divmod(request.number, 5)
+    return PASSING_FAULTS[turn % len(PASSING_FAULTS)] if place == 1 else None
 
 
 class FakeOpenAI:

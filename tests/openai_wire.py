@@ -80,11 +80,19 @@ def _message(item, names):
         )
     if item["role"] == "assistant":
         calls = [
-            ToolCall(call["id"], call["function"]["name"], json.loads(call["function"]["arguments"]))
+            ToolCall(call["id"], call["function"]["name"], _arguments(call["function"]["arguments"]))
             for call in item.get("tool_calls") or []
         ]
         return ChatMessageAssistant(content=text, tool_calls=calls or None)
     return ChatMessageUser(content=text) if item["role"] == "user" else ChatMessageSystem(content=text)
+
+
+def _arguments(text):
+    """Over Responses, a client sends broken arguments back as the model wrote them."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        return {}
 
 
 def history_problem(messages):
