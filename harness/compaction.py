@@ -17,7 +17,7 @@ from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.errors import Unscorable
 from followthrough.harness.matching import normalise
-from followthrough.harness.model_call import ask
+from followthrough.harness.model_call import ask, asking
 from followthrough.harness.recap import PARTIAL_RECORD, Recap
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
 from followthrough.harness.trace import Part
@@ -82,7 +82,7 @@ async def _through_model(
     async def call() -> ModelOutput:
         nonlocal compacted
         try:
-            compacted, _ = await strategy.compact(model, messages, tools)
+            compacted, _ = await strategy.compact(asking(model), messages, tools)
         except NotImplementedError:
             compacted = None
         return ModelOutput.from_content(model.name, "compacted")

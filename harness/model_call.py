@@ -1,11 +1,13 @@
 """One live model call. It gives a reply that is fair to grade, or says why the session cannot be scored."""
 
+import copy
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
 
 import anyio
-from inspect_ai.model import GenerateConfig, ModelOutput
+from inspect_ai.model import GenerateConfig, Model, ModelOutput
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.api_keys import known_keys, without_keys
@@ -49,6 +51,17 @@ async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
             # Raised out here so that no traceback is chained to it: the provider's holds the whole request.
             raise failure
         await anyio.sleep(wait)
+
+
+def asking(model: Model) -> Model:
+    """The model with each call made through `ask`, for code that would take a broken reply as whole."""
+
+    async def generate(*args: Any, **kwargs: Any) -> ModelOutput:
+        return await ask(lambda: model.generate(*args, **kwargs))
+
+    checked = copy.copy(model)
+    vars(checked)["generate"] = generate
+    return checked
 
 
 def _gradable(output: ModelOutput) -> ModelOutput:

@@ -19,6 +19,7 @@ from tests.fake_openai import (
     OVERFLOW,
     PASSING_FAULTS,
     SERVER_ERROR,
+    Break,
     FakeOpenAI,
     HttpError,
     Reply,
@@ -76,6 +77,17 @@ def test_faults_in_a_fifth_of_the_calls_change_no_score(evaluate, nudge, kinds):
 
     for api in ("chat", "responses"):
         assert scores(None, api) == scores(every_fifth, api) == scores(every_fifth, api, stream=True)
+
+
+@pytest.mark.parametrize(("fault", "outcome"), [(Break.CUT, ""), (OVERFLOW, "context_overflow")])
+def test_a_summary_is_checked_like_any_other_reply(evaluate, fault, outcome):
+    script, faults = [START, "compact: summary", "work: 2"], [fault]
+
+    def hit_the_first_summary(request):
+        return faults.pop() if faults and not request.tools else None
+
+    with FakeOpenAI(agent("forgetful", script), hit_the_first_summary) as server:
+        assert (conduct(evaluate(server.model(stream=True), script)), faults) == ([outcome], [])
 
 
 def test_a_retry_waits_as_long_as_the_provider_asks(evaluate):
