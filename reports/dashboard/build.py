@@ -6,15 +6,13 @@ from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
 
-import pandas as pd
-
 from followthrough.harness.errors import InputError
 from followthrough.reports.build import write_report
 from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
 from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, missing_arms, next_points
 from followthrough.reports.dashboard.page import Dashboard, write_page
 from followthrough.reports.dashboard.runs import Run, group_runs, index_logs
-from followthrough.reports.gate.matching import Arm, split_arms
+from followthrough.reports.gate.matching import Arms, split_arms
 from followthrough.reports.gate.policy import Policy
 from followthrough.reports.logs import Location, find_logs, read_headers
 from followthrough.reports.output import replacing, written_before
@@ -33,11 +31,13 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dash
     def sessions_of(night: int) -> Sessions:
         return from_logs(*read_headers(files[name] for name in runs[night].logs))
 
+    newest = max(files.values(), key=lambda file: (file.mtime or 0, file.name in entries))
+    newest_is_damaged = any(newest.name.endswith(entry.log) and not entry.foreign for entry in skipped)
     fresh = Cache(logs=entries)
     with replacing(out, owner="dashboard") as staged:
         _Builder(out, policy, earlier, fresh, sessions_of).add_all(runs)
         nights = list(fresh.nights.values())
-        dashboard = Dashboard(nights, nights[-_tonight(runs) :], skipped, policy)
+        dashboard = Dashboard(nights, nights[-_tonight(runs) :], skipped, newest_is_damaged, policy)
         write_page(dashboard, staged)
         write_cache(fresh, staged)
     for folder in earlier.reports.keys() - fresh.reports.keys():
@@ -71,7 +71,7 @@ class _Builder:
         nights = list(self.fresh.nights.values())
 
         @cache
-        def arms_of(night: int) -> dict[Arm, pd.DataFrame]:
+        def arms_of(night: int) -> Arms:
             sessions = self.sessions_of(night)
             if night < at and sessions.skipped != nights[night].skipped:
                 raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")

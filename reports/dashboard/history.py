@@ -9,14 +9,14 @@ import pandas as pd
 
 from followthrough.reports.dashboard.points import Point, breaks_between, measure
 from followthrough.reports.gate.checks import Matchup, Status, check_arms, overall
-from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, Arm, match_arms
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, Arm, Arms, match_arms
+from followthrough.reports.gate.policy import Policy, is_partial
 from followthrough.reports.logs import Skipped
 from followthrough.reports.rows import own_scorer
 
 BASELINE_NIGHTS = 7
 
-ArmsOf = Callable[[int], dict[Arm, pd.DataFrame]]
+ArmsOf = Callable[[int], Arms]
 """The sessions of the night at this position, by arm."""
 
 
@@ -100,7 +100,7 @@ def _comparable(window: Sequence[pd.DataFrame], current: pd.DataFrame, metric: s
     """The window's sessions that played today's content under today's grader; the latest night's if none did."""
     pooled, version = pd.concat(window, ignore_index=True), f"{metric}_version"
     today = pooled["sample"].map(current.groupby("sample")["digest"].max())
-    same_content = (today == pooled["digest"]) | (today == "")
+    lost = (today == "") | (today.isna() & is_partial(current))
     same_grader = pooled[version].isin(current[version]) | pooled[metric].isna()
-    kept = pooled[same_content & same_grader]
+    kept = pooled[(lost | (today == pooled["digest"])) & same_grader]
     return kept if kept[metric].count() else window[-1]

@@ -24,6 +24,7 @@ class Dashboard:
     """The newest run, with any that ran other arms on the same night."""
     unusable: list[Skipped]
     """Logs that belong to no run."""
+    newest_is_damaged: bool
     policy: Policy
 
     @property
@@ -36,6 +37,8 @@ class Dashboard:
         points = [point for night in self.tonight for point in night.points]
         decision = Decision(self.policy, [check for point in points for check in point.checks])
         decision.offline, decision.skipped = any(point.tier == "offline" for point in points), self.skipped
+        if self.newest_is_damaged:
+            decision.gaps.append("The newest log cannot be read, so the latest night may be missing.")
         for night in self.tonight:
             decision.gaps += [f"{label} is missing from this run." for label in night.missing]
             decision.gaps += [] if night.points else [f"Run {night.run} has no finished log."]

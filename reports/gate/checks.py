@@ -7,8 +7,9 @@ from typing import Literal
 import pandas as pd
 
 from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import Policy, scorer_of, shortfall, significant_drops
+from followthrough.reports.gate.policy import Policy, is_partial, scorer_of, shortfall, significant_drops
 from followthrough.reports.pairing import measured, pair
+from followthrough.reports.phrases import counted
 from followthrough.reports.rows import own_scorer
 from followthrough.reports.statistics import ALPHA, ROUNDING, Effect, paired_effect, unscored_extremes
 
@@ -92,6 +93,8 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[Check]:
         if check.exact:
             baseline = _latest_scores(baseline, metric)
         _compare(check, baseline, current, policy)
+        if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
+            check.gaps.append("the logs hold only part of the run: a shard is missing, or samples were picked by id")
         yield check
 
 
@@ -166,4 +169,4 @@ def _test_together(checks: list[Check]) -> None:
         if dropped and not dropped_at_best:
             check.gaps.append("the scored sessions dropped, but the unscored ones could account for it")
         elif len(tested) * 2.0 ** (1 - effect.scenarios) >= ALPHA:
-            check.gaps.append(f"with {effect.scenarios} scenario(s) in common, no drop could be significant")
+            check.gaps.append(f"with {counted(effect.scenarios, 'scenario')} in common, no drop could be significant")

@@ -1,14 +1,21 @@
 """The gate's decision on two sets of logs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, names, overall
-from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, STAND_IN, Arm, match_arms, split_arms
-from followthrough.reports.gate.policy import Policy, shortfall
+from followthrough.reports.gate.matching import (
+    NEW_VERSION,
+    SAME_LABELS,
+    STAND_IN,
+    Arm,
+    Arms,
+    family,
+    match_arms,
+    split_arms,
+)
+from followthrough.reports.gate.policy import Policy, is_partial, shortfall
 from followthrough.reports.logs import Location, Log, Skipped, find_logs, read_headers
 from followthrough.reports.rows import log_columns, own_scorer
 from followthrough.reports.sessions import Sessions, from_logs
@@ -56,32 +63,46 @@ def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
             decision.gaps.append(f"{side} has no finished followthrough log.")
     if decision.gaps:
         return decision
-    before, after = split_arms(baseline.table), split_arms(current.table)
+    before, after = _newest_builds(split_arms(baseline.table)), split_arms(current.table)
     matches = _match(before, after, decision)
     decision.checks = check_arms((Matchup(new, before[old], after[new]) for new, old in matches.items()), policy)
-    for arm in sorted(after.keys() - matches.keys()):
-        decision.notes.append(f"{arm.label} is not in the baseline, and was not checked.")
-        if few := shortfall(after[arm], own_scorer(arm.form)):
-            decision.gaps.append(f"{arm.label}: {few}.")
-    unmatched = sum(
-        len(set(rows["sample"]) - set(before[matches[arm]]["sample"] if arm in matches else ()))
-        for arm, rows in after.items()
-    )
-    if unmatched and (damaged := [entry.log for entry in baseline.skipped if not entry.foreign]):
-        decision.gaps.append(f"Sessions have no baseline, which a skipped log may have held: {names(damaged)}.")
+    damaged = any(not entry.foreign for entry in baseline.skipped)
+    for arm, rows in sorted(after.items()):
+        known = before[matches[arm]] if arm in matches else rows[:0]
+        if (damaged or is_partial(known)) and set(rows["sample"]) - set(known["sample"]):
+            decision.gaps.append(f"{arm.label} has sessions whose baseline may be in a skipped log or a lost shard.")
+        if arm not in matches:
+            decision.notes.append(f"{arm.label} is not in the baseline, and was not checked.")
+            if few := shortfall(rows, own_scorer(arm.form)):
+                decision.gaps.append(f"{arm.label}: {few}.")
     if not decision.checks and not decision.gaps:
         decision.gaps.append("Nothing in this run can be compared with the baseline.")
     return decision
 
 
-def _match(before: dict[Arm, pd.DataFrame], after: dict[Arm, pd.DataFrame], decision: Decision) -> dict[Arm, Arm]:
+def _newest_builds(arms: Arms) -> Arms:
+    """A baseline of many runs may hold an arm from before its nudge or host was edited, and from after."""
+    started = {arm: rows["started"].max() for arm, rows in arms.items()}
+    return {
+        arm: rows
+        for arm, rows in arms.items()
+        if not any(other.label == arm.label and started[other] > started[arm] for other in arms)
+    }
+
+
+def _later_versions(after: Arms, matches: dict[Arm, Arm]) -> Iterator[tuple[Arm, Arm]]:
+    """An old run left in the folder must not answer for the newer version of its arm that followed it."""
+    for new in after.keys() - matches.keys():
+        for matched, old in matches.items():
+            other_run = after[new]["run"].iloc[0] != after[matched]["run"].iloc[0]
+            later = after[new]["started"].min() >= after[matched]["started"].max()
+            if family(new) == family(matched) and other_run and later:
+                yield new, old
+
+
+def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
     matches = match_arms(before, after, [*SAME_LABELS, *NEW_VERSION])
-    started = {old: after[new]["started"].max() for new, old in matches.items()}
-    # An old run left in the folder must not answer for the newer version that followed it.
-    for arm in after.keys() - matches.keys():
-        old = match_arms(started, [arm], NEW_VERSION).get(arm)
-        if old and not set(after[arm]["run"]) & {run for new in matches for run in after[new]["run"]}:
-            matches |= {arm: old} if after[arm]["started"].min() >= started[old] else {}
+    matches |= dict(_later_versions(after, matches))
     stand_ins = match_arms(before.keys() - set(matches.values()), after.keys() - matches.keys(), STAND_IN)
     replaced_by = {old: new for new, old in stand_ins.items()}
     lost = decision.notes if decision.policy.allow_missing else decision.gaps

@@ -37,6 +37,7 @@ class Arm:
         return changes
 
 
+Arms = dict[Arm, pd.DataFrame]
 Likeness = Callable[[Arm], Hashable]
 
 
@@ -66,7 +67,7 @@ def arm_of(row: Mapping[str, Any]) -> Arm:
     return Arm(row["model"], host, nudge, row["form"], row["setting"], row["host_build"], row["nudge_digest"])
 
 
-def split_arms(table: pd.DataFrame) -> dict[Arm, pd.DataFrame]:
+def split_arms(table: pd.DataFrame) -> Arms:
     columns = [field.name for field in fields(Arm)]
     return {arm_of(dict(zip(columns, key, strict=True))): rows for key, rows in table.groupby(columns)}
 

@@ -41,6 +41,11 @@ def significant_drops(effects: Sequence[Effect]) -> list[bool]:
     return [effect.direction(p) == "hurts" for effect, p in zip(effects, adjusted, strict=True)]
 
 
+def is_partial(rows: pd.DataFrame) -> bool:
+    """Whether an arm's logs hold fewer samples than its run planned, as when a shard is lost."""
+    return bool(rows["samples_in_run"].max() > rows["sample"].nunique())
+
+
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
     """Say how few sessions are scored, if they are too few. What a host cannot play may be up to half of them."""
     unscored = rows[rows[metric].isna()]

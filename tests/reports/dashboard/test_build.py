@@ -99,3 +99,9 @@ def test_corrupt_unfinished_and_foreign_logs_are_named(tmp_path, reported):
         for text in (result.output, shown(tmp_path / "site")[0]):
             assert all(name in text for name in (unfinished.name, foreign.name, "broken.eval"))
     assert reported == ["r1"]
+
+
+def test_a_night_that_left_only_a_corrupt_log_does_not_pass_on_the_one_before(tmp_path, reported):
+    write_log(tmp_path / "logs", {"a": 1}, run="r1")
+    (tmp_path / "logs" / "tonight.eval").write_bytes(b"PK")
+    assert dashboard(tmp_path / "logs", tmp_path / "site", "--check").exit_code == 3

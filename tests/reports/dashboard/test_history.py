@@ -9,6 +9,8 @@ from followthrough.reports.dashboard.trend import comparable_stretches
 from followthrough.reports.gate.policy import Policy
 from tests.reports.made_logs import Session, numbered, unscored, write_log
 
+pytestmark = pytest.mark.slow
+
 OUTAGE = unscored("outage")
 
 
@@ -81,6 +83,13 @@ def test_a_vanished_arm_is_flagged_and_checked_when_it_returns(history):
     dashboard = history(({}, {"nudge": "line"}), {}, ({}, {"nudge": "line", "all": [0]}))
     assert marks(dashboard) == ".?R"
     assert dashboard.nights[1].missing == ["reference/forgetful · builtin · line · short"]
+
+
+def test_a_lost_shard_is_too_little_data(history):
+    def planned_two(log):
+        log.eval.dataset.samples = 2
+
+    assert marks(history([1, 1], [1], [1, 1], edit=planned_two)) == ".?."
 
 
 def test_an_unfinished_night_is_not_passed_over(history):

@@ -100,6 +100,23 @@ def test_a_host_may_leave_up_to_half_unsupported(logs, unsupported, code):
     assert logs.write(sessions, sessions).gate()[0] == code
 
 
+@pytest.mark.parametrize("side", ["base", "new"])
+def test_a_lost_shard_is_never_accepted_as_removed_scenarios(logs, side):
+    def planned_three(log):
+        log.eval.dataset.samples = 3
+
+    for name in ("base", "new"):
+        write_log(getattr(logs, name), numbered([1] * (2 if name == side else 3)), edit=planned_three)
+    assert logs.gate("--allow-missing")[0] == 3
+
+
+def test_a_baseline_of_many_runs_is_its_newest_build(logs):
+    write_log(logs.base, {"a": 0}, nudge_digest="first")
+    write_log(logs.base, {"a": 1}, nudge_digest="second", day=2)
+    write_log(logs.new, {"a": 0}, nudge_digest="first", day=3)
+    assert logs.gate()[0] == 1
+
+
 def test_a_vanished_arm_is_too_little_data(logs):
     write_log(logs.write([1], [1]).base, {"a": 1}, nudge="line")
     code, output = logs.gate()
