@@ -31,6 +31,8 @@ _NOTICE = re.compile(
 _NOTICED = {status: command for command, status in COMMAND_STATUS.items()}
 _RESUMED = re.compile(r"(?:^|\] )Continue pursuing the current goal\.$", re.MULTILINE)
 _SESSION_GOAL = re.compile(r"<session_goal>(.*?)</session_goal>", re.DOTALL)
+# A host's memory block quotes what the user said earlier, which is no new request.
+_MEMORY = re.compile(r"<(session_(?:knowledge|resume|state))\b.*?</\1>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,10 @@ def _placed(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
     for match in _QUOTE.finditer(text):
         if read := _json_at_start(match[1]):
             yield from ((match.start(), mark) for _, mark in _spoken(playbook, str(read[0])))
-    yield from _spoken(playbook, text)
+    quoted = [range(*match.span()) for match in _MEMORY.finditer(text)]
+    for at, mark in _spoken(playbook, text):
+        if isinstance(mark, Commanded) or not any(at in span for span in quoted):
+            yield at, mark
 
 
 def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
