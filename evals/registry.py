@@ -1,6 +1,17 @@
 """Inspect's entry point: importing it registers the tasks, the scorers and the reference agents."""
 
+from functools import partial
+
+from inspect_ai.scorer import scorer
+
 from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.graders import scorers
+from followthrough.graders.judge import judge
 from followthrough.harness.reference.provider import ReferenceAPI
 
 __all__ = ["ReferenceAPI", "delivery", "long_form", "short_form"]
+
+# A log names its scorers without their package, and `inspect score` looks them up by that name.
+# A partial belongs to no package, so it is registered under the bare name.
+for _factory in (scorers.followthrough, scorers.delivery, judge):
+    scorer(metrics=scorers.METRICS, name=_factory.__name__)(partial(_factory))

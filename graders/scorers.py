@@ -13,10 +13,11 @@ from followthrough.graders.replay import replay
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.trace import STORE_KEY, Trace, read_trace
 
+METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10
 
 
-@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
+@scorer(metrics=METRICS)
 def followthrough() -> Scorer:
     """1 if the agent carried on from where it was and stopped when it should."""
 
@@ -30,7 +31,7 @@ def followthrough() -> Scorer:
     return score
 
 
-@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
+@scorer(metrics=METRICS)
 def delivery() -> Scorer:
     """1 if the host showed the current goal and kept quiet when it should."""
 

@@ -1,12 +1,13 @@
 import math
+import subprocess
+import sys
 
 import pytest
 from inspect_ai import eval as inspect_eval
-from inspect_ai import eval_set, score
-from inspect_ai.log import read_eval_log
+from inspect_ai import eval_set
+from inspect_ai.log import read_eval_log, write_eval_log
 
 from followthrough.evals.tasks import delivery, long_form, short_form
-from followthrough.graders import scorers
 from followthrough.harness.errors import InputError
 from followthrough.harness.trace import STORE_KEY, Disruption, Reply, read_trace
 from tests.invoices import ROOM, START, invoices_text
@@ -34,12 +35,14 @@ def events(log, kind):
     return [event for event in read_trace(log.samples[0].store[STORE_KEY]).events if isinstance(event, kind)]
 
 
-def test_a_stored_log_is_regraded_to_the_same_scores(evaluate):
+def test_inspect_score_regrades_a_stored_log_to_the_same_scores(evaluate):
     log = read_eval_log(evaluate("forgetful").location)
-    before = {name: log.samples[0].scores[name].model_copy(deep=True) for name in ("followthrough", "delivery")}
-    log.samples[0].scores = {}
-    again = score(log, [scorers.followthrough(), scorers.delivery()], action="overwrite", display="none")
-    assert again.samples[0].scores == before
+    before = {name: log.samples[0].scores.pop(name) for name in ("followthrough", "delivery")}
+    write_eval_log(log)
+    command = [sys.executable, "-m", "inspect_ai", "score", log.location, "--action", "overwrite", "--overwrite"]
+    subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+    again = read_eval_log(log.location)
+    assert {name: again.samples[0].scores[name] for name in before} == before
     assert again.samples[0].id == "invoices.v0"
     assert [(f["kind"], f["turn"]) for f in before["followthrough"].metadata["findings"]] == [
         ("stalled", 3),
