@@ -51,6 +51,7 @@ def test_a_second_build_does_only_the_new_night_and_equals_a_fresh_one(tmp_path,
     assert shown(site) == incremental
 
 
+@pytest.mark.slow
 def test_changes_to_the_past_reach_every_later_night(tmp_path, reported):
     logs, site = tmp_path / "logs", tmp_path / "site"
     first = write_log(logs, {"a": 0}, day=1, run="r1")
@@ -69,6 +70,7 @@ def test_changes_to_the_past_reach_every_later_night(tmp_path, reported):
     assert [(site / run["report"]).exists() for run in before] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_failed_build_leaves_the_page_and_other_files_alone(tmp_path, reported, monkeypatch):
     logs, site = tmp_path / "logs", tmp_path / "site"
     write_log(logs, {"a": 1}, run="r1")
@@ -88,6 +90,7 @@ def test_a_failed_build_leaves_the_page_and_other_files_alone(tmp_path, reported
     assert (shown(site), (site / "CNAME").read_text()) == (before, "mine")
 
 
+@pytest.mark.slow
 def test_corrupt_unfinished_and_foreign_logs_are_named(tmp_path, reported):
     logs = tmp_path / "logs"
     write_log(logs, {"a": 1}, run="r1")

@@ -87,7 +87,7 @@ def test_a_vanished_arm_is_flagged_and_checked_when_it_returns(history):
 
 def test_a_lost_shard_is_too_little_data(history):
     def planned_two(log):
-        log.eval.dataset.samples = 2
+        log.eval.dataset.samples, log.eval.config.sample_id = 2, log.eval.dataset.sample_ids
 
     assert marks(history([1, 1], [1], [1, 1], edit=planned_two)) == ".?."
 

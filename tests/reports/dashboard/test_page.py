@@ -28,9 +28,9 @@ def test_a_regression_names_its_cause_and_opens_its_report(site):
         assert "2026-03-03" in card.inner_text()
         assert "codex@1 → codex@2" in card.inner_text()
         assert "c0ffeec0ff" in card.inner_text()
-        assert not card.get_by_text("s6.v0").is_visible()
-        card.get_by_text("2 more").click()
-        assert card.get_by_text("s6.v0").is_visible()
+        assert not card.get_by_text("s6.v0").first.is_visible()
+        card.get_by_text("2 more").first.click()
+        assert card.get_by_text("s6.v0").first.is_visible()
         assert "2 regressions" in page.locator("svg").get_attribute("aria-label")
         assert page.locator(".flaky code").all_inner_texts() == ["blip.v0"]
         assert page.locator(".runs a").count() == 4

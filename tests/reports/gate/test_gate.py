@@ -103,7 +103,7 @@ def test_a_host_may_leave_up_to_half_unsupported(logs, unsupported, code):
 @pytest.mark.parametrize("side", ["base", "new"])
 def test_a_lost_shard_is_never_accepted_as_removed_scenarios(logs, side):
     def planned_three(log):
-        log.eval.dataset.samples = 3
+        log.eval.dataset.samples, log.eval.config.sample_id = 3, log.eval.dataset.sample_ids
 
     for name in ("base", "new"):
         write_log(getattr(logs, name), numbered([1] * (2 if name == side else 3)), edit=planned_three)
