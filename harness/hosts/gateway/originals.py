@@ -28,6 +28,9 @@ class Originals:
                 pairs = zip(message.tool_calls or [], reply.tool_calls or [], strict=True)
                 call_ids |= {returned.id: made.id for returned, made in pairs}
                 message = reply
+            elif message.role == "assistant" and not message.tool_calls and not message.text.strip():
+                # Providers reject an empty reply in a history.
+                message.content = "(no reply)"
             elif message.role == "tool" and message.tool_call_id in call_ids:
                 message.tool_call_id = call_ids[message.tool_call_id]
             content = message.model_dump_json(exclude={"id"})

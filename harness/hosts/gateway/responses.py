@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import uuid4
 
-from inspect_ai.model import ChatMessage, ChatMessageSystem, ModelOutput, messages_from_openai_responses
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageSystem,
+    ChatMessageUser,
+    ModelOutput,
+    messages_from_openai_responses,
+)
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.hosts.gateway.request import Json, ToolNames, token_counts
@@ -23,6 +29,10 @@ async def read(body: Json, names: ToolNames) -> tuple[list[ChatMessage], list[To
     ]
     items = [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
     messages = await messages_from_openai_responses([plain for item in items for plain in _plain(item, names)])
+    # An implied call may come first, and some providers demand that the user does.
+    opening = next((message for message in messages if message.role != "system"), None)
+    if opening and opening.role == "assistant":
+        messages.insert(messages.index(opening), ChatMessageUser(content="(The conversation continues.)"))
     if instructions := body.get("instructions"):
         messages.insert(0, ChatMessageSystem(content=instructions))
     return messages, tools

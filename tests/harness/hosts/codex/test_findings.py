@@ -5,6 +5,7 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.trace import Call, GoalChange, HostTurn
+from tests.fake_openai import FakeOpenAI, Reply
 from tests.invoices import ALDORA, BRILL, COMPLETE, START, invoices
 from tests.support import library, run, scripted, shipped
 
@@ -64,6 +65,15 @@ def test_the_model_closing_the_goal_early_is_found(host):
 def test_the_pace_holds_for_calls_made_together():
     trace = run(invoices(START), scripted([ALDORA, BRILL]), host=NEW)
     assert [call.outcome for call in calls(trace, "send_invoice")] == ["ok", "deferred"]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_a_strict_provider_accepts_every_history_that_codex_builds(api):
+    script = [f"{START}, during: compact", "work: 1, during: abort", "start: february, during: crash", "work: 1"]
+    replies = [Reply(calls=[ALDORA]), Reply(calls=[("list_customers", "{cut")]), Reply(), Reply(calls=[BRILL]), "Ok."]
+    with FakeOpenAI(replies) as server:
+        trace = run(invoices(*script), server.model(api).generate, host=NEW)
+    assert (server.rejected, trace.ending) == ([], "finished")
 
 
 def events(trace, kind):
