@@ -17,6 +17,9 @@ from followthrough.harness.hosts.openclaw.connection import PATIENCE, Connection
 from followthrough.harness.hosts.process import Child, Scratch, run_once
 from followthrough.harness.hosts.protocol import Session
 
+# On a busy machine OpenClaw can miss a deadline of its own while it starts, or find its port taken, and exit.
+_LAUNCH_ATTEMPTS = 3
+
 
 @dataclass(frozen=True)
 class Build:
@@ -91,11 +94,18 @@ class Instance:
         await self._tools.close()
 
     async def _launch(self) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as unused:
-            port = unused.getsockname()[1]
-        self._child = Child([*self._command, "gateway", "--port", str(port)], self._scratch, self._env)
-        self._connection = Connection(self._child, self._on_event, self._fail)
-        await self._connection.open(port, self._token)
+        for attempt in range(1, _LAUNCH_ATTEMPTS + 1):
+            with socket.create_server(("127.0.0.1", 0)) as unused:
+                port = unused.getsockname()[1]
+            self._child = Child([*self._command, "gateway", "--port", str(port)], self._scratch, self._env)
+            self._connection = Connection(self._child, self._on_event, self._fail)
+            try:
+                return await self._connection.open(port, self._token)
+            except Unscorable:
+                if self._child.alive or attempt == _LAUNCH_ATTEMPTS:
+                    raise
+            self._child.kill()
+            await self._connection.close()
 
     def _on_event(self, event: str, payload: Json) -> None:
         if event == "chat" and self._on_chat:

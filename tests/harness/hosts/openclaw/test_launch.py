@@ -64,8 +64,9 @@ def test_a_scenario_that_needs_more_is_unscored_with_nothing_started(whose_gatew
     assert not (tmp_path / "started").exists()
 
 
-def test_a_build_that_will_not_start_is_a_dead_host_with_its_last_words(whose_gateway):
-    trace = run(shipped("bare-continue"), host=whose_gateway("echo Invalid config; exit 78"))
+def test_a_build_that_will_not_start_is_a_dead_host_with_its_last_words(whose_gateway, tmp_path):
+    trace = run(shipped("bare-continue"), host=whose_gateway("echo start >> starts; echo Invalid config; exit 78"))
+    assert (tmp_path / "starts").read_text().split() == ["start"] * 3
     assert trace.ending == "dead_host"
     assert "exit status 78" in trace.detail
     assert "Invalid config" in trace.detail
