@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import threading
 from pathlib import Path
 
@@ -47,14 +46,14 @@ def start(server):
     started = []
 
     def start(*arguments):
-        started.append(psutil.Popen([*COMMAND, *arguments], env=os.environ | server.env, stderr=subprocess.PIPE))
+        started.append(psutil.Popen([*COMMAND, *arguments], env=os.environ | server.env))
         return started[-1]
 
     yield start
     for process in started:
         if process.poll() is None:
             process.terminate()
-        process.communicate()
+        process.wait()
 
 
 def assert_undisturbed(kept):
@@ -82,14 +81,14 @@ def test_a_run_that_is_killed_five_times_ends_like_an_undisturbed_one(server, st
 
 
 @pytest.mark.slow
-def test_workers_stop_with_their_parent_and_end_with_the_scores_of_one_process(server, start):
+def test_workers_stop_with_their_parent_and_end_with_the_scores_of_one_process(server, start, capfd):
     ambush = Ambush(server, after=30)
     process = start(*LIVE, "--workers", "2")
     with ambush:
         family = process.children(recursive=True)
         process.send_signal(signal.SIGTERM)
         assert process.wait(120) == 130
-    assert b"--resume" in process.stderr.read()
+    assert "--resume" in capfd.readouterr().err
     assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs(family, timeout=5)[1])
     kept = sessions("logs")
     assert 0 < len(kept) < 16
@@ -106,7 +105,9 @@ def test_ray_plays_a_killed_workers_shard_again_from_its_logs(server, start):
         family = process.children(recursive=True)
         worker = next(one for one in family if any(c.raddr and c.raddr.port == port for c in one.net_connections()))
         worker.kill()
+        listeners = {c.laddr.ip for one in family if one != worker for c in one.net_connections() if not c.raddr}
         kept = sessions("logs")
     assert process.wait(300) == 0
     assert kept
+    assert listeners <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert_undisturbed(kept)
