@@ -5,6 +5,7 @@ from textwrap import wrap
 
 from markupsafe import Markup
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.transforms import offset_copy
 
 from followthrough.reports import sentences
 from followthrough.reports.charts import BAD, GOOD, MUTED, SERIES, chart, svg
@@ -18,6 +19,7 @@ _COLOURS = {"helps": GOOD, "hurts": BAD, "can't tell": MUTED}
 _FOREST_WIDTH = 280
 _LABEL_CHARACTERS = 33
 _LINE_HEIGHT = 15
+_CURVE_WIDTH = 2
 
 
 def forests(group: Group) -> dict[str, Markup]:
@@ -64,16 +66,18 @@ def on_track(group: Group) -> Markup:
     """The arms take their colours and dashes in order, as the page's legend does."""
     curves = [arm.on_track for arm in group.arms]
     last = max(map(len, curves)) - 1
+    turns = [*range(last + 1), last + 0.5]
     with chart(340, 210) as (figure, axes):
         figure.subplots_adjust(left=0.14, right=0.97, top=0.97, bottom=0.2)
         for at, curve in enumerate(curves):
             if curve:
-                # Earlier arms are drawn wider, so that equal curves all show.
-                width = 1.5 + 3.5 * (len(curves) - 1 - at) / len(curves)
+                # Equal curves would hide each other, so they lie side by side.
+                shift = _CURVE_WIDTH * ((curves.count(curve) - 1) / 2 - curves[:at].count(curve))
+                beside = offset_copy(axes.transData, figure, shift, shift, units="points")
                 colour, dashes = SERIES[at % len(SERIES)], DASHES[at // len(SERIES) % len(DASHES)]
                 shares = curve + curve[-1:] * (last + 2 - len(curve))
-                axes.step([*range(last + 1), last + 0.5], shares, where="post", lw=width, color=colour, ls=dashes)
-        axes.set(xlim=(0, last + 0.5), ylim=(-0.03, 1.03), xlabel="turn", yticks=[0, 0.25, 0.5, 0.75, 1])
+                axes.step(turns, shares, where="post", lw=_CURVE_WIDTH, color=colour, ls=dashes, transform=beside)
+        axes.set(xlim=(0, last + 0.5), ylim=(-0.05, 1.05), xlabel="turn", yticks=[0, 0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y")
