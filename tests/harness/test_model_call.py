@@ -27,6 +27,7 @@ def failure(model):
     return raised.value
 
 
+@pytest.mark.slow
 @WIRES
 def test_a_reply_that_breaks_off_is_asked_for_again(wire):
     with FakeOpenAI([RATE_LIMITED, SERVER_ERROR, Break.DROP, Break.CUT, Break.ERROR_EVENT, "Whole."]) as server:
@@ -56,7 +57,7 @@ def test_lasting_faults_end_as_an_outage_after_bounded_attempts(wire):
         (Reply(finish="length"), "budget", "--max-tokens"),
     ],
 )
-@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize("api", ["chat", pytest.param("responses", marks=pytest.mark.slow)])
 def test_what_a_retry_cannot_mend_is_unscored_at_once_with_a_short_message(api, reply, reason, words):
     with FakeOpenAI([reply]) as server:
         error = failure(server.model(api))
