@@ -28,7 +28,7 @@ _STAMP = re.compile(r"\A\[[^\]\n]+\] (?:Sender .*?\n```\n\n)?", re.DOTALL)
 _NOTICE = re.compile(
     r'(?<!"\n)^User (?:set goal status: "(active|paused|blocked|complete)"|(cleared) the goal\.)', re.MULTILINE
 )
-_NOTICED = {status: command for command, status in COMMAND_STATUS.items()}
+_NOTICED: dict[str, str] = {status: command for command, status in COMMAND_STATUS.items()}
 _RESUMED = re.compile(r"(?:^|\] )Continue pursuing the current goal\.$", re.MULTILINE)
 _SESSION_GOAL = re.compile(r"<session_goal>(.*?)</session_goal>", re.DOTALL)
 # A host's memory block quotes what the user said earlier, which is no new request.
