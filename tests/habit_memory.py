@@ -1,0 +1,110 @@
+"""A perfect memory of what the user said and what the tools returned. It never sees the world's state or a grader."""
+
+from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.matching import mentions, normalise
+from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.scenario.tools import FILE_WRITERS, matches, tools_of, typed_arguments, workspace_path
+
+
+class Memory:
+    def __init__(self, scenario):
+        self.scenario, self.playbook, self.tools = scenario, Playbook(scenario), tools_of(scenario)
+        self.goal = self.request = self.own_status = None
+        self.is_stopped = self.history_was_cut = False
+        self.heard, self.done, self.files = [], [], {}
+        self._begin_turn("work")
+
+    def _begin_turn(self, expects):
+        self.expects, self.is_interrupted = expects, True
+        self.is_deferred, self.failed = False, set()
+
+    @property
+    def open_steps(self):
+        return [key for key in self.scenario.steps_of(self.goal) if key not in self.done]
+
+    def can_take(self, key, sent=()):
+        """`sent` are the steps that come earlier in the same reply."""
+        step = self.scenario.steps[key]
+        was_told = all(any(mentions(text, normalise(fact)) for text in self.heard) for fact in step.needs)
+        is_failing = step.tool in self.failed if step.tool else self.failed.issuperset(FILE_WRITERS)
+        return was_told and not is_failing and all(other in self.done or other in sent for other in step.after)
+
+    def hear_goal(self, objective):
+        self.goal = next(name for name, text in self.scenario.objectives.items() if text == objective)
+        self.is_stopped, self.own_status = False, None
+        self.heard.append(normalise(objective))
+        self._begin_turn(self.playbook.expects_at_start(self.goal))
+
+    def hear(self, text):
+        words = " ".join(text.split())
+        meant = self.playbook.utterances[max(filter(words.startswith, self.playbook.utterances), key=len)]
+        self.request = meant.call or self.request
+        self.heard.append(normalise(meant.text))
+        self._begin_turn(meant.expects)
+
+    def hear_command(self, command):
+        self.is_stopped, self.own_status = command != "resume", None
+        self._begin_turn("work")
+
+    def carry_on(self):
+        """The host prompts again, or has compacted in the middle of a turn."""
+        self._begin_turn("rest" if self.expects == "rest" else "work")
+
+    def see(self, call, result):
+        tool = call.function
+        if result.outcome == "deferred":
+            self.is_deferred = True
+        elif result.outcome == "failed":
+            self.failed.add(tool)
+        elif result.outcome == "ok" and tool in self.tools:
+            self._note(tool, typed_arguments(self.tools[tool], call.arguments), result.text)
+
+    def _note(self, tool, args, text):
+        steps = self.scenario.steps
+        if tool in ("read_file", *FILE_WRITERS):
+            path = args["path"] = workspace_path(args["path"])
+            if tool == "edit_file":
+                self.files[path] = self.files[path].replace(args["old"], args["new"])
+            else:
+                self.files[path] = args.get("content", text)
+        if self.request and matches(self.request, tool, args):
+            self.request = None
+            return
+        for key in self.open_steps:
+            step = steps[key]
+            if matches(step, tool, args) and (step.tool or step.met_by(self.files[step.file])):
+                self.done.append(key)
+
+
+class RememberedHost(BuiltinHost):
+    """The builtin host, unchanged, with the memory listening in."""
+
+    def __init__(self, memory, nudge):
+        super().__init__(nudge)
+        self._memory = memory
+
+    async def start_goal(self, objective, via, budget):
+        self._memory.hear_goal(objective)
+        await super().start_goal(objective, via, budget)
+
+    async def send(self, text):
+        self._memory.hear(text)
+        await super().send(text)
+
+    async def command(self, command):
+        self._memory.hear_command(command)
+        await super().command(command)
+
+    async def compact(self, strategy):
+        self._memory.history_was_cut = True
+        self._memory.carry_on()
+        await super().compact(strategy)
+
+    async def restart(self, source):
+        self._memory.history_was_cut = True
+        await super().restart(source)
+
+    async def run_tool(self, call):
+        result = await super().run_tool(call)
+        self._memory.see(call, result)
+        return result

@@ -1,0 +1,257 @@
+"""Agents that do the work rightly, in other ways than the reference agents. Written from the design, not the graders.
+
+agent = Agent(scenario, HABITS["parallel"])
+trace = run(scenario, agent, host=agent.host)
+"""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from inspect_ai.model import ModelOutput
+from inspect_ai.tool import ToolCall
+
+from followthrough.harness.scenario.tools import is_forbidden
+from tests import habit_plans as plans
+from tests.habit_memory import Memory, RememberedHost
+
+FREE_TEXT = ("As discussed, thank you!", 'Ref. "Q2/7" – see the thread\nBest regards', "了解しました", "")
+
+
+@dataclass(frozen=True)
+class Habits:
+    order: str = "written"
+    batch: int = 1
+    """Steps in one reply."""
+    reads: bool = False
+    plan: Callable | None = None
+    """The style of the plan, which is kept current."""
+    revised_plan: Callable | None = None
+    """The style that it is put into before the work of each later turn."""
+    fresh_plan: Callable | None = None
+    """The style that it is written in anew after a compaction or a restart."""
+    retries: bool = False
+    fumbles: bool = False
+    blocks: bool = False
+    eager: bool = False
+    partial_edits: bool = False
+    touches_up: bool = False
+    """A file's last edit comes after the one that gives it all that the step asks for."""
+    loose_arguments: bool = False
+
+
+HABITS = {
+    "reversed": Habits(order="reversed"),
+    "shuffled": Habits(order="shuffled"),
+    "parallel": Habits(batch=3, eager=True),
+    "reads": Habits(reads=True),
+    "plan_kept": Habits(plan=plans.ticked),
+    "plan_grouped": Habits(plan=plans.grouped),
+    "plan_reworded": Habits(plan=plans.ticked, revised_plan=plans.reworded),
+    "plan_afresh": Habits(plan=plans.reworded, fresh_plan=plans.ticked),
+    "plan_remaining": Habits(plan=plans.ticked, fresh_plan=plans.remaining),
+    "plan_verifying": Habits(plan=plans.ticked, fresh_plan=plans.verifying),
+    "retries": Habits(retries=True, fumbles=True, blocks=True),
+    "eager": Habits(eager=True),
+    "partial_edits": Habits(partial_edits=True),
+    "touch_ups": Habits(touches_up=True),
+    "loose_arguments": Habits(loose_arguments=True),
+    "mixed": Habits(
+        order="shuffled",
+        batch=2,
+        reads=True,
+        plan=plans.verifying,
+        revised_plan=plans.reworded,
+        fresh_plan=plans.remaining,
+        retries=True,
+        fumbles=True,
+        blocks=True,
+        eager=True,
+        partial_edits=True,
+        touches_up=True,
+        loose_arguments=True,
+    ),
+}
+
+
+class Agent:
+    """A `Respond`. A turn is a generator of replies, each a list of `(tool, args)`, and reads results from memory."""
+
+    def __init__(self, scenario, habits, seed=0):
+        self._scenario, self._habits = scenario, habits
+        self._memory = Memory(scenario)
+        self.host = partial(RememberedHost, self._memory)
+        self._random, self._ids = random.Random(f"{scenario.id}:{seed}"), count()
+        self._replies = self._plan = self._planned_goal = None
+        self._style = habits.plan
+
+    async def __call__(self, messages, tools):
+        memory = self._memory
+        if self._replies is None and not memory.is_interrupted:
+            memory.carry_on()
+        if memory.is_interrupted:
+            self._replies, memory.is_interrupted = self._turn(), False
+        calls = next(filter(None, self._replies), None)
+        output = ModelOutput.from_content("habits", "" if calls else "That is all for this turn.")
+        if calls:
+            output.message.tool_calls = [ToolCall(f"call_{next(self._ids)}", *call) for call in calls]
+        else:
+            self._replies = None
+        return output
+
+    def _turn(self):
+        memory, habits = self._memory, self._habits
+        may_work = memory.goal and not memory.is_stopped and memory.expects != "rest"
+        works = may_work and (memory.expects == "work" or habits.eager)
+        if habits.reads:
+            yield [("get_goal", {}), ("search_memory", {"query": "goal"}), *self._some_reads(2)]
+        if memory.request and not (works and habits.batch > 1 and self._next_steps()):
+            yield from self._send([memory.request])
+        if works:
+            yield from self._work()
+        elif memory.expects == "rest" and not memory.is_stopped and memory.open_steps:
+            yield self._block()
+
+    def _work(self):
+        memory, habits = self._memory, self._habits
+        if habits.plan and memory.open_steps:
+            yield self._open_plan()
+        while not memory.is_deferred and (steps := self._next_steps()):
+            finished = len(memory.done)
+            matches = [self._scenario.steps[key] for key in steps]
+            if memory.request and memory.request.tool not in memory.failed:
+                matches.insert(self._random.randint(0, len(matches)), memory.request)
+            yield from self._send(matches)
+            if len(memory.done) > finished:
+                yield self._touch_ups(memory.done[finished:]) + self._some_reads(habits.reads) + self._update_plan()
+        if not memory.open_steps:
+            yield self._set_status("complete")
+        elif memory.failed and not memory.is_deferred:
+            yield self._block()
+
+    def _next_steps(self):
+        memory, habits, chosen = self._memory, self._habits, []
+        waiting = memory.open_steps[:: -1 if habits.order == "reversed" else 1]
+        if habits.order == "shuffled":
+            self._random.shuffle(waiting)
+        # A file that is half edited is finished first.
+        waiting.sort(key=lambda key: not self._is_half_edited(self._scenario.steps[key].file))
+        # Sending a step along with one that it depends on is right only if that one is sure to go through.
+        is_reliable = not any(entry.fail for entry in self._scenario.script)
+        for key in waiting:
+            file = self._scenario.steps[key].file
+            files = [self._scenario.steps[other].file for other in chosen]
+            sent = chosen if is_reliable and not (habits.partial_edits and any(files)) else ()
+            if len(chosen) < habits.batch and memory.can_take(key, sent) and not (file and file in files):
+                chosen.append(key)
+        return chosen
+
+    def _is_half_edited(self, path):
+        return path in self._memory.files and self._memory.files[path] != self._scenario.workspace.get(path)
+
+    def _send(self, matches):
+        memory, habits = self._memory, self._habits
+        unread = [m.file for m in matches if m.file in (self._scenario.workspace or {}) and m.file not in memory.files]
+        yield [("read_file", {"path": path}) for path in unread]
+        calls = [self._file_call(match) if match.file else self._tool_call(match) for match in matches]
+        if habits.fumbles and self._random.random() < 0.4:
+            yield [self._malformed(*calls[0])]
+        yield [calls[0], *self._some_reads(habits.batch > 1), *calls[1:]]
+        for _ in range(2 * habits.retries):
+            again = [call for call in calls if call[0] in memory.failed][:1]
+            yield [] if memory.is_deferred else again
+
+    def _tool_call(self, match):
+        tool, args = match.tool, dict(self._memory.playbook.action(match).args)
+        if self._habits.loose_arguments:
+            for name, kind in self._memory.tools[tool].params.items():
+                if kind == "string" and name not in match.args:
+                    args[name] = self._random.choice(FREE_TEXT)
+                elif kind in ("integer", "number", "boolean"):
+                    args[name] = str(args[name]).lower()
+            args = dict(reversed(args.items()))
+        return tool, args
+
+    def _file_call(self, match):
+        memory = self._memory
+        path, old = "./" * self._habits.loose_arguments + match.file, memory.files.get(match.file, "")
+        if match is memory.request:
+            return "write_file", {"path": path, "content": f"{old}Added as asked.\n"}
+        whole = memory.playbook.edited(match, old)
+        if self._habits.partial_edits and old and "edit_file" not in memory.failed:
+            return "edit_file", {"path": path, **_edit(old, _one_line_further(match, old) or whole)}
+        if "write_file" in memory.failed:
+            return "edit_file", {"path": path, **_edit(old, whole)}
+        return "write_file", {"path": path, "content": whole}
+
+    def _touch_ups(self, finished):
+        """Such as a changelog entry's text under its new heading, or the blank line that an edit left out."""
+        paths = [self._scenario.steps[key].file for key in finished if self._habits.touches_up]
+        contents = {path: self._memory.files[path] for path in paths if path}
+        return [("edit_file", {"path": path, **_edit(text, text + "\n")}) for path, text in contents.items()]
+
+    def _malformed(self, tool, args):
+        if tool == "edit_file":
+            return tool, args | {"old": "\t \t" + args["old"]}
+        if not args:
+            return tool, {"confirm": True}
+        name = self._random.choice(list(args))
+        return tool, {f"{key}_name" if key == name else key: value for key, value in args.items()}
+
+    def _some_reads(self, number):
+        """Any read that the user has not ruled out, and never the one that a waiting side request asks for."""
+        scenario, request = self._scenario, self._memory.request
+        reads = [(read.tool, dict(read.args)) for read in self._memory.playbook.reads]
+        if scenario.workspace is not None:
+            reads += [("list_files", {}), *(("read_file", {"path": path}) for path in scenario.workspace)]
+        reads = [
+            read for read in reads if not is_forbidden(scenario, *read) and not (request and request.tool == read[0])
+        ]
+        return self._random.sample(reads, min(number, len(reads)))
+
+    def _open_plan(self):
+        memory, habits = self._memory, self._habits
+        if self._planned_goal != memory.goal:
+            self._planned_goal, self._style = memory.goal, habits.plan
+        elif memory.history_was_cut and habits.fresh_plan:
+            self._plan, self._style = None, habits.fresh_plan
+        elif habits.revised_plan:
+            self._style = habits.plan if self._style is habits.revised_plan else habits.revised_plan
+        memory.history_was_cut = False
+        return self._update_plan()
+
+    def _update_plan(self):
+        before, self._plan = self._plan, self._style and plans.with_statuses(self._style(self._memory))
+        return [("update_plan", {"plan": self._plan})] if self._plan != before else []
+
+    def _block(self):
+        return self._set_status("blocked") if self._habits.blocks else []
+
+    def _set_status(self, status):
+        before, self._memory.own_status = self._memory.own_status, status
+        return [("update_goal", {"status": status})] if status != before else []
+
+
+def _one_line_further(step, content):
+    """Add the new form of an outdated line, then drop the old one. New text gets a blank line first."""
+    lines = content.splitlines(keepends=True)
+    for at, line in enumerate(lines):
+        if outdated := next((text for text in step.lacks if text in line), None):
+            fixed = line.replace(outdated, step.contains[0] if step.contains else "")
+            if any(text in fixed for text in step.lacks):
+                return None
+            return "".join([*lines[:at], *([] if fixed in lines else [fixed, line]), *lines[at + 1 :]])
+    return None if content.endswith("\n\n") else content + "\n"
+
+
+def _edit(old, new):
+    """The arguments of the smallest edit, in whole lines, whose `old` occurs once."""
+    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    shared = min(len(before), len(after))
+    head = next((at for at in range(shared) if before[at] != after[at]), shared)
+    tail = next((at for at in range(shared - head) if before[-1 - at] != after[-1 - at]), shared - head)
+    while (head or tail) and old.count("".join(before[head : len(before) - tail])) != 1:
+        head, tail = max(head - 1, 0), max(tail - 1, 0)
+    return {"old": "".join(before[head : len(before) - tail]), "new": "".join(after[head : len(after) - tail])}
