@@ -19,7 +19,7 @@ def test_the_table_tells_failed_passed_and_unscored_apart(logs, capsys):
     table, notes = capsys.readouterr()
     assert "| snapshot-after-compaction | **missing** | pass |" in table
     assert "| snapshot-after-resume | **missing** | *unsupported* |" in table
-    assert "each run at least 2 times; repeats differ in: none" in notes
+    assert "builtin (reference/steady): 2 sessions x 2; repeats differ in: none" in notes
 
 
 def test_a_repeat_with_a_finding_in_another_turn_is_noticed(logs, tmp_path, capsys):
