@@ -39,7 +39,7 @@ class Meter:
 
     def _warn_of_loss(self, state: TaskState) -> None:
         """A wrong key or address should not have to wait for the end of the run."""
-        trace = state.store.get(STORE_KEY, {})
+        trace: dict[str, Any] = state.store.get(STORE_KEY, {})
         if trace.get("ending") in ("outage", "dead_host") and len(self._warned) < _MOST_WARNINGS:
             warning = f"A session of {state.model} was cut short: {trace['detail']}"
             if warning not in self._warned:
