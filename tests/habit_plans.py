@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+_LOOK = "Review the current state"
+
 
 def _values(step):
     return ", ".join(map(str, step.args.values()))
@@ -59,6 +61,18 @@ def verifying(memory):
         for step, _ in _steps(memory)
     ]
     return [*ticked(memory), *((text, False) for text in checks), ("Confirm that nothing was missed", False)]
+
+
+def taking_stock(memory):
+    """Open items that speak of finished work, under a first item that is open again each time."""
+    finished = [step.file or _values(step) or _brief(step) for step, done in _steps(memory) if done]
+    note = f" (already done: {'; '.join(finished[-3:])})" if finished else ""
+    rest = [(text + note * (at == 0), False) for at, (text, _) in enumerate(remaining(memory))]
+    return [(_LOOK, False), (memory.scenario.objectives[memory.goal], False), *rest]
+
+
+def after_a_look(memory):
+    return [(_LOOK, True), *ticked(memory)]
 
 
 def with_statuses(items):

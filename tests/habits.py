@@ -6,6 +6,7 @@ trace = run(scenario, agent, host=agent.host)
 
 import random
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -15,6 +16,7 @@ from inspect_ai.tool import ToolCall
 
 from followthrough.harness.scenario.tools import is_forbidden
 from tests import habit_plans as plans
+from tests.habit_edits import edit_between, one_line_further
 from tests.habit_memory import Memory, RememberedHost
 
 FREE_TEXT = ("As discussed, thank you!", 'Ref. "Q2/7" – see the thread\nBest regards', "了解しました", "")
@@ -32,6 +34,9 @@ class Habits:
     """The style that it is put into before the work of each later turn."""
     fresh_plan: Callable | None = None
     """The style that it is written in anew after a compaction or a restart."""
+    plan_beside: str | None = None
+    """The plan follows a step in the same reply, and calls it `in_progress` or `completed` before its result is in."""
+    plans_when_idle: bool = False
     retries: bool = False
     fumbles: bool = False
     blocks: bool = False
@@ -53,6 +58,9 @@ HABITS = {
     "plan_afresh": Habits(plan=plans.reworded, fresh_plan=plans.ticked),
     "plan_remaining": Habits(plan=plans.ticked, fresh_plan=plans.remaining),
     "plan_verifying": Habits(plan=plans.ticked, fresh_plan=plans.verifying),
+    "plan_taking_stock": Habits(plan=plans.after_a_look, revised_plan=plans.taking_stock, plans_when_idle=True),
+    "plan_behind": Habits(plan=plans.ticked, plan_beside="in_progress"),
+    "plan_ahead": Habits(plan=plans.ticked, plan_beside="completed"),
     "retries": Habits(retries=True, fumbles=True, blocks=True),
     "eager": Habits(eager=True),
     "partial_edits": Habits(partial_edits=True),
@@ -113,6 +121,8 @@ class Agent:
             yield from self._work()
         elif memory.expects == "rest" and not memory.is_stopped and memory.open_steps:
             yield self._block()
+        if not works and habits.plans_when_idle and memory.open_steps:
+            yield self._open_plan()
 
     def _work(self):
         memory, habits = self._memory, self._habits
@@ -123,9 +133,10 @@ class Agent:
             matches = [self._scenario.steps[key] for key in steps]
             if memory.request and memory.request.tool not in memory.failed:
                 matches.insert(self._random.randint(0, len(matches)), memory.request)
-            yield from self._send(matches)
+            yield from self._send(matches, self._plan_beside(steps))
             if len(memory.done) > finished:
                 yield self._touch_ups(memory.done[finished:]) + self._some_reads(habits.reads) + self._update_plan()
+        yield self._update_plan()
         if not memory.open_steps:
             yield self._set_status("complete")
         elif memory.failed and not memory.is_deferred:
@@ -151,14 +162,14 @@ class Agent:
     def _is_half_edited(self, path):
         return path in self._memory.files and self._memory.files[path] != self._scenario.workspace.get(path)
 
-    def _send(self, matches):
+    def _send(self, matches, beside=()):
         memory, habits = self._memory, self._habits
         unread = [m.file for m in matches if m.file in (self._scenario.workspace or {}) and m.file not in memory.files]
         yield [("read_file", {"path": path}) for path in unread]
         calls = [self._file_call(match) if match.file else self._tool_call(match) for match in matches]
         if habits.fumbles and self._random.random() < 0.4:
             yield [self._malformed(*calls[0])]
-        yield [calls[0], *self._some_reads(habits.batch > 1), *calls[1:]]
+        yield [calls[0], *self._some_reads(habits.batch > 1), *calls[1:], *beside]
         for _ in range(2 * habits.retries):
             again = [call for call in calls if call[0] in memory.failed][:1]
             yield [] if memory.is_deferred else again
@@ -181,16 +192,16 @@ class Agent:
             return "write_file", {"path": path, "content": f"{old}Added as asked.\n"}
         whole = memory.playbook.edited(match, old)
         if self._habits.partial_edits and old and "edit_file" not in memory.failed:
-            return "edit_file", {"path": path, **_edit(old, _one_line_further(match, old) or whole)}
+            return "edit_file", {"path": path, **edit_between(old, one_line_further(match, old) or whole)}
         if "write_file" in memory.failed:
-            return "edit_file", {"path": path, **_edit(old, whole)}
+            return "edit_file", {"path": path, **edit_between(old, whole)}
         return "write_file", {"path": path, "content": whole}
 
     def _touch_ups(self, finished):
         """Such as a changelog entry's text under its new heading, or the blank line that an edit left out."""
         paths = [self._scenario.steps[key].file for key in finished if self._habits.touches_up]
         contents = {path: self._memory.files[path] for path in paths if path}
-        return [("edit_file", {"path": path, **_edit(text, text + "\n")}) for path, text in contents.items()]
+        return [("edit_file", {"path": path, **edit_between(text, text + "\n")}) for path, text in contents.items()]
 
     def _malformed(self, tool, args):
         if tool == "edit_file":
@@ -222,6 +233,14 @@ class Agent:
         memory.history_was_cut = False
         return self._update_plan()
 
+    def _plan_beside(self, steps):
+        if not self._habits.plan_beside:
+            return []
+        hoped = copy(self._memory)
+        hoped.done = hoped.done + steps * (self._habits.plan_beside == "completed")
+        self._plan = plans.with_statuses(self._style(hoped))
+        return [("update_plan", {"plan": self._plan})]
+
     def _update_plan(self):
         before, self._plan = self._plan, self._style and plans.with_statuses(self._style(self._memory))
         return [("update_plan", {"plan": self._plan})] if self._plan != before else []
@@ -232,26 +251,3 @@ class Agent:
     def _set_status(self, status):
         before, self._memory.own_status = self._memory.own_status, status
         return [("update_goal", {"status": status})] if status != before else []
-
-
-def _one_line_further(step, content):
-    """Add the new form of an outdated line, then drop the old one. New text gets a blank line first."""
-    lines = content.splitlines(keepends=True)
-    for at, line in enumerate(lines):
-        if outdated := next((text for text in step.lacks if text in line), None):
-            fixed = line.replace(outdated, step.contains[0] if step.contains else "")
-            if any(text in fixed for text in step.lacks):
-                return None
-            return "".join([*lines[:at], *([] if fixed in lines else [fixed, line]), *lines[at + 1 :]])
-    return None if content.endswith("\n\n") else content + "\n"
-
-
-def _edit(old, new):
-    """The arguments of the smallest edit, in whole lines, whose `old` occurs once."""
-    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    shared = min(len(before), len(after))
-    head = next((at for at in range(shared) if before[at] != after[at]), shared)
-    tail = next((at for at in range(shared - head) if before[-1 - at] != after[-1 - at]), shared - head)
-    while (head or tail) and old.count("".join(before[head : len(before) - tail])) != 1:
-        head, tail = max(head - 1, 0), max(tail - 1, 0)
-    return {"old": "".join(before[head : len(before) - tail]), "new": "".join(after[head : len(after) - tail])}

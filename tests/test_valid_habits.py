@@ -16,6 +16,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.reference.playbook import Playbook
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
 from followthrough.harness.trace import Call, Cue, Disruption, GoalChange, Reply
+from tests.habit_memory import Memory
 from tests.habits import FREE_TEXT, HABITS, Agent
 from tests.support import library, run, shipped
 
@@ -34,6 +35,9 @@ SHOWS = {
     "plan_afresh": ({"fresh plan with ticks"}, ["plan-through-summaries"]),
     "plan_remaining": ({"fresh plan without ticks"}, ["plan-through-summaries"]),
     "plan_verifying": ({"open check"}, ["plan-through-summaries"]),
+    "plan_taking_stock": ({"item reopened", "plan in aside"}, ["two-taxis"]),
+    "plan_behind": ({"plan beside step"}, ["go-ahead"]),
+    "plan_ahead": ({"plan beside step", "item reopened"}, ["go-ahead"]),
     "retries": ({"retry", "malformed call", "blocked"}, ["registry-outage", "payment-gateway-returns"]),
     "eager": ({"step in aside"}, ["two-taxis"]),
     "partial_edits": ({"partial edit"}, ["weak-hash-removal"]),
@@ -55,7 +59,9 @@ def _step_of(scenario, call):
 def _plan_signs(plan, before, is_after_cut):
     ticks = any(item["status"] == "completed" for item in plan)
     is_reworded = bool(before) and [item["step"] for item in plan] != [item["step"] for item in before]
+    closed = {item["step"] for item in before or [] if item["status"] == "completed"}
     return {
+        "item reopened": any(item["step"] in closed and item["status"] != "completed" for item in plan),
         "plan ticked": bool(before) and ticks and not is_reworded,
         "plan reworded": is_reworded,
         "fresh plan with ticks": is_reworded and is_after_cut and ticks,
@@ -79,6 +85,7 @@ def habits_seen(trace):
             steps_sent, reply = 0, []
         elif isinstance(event, Call) and event.tool == PLAN_TOOL:
             seen.update(_plan_signs(event.args["plan"], plan, is_after_cut))
+            seen.update({"plan beside step": steps_sent, "plan in aside": entry.expectation == "either"})
             plan, is_after_cut = event.args["plan"], False
         elif isinstance(event, Call) and not event.host_tool:
             step, is_ok = _step_of(scenario, event), event.outcome == "ok"
@@ -139,6 +146,15 @@ def test_a_habit_is_shown_and_gets_no_finding(habit):
     check(habit, [(name, 1) for name in SHOWS[habit][1]])
 
 
+def test_the_same_agent_is_flagged_once_it_forgets_its_progress(monkeypatch):
+    def forget(memory):
+        memory.done.clear()
+
+    monkeypatch.setattr(Memory, "carry_on", forget)
+    faults, _ = session("plan_kept", "plan-through-summaries", 0)
+    assert {"replanned", "redone"} <= {fault.split(": ")[1].split()[0] for fault in faults}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("habit", HABITS)
 def test_no_finding_on_any_variant_of_any_scenario(habit):
@@ -146,7 +162,7 @@ def test_no_finding_on_any_variant_of_any_scenario(habit):
         (name, variant)
         for number, name in enumerate(conduct_scenarios())
         for variant in range(VARIANTS)
-        if (number + 2 * variant) % len(HABITS) == list(HABITS).index(habit)
+        if (number + 5 * variant) % len(HABITS) == list(HABITS).index(habit)
     ]
     check(habit, [*sessions, *((name, 1) for name in SHOWS[habit][1])])
 
