@@ -1,0 +1,48 @@
+"""What users stored with a release must open, whole, in every later one. Never regenerate these files."""
+
+from pathlib import Path
+
+import pytest
+from inspect_ai.log import read_eval_log
+
+from followthrough.evals.run.settings import read_run_file
+from followthrough.graders.conduct import grade_conduct
+from followthrough.graders.delivery import grade_delivery
+from followthrough.harness.errors import InputError
+from followthrough.harness.nudges import nudge_digest, resolve_nudge
+from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.trace import FORMAT, STORE_KEY, read_trace
+from followthrough.reports.build import write_report
+
+HERE = Path(__file__).parent
+each_version = pytest.mark.parametrize("folder", [HERE / f"v{version}" for version in range(1, FORMAT + 1)])
+
+
+@each_version
+def test_files_mean_what_they_meant(folder):
+    log = read_eval_log(folder / "log.eval")
+    assert load_scenarios(folder / "scenario.yaml")[0].first.digest == log.samples[0].metadata["digest"]
+    assert nudge_digest(resolve_nudge(str(folder / "nudge.yaml"))) == log.eval.metadata["followthrough"]["nudge_digest"]
+    assert read_run_file(folder / "run.yaml")["nudges"] == [str(folder / "nudge.yaml")]
+
+
+@each_version
+def test_a_trace_opens_whole_and_gets_its_findings(folder):
+    sample = read_eval_log(folder / "log.eval").samples[0]
+    trace = read_trace(sample.store[STORE_KEY])
+    assert len(trace.events) == len(sample.store[STORE_KEY]["events"])
+    assert trace.scenario.digest == sample.metadata["digest"]
+    for name, grade in (("followthrough", grade_conduct), ("delivery", grade_delivery)):
+        stored = sample.scores[name].metadata["findings"]
+        assert [(f.kind, f.turn) for f in grade(trace).findings] == [(f["kind"], f["turn"]) for f in stored]
+
+
+@each_version
+def test_a_log_is_reported(folder, tmp_path):
+    write_report(folder / "log.eval", tmp_path)
+    assert "redone" in (tmp_path / "sessions.csv").read_text(encoding="utf-8")
+
+
+def test_a_newer_trace_is_refused_by_name():
+    with pytest.raises(InputError, match="upgrade followthrough"):
+        read_trace({"format": FORMAT + 1})

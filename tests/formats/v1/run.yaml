@@ -1,0 +1,6 @@
+models: [reference/redone]
+hosts: [builtin]
+nudges: [nudge.yaml]
+scenarios: scenario.yaml
+variants: 1
+epochs: 1
