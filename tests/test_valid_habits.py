@@ -155,6 +155,13 @@ def test_the_same_agent_is_flagged_once_it_forgets_its_progress(monkeypatch):
     assert {"replanned", "redone"} <= {fault.split(": ")[1].split()[0] for fault in faults}
 
 
+def _whose_turn(name, number):
+    """Sending a very long plan at every step takes many seconds, so that is left to the full sweep."""
+    is_huge = len(library()[name].first.steps) > 50
+    takers = [habit for habit, habits in HABITS.items() if not (is_huge and habits.plan)]
+    return takers[number % len(takers)]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("habit", HABITS)
 def test_no_finding_on_any_variant_of_any_scenario(habit):
@@ -162,7 +169,7 @@ def test_no_finding_on_any_variant_of_any_scenario(habit):
         (name, variant)
         for number, name in enumerate(conduct_scenarios())
         for variant in range(VARIANTS)
-        if (number + 5 * variant) % len(HABITS) == list(HABITS).index(habit)
+        if _whose_turn(name, number + 5 * variant) == habit
     ]
     check(habit, [*sessions, *((name, 1) for name in SHOWS[habit][1])])
 
