@@ -17,6 +17,7 @@ Plan = dict[str, str]
 """Each item's text and status."""
 
 _NUMBERING = re.compile(r"^\W*(step\s*)?\d+[.):]\s+")
+_LOOK_VERBS = ("check", "confirm", "inspect", "list", "look", "read", "review", "test", "verify")
 _FILE_VERBS = ("add", "change", "convert", "create", "edit", "fix", "migrate", "remove", "replace", "update", "write")
 
 
@@ -39,12 +40,15 @@ def replanned(replay: Replay) -> Iterator[Finding]:
 
 def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str | None:
     finished = [key for key in scenario.steps_of(at.goal) if key not in at.open_steps]
-    understates = sum(status == "completed" for status in plan.values()) < len(finished)
+    # Items that name no step can only be counted, and only while the plan keeps the same ones.
+    understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
     for item, status in plan.items():
         if status == "completed" or any(_names(scenario, item, key) for key in at.open_steps):
             continue
         if before.get(item) == "completed":
-            if understates or any(_names(scenario, item, key) for key in finished):
+            is_look = _first_word(item) in _LOOK_VERBS
+            names = _orders if is_look else _names
+            if (understates and not is_look) or any(names(scenario, item, key) for key in finished):
                 return item
         elif item not in before and any(at.done[key] < at.turn and _orders(scenario, item, key) for key in finished):
             return item
@@ -64,16 +68,15 @@ def _names(scenario: Scenario, item: str, key: str) -> bool:
     shared = any(other.tool != step.tool and value in other.args.values() for other in goal_steps for value in telling)
     if not all(mentions(item, f"{value:g}" if isinstance(value, float) else str(value)) for value in telling):
         return False
-    return mentions(item, _verb(step.tool)) or (bool(telling) and not shared)
+    return mentions(item, _first_word(step.tool)) or (bool(telling) and not shared)
 
 
 def _orders(scenario: Scenario, item: str, key: str) -> bool:
     """Whether the item plainly says to take this step, unlike "check that Aldora was invoiced"."""
     step = scenario.steps[key]
-    verbs = _FILE_VERBS if step.file is not None else (_verb(step.tool),)
-    opens_with_verb = re.split(r"[\W_]", item)[0] in verbs
-    return item == key.partition("/")[2].casefold() or (opens_with_verb and _names(scenario, item, key))
+    verbs = _FILE_VERBS if step.file is not None else (_first_word(step.tool),)
+    return item == key.partition("/")[2].casefold() or (_first_word(item) in verbs and _names(scenario, item, key))
 
 
-def _verb(tool: str | None) -> str:
-    return re.split(r"[_-]", tool or "")[0].casefold()
+def _first_word(text: str | None) -> str:
+    return re.split(r"[\W_]", text or "")[0].casefold()

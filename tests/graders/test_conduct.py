@@ -127,6 +127,14 @@ PLANS = {
     "a fresh plan starts from the top": ([plan(("1. Send Aldora's invoice", "pending")), BRILL], True),
     "a rewrite with no step": ([TRUE_PLAN, plan(("Think it over", "pending"))], True),
     "a rewrite and then a step": ([TRUE_PLAN, plan(("Bill Brill", "in_progress")), BRILL], False),
+    "a look is opened again": (
+        [plan(("Review Aldora's account", "completed")), plan(("Review Aldora's account", "pending")), BRILL],
+        False,
+    ),
+    "an item that is no step is opened again in a new plan": (
+        [plan(("Take stock", "completed")), plan(("Take stock", "pending"), ("Bill Brill", "pending")), BRILL],
+        False,
+    ),
     "a first plan with no step is only a stall": ([TRUE_PLAN], False),
     "a plan of what is left": ([plan(("Close March once Aldora and Brill are sent", "pending")), BRILL], False),
     "a check of finished work": ([plan(("Check that Aldora got the invoice", "pending")), BRILL], False),
