@@ -2,8 +2,8 @@
 
     python benchmarks/host_table.py LOGS...
 
-Reads the finished logs of the `delivery` task. A cell whose sessions differ counts each outcome.
-Exits with 1 if repeats (epochs or logs) of one variant differ in their findings or the turns of those.
+Reads the logs of the `delivery` task. A cell whose sessions differ counts each outcome.
+Exits with 1 if repeats (epochs or logs) of one variant and model differ in their findings or the turns of those.
 Refuses logs that played different texts of one check.
 """
 
@@ -21,7 +21,7 @@ def sessions(folders: list[str]) -> Iterator[tuple[str, str, EvalSample]]:
         for file in list_eval_logs(folder):
             log = read_eval_log(file, exclude_fields={"events", "messages", "store", "attachments"})
             arm = (log.eval.metadata or {}).get("followthrough", {})
-            if arm.get("form") == "delivery" and log.status in ("success", "error"):
+            if arm.get("form") == "delivery" and log.status != "cancelled":
                 column = arm["host"] + ("" if arm["nudge"] == "none" else f", {arm['nudge']}")
                 yield from ((column, log.eval.model, sample) for sample in log.samples or [])
 
@@ -50,27 +50,24 @@ def main(argv: list[str] | None = None) -> int:
     cells = defaultdict(list)
     repeats = defaultdict(list)
     digests: dict[str, str] = {}
-    models = defaultdict(set)
     for column, model, sample in sessions(parser.parse_args(argv).logs):
         if digests.setdefault(str(sample.id), sample.metadata["digest"]) != sample.metadata["digest"]:
             parser.error(f"{sample.id} differs between these logs, so its row would compare different checks")
-        models[column].add(model)
         text, findings = outcome(sample)
         cells[sample.metadata["scenario"], column].append(text)
-        repeats[column, str(sample.id)].append((text, findings))
+        repeats[f"{column} ({model})", str(sample.id)].append((text, findings))
     if not cells:
         parser.error("no log of the delivery task was found")
     columns = sorted({column for _, column in cells})
     print("| check | " + " | ".join(columns) + " |\n|" + "---|" * (len(columns) + 1))
     for check in sorted({check for check, _ in cells}):
         print(f"| {check} | " + " | ".join(cell(cells[check, column]) for column in columns) + " |")
-    for column in columns:
-        runs = {key[1]: seen for key, seen in repeats.items() if key[0] == column}
+    for arm in sorted({arm for arm, _ in repeats}):
+        runs = {key[1]: seen for key, seen in repeats.items() if key[0] == arm}
         differing = [name for name, seen in runs.items() if len(set(seen)) > 1]
         counts = sorted(Counter(map(len, runs.values())).items())
         played = ", ".join(f"{checks} sessions x {times}" for times, checks in counts)
-        summary = f"{column} ({', '.join(sorted(models[column]))}): {played}"
-        print(f"{summary}; repeats differ in: {', '.join(differing) or 'none'}", file=sys.stderr)
+        print(f"{arm}: {played}; repeats differ in: {', '.join(differing) or 'none'}", file=sys.stderr)
     return int(any(len(set(seen)) > 1 for seen in repeats.values()))
 
 
