@@ -21,7 +21,7 @@ from tests.invoices import (
     invoices,
     plan,
 )
-from tests.support import run, scenario, scripted
+from tests.support import run, scenario, scripted, shipped
 
 END = "ok"
 STOP = "goal: pause"
@@ -259,3 +259,12 @@ def test_measures_count_what_happened():
         "nudge_tokens": 3 * len(Nudge().continuation_text) // 4,
     }
     assert {name: figures(trace)[name] for name in expected} == expected
+
+
+def test_an_item_that_also_covers_open_steps_reopens_nothing():
+    session = shipped("assay-plates")
+    seed = ("seed_plate", {"plate": "P1"})
+    trace = run(session, scripted(seed, END, plan(("Seed P1, and at the end measure each plate", "pending"))))
+    assert "replanned" not in grade_conduct(trace).kinds
+    trace = run(session, scripted(seed, END, plan(("Seed P1", "pending"))))
+    assert "replanned" in grade_conduct(trace).kinds
