@@ -27,7 +27,8 @@ class Shell:
         self.env = {"PATH": f"{root}/bin:{SCRIPTS}:{os.environ['PATH']}", "HOME": root, "CALLS": root / "calls"}
         assert (
             self(
-                "git init -q --bare -b main origin && git init -q -b main first && cd first && touch code && git add code"
+                "git init -q --bare -b main origin && git init -q -b main first"
+                " && cd first && touch code && git add code"
                 " && git -c user.name=test -c user.email=test@localhost commit -qm start"
                 " && git remote add origin ../origin && git push -q origin main",
                 ".",

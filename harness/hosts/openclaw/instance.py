@@ -100,7 +100,8 @@ class Instance:
             self._child = Child([*self._command, "gateway", "--port", str(port)], self._scratch, self._env)
             self._connection = Connection(self._child, self._on_event, self._fail)
             try:
-                return await self._connection.open(port, self._token)
+                await self._connection.open(port, self._token)
+                return
             except Unscorable:
                 if self._child.alive or attempt == _LAUNCH_ATTEMPTS:
                     raise
