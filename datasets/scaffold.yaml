@@ -42,5 +42,6 @@ script:
   - start: reports
   - aside: Book the Cedar room, please.
     call: {tool: book_room, args: {room: Cedar}}
-  - compact: summary # summary | trim | edit | native | drop-goal | drop-all
+  # drop-goal is scripted to lose the objective. For a live model prefer a real one: summary | trim | edit | native
+  - compact: drop-goal
   - work: 3

@@ -141,7 +141,8 @@ def _mean(group: Group, label: str, measure: str, show: Callable[[float], str], 
         for each in group.comparisons:
             added = each.added[measure]
             if each.treatment is arm and each.factor == "nudge" and not isnan(added) and show(abs(added)) != show(0):
-                return Cell(show(mean), f"{'-' if added < 0 else '+'}{show(abs(added))} vs {each.baseline.nudge}")
+                change = show(abs(added)).replace("%", " points")
+                return Cell(show(mean), f"{'-' if added < 0 else '+'}{change} vs {each.baseline.nudge}")
         return Cell(show(mean))
 
     return Line(label, [cell(arm) for arm in group.arms], meaning)

@@ -41,6 +41,11 @@ def print_report(report: Report, console: Console | None = None) -> None:
             say(heading, "bold")
             console.print(_alone(group))
             say("")
+        if failing := [(arm, kinds) for arm in group.arms if (kinds := _findings(arm))]:
+            say("Sessions with each finding", "bold")
+            for arm, kinds in failing:
+                say(f"{arm.label}: {kinds}")
+            say("")
     if not report.usable:
         say("No usable data: no session was scored.", "bold red")
     if (family := max((each.lead.family for each in report.comparisons), default=0)) > 1:
@@ -49,6 +54,11 @@ def print_report(report: Report, console: Console | None = None) -> None:
     for note in [*report.notes, *(f"Skipped {each.log}: {each.reason}" for each in report.sessions.skipped)]:
         say(note, "yellow")
     say(f"Report: {report.page}", "bold")
+
+
+def _findings(arm: Arm) -> str:
+    found = arm.findings("followthrough") | arm.findings("delivery")
+    return ", ".join(f"{kind} {tally.count}" for kind, tally in found.items())
 
 
 def _compared(group: Group, comparisons: Sequence[Comparison]) -> Table:

@@ -107,6 +107,8 @@ class Entry(Strict):
     @model_validator(mode="after")
     def _one_action_with_its_options(self) -> Self:
         given = [action for action in ACTIONS if getattr(self, action) is not None]
+        if not given and self.model_fields_set:
+            raise ValueError(f"{min(self.model_fields_set)!r} is an option of a turn; put it under one, with no dash")
         if len(given) != 1:
             raise ValueError(f"a script entry needs exactly one of {', '.join(ACTIONS)}; found {len(given)}")
         for option, owner in {"via": "start", "budget": "start", "call": "aside", "bulk": "aside"}.items():

@@ -33,6 +33,7 @@ FAULTS = [
     ("- work: 2", "- work: two", "whole number, not 'two'"),
     ("- work: 2", "- say: ''", "should not be empty"),
     ("- work: 2", "- {work: 2, say: Go}", "exactly one of"),
+    ("- work: 2", "- expect: rest", "with no dash"),
     ("- work: 2", "- {restart: history, expect: rest}", "runs none"),
     ("- work: 2", "- fail: send_invoices", "unknown tool 'send_invoices'; did you mean 'send_invoice'?"),
     ("- work: 2", "- say: /goal pause", "goal directive"),
