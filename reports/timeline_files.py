@@ -19,7 +19,8 @@ from followthrough.reports.rows import SCORERS, latest_score, own_scorer
 from followthrough.reports.timeline import Item, listed, timeline
 
 FOLDER = "timelines"
-SESSIONS_PER_FILE = 50
+# Inspect keeps a copy of a log's index for each read, so many small reads of a large log add up in memory.
+SESSIONS_PER_FILE = 250
 
 _UNREAD_FIELDS = {"events", "messages", "attachments"}
 
