@@ -19,8 +19,7 @@ from followthrough.reports.rows import SCORERS, latest_score, own_scorer
 from followthrough.reports.timeline import Item, listed, timeline
 
 FOLDER = "timelines"
-# Inspect keeps a copy of a log's index for each read, so many small reads of a large log add up in memory.
-SESSIONS_PER_FILE = 250
+SESSIONS_PER_FILE = 50
 
 _UNREAD_FIELDS = {"events", "messages", "attachments"}
 
@@ -62,8 +61,10 @@ def _worth_opening(table: pd.DataFrame) -> pd.DataFrame:
 
 def _draw(log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, dict[str, Any]]:
     keys = list(zip(sessions["sample"].tolist(), sessions["epoch"].tolist(), strict=True))
-    samples = read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS)
-    scorer = own_scorer(sessions["form"].iloc[0])
+    form = sessions["form"].iloc[0]
+    # The parser that skips fields leaks about 75 kB a sample, so it is kept for those too large to read whole.
+    samples = read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS if form == "long" else None)
+    scorer = own_scorer(form)
     drawn: dict[Hashable, dict[str, Any]] = {}
     for index, sample in zip(sessions.index, samples, strict=True):
         details = _details(sample)
