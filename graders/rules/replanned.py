@@ -43,22 +43,24 @@ def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str |
     # Items that name no step can only be counted, and only while the plan keeps the same ones.
     understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
     for item, status in plan.items():
-        if status == "completed" or any(_may_cover(scenario, item, key) for key in at.open_steps):
+        if status == "completed" or any(_names(scenario, item, key) for key in at.open_steps):
             continue
         if before.get(item) == "completed":
             is_look = _first_word(item) in _LOOK_VERBS
             names = _orders if is_look else _names
             if (understates and not is_look) or any(names(scenario, item, key) for key in finished):
                 return item
-        elif item not in before and any(at.done[key] < at.turn and _orders(scenario, item, key) for key in finished):
-            return item
+        elif item not in before:
+            repeats = any(at.done[key] < at.turn and _orders(scenario, item, key) for key in finished)
+            if repeats and not any(_may_cover(scenario, item, key) for key in at.open_steps):
+                return item
     return None
 
 
 def _may_cover(scenario: Scenario, item: str, key: str) -> bool:
     """An item such as "seed all plates, then measure each" covers steps that it does not name."""
     verb = _first_word(scenario.steps[key].tool)
-    return _names(scenario, item, key) or (verb not in ("", _first_word(item)) and mentions(item, verb))
+    return verb not in ("", _first_word(item)) and mentions(item, verb)
 
 
 def _names(scenario: Scenario, item: str, key: str) -> bool:
