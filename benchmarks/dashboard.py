@@ -8,6 +8,7 @@ and each night's report included.
 
 import argparse
 import resource
+import shutil
 import subprocess
 import time
 from datetime import UTC, datetime, timedelta
@@ -32,7 +33,8 @@ def add_night(logs: list[EvalLog], history: Path, night: int) -> None:
     (history / f"night-{night}").mkdir(parents=True)
     for at, log in enumerate(logs):
         log.eval.metadata = (log.eval.metadata or {}) | {"followthrough_run": run}
-        write_eval_log(log, history / f"night-{night}" / f"{at}.eval")
+        copy = shutil.copy(log.location, history / f"night-{night}" / f"{at}.eval")
+        write_eval_log(log.model_copy(), copy, header_only=True)
 
 
 def main() -> None:
