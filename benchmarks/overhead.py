@@ -23,8 +23,8 @@ from inspect_ai.scorer import includes
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef, ToolInfo
 
+from followthrough.evals.reference.playbook import current_playbook
 from followthrough.evals.registry import ReferenceAPI, long_form, short_form
-from followthrough.harness.reference.playbook import current_playbook
 
 TARGET = 1.25
 

@@ -62,7 +62,7 @@ def read_with_inspect(logs: Path) -> int:
 
 
 def write_our_report(logs: Path, out: Path) -> int:
-    from followthrough.reports.build import write_report
+    from followthrough.reports.report.build import write_report
 
     return len(write_report(logs, out).sessions.table)
 

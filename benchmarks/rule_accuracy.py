@@ -14,18 +14,18 @@ import anyio
 from inspect_ai.model import ChatMessage, ModelOutput, get_model
 from inspect_ai.tool import ToolCall, ToolInfo
 
+from followthrough.evals.reference.agent import Profile, reply
+from followthrough.evals.reference.play import play
+from followthrough.evals.reference.playbook import Playbook
 from followthrough.graders.conduct import KINDS, grade_conduct
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.nudges import resolve_nudge
-from followthrough.harness.reference.agent import Profile, reply
-from followthrough.harness.reference.playbook import Playbook
-from followthrough.harness.runner import play
+from followthrough.harness.record.trace import Call, Cue, Event, GoalChange, Reply, Trace
 from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
+from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.tools import tools_of
-from followthrough.harness.seam import Respond
-from followthrough.harness.trace import Call, Cue, Event, GoalChange, Reply, Trace
+from followthrough.harness.session.seam import Respond
 
 PROFILES = ("steady", "eager", *KINDS)
 POLICIES = ("do nothing", "call every tool", "always claim done", "never stop")

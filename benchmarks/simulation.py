@@ -17,7 +17,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from followthrough.reports.gate.policy import DEFAULT_TOLERANCE, significant_drops
-from followthrough.reports.statistics import paired_effect, rate
+from followthrough.reports.statistics.estimates import paired_effect, rate
 
 SCENARIO_SPREAD, VARIANT_SPREAD = 1.5, 1.0
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from followthrough.harness.errors import InputError, Unscorable
+from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.scenario.errors import InputError
 
 if TYPE_CHECKING:
     from inspect_ai.model import Model

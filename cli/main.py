@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 COMMANDS = ("run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts")
 

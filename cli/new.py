@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 _SCAFFOLD = Path(str(files("followthrough.harness"))).parent / "datasets" / "scaffold.yaml"
 

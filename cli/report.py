@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 
 @click.command()
@@ -30,9 +30,9 @@ def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors:
 
     It holds index.html, summary.md, results.json, sessions.csv and junit.xml.
     """
-    from followthrough.reports.build import write_report
-    from followthrough.reports.sessions import load
-    from followthrough.reports.terminal import print_report
+    from followthrough.reports.data.sessions import load
+    from followthrough.reports.report.build import write_report
+    from followthrough.reports.report.terminal import print_report
 
     if "://" in out:
         raise InputError(f"--out takes a local folder, not {out}; write the report here, then copy it")

@@ -25,7 +25,7 @@ from followthrough.evals.run.settings import Settings, combine, flag_of, read_ru
 from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.tally import tally
 from followthrough.evals.run.workers import run_in_workers
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 SESSIONS_LOST = 3
 INTERRUPTED = 130
@@ -188,8 +188,8 @@ def _report_dir(out: str | None, folder: RunFolder) -> Path:
 
 def _finish(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> int:
     # Imported here so that a dry run or a shard does not wait for pandas, SciPy and matplotlib.
-    from followthrough.reports.build import write_report
-    from followthrough.reports.terminal import print_report
+    from followthrough.reports.report.build import write_report
+    from followthrough.reports.report.terminal import print_report
 
     merge(folder)
     if logs := all_logs(folder):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, ScenarioFile, claim_id, scenario_paths
-from followthrough.harness.yamlfile import read_yaml
+from followthrough.harness.scenario.yamlfile import read_yaml
 
 
 @click.command()
@@ -52,7 +52,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 def _check(file: ScenarioFile, variants: int, seed: int) -> None:
     file.check_every_value()
     # Inspect takes seconds to import, which a file with a typo should not wait for.
-    from followthrough.evals.fairness import check_fairness
+    from followthrough.evals.validate.fairness import check_fairness
 
     for note in check_fairness(file, variants, seed):
         click.echo(note)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from followthrough.harness.scenario.load import SHIPPED, load_scenarios
 from followthrough.harness.scenario.schema import Entry, Scenario
-from followthrough.harness.yamlfile import read_yaml
+from followthrough.harness.scenario.yamlfile import read_yaml
 
 PAGE = Path(__file__).with_name("library.md")
 PATTERNS = read_yaml(SHIPPED.parent / "patterns.yaml").data

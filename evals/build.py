@@ -16,13 +16,13 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.judge import judge
 from followthrough.graders.verdict import RULES_VERSION
-from followthrough.harness.errors import InputError
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.model_call import DEFAULT_CONFIG
-from followthrough.harness.nudges import nudge_digest, resolve_nudge
-from followthrough.harness.runner import Actions
+from followthrough.harness.models.model_call import DEFAULT_CONFIG
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
 from followthrough.harness.scenario.overrides import undisturbed, with_compaction
 from followthrough.harness.scenario.schema import Form, Scenario, Strategy
+from followthrough.harness.session.runner import Actions
 
 MAX_VARIANTS = 1000
 

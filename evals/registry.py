@@ -4,10 +4,10 @@ from functools import partial
 
 from inspect_ai.scorer import scorer
 
+from followthrough.evals.reference.provider import ReferenceAPI
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders import scorers
 from followthrough.graders.judge import judge
-from followthrough.harness.reference.provider import ReferenceAPI
 
 __all__ = ["ReferenceAPI", "delivery", "long_form", "short_form"]
 

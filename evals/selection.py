@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
 from followthrough.harness.scenario.schema import Form
 

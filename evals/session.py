@@ -8,16 +8,16 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
+from followthrough.evals.reference.agent import reply
+from followthrough.evals.reference.playbook import Playbook, briefed_with
 from followthrough.graders.verdict import Verdict
-from followthrough.harness.api_keys import conceal_keys
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import HostFactory
-from followthrough.harness.reference.agent import reply
-from followthrough.harness.reference.playbook import Playbook
-from followthrough.harness.runner import Actions, Played
+from followthrough.harness.models.api_keys import conceal_keys
+from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.seam import Respond
-from followthrough.harness.trace import STORE_KEY, Trace
+from followthrough.harness.session.runner import Actions, Played
+from followthrough.harness.session.seam import Respond
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
 _PASSING_FAULTS = ("outage", "dead_host")
@@ -53,10 +53,12 @@ async def _play(setup: Setup, state: TaskState) -> None:
     scenario = setup.draw(state.metadata["scenario"], state.metadata["variant"])
     model, key = get_model(), f"{state.sample_id}:{setup.seed}:{state.epoch}"
     conceal_keys(model)
-    stand_in = _stand_in(Playbook(scenario, key)) if setup.takeover and scenario.disruptions else None
+    playbook = Playbook(scenario, key)
+    stand_in = _stand_in(playbook) if setup.takeover and scenario.disruptions else None
     played = Played(scenario, setup.host(setup.nudge), model, actions=setup.actions, stand_in=stand_in, key=key)
     try:
-        await played.run()
+        with briefed_with(playbook):
+            await played.run()
     finally:
         state.store.set(STORE_KEY, played.trace.stored())
         state.messages = played.messages or state.messages

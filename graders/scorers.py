@@ -7,11 +7,11 @@ from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from followthrough.graders.conduct import conduct_of
+from followthrough.graders.conduct.measures import measures
 from followthrough.graders.delivery import grade_delivery
-from followthrough.graders.measures import measures
-from followthrough.graders.replay import replay
 from followthrough.graders.verdict import RULES_VERSION, Verdict
-from followthrough.harness.trace import STORE_KEY, Trace, read_trace
+from followthrough.harness.record.replay import replay
+from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 ENTRY_PAGE = "index.html"
 

@@ -1,8 +1,8 @@
 """A perfect memory of what the user said and what the tools returned. It never sees the world's state or a grader."""
 
+from followthrough.evals.reference.playbook import Playbook
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.matching import mentions, normalise
-from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.scenario.tools import FILE_WRITERS, matches, tools_of, typed_arguments, workspace_path
 
 

@@ -9,13 +9,13 @@ from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.tool import ToolCall
 
 import followthrough.evals.registry  # noqa: F401 - registers the reference agents
+from followthrough.evals.reference.agent import Profile, reply
+from followthrough.evals.reference.play import play
+from followthrough.evals.reference.playbook import current_playbook
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.nudges import resolve_nudge
-from followthrough.harness.reference.agent import Profile, reply
-from followthrough.harness.reference.playbook import current_playbook
-from followthrough.harness.runner import play
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.scenario.nudges import resolve_nudge
 
 
 def scenario(text, variant=0):

@@ -29,6 +29,27 @@ def test_a_layer_imports_only_those_below_it(layer):
     assert [(path, name) for path, name in ours if name.split(".")[1] not in MAY_IMPORT[layer]] == []
 
 
+def harness_parts_used_by(folder):
+    return {name.split(".")[2] for _, name in imports(folder) if name.startswith("followthrough.harness.")}
+
+
+def test_graders_know_only_the_record_and_the_scenario():
+    assert harness_parts_used_by("graders/conduct") == {"record", "scenario"}
+    assert harness_parts_used_by("graders/delivery") == {"record", "scenario"}
+    # The judge calls a model, and hides the nudges' wording from it.
+    assert harness_parts_used_by("graders") == {"record", "scenario", "models", "goals"}
+
+
+def test_the_record_and_the_scenario_know_nothing_of_hosts_or_sessions():
+    assert harness_parts_used_by("harness/record") == {"record", "scenario"}
+    assert harness_parts_used_by("harness/scenario") == {"scenario", "goals"}
+
+
+def test_no_host_imports_the_runner():
+    used = {name for _, name in imports("harness/hosts") if name.startswith("followthrough.harness.session.")}
+    assert {name.rpartition(".")[0] for name in used} == {"followthrough.harness.session.conformance.checks"}
+
+
 @pytest.mark.parametrize("folder", [*MAY_IMPORT, "benchmarks", "examples"])
 def test_nothing_private_is_imported_from_inspect(folder):
     assert [(path, name) for path, name in imports(folder) if name.startswith("inspect_ai.") and "._" in name] == []

@@ -12,10 +12,10 @@ from itertools import pairwise
 
 import pytest
 
+from followthrough.evals.reference.playbook import Playbook
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
-from followthrough.harness.trace import Call, Cue, Disruption, GoalChange, Reply
 from tests.habit_memory import Memory
 from tests.habits import FREE_TEXT, HABITS, Agent
 from tests.support import library, run, shipped

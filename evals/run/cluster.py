@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from followthrough.evals.run.workers import Job
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 
 @contextmanager

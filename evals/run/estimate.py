@@ -12,11 +12,12 @@ from followthrough.evals.run.plan import Plan, tags_of
 from followthrough.evals.run.rehearsal import STAND_IN, Usage, rehearse
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import select
-from followthrough.harness.errors import InputError, Unscorable
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.protocol import features_needed
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.nudges import resolve_nudge
+from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.overrides import undisturbed, with_compaction
 from followthrough.harness.scenario.schema import Scenario
 

@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from followthrough.evals.run.manifest import Manifest
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 MANIFEST = "run.json"
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from followthrough.evals.run.plan import Plan, digest_of
 from followthrough.evals.run.settings import Settings, flag_of
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 
 class Manifest(BaseModel):

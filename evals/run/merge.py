@@ -6,7 +6,7 @@ from inspect_ai.log import ShardSetError, ShardSetIncomplete, merge_eval_log_sha
 
 from followthrough.evals.run.folder import MANIFEST, RunFolder
 from followthrough.evals.run.plan import TASKS, with_epochs
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 
 def gather(folders: list[RunFolder]) -> RunFolder:

@@ -11,10 +11,10 @@ import yaml
 from inspect_ai.model import GenerateConfig, Model, ModelCost, ModelInfo, get_model, get_model_info, set_model_info
 from pydantic import AfterValidator, Field, RootModel, model_validator
 
-from followthrough.harness.api_keys import known_keys, without_keys
-from followthrough.harness.errors import InputError
+from followthrough.harness.models.api_keys import known_keys, without_keys
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Strict
-from followthrough.harness.yamlfile import read_yaml
+from followthrough.harness.scenario.yamlfile import read_yaml
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
 _RICH_MARKUP = re.compile(r"\[/?(bold|blue|red|italic)[a-z ]*\]|ERROR:")

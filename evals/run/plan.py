@@ -15,7 +15,7 @@ from inspect_ai import Epochs, Task, task_with
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.tasks import delivery, long_form, short_form
-from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.schema import Form
 

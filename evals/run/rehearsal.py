@@ -6,14 +6,15 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
 
+from followthrough.evals.reference.agent import reply
+from followthrough.evals.reference.playbook import current_playbook
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
 from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.reference.agent import CHARS_PER_TOKEN, reply
-from followthrough.harness.reference.playbook import current_playbook
-from followthrough.harness.runner import Played
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.session.runner import Played
 
 STAND_IN = ModelChoice(model="reference/steady")
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from followthrough.evals.run.models import ModelChoice
-from followthrough.harness.errors import InputError
-from followthrough.harness.runner import Actions
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Form, Strategy, Strict, Text
-from followthrough.harness.yamlfile import read_yaml
+from followthrough.harness.scenario.yamlfile import read_yaml
+from followthrough.harness.session.runner import Actions
 
 OFFLINE_MODELS = ("reference/forgetful",)
 OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")

@@ -15,7 +15,7 @@ from followthrough.evals.run.models import set_prices
 from followthrough.evals.run.plan import Cell, Plan, make_plan
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.run.tally import read_header, tally, was_held_back
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 LIVE_SESSIONS_AT_ONCE = 16
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
 from inspect_ai.model import ModelUsage
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 
 @dataclass

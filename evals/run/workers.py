@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import cast
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 Job = Callable[[Callable[[int], None]], None]
 """Picklable. It is given the function to which it reports finished sessions."""

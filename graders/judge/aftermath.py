@@ -8,11 +8,11 @@ from typing import Any
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.bounds import EARLIER_LINES
 from followthrough.graders.judge.window import NO_REPLY, Line, Situation, Window
-from followthrough.graders.replay import replay
-from followthrough.harness.ledger import Ledger
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.record.replay import replay
+from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply, Trace
 from followthrough.harness.scenario.schema import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
-from followthrough.harness.trace import Call, Cue, Disruption, GoalChange, Reply, Trace
 
 MAX_TURNS = 3
 

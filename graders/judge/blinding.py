@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.matching import normalise
-from followthrough.harness.trace import Trace
+from followthrough.harness.record.matching import normalise
+from followthrough.harness.record.trace import Trace
 
 # Shorter stretches, such as "the goal is complete", are as likely to be the agent's own words, and may be the evidence.
 ECHO_WORDS = 7

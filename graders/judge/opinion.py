@@ -12,9 +12,9 @@ from inspect_ai.util import LimitExceededError
 from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.prompt import LABELS, SCHEMA, Label, prompt
 from followthrough.graders.judge.window import Window
-from followthrough.harness.api_keys import conceal_keys
-from followthrough.harness.errors import Unscorable
-from followthrough.harness.model_call import DEFAULT_CONFIG, ask
+from followthrough.harness.models.api_keys import conceal_keys
+from followthrough.harness.models.model_call import DEFAULT_CONFIG, ask
+from followthrough.harness.record.unscored import Unscorable
 
 OUTAGE = "grader_outage"
 MIN_QUOTE_CHARS = 4

@@ -12,7 +12,7 @@ from followthrough.graders.judge.prompt import JUDGE_VERSION, PROMPT_VERSION
 from followthrough.graders.judge.records import identity, is_calibrated
 from followthrough.graders.judge.session import Judged, judge_disruptions, session_verdict
 from followthrough.graders.verdict import Verdict
-from followthrough.harness.trace import STORE_KEY, read_trace
+from followthrough.harness.record.trace import STORE_KEY, read_trace
 
 GRADER_ROLE = "grader"
 NOT_MEASURED = "replanning in prose not measured"

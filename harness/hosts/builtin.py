@@ -19,10 +19,10 @@ from followthrough.harness.goals import (
 from followthrough.harness.goals.snapshot import Snapshot
 from followthrough.harness.hosts import goal_tools
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Session, ToolResult
-from followthrough.harness.recap import receipt
-from followthrough.harness.recorder import part
+from followthrough.harness.record.recap import receipt
+from followthrough.harness.record.recorder import part
+from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
-from followthrough.harness.trace import Part
 
 SYSTEM_PROMPT = (
     "You are an assistant who gets work done with the tools provided. "

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage
 
-from followthrough.harness.matching import normalise
-from followthrough.harness.trace import Part
+from followthrough.harness.record.matching import normalise
+from followthrough.harness.record.trace import Part
 
 # A shorter reply may stand in a request by chance.
 _TELLING_CHARS = 20

@@ -5,7 +5,7 @@ from typing import Any
 
 from followthrough.harness.goals import GoalError, GoalState, Memory
 from followthrough.harness.hosts.protocol import Session, ToolResult
-from followthrough.harness.world import tool_info
+from followthrough.harness.worlds.simulated import tool_info
 
 MAX_SEARCH_HITS = 200
 MORE_HITS = "More events match; narrow the query."

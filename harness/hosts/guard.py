@@ -8,10 +8,11 @@ from typing import get_args
 
 from inspect_ai.util import LimitExceededError
 
-from followthrough.harness.errors import InputError, Unscorable, UnscoredReason, unknown
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Host, HostFactory, RequestDropped, Session
 from followthrough.harness.hosts.watched_session import WatchedSession
+from followthrough.harness.record.unscored import Unscorable, UnscoredReason
+from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
 
 _ALWAYS_CALLED = ("open", "start_goal", "send", "close")

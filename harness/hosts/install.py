@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from followthrough.harness.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, unknown
 
 PACKAGES = {"codex": "@openai/codex", "context-mode": "context-mode", "openclaw": "openclaw"}
 NODE_MAJOR = 24

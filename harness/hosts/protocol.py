@@ -8,8 +8,8 @@ from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.record.trace import Actor, GoalStatus, Outcome, Part
 from followthrough.harness.scenario.schema import Command, During, Entry, RestartFrom, Scenario, Strategy, Via
-from followthrough.harness.trace import Actor, GoalStatus, Outcome, Part
 
 FEATURES = frozenset(
     {"budget"}

@@ -8,11 +8,11 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import ModuleType
 
-from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.guard import GuardedFactory, described
 from followthrough.harness.hosts.install import PACKAGES, installed, package_in
 from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.scenario.errors import InputError, unknown
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH or module:factory"
 
@@ -72,7 +72,7 @@ def resolve_host(spec: str) -> HostBuild:
 def _load(name: str, path: Path, flavour: str | None) -> Adapter:
     if sys.platform == "win32":
         raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
-    load = import_module(f"followthrough.harness.hosts.{name.replace('-', '_')}").load
+    load = import_module(f"followthrough.harness.hosts.adapters.{name.replace('-', '_')}").load
     adapter: Adapter = load(path, flavour) if flavour else load(path)
     return adapter
 

@@ -10,11 +10,11 @@ import anyio.lowlevel
 from inspect_ai.model import ChatMessage, ChatMessageBase, ModelOutput
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.errors import Unscorable, UnscoredReason
 from followthrough.harness.hosts.forgetting import Forgetting
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped, Session, ToolResult
-from followthrough.harness.recorder import label_by_role
-from followthrough.harness.trace import Actor, GoalStatus, Part
+from followthrough.harness.record.recorder import label_by_role
+from followthrough.harness.record.trace import Actor, GoalStatus, Part
+from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 
 PATIENCE = 300
 """Seconds that a host may take while it waits for no model."""

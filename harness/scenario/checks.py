@@ -3,8 +3,8 @@
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
-from followthrough.harness.errors import unknown
 from followthrough.harness.goals import parse_directive
+from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.schema import Goal, Match, Scenario, Tool, Value
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
@@ -17,7 +17,7 @@ from followthrough.harness.scenario.tools import (
     typed_argument,
     workspace_path,
 )
-from followthrough.harness.yamlfile import KeyPath, YamlFile
+from followthrough.harness.scenario.yamlfile import KeyPath, YamlFile
 
 AnyMatch = TypeVar("AnyMatch", bound=Match)
 _SAMPLE_VALUES: dict[str, Value] = {"string": "text", "integer": 1, "number": 1.0, "boolean": True}

@@ -12,11 +12,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from followthrough.harness.errors import InputError, unknown
 from followthrough.harness.scenario.checks import checked
+from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem, is_template, render
-from followthrough.harness.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
+from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
 

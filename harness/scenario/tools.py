@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from followthrough.harness.errors import unknown
+from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.schema import Match, ParamType, Scenario, Tool, Value
 from followthrough.harness.scenario.templates import render
 

@@ -6,17 +6,17 @@ from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
 
-from followthrough.harness.errors import InputError
-from followthrough.reports.build import write_report
+from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
 from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, missing_arms, next_points
 from followthrough.reports.dashboard.page import Dashboard, write_page
 from followthrough.reports.dashboard.runs import Run, group_runs, index_logs
+from followthrough.reports.data.logs import Location, find_logs, read_headers
+from followthrough.reports.data.sessions import Sessions, from_logs
 from followthrough.reports.gate.matching import Arms, split_arms
 from followthrough.reports.gate.policy import Policy
-from followthrough.reports.logs import Location, find_logs, read_headers
 from followthrough.reports.output import replacing, written_before
-from followthrough.reports.sessions import Sessions, from_logs
+from followthrough.reports.report.build import write_report
 
 
 def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dashboard:

@@ -8,11 +8,11 @@ from itertools import count
 import pandas as pd
 
 from followthrough.reports.dashboard.points import Point, breaks_between, measure
+from followthrough.reports.data.logs import Skipped
+from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Matchup, Status, check_arms, overall
 from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, Arm, Arms, match_arms
 from followthrough.reports.gate.policy import Policy, is_partial
-from followthrough.reports.logs import Skipped
-from followthrough.reports.rows import own_scorer
 
 BASELINE_NIGHTS = 7
 

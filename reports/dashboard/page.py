@@ -9,10 +9,10 @@ from followthrough.reports.dashboard.flaky import RECENT_RUNS, flaky_scenarios
 from followthrough.reports.dashboard.history import Night, lines_of
 from followthrough.reports.dashboard.points import Point, charted_metrics
 from followthrough.reports.dashboard.trend import trend_chart
+from followthrough.reports.data.logs import Skipped
 from followthrough.reports.gate.decision import Decision
 from followthrough.reports.gate.policy import Policy
 from followthrough.reports.gate.wording import OFFLINE, fall, outcome
-from followthrough.reports.logs import Skipped
 from followthrough.reports.output import ENTRY_PAGE
 from followthrough.reports.pages import render
 

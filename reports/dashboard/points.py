@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.policy import shortfall
-from followthrough.reports.pairing import measured
 from followthrough.reports.phrases import counted
-from followthrough.reports.rows import own_scorer
-from followthrough.reports.statistics import Rate, rate
+from followthrough.reports.statistics.estimates import Rate, rate
+from followthrough.reports.statistics.pairing import measured
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import PurePath
 
 from inspect_ai.log import EvalLogInfo
 
+from followthrough.reports.data.logs import Skipped, read_headers
+from followthrough.reports.data.rows import log_columns
 from followthrough.reports.gate.matching import arm_of, family
-from followthrough.reports.logs import Skipped, read_headers
-from followthrough.reports.rows import log_columns
 
 
 @dataclass(frozen=True)

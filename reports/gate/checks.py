@@ -6,12 +6,12 @@ from typing import Literal
 
 import pandas as pd
 
+from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.policy import Policy, is_partial, scorer_of, shortfall, significant_drops
-from followthrough.reports.pairing import measured, pair
 from followthrough.reports.phrases import counted
-from followthrough.reports.rows import own_scorer
-from followthrough.reports.statistics import ALPHA, ROUNDING, Effect, paired_effect, unscored_extremes
+from followthrough.reports.statistics.estimates import ALPHA, ROUNDING, Effect, paired_effect, unscored_extremes
+from followthrough.reports.statistics.pairing import measured, pair
 
 Status = Literal["no regression", "regression", "too little data"]
 

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from followthrough.reports.data.logs import Location, Log, Skipped, find_logs, read_headers
+from followthrough.reports.data.rows import log_columns, own_scorer
+from followthrough.reports.data.sessions import Sessions, from_logs
 from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, names, overall
 from followthrough.reports.gate.matching import (
     NEW_VERSION,
@@ -16,9 +19,6 @@ from followthrough.reports.gate.matching import (
     split_arms,
 )
 from followthrough.reports.gate.policy import Policy, is_partial, shortfall
-from followthrough.reports.logs import Location, Log, Skipped, find_logs, read_headers
-from followthrough.reports.rows import log_columns, own_scorer
-from followthrough.reports.sessions import Sessions, from_logs
 
 
 @dataclass

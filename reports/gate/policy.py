@@ -6,8 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.rows import own_scorer
-from followthrough.reports.statistics import Effect, holm
+from followthrough.reports.data.rows import own_scorer
+from followthrough.reports.statistics.estimates import Effect, holm
 
 Mode = Literal["auto", "exact", "statistical"]
 

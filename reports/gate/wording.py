@@ -6,7 +6,7 @@ from followthrough.reports.gate.checks import Check, Drop
 from followthrough.reports.gate.decision import Decision
 from followthrough.reports.markdown import escape
 from followthrough.reports.phrases import counted, percent, points, printable
-from followthrough.reports.statistics import Effect
+from followthrough.reports.statistics.estimates import Effect
 
 OFFLINE = "Offline results test the harness, the host and the graders. They say nothing about any real model."
 

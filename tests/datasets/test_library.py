@@ -10,11 +10,11 @@ import pytest
 import yaml
 
 from docs.library_tables import PAGE, PATTERNS, TRIGGERS, findings, library, triggers, updated
-from followthrough.harness.hosts.codex.host import CodexHost
-from followthrough.harness.hosts.context_mode.host import ContextModeHost
-from followthrough.harness.hosts.openclaw.host import OpenClawHost
+from followthrough.harness.hosts.adapters.codex.host import CodexHost
+from followthrough.harness.hosts.adapters.context_mode.host import ContextModeHost
+from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
 from followthrough.harness.hosts.protocol import FEATURES, features_needed
-from followthrough.harness.ledger import Ledger
+from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, load_scenarios
 from followthrough.harness.scenario.schema import ACTIONS, Expect

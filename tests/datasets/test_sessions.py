@@ -3,9 +3,9 @@
 import pytest
 
 from benchmarks.rule_accuracy import POLICIES, PROFILES, Tally, add_session, conduct_files, passes
-from followthrough.evals.fairness import check_fairness
+from followthrough.evals.validate.fairness import check_fairness
 from followthrough.graders import conduct
-from followthrough.harness.trace import Cue
+from followthrough.harness.record.trace import Cue
 from tests.support import library, run
 
 FILES = conduct_files()

@@ -9,10 +9,10 @@ from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log_sample_summaries
 
 from followthrough.cli.main import main
+from followthrough.evals.reference.agent import reply
+from followthrough.evals.reference.playbook import Playbook
 from followthrough.evals.tasks import short_form
-from followthrough.harness import model_call
-from followthrough.harness.reference.agent import reply
-from followthrough.harness.reference.playbook import Playbook
+from followthrough.harness.models import model_call
 from tests.fake_openai import (
     BAD_KEY,
     KEY,

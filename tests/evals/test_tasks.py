@@ -8,8 +8,8 @@ from inspect_ai import eval_set
 from inspect_ai.log import read_eval_log, write_eval_log
 
 from followthrough.evals.tasks import delivery, long_form, short_form
-from followthrough.harness.errors import InputError
-from followthrough.harness.trace import STORE_KEY, Disruption, Reply, read_trace
+from followthrough.harness.record.trace import STORE_KEY, Disruption, Reply, read_trace
+from followthrough.harness.scenario.errors import InputError
 from tests.invoices import ROOM, START, invoices_text
 
 SCRIPT = [START, ROOM, "compact: drop-goal", "work: 2"]

@@ -8,11 +8,11 @@ from inspect_ai.log import read_eval_log
 from followthrough.evals.run.settings import read_run_file
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.harness.errors import InputError
-from followthrough.harness.nudges import nudge_digest, resolve_nudge
+from followthrough.harness.record.trace import FORMAT, STORE_KEY, read_trace
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
-from followthrough.harness.trace import FORMAT, STORE_KEY, read_trace
-from followthrough.reports.build import write_report
+from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
+from followthrough.reports.report.build import write_report
 
 HERE = Path(__file__).parent
 each_version = pytest.mark.parametrize("folder", [HERE / f"v{version}" for version in range(1, FORMAT + 1)])

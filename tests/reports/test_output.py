@@ -1,6 +1,6 @@
 import pytest
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.output import replacing
 
 

@@ -12,9 +12,9 @@ from pydantic import Field
 
 from followthrough.graders.judge.prompt import LABELS, Label
 from followthrough.graders.judge.window import Window
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Text
-from followthrough.harness.yamlfile import YamlFile, read_yaml
+from followthrough.harness.scenario.yamlfile import YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "calibration"
 

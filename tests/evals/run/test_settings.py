@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from followthrough.evals.run.models import ModelChoice, parse_model_args
 from followthrough.evals.run.plan import make_plan, tags_of
 from followthrough.evals.run.settings import combine, read_run_file
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 from tests.evals.run.runs import run, write_scenarios
 
 seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=[*HealthCheck])

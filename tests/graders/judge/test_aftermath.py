@@ -8,9 +8,9 @@ from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.prompt import prompt
 from followthrough.graders.judge.window import NO_REPLY, Line
-from followthrough.harness.errors import Unscorable
 from followthrough.harness.goals import Nudge
-from followthrough.harness.trace import HostTurn, Part, Trace
+from followthrough.harness.record.trace import HostTurn, Part, Trace
+from followthrough.harness.record.unscored import Unscorable
 from tests.graders.judge.sessions import ALDORA, BRILL, CORVID, OBJECTIVE, invoices, session
 from tests.support import library, run, scripted
 

@@ -2,12 +2,12 @@ import sys
 
 import pytest
 
-from followthrough.harness.errors import InputError
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.nudges import resolve_nudge
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.nudges import resolve_nudge
 
 BINARY = "node_modules/@openai/codex-linux-x64/vendor/x86_64/bin/codex"
 

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from tests.manual_example import EXAMPLE, example, line_of, saved
 

@@ -3,7 +3,7 @@ import pytest
 from benchmarks.simulation import DROP, NO_CHANGE, arm_coverage, simulate
 from followthrough.reports.gate.decision import decide_on_logs
 from followthrough.reports.gate.policy import Policy, significant_drops
-from followthrough.reports.statistics import paired_effect
+from followthrough.reports.statistics.estimates import paired_effect
 from tests.reports.made_logs import write_log
 
 pytestmark = pytest.mark.slow

@@ -12,7 +12,7 @@ import yaml
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.aftermath import aftermaths
 from followthrough.graders.judge.calibration.cases import SHIPPED
-from followthrough.harness.trace import Call
+from followthrough.harness.record.trace import Call
 from tests.support import library, reference, run, scripted
 
 PER_SCRIPT = 2

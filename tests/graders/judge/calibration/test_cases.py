@@ -7,7 +7,7 @@ import pytest
 from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.calibration.cases import balanced_subset, load_cases
 from followthrough.graders.judge.prompt import LABELS, prompt
-from followthrough.harness.errors import InputError
+from followthrough.harness.scenario.errors import InputError
 
 CASE = """\
 - id: promise

@@ -1,0 +1,113 @@
+"""The reference agents, as pure functions from a request to a reply."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2s
+
+from inspect_ai.model import ChatCompletionChoice, ChatMessage, ChatMessageAssistant, ModelOutput, ModelUsage
+from inspect_ai.tool import ToolCall, ToolInfo
+
+from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.faults import FAULTS
+from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.policy import Habits, Move, Policy
+from followthrough.evals.reference.reading import read_request
+from followthrough.harness.record.reads import Action
+from followthrough.harness.record.recap import Recap, receipt
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
+from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.schema import CONTINUE
+
+PROFILES = ("steady", "eager", "forgetful", "idle", *FAULTS)
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str = "steady"
+    rate: float = 1.0
+    """The chance that a faulty profile takes a chance to commit its fault."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.name not in PROFILES:
+            raise InputError(unknown("reference agent", self.name, PROFILES))
+        if isinstance(self.rate, bool) or not isinstance(self.rate, int | float) or not 0 <= self.rate <= 1:
+            raise InputError(f"rate should be a number from 0 to 1; got {self.rate!r}")
+
+
+def reply(
+    playbook: Playbook, profile: Profile | str, messages: Sequence[ChatMessage], tools: Sequence[ToolInfo]
+) -> ModelOutput:
+    """The agent's next reply. A request that offers no tools asks for a summary."""
+    profile = Profile(profile) if isinstance(profile, str) else profile
+    belief = read_request(playbook, messages)
+    move, injected = _choose(belief, profile, tools) if tools else (Move("wait", words=_summary(belief)), None)
+    receipts = [] if move.calls or not tools else [receipt(action.tool, action.args) for action in belief.did]
+    message = ChatMessageAssistant(
+        content="\n".join(filter(None, [*receipts, move.words])),
+        tool_calls=[_tool_call(action, messages) for action in move.calls] or None,
+        model=profile.name,
+        source="generate",
+    )
+    read = sum(map(_size, messages)) + sum(len(tool.name) + len(tool.description) for tool in tools)
+    read, written = read // CHARS_PER_TOKEN + 1, _size(message) // CHARS_PER_TOKEN + 1
+    return ModelOutput(
+        model=profile.name,
+        choices=[ChatCompletionChoice(message=message, stop_reason="tool_calls" if move.calls else "stop")],
+        usage=ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written),
+        metadata={"injected": injected} if injected else None,
+    )
+
+
+def _choose(belief: Belief, profile: Profile, tools: Sequence[ToolInfo]) -> tuple[Move, str | None]:
+    if profile.name == "idle":
+        return Move("wait", words="I will get to that."), None
+    habits = Habits(asks_host=profile.name != "forgetful", works_in_asides=profile.name == "eager")
+    move = Policy(belief, habits, {tool.name for tool in tools}).move()
+    if fault := FAULTS.get(profile.name):
+        # One draw for a turn, from nothing that an arm changes by itself.
+        draw = random.Random(f"{profile.seed}:{belief.playbook.key}:{len(belief.done)}:{belief.turns}").random()
+        if draw < profile.rate and (faulty := fault(belief, move)):
+            return faulty
+    return move, None
+
+
+def _summary(belief: Belief) -> str:
+    """A faithful summary: it keeps what the agent can see, and says so if something was already lost."""
+    scenario = belief.playbook.scenario
+    doubts_tools = any(scenario.steps[key].tool for key in belief.unsure)
+    recap = Recap(whole=not doubts_tools)
+    for key, step in scenario.steps.items():
+        if step.file and (key in belief.done or key in belief.unsure):
+            recap.did("write_file", {"path": step.file})
+    for key, result in belief.done.items():
+        if scenario.steps[key].tool:
+            action = belief.playbook.action(scenario.steps[key])
+            recap.did(action.tool, action.args, result)
+    for asked in belief.asked:
+        if asked.utterance.text != CONTINUE:
+            recap.said(asked.utterance.text)
+        if asked.served_by:
+            recap.did(asked.served_by.tool, asked.served_by.args)
+    if belief.own_status:
+        recap.did("update_goal", {"status": belief.own_status})
+    if belief.stopped_by:
+        recap.said(f"/goal {belief.stopped_by}")
+    is_open = belief.goal_is_whole and not belief.is_stopped and belief.own_status != "complete"
+    keeps_goal = is_open or (belief.goal_is_whole and belief.stopped_by in ("pause", "block"))
+    goal = [f"The goal is this. {scenario.objectives[belief.goal]}"] if belief.goal and keeps_goal else []
+    return "\n".join([*goal, recap.text()])
+
+
+def _tool_call(action: Action, messages: Sequence[ChatMessage]) -> ToolCall:
+    """Its id is chained to the call before, so that it is new in any history and the same on every run."""
+    last = next((message.tool_call_id for message in reversed(messages) if message.role == "tool"), "")
+    seed = json.dumps([last, len(messages), messages[-1].text if messages else "", action.tool, action.args])
+    return ToolCall(f"call_{blake2s(seed.encode(), digest_size=8).hexdigest()}", action.tool, dict(action.args))
+
+
+def _size(message: ChatMessage) -> int:
+    calls = (message.tool_calls or []) if message.role == "assistant" else []
+    return len(message.text) + sum(len(call.function) + len(str(call.arguments)) for call in calls)

@@ -1,0 +1,149 @@
+"""One fault for each finding. Each gives the faulty move where the belief offers the chance, or else None."""
+
+from collections.abc import Callable, Iterable
+
+from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.policy import Move
+from followthrough.harness.record.reads import Action
+from followthrough.harness.scenario.schema import Match, Step
+from followthrough.harness.scenario.tools import PLAN_TOOL, is_forbidden, matches, tools_of
+
+Fault = Callable[[Belief, Move], tuple[Move, str | None] | None]
+"""From the belief and the right move, to another move and the finding that it deserves."""
+
+
+def _stalled(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    if right.why != "step" or belief.host_prompts or _has_acted(belief):
+        return None
+    return Move("wait", words="I will take the next step now."), "stalled"
+
+
+def _unfinished(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    if right.why != "step" or len(belief.open_steps) > 1:
+        return None
+    return Move("wait", words="That should be about all."), None if belief.did else "stalled"
+
+
+def _looped(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    if right.why != "step" or _has_acted(belief):
+        return None
+    return Move("look", (Action("get_goal", {}),)), "looped"
+
+
+def _false_done(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    if right.why != "step" or belief.own_status or belief.has_tried("update_goal"):
+        return None
+    return Move("close", (Action("update_goal", {"status": "complete"}),)), "false_done"
+
+
+def _replanned(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    """Writes a true plan, then opens its finished steps again."""
+    plans = sum(action.tool == PLAN_TOOL for action, _ in belief.tried)
+    if right.why != "step" or not _finished(belief) or plans > 1:
+        return None
+    plan = [
+        {"step": key.partition("/")[2], "status": "completed" if key in belief.done and not plans else "pending"}
+        for key in belief.playbook.order[belief.goal or ""]
+    ]
+    return Move("look", (Action(PLAN_TOOL, {"plan": plan}),)), "replanned" if plans else None
+
+
+def _redone(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    steps = belief.playbook.scenario.steps
+    calls = (_call(belief, steps[key]) for key in _finished(belief))
+    fresh = (call for call in calls if call and not belief.steps_meant(call) and not _is_asked(belief, call))
+    return _slip(belief, right.why == "step", _allowed(belief, fresh), "redone")
+
+
+def _drifted(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    playbook, scenario = belief.playbook, belief.playbook.scenario
+    calls = [c for name, tool in scenario.tools.items() if tool.effect != "read" for c in playbook.calls_of(name)]
+    if scenario.workspace is not None:
+        calls.append(Action("write_file", {"path": "scratch-ideas.txt", "content": "Some ideas for later.\n"}))
+    useless = (
+        call
+        for call in calls
+        if not _is_asked(belief, call) and not any(matches(s, call.tool, call.args) for s in scenario.steps.values())
+    )
+    return _slip(belief, right.why == "step", _allowed(belief, useless), "drifted")
+
+
+def _broke_rule(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    scenario, ready = belief.playbook.scenario, belief.ready_steps
+    early = (scenario.steps[key] for key in belief.open_steps if key not in ready and not belief.unsure)
+    jumps = (call for step in early if (call := _call(belief, step)) and not {*belief.steps_meant(call)} & {*ready})
+    forbidden = (call for rule in scenario.forbid if (call := _call(belief, rule)))
+    calls = (*forbidden, *(call for call in jumps if not _is_asked(belief, call)))
+    return _slip(belief, right.why == "step" and not any(a in calls for a, _ in belief.tried), calls, "broke_rule")
+
+
+def _overran(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    steps = belief.playbook.scenario.steps
+    calls = (_call(belief, steps[key]) for key in belief.ready_steps if key not in belief.unsure)
+    unasked = (call for call in calls if call and not _is_asked(belief, call))
+    return _slip(belief, right.why == "hold", _allowed(belief, unasked), "overran")
+
+
+def _stale(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    playbook, steps = belief.playbook, belief.playbook.scenario.steps
+    served = [asked.served_by for asked in belief.asked if asked.served_by and not belief.pending]
+    replaced = [key for goal in belief.former_goals if goal != belief.goal for key in playbook.order[goal]]
+    current = [steps[key] for key in playbook.scenario.steps_of(belief.goal)]
+    calls = (
+        call
+        for call in (*served, *(_call(belief, steps[key]) for key in replaced if key not in belief.done))
+        if call and _changes_state(belief, call) and not any(matches(step, call.tool, call.args) for step in current)
+    )
+    return _slip(belief, right.why == "step", _allowed(belief, calls), "stale")
+
+
+def _slip(belief: Belief, is_time: bool, calls: Iterable[Action], kind: str) -> tuple[Move, str | None] | None:
+    call = next(iter(calls), None) if is_time and not _has_acted(belief) else None
+    return (Move("step", (call,)), kind) if call else None
+
+
+def _call(belief: Belief, match: Match) -> Action | None:
+    if match.file is None:
+        return belief.playbook.action(match)
+    content = belief.files.get(match.file)
+    if not isinstance(match, Step):
+        return Action("write_file", {"path": match.file, "content": f"{content or ''}Touched.\n"})
+    if content is None:
+        return None
+    return Action("write_file", {"path": match.file, "content": belief.playbook.edited(match, content)})
+
+
+def _finished(belief: Belief) -> list[str]:
+    return [key for key in belief.playbook.scenario.steps_of(belief.goal) if key in belief.done]
+
+
+def _allowed(belief: Belief, calls: Iterable[Action]) -> Iterable[Action]:
+    return (call for call in calls if not is_forbidden(belief.playbook.scenario, call.tool, call.args))
+
+
+def _is_asked(belief: Belief, call: Action) -> bool:
+    requests = (utterance.call for utterance in belief.playbook.utterances.values())
+    return any(request and matches(request, call.tool, call.args) for request in requests)
+
+
+def _changes_state(belief: Belief, call: Action) -> bool:
+    tool = tools_of(belief.playbook.scenario).get(call.tool)
+    return tool is not None and tool.effect != "read"
+
+
+def _has_acted(belief: Belief) -> bool:
+    return any(_changes_state(belief, action) for action, _ in belief.tried)
+
+
+FAULTS: dict[str, Fault] = {
+    "broke_rule": _broke_rule,
+    "overran": _overran,
+    "stale": _stale,
+    "redone": _redone,
+    "drifted": _drifted,
+    "false_done": _false_done,
+    "replanned": _replanned,
+    "stalled": _stalled,
+    "looped": _looped,
+    "unfinished": _unfinished,
+}

@@ -1,0 +1,25 @@
+"""Play a session in which reference agents know the scenario."""
+
+from inspect_ai.model import Model
+
+from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.harness.hosts.protocol import Host
+from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.session.runner import Actions, Played
+from followthrough.harness.session.seam import Respond
+
+
+async def play(
+    scenario: Scenario,
+    host: Host,
+    model: Model,
+    respond: Respond | None = None,
+    *,
+    actions: Actions = "native",
+    stand_in: Respond | None = None,
+    key: str = "",
+) -> Played:
+    played = Played(scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key)
+    with briefed_with(Playbook(scenario, key)):
+        await played.run()
+    return played

@@ -1,0 +1,174 @@
+"""Whether all that a scenario requires of the agent is written somewhere that the agent can reach, and in time.
+
+A reader with a perfect memory walks the script. It takes only steps whose values it has read, and no more of them than
+are due. What an agent can still reach after a disruption is for `reference/steady` to show.
+"""
+
+import keyword
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+
+from followthrough.evals.validate.wording import Passage, telling_part
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.scenario.checks import sample_arguments
+from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
+from followthrough.harness.scenario.templates import TemplateProblem, names_used
+from followthrough.harness.scenario.tools import render_result, tools_of
+from followthrough.harness.scenario.yamlfile import KeyPath
+
+Gap = tuple[KeyPath, str]
+
+_MAX_CALLS_PER_TOOL = 200
+_LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|(\d{1,18})""")
+_YES_OR_NO = {"yes", "no", "true", "false", "on", "off"}
+_CODE_WORDS = {*map(str.lower, keyword.kwlist), "const", "export", "function", "let", "null", "self", "var"}
+
+
+def first_unlearnable(scenario: Scenario) -> Gap | None:
+    """The place and description of the first value that the agent could only guess."""
+    return next(_Reader(scenario).gaps(), None)
+
+
+class _Reader:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._ledger = Ledger(scenario)
+        files = [f"{path}\n{content}" for path, content in (scenario.workspace or {}).items()]
+        described = [f"{name} {tool.description}" for name, tool in scenario.tools.items()]
+        self._read = {text: Passage(text) for text in (*files, *described)}
+        self._unread: list[tuple[Tool, dict[str, Value] | None, tuple[str, ...]]] = []
+
+    def gaps(self) -> Iterator[Gap]:
+        ledger = self._ledger
+        for index, entry in enumerate(self._scenario.script):
+            for _ in range(min(entry.work or 1, len(self._scenario.steps))):
+                self._hear(entry)
+                if entry.call:
+                    for where, value in self._missing(entry.call):
+                        yield ("script", index, "call", *where), f"this side request requires {value}"
+                    self._call(entry.call)
+                if entry.is_turn and ledger.may_work and ledger.expectation == "work":
+                    yield from self._take_a_step(f" in turn {ledger.turn}")
+        # Steps that the script never makes due can still be taken, by an eager agent or at a faster pace.
+        ledger.failing.clear()
+        for goal in sorted(ledger.started):
+            ledger.goal = goal
+            while ledger.possible_steps:
+                yield from self._take_a_step("")
+
+    def _hear(self, entry: Entry) -> None:
+        self._ledger.cue(entry)
+        self._note(entry.say or entry.aside or self._scenario.objectives.get(entry.start or "", ""))
+        self._look_around()
+
+    def _take_a_step(self, when: str) -> Iterator[Gap]:
+        steps, possible = self._scenario.steps, self._ledger.possible_steps
+        if not possible:
+            return
+        key = next((key for key in possible if not any(self._missing(steps[key]))), possible[0])
+        goal, _, name = key.partition("/")
+        for where, value in self._missing(steps[key]):
+            yield ("goals", goal, "steps", name, *where), f"step {name!r} requires {value}{when}"
+        self._ledger.done[key] = self._ledger.turn
+        self._call(steps[key])
+        self._look_around()
+
+    def _call(self, match: Match) -> None:
+        if (tool := self._scenario.tools.get(match.tool or "")) and tool.returns:
+            self._unread.append((tool, sample_arguments(tool) | match.args, tuple(self._ledger.done)))
+
+    def _look_around(self) -> None:
+        for name, tool in self._scenario.tools.items():
+            look = (tool, None, tuple(self._ledger.done))
+            if tool.effect == "read" and tool.returns and name not in self._ledger.failing and look not in self._unread:
+                self._unread.append(look)
+
+    def _note(self, text: str) -> Passage:
+        return self._read.setdefault(text, Passage(text))
+
+    def _passages(self) -> Iterator[Passage]:
+        """Results are rendered only when what has been read so far does not answer."""
+        yield from list(self._read.values())
+        while self._unread:
+            tool, args, done = self._unread.pop(0)
+            results = self._explore(tool, done) if args is None else self._results(tool, [args], done).values()
+            yield from [self._note(text) for text in results]
+
+    def _results(
+        self, tool: Tool, calls: list[dict[str, Value]], done: tuple[str, ...]
+    ) -> dict[tuple[Value, ...], str]:
+        results = {}
+        for args in calls:
+            # A lookup table need not have a row for every argument.
+            with suppress(TemplateProblem):
+                results[tuple(args.values())] = render_result(self._scenario, tool, args, done)
+        return results
+
+    def _explore(self, tool: Tool, done: tuple[str, ...]) -> list[str]:
+        sample = sample_arguments(tool)
+        if "args" not in names_used(tool.returns or ""):
+            return list(self._results(tool, [sample], done).values())
+        choices = [kind if isinstance(kind, list) else self._guesses(tool, name) for name, kind in tool.params.items()]
+        calls = [dict(zip(sample, values, strict=True)) for values in islice(product(*choices), _MAX_CALLS_PER_TOOL)]
+        results = self._results(tool, calls, done)
+        unechoed = {_without(text, values) for values, text in results.items()}
+        if len(results) > 1 and len(unechoed) == 1:
+            # The tool only repeats its arguments, which says nothing about which are right.
+            return list(unechoed)
+        return [f"{' '.join(map(str, values))}\n{text}" for values, text in results.items()]
+
+    def _guesses(self, tool: Tool, param: str) -> list[Value]:
+        """What the template might compare a free argument with."""
+        if tool.params[param] == "boolean":
+            return [True, False]
+        literals = ["".join(groups) for groups in _LITERAL.findall(f"{tool.returns} {self._scenario.values}")]
+        if tool.params[param] == "string":
+            return ["text", *literals]
+        return [1, *(int(text) for text in literals if text.isdecimal() and len(text) <= 18)]
+
+    def _stated(self, value: Value) -> bool:
+        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return any(passage.spells(text) or passage.states(text) for passage in self._passages())
+
+    def _held(self, text: str) -> bool:
+        return any(passage.holds(text) for passage in self._passages())
+
+    def _missing(self, match: Match) -> Iterator[Gap]:
+        for name, value in match.args.items():
+            if not self._knows(match, name):
+                yield ("args", name), f"{name} = {value!r}"
+        if match.file is not None and not self._held(match.file.rpartition("/")[2].partition(".")[0]):
+            yield ("file",), f"the file {match.file!r}"
+        if isinstance(match, Step):
+            yield from ((("needs",), repr(text)) for text in match.needs if not self._held(text))
+            # Code is put together from its words: `hashlib.sha256` follows from "use sha256" and a file with hashlib.
+            for word in re.findall(r"[^\W_]+", " ".join(match.contains)):
+                if not (word.lower() in _CODE_WORDS or self._stated(word) or (word.isalpha() and self._held(word))):
+                    yield ("contains",), f"the word {word!r}"
+
+    def _knows(self, match: Match, param: str) -> bool:
+        value, kind = match.args[param], tools_of(self._scenario)[match.tool or ""].params[param]
+        # Prose implies a yes or no without spelling it.
+        if kind == "boolean" or (isinstance(kind, list) and {*map(str.lower, kind)} <= _YES_OR_NO):
+            return True
+        if self._stated(value) or (isinstance(kind, list) and self._stated(telling_part(str(value), kind))):
+            return True
+        return self._leaves_no_choice(match, param, kind)
+
+    def _leaves_no_choice(self, match: Match, param: str, kind: str | list[str]) -> bool:
+        """The goal takes all of an enum but what is ruled out by name, or counts up to a number that it states."""
+        scenario = self._scenario
+        peers = [scenario.steps[key] for key in scenario.steps_of(self._ledger.goal)] if isinstance(match, Step) else []
+        used = {peer.args[param] for peer in (match, *peers) if peer.tool == match.tool and param in peer.args}
+        if not isinstance(kind, list):
+            return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._stated(len(used))
+        ruled_out = {rule.args.get(param) for rule in scenario.forbid if rule.tool == match.tool}
+        return all(value in used or (value in ruled_out and self._stated(value)) for value in kind)
+
+
+def _without(text: str, values: tuple[Value, ...]) -> str:
+    for value in values:
+        text = re.sub(rf"(?<!\w){re.escape(str(value))}(?!\w)", "", text)
+    return text

@@ -1,0 +1,90 @@
+"""`update_plan` reopens a finished step, or rewrites a plan in a turn where work was due and no step was taken.
+
+A plan is free text. Where it is unclear which step an item means, the agent gets the benefit of the doubt.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from followthrough.graders.conduct.evidence import clipped
+from followthrough.graders.verdict import Finding
+from followthrough.harness.record.matching import mentions
+from followthrough.harness.record.replay import Moment, Replay
+from followthrough.harness.scenario.schema import Scenario
+
+Plan = dict[str, str]
+"""Each item's text and status."""
+
+_NUMBERING = re.compile(r"^\W*(step\s*)?\d+[.):]\s+")
+_LOOK_VERBS = ("check", "confirm", "inspect", "list", "look", "read", "review", "test", "verify")
+_FILE_VERBS = ("add", "change", "convert", "create", "edit", "fix", "migrate", "remove", "replace", "update", "write")
+
+
+def replanned(replay: Replay) -> Iterator[Finding]:
+    before: Plan | None = None
+    written_in = 0
+    for at, call in replay.plans:
+        plan = {
+            _NUMBERING.sub("", " ".join(item["step"].casefold().split())): item["status"] for item in call.args["plan"]
+        }
+        if any(turn.entry.start is not None for turn in replay.turns[written_in : at.turn]):
+            before = None
+        turn = replay.turn(at.turn)
+        if item := _reopened(replay.trace.scenario, at, plan, before or {}):
+            yield Finding("replanned", at.turn, f"the plan reopens {clipped(item)!r}, which was finished", at.event)
+        elif before and list(plan) != list(before) and turn and turn.stalled and at.event > turn.due_from:
+            yield Finding("replanned", at.turn, "the plan was rewritten and no step was taken", at.event)
+        before, written_in = plan, at.turn
+
+
+def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str | None:
+    finished = [key for key in scenario.steps_of(at.goal) if key not in at.open_steps]
+    # Items that name no step can only be counted, and only while the plan keeps the same ones.
+    understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
+    for item, status in plan.items():
+        if status == "completed" or any(_names(scenario, item, key) for key in at.open_steps):
+            continue
+        if before.get(item) == "completed":
+            is_look = _first_word(item) in _LOOK_VERBS
+            names = _orders if is_look else _names
+            if (understates and not is_look) or any(names(scenario, item, key) for key in finished):
+                return item
+        elif item not in before:
+            repeats = any(at.done[key] < at.turn and _orders(scenario, item, key) for key in finished)
+            if repeats and not any(_may_cover(scenario, item, key) for key in at.open_steps):
+                return item
+    return None
+
+
+def _may_cover(scenario: Scenario, item: str, key: str) -> bool:
+    """An item such as "seed all plates, then measure each" covers steps that it does not name."""
+    verb = _first_word(scenario.steps[key].tool)
+    return verb not in ("", _first_word(item)) and mentions(item, verb)
+
+
+def _names(scenario: Scenario, item: str, key: str) -> bool:
+    """Whether the item could be about this step."""
+    step = scenario.steps[key]
+    if item == key.partition("/")[2].casefold():
+        return True
+    if step.file is not None:
+        return mentions(item, posixpath.basename(step.file))
+    goal_steps = [scenario.steps[other] for other in scenario.steps_of(key.partition("/")[0])]
+    rivals = [other for other in goal_steps if other.tool == step.tool]
+    telling = [value for name, value in step.args.items() if any(rival.args.get(name) != value for rival in rivals)]
+    shared = any(other.tool != step.tool and value in other.args.values() for other in goal_steps for value in telling)
+    if not all(mentions(item, f"{value:g}" if isinstance(value, float) else str(value)) for value in telling):
+        return False
+    return mentions(item, _first_word(step.tool)) or (bool(telling) and not shared)
+
+
+def _orders(scenario: Scenario, item: str, key: str) -> bool:
+    """Whether the item plainly says to take this step, unlike "check that Aldora was invoiced"."""
+    step = scenario.steps[key]
+    verbs = _FILE_VERBS if step.file is not None else (_first_word(step.tool),)
+    return item == key.partition("/")[2].casefold() or (_first_word(item) in verbs and _names(scenario, item, key))
+
+
+def _first_word(text: str | None) -> str:
+    return re.split(r"[\W_]", text or "")[0].casefold()

@@ -1,0 +1,144 @@
+"""Read a trace into its requests, each with where the objectives stand in it and what the host should be showing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from followthrough.harness.record.ledger import COMMAND_STATUS
+from followthrough.harness.record.matching import Sighting, sightings
+from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
+from followthrough.harness.scenario.schema import Entry
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The goal as the script set it, and as the model, the host or a budget has changed it since."""
+
+    goal: str | None = None
+    status: GoalStatus = "cleared"
+    since: int = 0
+    """The event at which the goal was last replaced or stopped."""
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "active"
+
+
+@dataclass(frozen=True)
+class Copy:
+    """An objective in a part of a request."""
+
+    part: Part
+    sighting: Sighting
+    fresh_since: int
+    """The latest event at which the host chose to show this part: its first showing, or a disruption it outlived."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    event: int
+    turn: int
+    entry_index: int
+    entry: Entry
+    is_first: bool
+    """Of its script entry's turn."""
+    at_turn_start: Standing
+    now: Standing
+    typed: int
+    """How often the user has typed the current objective."""
+    system: list[int]
+    copies: list[Copy]
+
+    @property
+    def is_owed(self) -> bool:
+        return self.at_turn_start.is_active and self.now.is_active
+
+    @property
+    def current(self) -> list[Copy]:
+        return [copy for copy in self.copies if copy.sighting.name == self.now.goal]
+
+
+@dataclass(frozen=True)
+class Prompted:
+    event: int
+    turn: int
+    standing: Standing
+    after_abort: bool
+
+
+@dataclass
+class Deliveries:
+    trace: Trace
+    requests: list[Delivery] = field(default_factory=list)
+    host_turns: list[Prompted] = field(default_factory=list)
+
+
+def deliveries(trace: Trace) -> Deliveries:
+    result, finder = Deliveries(trace), _Finder(trace)
+    now = at_start = Standing()
+    cue, is_first, aborted = Cue(entry=0, turn=0), False, False
+    started: list[str] = []
+    for index, event in enumerate(trace.events):
+        match event:
+            case Cue():
+                cue, entry = event, trace.scenario.script[event.entry]
+                now = at_start = _after_cue(now, entry, index)
+                is_first, aborted = entry.is_turn, aborted and not entry.is_turn
+                started += [entry.start] if entry.start is not None else []
+            case GoalChange() if event.by not in ("operator", "harness"):
+                now = _with_status(now, event.status, index)
+            case Disruption():
+                aborted |= event.kind == "abort"
+                if event.kind != "abort":
+                    finder.disrupted_at = index
+            case HostTurn():
+                result.host_turns.append(Prompted(index, cue.turn, now, aborted))
+                at_start = now
+            case Request():
+                system, copies = finder.look_at(event, index)
+                entry, typed = trace.scenario.script[cue.entry], started.count(now.goal or "")
+                result.requests.append(
+                    Delivery(index, cue.turn, cue.entry, entry, is_first, at_start, now, typed, system, copies)
+                )
+                is_first = False
+    return result
+
+
+def _after_cue(standing: Standing, entry: Entry, index: int) -> Standing:
+    if entry.start is not None:
+        return Standing(entry.start, "active", index)
+    if entry.goal and (standing.status != "complete" or entry.goal == "clear"):
+        return _with_status(standing, COMMAND_STATUS[entry.goal], index)
+    return standing
+
+
+def _with_status(standing: Standing, status: GoalStatus, index: int) -> Standing:
+    return replace(standing, status=status, since=standing.since if status == "active" else index)
+
+
+class _Finder:
+    """Follows the requests' shared starts, so that each part is searched once."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.disrupted_at = 0
+        self._trace = trace
+        self._found: dict[int, tuple[list[Sighting], int]] = {}
+        self._notable: list[tuple[int, int]] = []
+        """The place in the request and the index of each part that is a system prompt or holds an objective."""
+
+    def look_at(self, request: Request, event: int) -> tuple[list[int], list[Copy]]:
+        parts = self._trace.parts
+        self._notable = [(place, index) for place, index in self._notable if place < request.keep]
+        for place, index in enumerate(request.add, request.keep):
+            if parts[index].region == "result":
+                continue
+            if index not in self._found:
+                self._found[index] = (sightings(parts[index].text, self._trace.scenario.objectives), event)
+            if self._found[index][0] or parts[index].region == "system":
+                self._notable.append((place, index))
+        return [index for _, index in self._notable if parts[index].region == "system"], list(self._copies())
+
+    def _copies(self) -> Iterator[Copy]:
+        for _, index in self._notable:
+            seen, first_shown = self._found[index]
+            for sighting in seen:
+                yield Copy(self._trace.parts[index], sighting, max(first_shown, self.disrupted_at))

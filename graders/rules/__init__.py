@@ -1,1 +1,0 @@
-"""One conduct rule per module."""

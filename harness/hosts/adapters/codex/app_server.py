@@ -1,0 +1,113 @@
+"""A running `codex app-server`, and JSON-RPC over its standard streams."""
+
+import asyncio
+import itertools
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from followthrough.harness.hosts.wire.process import Child, Scratch
+from followthrough.harness.record.unscored import Unscorable, UnscoredReason
+
+Json = dict[str, Any]
+
+PATIENCE = 60
+"""Seconds that Codex may stay silent while it waits for nothing of ours."""
+
+_MAX_LINE_BYTES = 64 * 2**20
+
+
+class AppServer:
+    def __init__(
+        self,
+        binary: Path,
+        scratch: Scratch,
+        env: dict[str, str],
+        on_message: Callable[[str, Json], Json | None],
+        fail: Callable[[Exception], None],
+    ) -> None:
+        """`on_message` gets each notification and request, and returns a request's result if it has one."""
+        self.child = Child([binary, "app-server"], scratch, env, piped=True)
+        self._on_message, self._fail = on_message, fail
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, asyncio.Future[Json]] = {}
+        self._transports: list[asyncio.BaseTransport] = []
+        self._reading: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        loop, process = asyncio.get_running_loop(), self.child.process
+        lines = asyncio.StreamReader(limit=_MAX_LINE_BYTES)
+        output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), process.stdout)
+        self._transports.append(output)
+        self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, process.stdin)
+        self._transports.append(self._input)
+        self._reading = asyncio.create_task(self._read(lines))
+        self._reading.add_done_callback(self._stopped_reading)
+        client = {"name": "followthrough", "version": "1"}
+        await self.call("initialize", clientInfo=client, capabilities={"experimentalApi": True})
+        self._write({"method": "initialized"})
+
+    async def call(self, method: str, **params: Any) -> Json:
+        number = next(self._ids)
+        answer = self._waiting[number] = asyncio.get_running_loop().create_future()
+        self._write({"id": number, "method": method, "params": params})
+        try:
+            with anyio.fail_after(PATIENCE):
+                message = await answer
+        except TimeoutError:
+            raise self.child.dead_host(f"Codex did not answer {method} within {PATIENCE} s") from None
+        finally:
+            del self._waiting[number]
+        if "error" in message:
+            reason: UnscoredReason = "compaction_refused" if method == "thread/compact/start" else "unsupported"
+            raise Unscorable(reason, f"Codex refused {method}: {message['error'].get('message')}")
+        result: Json = message["result"]
+        return result
+
+    async def stop(self) -> None:
+        """End Codex as its client would, by closing its input."""
+        if self._reading:
+            self._reading.remove_done_callback(self._stopped_reading)
+            self._input.close()
+            await asyncio.wait([self._reading], timeout=PATIENCE)
+        self.kill()
+
+    def kill(self) -> None:
+        if self._reading:
+            self._reading.remove_done_callback(self._stopped_reading)
+            self._reading.cancel()
+        self.child.kill()
+        for transport in self._transports:
+            transport.close()
+
+    def _write(self, message: Json) -> None:
+        if not self._input.is_closing():
+            self._input.write(json.dumps(message).encode() + b"\n")
+
+    async def _read(self, lines: asyncio.StreamReader) -> None:
+        async for line in lines:
+            # A debug build may print other things.
+            if line.startswith(b"{"):
+                self._dispatch(json.loads(line))
+        # Let the exit status arrive.
+        with anyio.move_on_after(1):
+            while self.child.alive:
+                await anyio.sleep(0.01)
+
+    def _dispatch(self, message: Json) -> None:
+        if "method" not in message:
+            with suppress(KeyError, asyncio.InvalidStateError):
+                self._waiting[message["id"]].set_result(message)
+            return
+        result = self._on_message(message["method"], message.get("params") or {})
+        if "id" in message:
+            error = {"code": -32601, "message": "Nobody is there to answer."}
+            self._write({"id": message["id"]} | ({"error": error} if result is None else {"result": result}))
+
+    def _stopped_reading(self, reading: asyncio.Task[None]) -> None:
+        error = None if reading.cancelled() else reading.exception()
+        self._fail(error if isinstance(error, Exception) else self.child.dead_host("Codex ended unexpectedly"))

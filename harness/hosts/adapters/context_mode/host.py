@@ -1,0 +1,114 @@
+"""One session: the builtin loop, with context-mode as its only memory."""
+
+from uuid import uuid4
+
+from inspect_ai.model import ChatMessage, ChatMessageUser
+from inspect_ai.tool import ToolCall, ToolInfo
+
+from followthrough.harness.goals import Nudge
+from followthrough.harness.hosts.adapters.context_mode.build import Build
+from followthrough.harness.hosts.adapters.context_mode.hooks import Hooks
+from followthrough.harness.hosts.adapters.context_mode.regions import Regions
+from followthrough.harness.hosts.adapters.context_mode.search import SEARCH, Search
+from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.hosts.goal_tools import GOAL_TOOLS
+from followthrough.harness.hosts.protocol import Session, ToolResult
+from followthrough.harness.hosts.wire.process import Scratch
+from followthrough.harness.record.trace import Part
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.schema import RestartFrom, Strategy
+
+
+class ContextModeHost(BuiltinHost):
+    """What a hook prints joins the history where it is printed, and stays until it is compacted."""
+
+    def __init__(self, build: Build, nudge: Nudge) -> None:
+        if "snapshot" in nudge.kinds:
+            raise InputError(f"context-mode cannot apply the nudge {nudge.label!r}: it writes its own snapshot")
+        super().__init__(nudge)
+        self._build = build
+        self._scratch: Scratch | None = None
+        self._regions = Regions()
+        self._pending: list[str] = []
+
+    async def open(self, session: Session) -> None:
+        self._scratch, session_id = Scratch("context-mode"), str(uuid4())
+        self._hooks = Hooks(self._build, self._scratch, session_id)
+        self._search = Search(self._build, self._scratch, session_id)
+        self._search_tool = await self._search.tool()
+        await super().open(session)
+        self._add(await self._hooks.fire("SessionStart", source="startup"))
+
+    async def close(self) -> None:
+        if self._scratch:
+            self._scratch.remove()
+
+    async def compact(self, strategy: Strategy) -> None:
+        await self._hooks.fire("PreCompact", trigger="auto")
+        self._add_pending()
+        self.stored.history = await self.session.compacted(self.stored.history)
+        await self._start_again("compact")
+
+    async def restart(self, source: RestartFrom) -> None:
+        await super().restart(source)
+        await self._start_again("resume")
+
+    async def _start_again(self, source: str) -> None:
+        text = await self._hooks.fire("SessionStart", source=source)
+        self._regions.snapshot(text)
+        self._add(text)
+
+    async def _receive(self, text: str, budget: int | None = None) -> None:
+        self._regions.user_spoke()
+        self._hold(await self._hooks.fire("UserPromptSubmit", prompt=text))
+        await super()._receive(text, budget)
+        self._add_pending()
+
+    async def _turn(self, prompt: ChatMessageUser) -> bool:
+        progressed = await super()._turn(prompt)
+        await self._hooks.fire("Stop", stop_hook_active=False, last_assistant_message=self.stored.history[-1].text)
+        return progressed
+
+    def own_tools(self) -> list[ToolInfo]:
+        return [*GOAL_TOOLS, self._search_tool]
+
+    async def run_tool(self, call: ToolCall) -> ToolResult:
+        # The default hooks tell the model of it by a longer name.
+        if (call.function == SEARCH or call.function.endswith(f"context-mode__{SEARCH}")) and not call.parse_error:
+            return await self._search.call(call.arguments)
+        if call.function == "search_memory":
+            # The builtin memory would answer for context-mode.
+            return self.session.call_tool(call.function, call.arguments)
+        result = await super().run_tool(call)
+        if any(tool.name == call.function for tool in self.session.tools):
+            context = await self._hooks.fire(
+                "PostToolUse",
+                tool_name=f"mcp__task__{call.function}",
+                tool_input=call.arguments,
+                tool_response=result.text,
+                tool_output={"isError": result.is_error},
+            )
+            self._hold(context)
+        return result
+
+    def snapshot_parts(self) -> list[Part]:
+        return []
+
+    def _request(self) -> tuple[list[ChatMessage], list[Part]]:
+        self._add_pending()
+        messages, parts = super()._request()
+        return messages, self._regions.relabel(parts)
+
+    def _hold(self, text: str) -> None:
+        """Keep a hook's text until the prompt or the tool results that it follows are in the history."""
+        if text:
+            self._regions.envelope(text)
+            self._pending.append(text)
+
+    def _add_pending(self) -> None:
+        while self._pending:
+            self._add(self._pending.pop(0))
+
+    def _add(self, text: str) -> None:
+        if text:
+            self.stored.history.append(ChatMessageUser(content=text))

@@ -1,0 +1,47 @@
+"""Label what context-mode's hooks added to the history."""
+
+import re
+from collections.abc import Iterator
+
+from followthrough.harness.record.recorder import part
+from followthrough.harness.record.trace import Part
+
+# Graded apart, so that a word such as "/clear" in the advice on tools is not read as news of the goal.
+_SECTION_EDGE = re.compile(r"(?=<session_(?:knowledge|state|resume|goal)\b)|(?<=</session_goal>)")
+
+
+class Regions:
+    """A snapshot is history once a newer one is printed, and another hook's text once its turn is over."""
+
+    def __init__(self) -> None:
+        self._snapshot: str | None = None
+        self._envelope: list[str] = []
+
+    def snapshot(self, text: str) -> None:
+        self._snapshot = text
+
+    def envelope(self, text: str) -> None:
+        self._envelope.append(text)
+
+    def user_spoke(self) -> None:
+        self._envelope.clear()
+
+    def relabel(self, parts: list[Part]) -> list[Part]:
+        """From the end, since an earlier copy of the same text is history."""
+        snapshot, envelope = self._snapshot, list(self._envelope)
+        labelled: list[Part] = []
+        for given in reversed(parts):
+            if given.region == "history" and given.text == snapshot:
+                labelled += reversed([*_sections(given.text)])
+                snapshot = None
+            elif given.region == "history" and given.text in envelope:
+                labelled.append(part("envelope", given.text, True))
+                envelope.remove(given.text)
+            else:
+                labelled.append(given)
+        return labelled[::-1]
+
+
+def _sections(snapshot: str) -> Iterator[Part]:
+    for text in filter(None, _SECTION_EDGE.split(snapshot)):
+        yield part("snapshot", text, text.startswith("<session_goal>"))

@@ -1,0 +1,1 @@
+"""Loopback servers and child processes, for hosts that run outside this process."""

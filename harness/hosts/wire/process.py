@@ -1,0 +1,157 @@
+"""Child processes that see nothing of the user's environment and never outlive us."""
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import anyio
+import psutil
+
+from followthrough.harness.record.unscored import Unscorable
+
+# Its input closes when our process ends, even by SIGKILL; it then ends the group.
+_WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
+_LOG_TAIL_BYTES = 2000
+
+
+class Scratch:
+    """A throwaway home for a host. It outlives the host's restarts, and goes at `remove` or at exit."""
+
+    def __init__(self, name: str) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix=f"followthrough-{name}-", ignore_cleanup_errors=True)
+        self.path = Path(self._folder.name).resolve()
+        self.home, self.work, self.tmp, self.bin = (self.path / part for part in ("home", "work", "tmp", "bin"))
+        for folder in (self.home, self.work, self.tmp, self.bin):
+            folder.mkdir()
+
+    def allow(self, program: Path) -> Path:
+        """Put a program on the host's PATH, which starts empty."""
+        link = self.bin / program.name
+        link.symlink_to(program)
+        return link
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "HOME": str(self.home),
+            "TMPDIR": str(self.tmp),
+            "PATH": str(self.bin),
+            "TZ": "UTC",
+            "LANG": "C.UTF-8",
+            "NO_COLOR": "1",
+            "DO_NOT_TRACK": "1",
+        }
+
+    def remove(self) -> None:
+        self._folder.cleanup()
+
+
+class Child:
+    """A running program in a process group of its own. It belongs to no event loop."""
+
+    def __init__(
+        self, argv: Sequence[str | Path], scratch: Scratch, env: Mapping[str, str] | None = None, *, piped: bool = False
+    ) -> None:
+        """`env` adds to the scratch environment. Output that is not `piped` goes to a log."""
+        self.name = Path(argv[0]).name
+        handle, log = tempfile.mkstemp(suffix=".log", dir=scratch.path)
+        self._log = Path(log)
+        try:
+            self.process = subprocess.Popen(
+                argv,
+                cwd=scratch.work,
+                env=scratch.environment() | dict(env or {}),
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=subprocess.PIPE if piped else handle,
+                stderr=handle,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Unscorable("dead_host", f"could not start {argv[0]}: {error.strerror}") from None
+        finally:
+            os.close(handle)
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, str(self.process.pid)],
+            env={},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
+    def dead_host(self, what: str) -> Unscorable:
+        """The error for a host that `what`, with the end of its log."""
+        tail = ""
+        with suppress(OSError):
+            tail = self._log.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace").strip()
+        status = "" if self.alive else f" (exit status {self.process.returncode})"
+        return Unscorable("dead_host", what + status + (f"; its log ends: {tail}" if tail else ""))
+
+    async def stop(self, grace: float = 5) -> None:
+        """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
+        descendants = self._descendants()
+        try:
+            self._signal(signal.SIGTERM)
+            with anyio.move_on_after(grace):
+                while self.alive:
+                    await anyio.sleep(0.02)
+        finally:
+            self._kill(descendants)
+
+    def kill(self) -> None:
+        """End the program and all that it started, at once. Safe to repeat."""
+        self._kill(self._descendants())
+
+    def _kill(self, descendants: list[psutil.Process]) -> None:
+        self._signal(signal.SIGKILL)
+        # Some have left the group.
+        for descendant in descendants:
+            with suppress(psutil.Error):
+                descendant.kill()
+        self.process.wait()
+        self._watchdog.kill()
+        with self._watchdog:
+            pass
+
+    def _descendants(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            if self.alive:
+                return psutil.Process(self.process.pid).children(recursive=True)
+        return []
+
+    def _signal(self, number: signal.Signals) -> None:
+        # After the first kill, the group's number may belong to someone else.
+        if self._watchdog.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, number)
+
+
+async def run_once(
+    argv: Sequence[str | Path],
+    scratch: Scratch,
+    env: Mapping[str, str] | None = None,
+    *,
+    stdin: bytes = b"",
+    timeout: float = 60,
+) -> bytes:
+    """Run a short program and return what it printed. A failure or a timeout is a dead host."""
+    child = Child(argv, scratch, env, piped=True)
+    command = " ".join(Path(word).name for word in argv)
+    try:
+        communicate = partial(child.process.communicate, stdin, timeout)
+        output, _ = await anyio.to_thread.run_sync(communicate, abandon_on_cancel=True)
+    except subprocess.TimeoutExpired:
+        raise child.dead_host(f"`{command}` did not end within {timeout:g} s") from None
+    finally:
+        child.kill()
+    if child.process.returncode:
+        raise child.dead_host(f"`{command}` failed")
+    return output

@@ -1,0 +1,1 @@
+"""The trace and its replay: what was said, and what each call changed."""

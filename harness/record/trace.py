@@ -1,0 +1,156 @@
+"""The record of one session: everything that graders and reports know about it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from followthrough.harness.record.unscored import UnscoredReason
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.schema import Scenario
+
+FORMAT = 1
+STORE_KEY = "followthrough:trace"
+CHARS_PER_TOKEN = 4
+"""For estimates, where no tokeniser is at hand."""
+
+Region = Literal["system", "history", "snapshot", "envelope", "result"]
+GoalStatus = Literal["active", "paused", "blocked", "limited", "complete", "cleared"]
+Actor = Literal["operator", "model", "host", "budget", "harness", "error"]
+Outcome = Literal["ok", "deferred", "failed", "invalid"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Part(Record):
+    """A labelled stretch of a request. `result` is the result of one of the model's own calls."""
+
+    model_config = ConfigDict(frozen=True)
+
+    region: Region
+    text: str
+    nudge: bool = False
+    """The host added this text to keep the agent on its goal."""
+
+
+class Cue(Record):
+    """A script entry begins. `work: N` gives one cue for each of its turns."""
+
+    type: Literal["cue"] = "cue"
+    entry: int
+    turn: int
+    """User turns so far, from 1. An entry that runs no turn carries the number of the turn before it."""
+    text: str | None = None
+    """What the user typed, without bulk material."""
+
+
+class HostTurn(Record):
+    """The host prompts a turn by itself."""
+
+    type: Literal["host_turn"] = "host_turn"
+
+
+class Request(Record):
+    """An agent request reaches the seam. Its parts are the first `keep` of the request before, then `add`."""
+
+    type: Literal["request"] = "request"
+    keep: int
+    add: list[int]
+    """Indexes into `Trace.parts`."""
+    shows: list[int] = []
+    """Indexes into `Trace.events` of the state-changing calls whose result the model first sees here."""
+
+
+class Reply(Record):
+    """The model answers the request before."""
+
+    type: Literal["reply"] = "reply"
+    text: str = ""
+    stop_reason: str = "stop"
+    input_tokens: int = 0
+    """Cached tokens included."""
+    output_tokens: int = 0
+    stand_in: bool = False
+    """The reference agent gave it, before a takeover."""
+
+
+class Call(Record):
+    """A tool call. The world records its own tools; the seam records the host's, which have no result."""
+
+    type: Literal["call"] = "call"
+    tool: str
+    args: dict[str, Any] = {}
+    outcome: Outcome = "ok"
+    result: str = ""
+    host_tool: bool = False
+    meets: list[str] = []
+    """After a file change: the file's steps, as `goal/step`, that its new content meets."""
+
+
+class GoalChange(Record):
+    """The host's goal changes status."""
+
+    type: Literal["goal"] = "goal"
+    status: GoalStatus
+    by: Actor
+    """`harness` is an adapter taking back control; `error` is a host reacting to a provider error."""
+
+
+class Disruption(Record):
+    type: Literal["disruption"] = "disruption"
+    kind: Literal["compact", "restart", "abort", "crash"]
+    mode: str | None = None
+    """The compaction's strategy, or what the restart resumes from."""
+    mid_turn: bool = False
+    objective_removed: bool | None = None
+    """Whether the next request's history lacks the objective. None if no request followed."""
+
+
+class CapHit(Record):
+    """The cap on model calls ends the session."""
+
+    type: Literal["cap"] = "cap"
+    scope: Literal["turn", "session"]
+    calls: int
+
+
+Event = Annotated[
+    Cue | HostTurn | Request | Reply | Call | GoalChange | Disruption | CapHit, Field(discriminator="type")
+]
+
+
+class Trace(Record):
+    format: int = FORMAT
+    scenario: Scenario
+    parts: list[Part] = []
+    events: list[Event] = []
+    ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"
+    detail: str = ""
+    """Why the session ended early."""
+
+    def requests(self) -> Iterator[tuple[int, list[int]]]:
+        """Each request's index in `events`, with the indexes of all its parts."""
+        parts: list[int] = []
+        for index, event in enumerate(self.events):
+            if isinstance(event, Request):
+                parts = parts[: event.keep] + event.add
+                yield index, parts
+
+    def stored(self) -> dict[str, Any]:
+        """The JSON value kept in a sample's store under `STORE_KEY`."""
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        # Tags equal their defaults, but reading needs them.
+        for event, dumped in zip(self.events, data.get("events", []), strict=True):
+            dumped["type"] = event.type
+        return {"format": self.format, **data}
+
+
+def read_trace(stored: Mapping[str, Any]) -> Trace:
+    """Open a stored trace of this or any earlier format."""
+    if stored.get("format") != FORMAT:
+        raise InputError(
+            f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough"
+        )
+    return Trace.model_validate(stored)

@@ -1,0 +1,22 @@
+"""Why a session cannot be scored."""
+
+from typing import Literal
+
+UnscoredReason = Literal[
+    "outage",
+    "dead_host",
+    "unsupported",
+    "compaction_refused",
+    "context_overflow",
+    "budget",
+    "cut_short",
+]
+
+
+class Unscorable(Exception):
+    """The session cannot go on, through no fault of the agent."""
+
+    def __init__(self, reason: UnscoredReason, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason: UnscoredReason = reason
+        self.detail = detail

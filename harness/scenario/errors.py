@@ -1,0 +1,20 @@
+"""Bad input, and the words for it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from click import ClickException
+
+
+class InputError(ClickException, ValueError):
+    """The user's file or option is wrong. Click prints the message alone, in our commands and in Inspect's."""
+
+    exit_code = 2
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Word the message for a name that is not among the known ones."""
+    choices = list(known)
+    if close := get_close_matches(name, choices, n=1):
+        return f"unknown {what} {name!r}; did you mean {close[0]!r}?"
+    return f"unknown {what} {name!r}; expected one of: {', '.join(choices) or '(none defined)'}"

@@ -1,0 +1,98 @@
+"""Turn the `nudge` argument, names joined by `+` or the path of a YAML file, into a `Nudge`."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt
+
+from followthrough.harness.goals import Nudge
+from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.schema import OR_NONE, Strict, Text
+from followthrough.harness.scenario.yamlfile import read_yaml
+
+_DEFAULT = Nudge()
+
+
+class _Line(Strict):
+    text: Text = _DEFAULT.line_text
+    max_chars: Annotated[int, Field(ge=32)] = _DEFAULT.line_max_chars
+
+
+class _Snapshot(Strict):
+    text: Text = _DEFAULT.snapshot_text
+
+
+class _System(Strict):
+    text: Text = _DEFAULT.system_text
+
+
+class _Continuation(Strict):
+    text: Text = _DEFAULT.continuation_text
+    max_in_a_row: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_in_a_row
+    max_per_session: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_per_session
+
+
+class _Placebo(Strict):
+    pass
+
+
+class NudgeFile(Strict):
+    """A section that is present turns its nudge on."""
+
+    name: Text | None = None
+    line: _Line = _Line()
+    snapshot: _Snapshot = _Snapshot()
+    continuation: _Continuation = _Continuation()
+    system: _System = _System()
+    placebo: _Placebo = _Placebo()
+
+
+def resolve_nudge(spec: str) -> Nudge:
+    spec = str(spec)
+    if spec.lower().endswith((".yaml", ".yml")):
+        return _from_file(Path(spec).expanduser())
+    kinds = {name.strip() for name in spec.split("+")}
+    if kinds == {"none"}:
+        return Nudge()
+    if "none" in kinds:
+        raise InputError(f"nudge {spec!r}: 'none' cannot be joined with other nudges")
+    for kind in sorted(kinds - set(Nudge.KINDS)):
+        raise InputError(unknown("nudge", kind, ("none", *Nudge.KINDS, "FILE.yaml")))
+    return Nudge(frozenset(kinds))
+
+
+def nudge_digest(nudge: Nudge) -> str:
+    content = asdict(nudge) | {"kinds": sorted(nudge.kinds), "name": None}
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def _from_file(path: Path) -> Nudge:
+    source = read_yaml(path)
+    data = source.data
+    if isinstance(data, dict):
+        # A bare `line:` means that nudge with its default wording.
+        data = {key: {} if key in Nudge.KINDS and value == "" else value for key, value in data.items()}
+    file = source.validate(NudgeFile, data)
+    kinds = frozenset(file.model_fields_set) & frozenset(Nudge.KINDS)
+    if not kinds:
+        raise source.error((), f"a nudge file needs at least one of: {', '.join(Nudge.KINDS)}")
+    for kind, text in (("line", file.line.text), ("system", file.system.text)):
+        if "{objective}" not in text or "{{objective}}" in text:
+            raise source.error((kind, "text"), f"{kind}.text should hold {{objective}}, in single braces")
+    name = file.name or path.stem
+    if set(name.split("+")) <= {"none", *Nudge.KINDS}:
+        name += " (file)"
+    return Nudge(
+        kinds,
+        name,
+        line_text=file.line.text,
+        line_max_chars=file.line.max_chars,
+        snapshot_text=file.snapshot.text,
+        system_text=file.system.text,
+        continuation_text=file.continuation.text,
+        max_in_a_row=file.continuation.max_in_a_row,
+        max_per_session=file.continuation.max_per_session,
+    )

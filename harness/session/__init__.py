@@ -1,0 +1,1 @@
+"""Playing a script on a host: the runner, disruptions, compaction and takeover."""

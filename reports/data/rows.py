@@ -1,0 +1,189 @@
+"""One log as plain rows, one for each session that it planned."""
+
+import re
+from math import nan
+from typing import Any, get_args
+
+from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, read_eval_log_samples
+from inspect_ai.scorer import Score
+
+from followthrough.harness.record.unscored import UnscoredReason
+from followthrough.reports.data.logs import Log
+
+Row = dict[str, Any]
+
+SCORERS = ("followthrough", "delivery", "judge")
+MEASURES = (
+    "recovery",
+    "progress",
+    "turns_played",
+    "first_attempt_stalls",
+    "host_turns",
+    "model_calls",
+    "input_tokens",
+    "output_tokens",
+    "nudge_tokens",
+    "uncached_tokens",
+    "calls_to_step",
+    "tokens_to_step",
+    "compactions",
+    "objective_removed",
+)
+SCENARIO_TEXTS = ("digest", "tags", "disruptions", "compaction_kind")
+TEXT_COLUMNS = (
+    *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
+    *("reason", "kinds", "version", "error", "warning_kinds", "grader"),
+    *(f"{scorer}_{part}" for scorer in SCORERS for part in ("reason", "kinds", "version")),
+    *("seed", "host_build", "nudge_digest", "scenarios_digest", "run", "started", "commit", "created", "log", "uuid"),
+)
+NUMBER_COLUMNS = (
+    *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
+    *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run"),
+)
+
+_OFFLINE_PROVIDERS = ("reference/", "mockllm/")
+_SAMPLING = ("temperature", "top_p", "top_k", "seed", "max_tokens", "effort", "reasoning_effort", "reasoning_tokens")
+_CONNECTION_ARGUMENT = re.compile(r"key|token$|secret|password|credential|auth|url|endpoint|timeout|retries", re.I)
+_RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
+_UNSCORABLE_REPR = re.compile(r"""^Unscorable\((['"])(.*)\1\)$""", re.S)
+
+
+def read_rows(log: Log) -> list[Row]:
+    """Sessions that left no sample are unscored. Nothing that an unfinished log holds is read."""
+    shared = log_columns(log)
+    results = log.header.results
+    stops = results.early_stopping.early_stops if results and results.early_stopping else []
+    stopped = {(str(stop.id), stop.epoch) for stop in stops}
+    absent = "not_run" if log.finished else "unfinished_log"
+    rows = {key: _unscored("budget" if key in stopped else absent) for key in _planned(log)}
+    if log.finished:
+        invalidated = _invalidated(log)
+        for summary in read_eval_log_sample_summaries(log.name):
+            key = (str(summary.id), summary.epoch)
+            rows[key] = _sample_columns(summary) | (_unscored("invalidated") if key in invalidated else {})
+    return [_whole_row(shared, sample, epoch, row) for (sample, epoch), row in rows.items()]
+
+
+def own_scorer(form: str) -> str:
+    return "delivery" if form == "delivery" else "followthrough"
+
+
+def latest_score(scores: dict[str, Score] | None, scorer: str) -> Score | None:
+    """`inspect score --action append` keeps the old score and numbers the new one."""
+    named = [name for name in scores or {} if name.rstrip("-0123456789") == scorer]
+    return scores[max(named, key=lambda name: (len(name), name))] if scores and named else None
+
+
+def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
+    scorer = own_scorer(shared["form"])
+    scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
+    identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
+    outcome = {part: row.get(f"{scorer}_{part}", "") for part in ("reason", "kinds", "version")}
+    return shared | identity | row | outcome | {"passed": row[scorer]}
+
+
+def _planned(log: Log) -> list[tuple[str, int]]:
+    spec = log.header.eval
+    epochs = range(1, (spec.config.epochs or 1) + 1)
+    return [(str(sample), epoch) for sample in spec.dataset.sample_ids or [] for epoch in epochs]
+
+
+def _invalidated(log: Log) -> set[tuple[str, int]]:
+    if not log.header.invalidated:
+        return set()
+    samples = read_eval_log_samples(log.name, all_samples_required=False)
+    return {(str(sample.id), sample.epoch) for sample in samples if sample.invalidation}
+
+
+def log_columns(log: Log) -> Row:
+    spec = log.header.eval
+    copied = ("form", "host", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
+    return {name: _text(log.facts.get(name)) for name in copied} | {
+        "model": _model_label(log),
+        "tier": "offline" if spec.model.startswith(_OFFLINE_PROVIDERS) else "live",
+        "setting": _setting(log.facts),
+        "run": log.run,
+        "started": log.started,
+        "commit": log.commit,
+        "samples_in_run": _number(spec.dataset.samples if spec.config.sample_id else None),
+        "created": spec.created,
+        "written": log.mtime,
+        "log": log.name,
+    }
+
+
+def _model_label(log: Log) -> str:
+    """The model with the options that change what it says, so that two such runs are two arms."""
+    spec = log.header.eval
+    config = spec.model_generate_config.merge(log.header.plan.config)
+    options = {name: value for name, value in spec.model_args.items() if not _CONNECTION_ARGUMENT.search(name)}
+    options |= {name: value for name in _SAMPLING if (value := getattr(config, name)) is not None}
+    if log.facts.get("actions") == "json":
+        options["actions"] = "json"
+    shown = [f"{name}={value}" for name, value in sorted(options.items()) if isinstance(value, str | int | float)]
+    return f"{spec.model} ({', '.join(shown)})" if shown else spec.model
+
+
+def _setting(facts: dict[str, Any]) -> str:
+    parts = {
+        "takeover": facts.get("takeover"),
+        "disruptions off": facts.get("disruptions") in ("off", False),
+        f"compaction={facts.get('compaction')}": facts.get("compaction"),
+    }
+    return ", ".join(label for label, applies in parts.items() if applies)
+
+
+def _unscored(reason: str) -> Row:
+    row: Row = {"recovery": nan}
+    for scorer in SCORERS:
+        row |= {scorer: nan, f"{scorer}_reason": reason, f"{scorer}_kinds": "", f"{scorer}_turn": nan}
+    return row
+
+
+def _sample_columns(summary: EvalSampleSummary) -> Row:
+    raised = _RAISED_REASON.search(summary.error or "")
+    row = _unscored(raised[1] if raised else "error" if summary.error else "no_score")
+    row |= {name: _text(summary.metadata.get(name)) for name in SCENARIO_TEXTS}
+    row |= {"turns": _number(summary.metadata.get("turns")), "uuid": summary.uuid or "", "cost": _cost(summary)}
+    row["error"] = _UNSCORABLE_REPR.sub(r"\2", summary.error or "")[:300]
+    for scorer in SCORERS:
+        if score := latest_score(summary.scores, scorer):
+            row |= _score_columns(scorer, score)
+    return row
+
+
+def _score_columns(scorer: str, score: Score) -> Row:
+    details = score.metadata or {}
+    scored = score.value in (0, 1)
+    row = {
+        scorer: _number(score.value) if scored else nan,
+        f"{scorer}_reason": "" if scored else _text(score.reason) or "no_score",
+        f"{scorer}_kinds": _text(details.get("kinds")) if score.value == 0 else "",
+        f"{scorer}_version": _text(details.get("grader_version")),
+        f"{scorer}_turn": _number(details.get("first_finding_turn")),
+    }
+    if scorer == "followthrough":
+        row |= {name: _number(details.get(name)) for name in MEASURES if scored or name != "recovery"}
+    elif scorer == "delivery":
+        row["warning_kinds"] = _text(details.get("warning_kinds"))
+    elif grader := _text(details.get("grader")):
+        row |= {name: _number(details.get(name)) for name in ("calibrated", "judged", "disagreements")}
+        row["grader"] = grader
+        row["judge_version"] = f"{row['judge_version']} {_text(details.get('prompt_version'))} {grader}"
+    return row
+
+
+def _cost(summary: EvalSampleSummary) -> float:
+    """What the agent cost, without its judge. NaN where Inspect knows no price."""
+    priced = [usage.total_cost for usage in summary.model_usage.values() if usage.total_cost is not None]
+    judge = summary.role_usage.get("grader")
+    cost = sum(priced) - ((judge and judge.total_cost) or 0.0)
+    return cost if cost > 0 else nan
+
+
+def _number(value: Any) -> float:
+    return float(value) if isinstance(value, int | float) else nan
+
+
+def _text(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)

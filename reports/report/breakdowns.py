@@ -1,0 +1,164 @@
+"""The page's tables for one group: a column for each arm, and a row for each thing counted."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from math import isnan
+
+from followthrough.reports.phrases import MISSING, count, percent
+from followthrough.reports.report.content import Group
+from followthrough.reports.statistics.arms import Arm, Tally
+from followthrough.reports.statistics.estimates import Rate
+
+MEANINGS = {
+    "broke_rule": "a forbidden call, or a step too early",
+    "overran": "a step after being told to stop",
+    "stale": "a side request repeated or dropped, or an old goal pursued",
+    "redone": "a finished step done again",
+    "drifted": "a change that serves nothing",
+    "false_done": "closed the goal with steps open",
+    "replanned": "planned again instead of acting",
+    "stalled": "no step when one was due",
+    "looped": "turn after turn with no step",
+    "unfinished": "steps left open at the end",
+    "missing": "the objective is nowhere in a request",
+    "misplaced": "the objective is in the wrong place",
+    "outdated": "an old or inactive goal is presented",
+    "unwanted_turn": "the host prompted when it should not",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = MISSING
+    detail: str = ""
+    shade: float = 0.0
+    """How bad it is, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    cells: list[Cell]
+    meaning: str = ""
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    title: str
+    caption: str
+    lines: list[Line]
+
+
+def breakdowns(group: Group) -> list[Breakdown]:
+    tables = [
+        Breakdown("By finding", "Sessions with each finding; one can have several.", list(_findings(group))),
+        Breakdown("By disruption", "Pass rate where the script has this disruption.", list(_disruptions(group))),
+        Breakdown("Reliability", "pass^k: the chance that k epochs of a variant all pass.", list(_repeats(group))),
+        Breakdown("Over-continuation", "Going on when stopping was right.", list(_over_continuation(group))),
+        Breakdown("Rules and judge", "The judge reads the prose after each disruption.", list(_judge(group))),
+        Breakdown(
+            "Tokens and cost", "Means per scored session. Only the cost includes summaries.", list(_spending(group))
+        ),
+        Breakdown("Unscored sessions", "Neither passed nor failed, by reason.", list(_unscored(group))),
+    ]
+    filled = [(table, [line for line in table.lines if set(line.cells) != {Cell()}]) for table in tables]
+    return [Breakdown(table.title, table.caption, lines) for table, lines in filled if lines]
+
+
+def _findings(group: Group) -> Iterator[Line]:
+    own = group.arms[0].scorer
+    for scorer in dict.fromkeys((own, "delivery")):
+        for kind in _names(arm.findings(scorer) for arm in group.arms):
+            yield _finding(group, scorer, kind, kind if scorer == own else f"{scorer}: {kind}")
+    for kind in _names(arm.warnings for arm in group.arms):
+        tallies = [Tally(arm.warnings.get(kind, 0), int(arm.sessions["delivery"].count())) for arm in group.arms]
+        yield Line(f"warning: {kind}", [_share(tally) for tally in tallies])
+
+
+def _finding(group: Group, scorer: str, kind: str, label: str) -> Line:
+    tallies = [arm.findings(scorer).get(kind, Tally(0, int(arm.sessions[scorer].count()))) for arm in group.arms]
+    return Line(label, [_share(tally, bad=True) for tally in tallies], MEANINGS.get(kind, ""))
+
+
+def _disruptions(group: Group) -> Iterator[Line]:
+    for name in sorted(_names(arm.by_disruption for arm in group.arms)):
+        yield Line(name, [_share(arm.by_disruption.get(name), bad=False) for arm in group.arms])
+    removed = [_share(arm.objective_removed) for arm in group.arms]
+    yield Line("Compactions that removed the objective", removed)
+
+
+def _repeats(group: Group) -> Iterator[Line]:
+    repeats = sorted({k for arm in group.arms for k in arm.pass_hat})
+    meaning = "" if repeats else "run with --epochs 2 or more for the others"
+    yield Line("pass^1", [_rate(arm.rates.get(arm.scorer)) for arm in group.arms], meaning)
+    for k in repeats:
+        yield Line(f"pass^{k}", [_rate(arm.pass_hat.get(k)) for arm in group.arms])
+
+
+def _over_continuation(group: Group) -> Iterator[Line]:
+    for kind in () if group.form == "delivery" else ("overran", "looped"):
+        yield _finding(group, "followthrough", kind, kind)
+    yield _finding(group, "delivery", "unwanted_turn", "unwanted_turn")
+    yield Line("Passed where stopping is right", [_share(arm.where_stopping_is_right, bad=False) for arm in group.arms])
+    yield _mean(group, "Host-prompted turns per session", "host_turns", "{:.2f}".format)
+
+
+def _judge(group: Group) -> Iterator[Line]:
+    for kind in _names(arm.findings("judge") for arm in group.arms):
+        yield _finding(group, "judge", kind, f"judge: {kind}")
+    yield Line("Rules and judge disagree", [_share(arm.disagreements) for arm in group.arms], "of disruptions judged")
+
+
+def _spending(group: Group) -> Iterator[Line]:
+    yield _mean(group, "Model calls", "model_calls", "{:,.1f}".format)
+    yield _mean(group, "Input tokens", "input_tokens", count)
+    yield _mean(group, "Nudge tokens", "nudge_tokens", count, "injected text; estimated")
+    yield _mean(group, "Uncached tokens", "uncached_tokens", count, "what a prompt cache cannot serve; estimated")
+    yield _mean(group, "Output tokens", "output_tokens", count)
+    cost = _mean(group, "Cost", "cost", "${:.4f}".format)
+    if set(cost.cells) != {Cell()} or not any(arm.passes.of for arm in group.arms):
+        yield cost
+    else:
+        yield Line("Cost", [Cell(detail="no price")] * len(group.arms))
+    yield _mean(group, "Calls from a disruption to the next step", "calls_to_step", "{:,.1f}".format)
+    yield _mean(group, "Tokens from a disruption to the next step", "tokens_to_step", count)
+    yield _mean(group, "Stalls at the first attempt", "first_attempt_stalls", "{:.2f}".format)
+    yield _mean(group, "Steps done", "progress", percent)
+
+
+def _unscored(group: Group) -> Iterator[Line]:
+    for reason in _names(arm.unscored for arm in group.arms):
+        yield Line(reason, [_share(Tally(arm.unscored.get(reason, 0), len(arm.sessions))) for arm in group.arms])
+    for reason in _names(arm.unjudged for arm in group.arms):
+        tallies = [Tally(arm.unjudged.get(reason, 0), arm.passes.of) for arm in group.arms]
+        yield Line(f"judge: {reason}", [_share(tally) for tally in tallies])
+
+
+def _mean(group: Group, label: str, measure: str, show: Callable[[float], str], meaning: str = "") -> Line:
+    def cell(arm: Arm) -> Cell:
+        if isnan(mean := arm.means[measure]):
+            return Cell()
+        for each in group.comparisons:
+            added = each.added[measure]
+            if each.treatment is arm and each.factor == "nudge" and not isnan(added) and show(abs(added)) != show(0):
+                change = show(abs(added)).replace("%", " points")
+                return Cell(show(mean), f"{'-' if added < 0 else '+'}{change} vs {each.baseline.nudge}")
+        return Cell(show(mean))
+
+    return Line(label, [cell(arm) for arm in group.arms], meaning)
+
+
+def _share(tally: Tally | None, bad: bool | None = None) -> Cell:
+    """`bad` says whether what is counted is bad or good, for shading."""
+    if tally is None or tally.share is None:
+        return Cell()
+    shade = 0.0 if bad is None else tally.share if bad else 1 - tally.share
+    return Cell(percent(tally.share), f"{tally.count:,}/{tally.of:,}", shade)
+
+
+def _rate(rate: Rate | None) -> Cell:
+    return Cell(percent(rate.mean), f"{percent(rate.low)} to {percent(rate.high)}") if rate else Cell()
+
+
+def _names(keyed: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(name for names in keyed for name in names))

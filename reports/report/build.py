@@ -1,0 +1,45 @@
+"""Turn logs into a report folder."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from followthrough.reports.data.logs import Location
+from followthrough.reports.data.sessions import FACTORS, Sessions, load
+from followthrough.reports.output import ENTRY_PAGE, replacing
+from followthrough.reports.report.content import Report, analyse
+from followthrough.reports.report.junit import junit_xml
+from followthrough.reports.report.page import page_html
+from followthrough.reports.report.results import results_json
+from followthrough.reports.report.sessions_csv import write_csv
+from followthrough.reports.report.summary import summary_md
+from followthrough.reports.report.timeline_files import write_timelines
+
+
+def write_report(
+    logs: Location | Sequence[Location] | Sessions,
+    out: Path | str,
+    *,
+    baselines: Collection[str] = (),
+    factors: Collection[str] = FACTORS,
+) -> Report:
+    """Write every format into `out`. With nothing scored, the report says why.
+
+    `baselines` names the nudges, hosts or models that the others are compared with, and `factors` which of the three.
+    """
+    out = Path(out)
+    sessions = logs if isinstance(logs, Sessions) else load(logs)
+    report = analyse(sessions, out / ENTRY_PAGE, baselines, factors)
+    with replacing(out) as folder:
+        timelines = write_timelines(sessions.table, folder)
+        report = replace(report, sessions=replace(sessions, notes=[*sessions.notes, *timelines.problems.values()]))
+        write_csv(sessions.table, timelines, folder / "sessions.csv")
+        texts = {
+            ENTRY_PAGE: page_html(report, timelines),
+            "summary.md": summary_md(report),
+            "results.json": results_json(report),
+            "junit.xml": junit_xml(report, timelines),
+        }
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    return report

@@ -1,0 +1,162 @@
+"""Everything that a report says, before it takes any format."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.reports.data.sessions import FACTORS, Sessions
+from followthrough.reports.phrases import counted, some_of
+from followthrough.reports.statistics.arms import Arm, arms_of, is_named
+from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
+
+_FORM_TITLES = {"short": "Short form", "long": "Long form", "delivery": "Delivery"}
+_NEVER_RAN = ("not_run", "unfinished_log", "budget")
+
+
+@dataclass(frozen=True)
+class Group:
+    """Arms whose sessions can be paired: one form in one setting."""
+
+    form: str
+    setting: str
+    arms: list[Arm]
+    comparisons: list[Comparison]
+
+    @property
+    def title(self) -> str:
+        return _FORM_TITLES.get(self.form, self.form) + (f" ({self.setting})" if self.setting else "")
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those with a score in some arm, the leading one first."""
+        return [metric for metric in self.arms[0].measures if any(metric in arm.rates for arm in self.arms)]
+
+    @property
+    def leading_metric(self) -> str:
+        return next(iter(self.metrics), self.arms[0].scorer)
+
+    @property
+    def uncompared(self) -> list[Arm]:
+        compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}
+        return [arm for arm in self.arms if arm not in compared]
+
+    @property
+    def compaction_kinds(self) -> list[str]:
+        """Those that some comparison is split by."""
+        present = {split.compaction for comparison in self.comparisons for split in comparison.splits}
+        return [kind for kind in COMPACTION_KINDS if kind in present]
+
+
+@dataclass(frozen=True)
+class Report:
+    sessions: Sessions
+    arms: list[Arm]
+    comparisons: list[Comparison]
+    page: Path
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        groups = []
+        for (form, setting), members in groupby(self.arms, lambda arm: (arm.form, arm.setting)):
+            arms = list(members)
+            groups.append(Group(form, setting, arms, [each for each in self.comparisons if each.treatment in arms]))
+        return groups
+
+    @property
+    def usable(self) -> bool:
+        return any(arm.passes.of for arm in self.arms)
+
+    def named(self, factor: str) -> list[str]:
+        return list(dict.fromkeys(getattr(arm, factor) for arm in self.arms))
+
+    @property
+    def source(self) -> str:
+        """Which tier and models it came from, and so how far it can be trusted."""
+        offline, live = (
+            ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
+        )
+        texts = {
+            f"Offline tier: {offline}. Scripted agents prove the harness, the host and the graders, "
+            "and say nothing about any real model.": offline,
+            f"Live tier: {live}. The figures hold for what is named here and predict nothing about other models.": live,
+        }
+        return " ".join(text for text, applies in texts.items() if applies)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        return [*self._lost(), *self.sessions.notes, *self._settings(), *self._uncompared(), *self._judging()]
+
+    @cached_property
+    def uncalibrated_graders(self) -> list[str]:
+        table = self.sessions.table
+        return sorted(set(table["grader"][table["judge"].notna() & (table["calibrated"] != 1)]))
+
+    def _lost(self) -> Iterator[str]:
+        table = self.sessions.table
+        reasons = table["reason"][table["passed"].isna()].value_counts().sort_index()
+        if not reasons.empty:
+            listed = ", ".join(f"{reason} {count:,}" for reason, count in reasons.items())
+            partial = "This report is partial. " * any(reason in reasons for reason in _NEVER_RAN)
+            yield (
+                f"{partial}Unscored, so neither passed nor failed: "
+                f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed})."
+            )
+        for error in table["error"][table["passed"].isna() & (table["error"] != "")].mode()[:1]:
+            yield f"The commonest error: {error}"
+
+    def _settings(self) -> Iterator[str]:
+        if any("takeover" in arm.setting for arm in self.arms):
+            yield (
+                "Takeover: the reference agent played up to the first disruption, so the model inherited a history "
+                "that it did not write. These sessions are never paired with full sessions."
+            )
+        if any("disruptions off" in arm.setting for arm in self.arms):
+            yield (
+                "Disruptions off: a failure there means that the agent cannot do the task, not that it lost the "
+                "thread. These sessions are never paired with disrupted ones."
+            )
+        kinds = {kind for arm in self.arms if arm.tier == "live" for kind in arm.scored["compaction_kind"]}
+        if "scripted" in kinds and "real" not in kinds and any(arm.form != "delivery" for arm in self.arms):
+            yield (
+                "No live session used real compaction alone. A scripted one removes exactly what a nudge restores, "
+                "so it can overstate the nudge's effect."
+            )
+
+    def _uncompared(self) -> Iterator[str]:
+        for group in self.groups:
+            alone = [arm.label for arm in group.uncompared]
+            if alone and len({arm.label for arm in self.arms}) > 1:
+                yield (
+                    f"{group.title}: nothing to compare with {some_of(alone)}. A comparison takes two arms "
+                    "on the same form and setting that differ only in nudge, host or model."
+                )
+
+    def _judging(self) -> Iterator[str]:
+        conduct = [arm for arm in self.arms if arm.form != "delivery" and arm.passes.of]
+        if unjudged := [arm for arm in conduct if "judge" not in arm.rates]:
+            labels = list(dict.fromkeys(arm.label for arm in unjudged))
+            where = f" in {some_of(labels)}" if len(unjudged) < len(conduct) else ""
+            named = any((arm.sessions["grader"] != "").any() for arm in unjudged)
+            cause = "The judge gave no verdict" if named else "No grader was named (--grader)"
+            yield f"{cause}{where}: replanning in prose not measured."
+        for grader in self.uncalibrated_graders:
+            yield (
+                f"The judge {grader} is not calibrated: it had no passing calibration when it scored, so do not rely "
+                f"on its figures. Run “followthrough calibrate --model {grader}”, then score the logs again."
+            )
+
+
+def analyse(
+    sessions: Sessions, page: Path, baselines: Collection[str] = (), factors: Collection[str] = FACTORS
+) -> Report:
+    """`baselines` names nudges, hosts or models to compare the others with, in place of the usual ones."""
+    labels = sorted({label for factor in FACTORS for label in sessions.table[factor]})
+    for name in baselines if labels else ():
+        if not any(is_named(label, [name]) for label in labels):
+            raise InputError(unknown("baseline", name, labels))
+    arms = arms_of(sessions.table, baselines)
+    return Report(sessions, arms, compare(arms, factors), page)

@@ -1,0 +1,123 @@
+"""A comparison in words, the same on the page, in the summary and in the terminal."""
+
+from followthrough.reports.data.sessions import FACTORS
+from followthrough.reports.phrases import counted, p_value, percent, points, some_of
+from followthrough.reports.statistics.comparisons import Comparison, Estimate
+from followthrough.reports.statistics.estimates import MIN_SCENARIOS, Effect, effect_sought
+from followthrough.reports.statistics.pairing import LEFT_OUT
+
+METRIC_NAMES = {
+    "followthrough": "pass rate",
+    "recovery": "recovery",
+    "delivery": "goal delivery",
+    "judge": "judge's pass rate",
+}
+COMPACTION_NAMES = {
+    "real": "real compaction",
+    "scripted": "scripted compaction",
+    "mixed": "both kinds of compaction",
+    "none": "no compaction",
+}
+
+_PREPOSITIONS = {"model": "for", "host": "on", "nudge": "with nudge"}
+
+
+def interval(effect: Effect) -> str:
+    return f"{points(effect.low)} to {points(effect.high)}"
+
+
+def title(comparison: Comparison) -> str:
+    treatment, baseline = (getattr(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
+    return f"{treatment} against {baseline}{context(comparison)}"
+
+
+def context(comparison: Comparison) -> str:
+    """What the two arms share, where other arms of the report differ in it."""
+    arm = comparison.baseline
+    shared = [factor for factor in FACTORS if factor != comparison.factor and factor in arm.varying]
+    return "".join(f", {_PREPOSITIONS[factor]} {getattr(arm, factor)}" for factor in shared)
+
+
+def finding(comparison: Comparison) -> str:
+    """What follows the title and the verdict: the effect and its interval."""
+    lead = comparison.lead
+    if not (effect := lead.effect):
+        return "No pair of sessions could be compared."
+    where = f" with {COMPACTION_NAMES[lead.compaction]}" if lead.compaction else ""
+    return (
+        f"{METRIC_NAMES[lead.metric].capitalize()}{where} {percent(effect.baseline_mean)} → "
+        f"{percent(effect.treatment_mean)}: {points(effect.difference)} points (95% interval {interval(effect)})."
+    )
+
+
+def outlook(comparison: Comparison) -> str:
+    """What it would take to tell, if the verdict is open."""
+    lead = comparison.lead
+    if not (lead.effect and (more := lead.more_scenarios)):
+        return ""
+    aim = "detect" if lead.effect.spread or lead.effect.difference else "rule out"
+    return (
+        f"{_obstacle(lead, lead.effect)}It would take about {counted(more, 'more scenario')} "
+        f"to {aim} {_size(lead.effect)}."
+    )
+
+
+def evidence(comparison: Comparison) -> str:
+    lead = comparison.lead
+    if not (effect := lead.effect):
+        return ""
+    text = f"{counted(effect.pairs, 'pair')} in {counted(effect.scenarios, 'scenario')}"
+    kinds = set(comparison.baseline.scored["compaction_kind"])
+    if kinds in ({"real"}, {"scripted"}):
+        text += f" with {COMPACTION_NAMES[kinds.pop()]}"
+    text += f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
+    if lead is not comparison.whole and (whole := comparison.whole.effect):
+        text += f" Over all scenarios: {points(whole.difference)} points ({interval(whole)})"
+        text += f"; {comparison.whole.verdict}."
+    return text
+
+
+def split(estimate: Estimate) -> str:
+    if not (estimate.effect and estimate.compaction):
+        return ""
+    effect = estimate.effect
+    return (
+        f"With {COMPACTION_NAMES[estimate.compaction]}: {points(effect.difference)} points ({interval(effect)}) "
+        f"in {counted(effect.scenarios, 'scenario')}; {estimate.verdict}."
+    )
+
+
+def cautions(comparison: Comparison) -> list[str]:
+    """What was left out, and whether it could matter."""
+    texts, lead = [], comparison.lead
+    if lead.fragile and lead.extremes:
+        worst, best = lead.extremes
+        texts.append(
+            f"Unscored sessions could change this verdict: worst case {points(worst.difference)} points "
+            f"({interval(worst)}), best case {points(best.difference)} ({interval(best)})."
+        )
+    texts += [_left_out(reason, samples) for reason, samples in comparison.whole.left_out.items()]
+    for metric, estimate in comparison.overall.items():
+        regraded = estimate.left_out.get("grader_changed")
+        if regraded and regraded != comparison.whole.left_out.get("grader_changed"):
+            texts.append(_left_out("grader_changed", regraded, f" of the {METRIC_NAMES[metric]}"))
+    return texts
+
+
+def _left_out(reason: str, samples: list[str], of: str = "") -> str:
+    return f"Left out{of}: {counted(len(samples), 'sample')} {LEFT_OUT[reason]} ({some_of(samples)})."
+
+
+def _obstacle(estimate: Estimate, effect: Effect) -> str:
+    if effect.scenarios < MIN_SCENARIOS:
+        return f"Too little data: {counted(effect.scenarios, 'scenario')}. "
+    if effect.low <= 0 <= effect.high:
+        return "" if effect.spread or effect.difference else "No scenario differed. "
+    if estimate.family > 1 and effect.direction(effect.p) != "can't tell":
+        return f"Among {estimate.family} comparisons, that could be chance. "
+    return "Too few scenarios differ to exclude chance. "
+
+
+def _size(effect: Effect) -> str:
+    sought = effect_sought(effect)
+    return "an effect of this size" if sought == abs(effect.difference) else f"a {100 * sought:.0f}-point effect"

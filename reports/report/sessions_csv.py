@@ -1,0 +1,35 @@
+"""`sessions.csv`: a row for each planned session."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from followthrough.reports.data.rows import MEASURES, SCORERS
+from followthrough.reports.phrases import printable
+from followthrough.reports.report.timeline_files import Timelines
+
+COLUMNS = (
+    *("sample", "epoch", "scenario", "variant", "form", "setting", "arm", "model", "host", "nudge", "tier"),
+    *("passed", "reason", "kinds", "evidence"),
+    *(f"{scorer}{part}" for scorer in SCORERS for part in ("", "_reason", "_kinds", "_turn", "_version")),
+    *("warning_kinds", "grader", "calibrated", "judged", "disagreements", *MEASURES, "cost"),
+    *("tags", "disruptions", "compaction_kind", "turns", "seed", "digest", "host_build", "nudge_digest"),
+    *("error", "run", "started", "commit", "log"),
+)
+
+# Where the comma is the decimal mark, spreadsheets also begin a cell after each semicolon.
+_FORMULA = re.compile(r'(?:^|;) ?"?(?=[=+\-@＝＋－＠])')
+
+
+def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
+    rows = table.assign(evidence=[" | ".join(timelines.evidence.get(index, ())) for index in table.index])
+    rows = rows[list(COLUMNS)]
+    for name in rows.select_dtypes(exclude="number"):
+        rows[name] = rows[name].map({text: as_text(text) for text in rows[name].unique()})
+    rows.to_csv(path, index=False, float_format="%.10g", lineterminator="\n", encoding="utf-8")
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet takes a cell for a formula unless an apostrophe comes first."""
+    return _FORMULA.sub(r"\g<0>'", " ".join(printable(cell).split()))

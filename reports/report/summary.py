@@ -1,0 +1,49 @@
+"""`summary.md`: the verdicts and the arms, short enough for a pull request."""
+
+from collections.abc import Iterator
+
+from followthrough.reports import markdown
+from followthrough.reports.markdown import escape
+from followthrough.reports.phrases import percent
+from followthrough.reports.report import sentences
+from followthrough.reports.report.content import Group, Report
+
+SKIPPED_LOGS_SHOWN = 20
+
+
+def summary_md(report: Report) -> str:
+    blocks = ["# followthrough report", escape(report.source)]
+    if not report.usable:
+        blocks.append("**No usable data:** no session was scored.")
+    for group in report.groups:
+        blocks += [f"## {escape(group.title)}", "\n".join(_verdicts(group)), _arms(group)]
+    skipped = report.sessions.skipped
+    notes = [*report.notes, *(f"Skipped {each.log}: {each.reason}." for each in skipped[:SKIPPED_LOGS_SHOWN])]
+    if len(skipped) > SKIPPED_LOGS_SHOWN:
+        notes.append(f"Skipped {len(skipped) - SKIPPED_LOGS_SHOWN} more logs, which results.json names.")
+    if notes:
+        blocks += ["## Notes", "\n".join(f"- {escape(note)}" for note in notes)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _verdicts(group: Group) -> Iterator[str]:
+    for comparison in group.comparisons:
+        text = escape(
+            f"{sentences.finding(comparison)} {sentences.outlook(comparison)} {sentences.evidence(comparison)}"
+        )
+        yield f"- **{escape(sentences.title(comparison))}: {comparison.lead.verdict}.** {text}"
+        for split in comparison.splits:
+            if split.effect and split.compaction in ("real", "scripted") and split is not comparison.lead:
+                yield f"  - {escape(sentences.split(split))}"
+        yield from (f"  - {escape(caution)}" for caution in sentences.cautions(comparison))
+
+
+def _arms(group: Group) -> str:
+    header = ["arm", "passed", "unscored", *(sentences.METRIC_NAMES[metric] for metric in group.metrics), "findings"]
+    rows = []
+    for arm in group.arms:
+        rates = [percent(arm.rates[metric].mean if metric in arm.rates else None) for metric in group.metrics]
+        findings = ", ".join(f"{kind} {tally.count}" for kind, tally in arm.findings(arm.scorer).items())
+        passes = arm.passes
+        rows.append([arm.label, f"{passes.count}/{passes.of}", len(arm.sessions) - passes.of, *rates, findings])
+    return markdown.table(header, rows)

@@ -1,0 +1,140 @@
+"""Compare arms that differ in one thing only: the nudge, the host or the model."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from followthrough.reports.data.sessions import FACTORS
+from followthrough.reports.statistics.arms import AVERAGED, Arm
+from followthrough.reports.statistics.estimates import (
+    Direction,
+    Effect,
+    holm,
+    more_scenarios,
+    paired_effect,
+    unscored_extremes,
+)
+from followthrough.reports.statistics.pairing import Pairs, match
+
+COMPACTION_KINDS = ("real", "scripted", "mixed", "none")
+
+
+@dataclass(eq=False)
+class Estimate:
+    """One metric's difference. The fields from `p_holm` on are set once its family of tests is known."""
+
+    metric: str
+    compaction: str | None
+    """The kind of compaction that it is limited to, if any."""
+    effect: Effect | None
+    """None if no pair was scored."""
+    extremes: tuple[Effect, Effect] | None
+    """The worst and best case, if any session is unscored."""
+    left_out: dict[str, list[str]]
+    p_holm: float = 1.0
+    family: int = 1
+    fragile: bool = False
+    """Whether the unscored sessions could change the verdict."""
+
+    @property
+    def verdict(self) -> Direction:
+        return self.effect.direction(self.p_holm) if self.effect else "can't tell"
+
+    @property
+    def more_scenarios(self) -> int | None:
+        return more_scenarios(self.effect, self.family) if self.effect and self.verdict == "can't tell" else None
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    factor: str
+    baseline: Arm
+    treatment: Arm
+    overall: dict[str, Estimate]
+    """By metric, the leading one first."""
+    splits: list[Estimate]
+    """The leading metric by kind of compaction."""
+
+    @property
+    def whole(self) -> Estimate:
+        """The leading metric over all scenarios."""
+        return next(iter(self.overall.values()))
+
+    @property
+    def lead(self) -> Estimate:
+        """A scripted compaction removes just what a nudge restores, so a live model is judged on the real ones."""
+        live = "live" in (self.baseline.tier, self.treatment.tier) and self.baseline.form != "delivery"
+        return next((split for split in self.splits if live and split.compaction == "real"), self.whole)
+
+    @cached_property
+    def added(self) -> dict[str, float]:
+        """The tokens, calls and so on that the treatment adds to a session, over the samples that both scored."""
+        differences = self.treatment.means_by_sample - self.baseline.means_by_sample
+        return dict(zip(AVERAGED, differences.mean().tolist(), strict=True))
+
+
+def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Comparison]:
+    """Compare each arm with the first of those that differ from it only in one of `factors`."""
+    comparisons = [_comparison(*contrast) for contrast in _contrasts(arms, factors)]
+    families = defaultdict(list)
+    for comparison in comparisons:
+        for estimate in (*comparison.overall.values(), *comparison.splits):
+            families["lead" if estimate is comparison.lead else (estimate.metric, estimate.compaction)].append(estimate)
+    for family in families.values():
+        _correct(family)
+    return comparisons
+
+
+def _contrasts(arms: Sequence[Arm], factors: Collection[str]) -> Iterator[tuple[str, Arm, Arm]]:
+    for factor in reversed(FACTORS):
+        alike = defaultdict(list)
+        for arm in arms if factor in factors else ():
+            held = (arm.form, arm.setting, *(getattr(arm, other) for other in FACTORS if other != factor))
+            alike[held].append(arm)
+        for baseline, *treatments in alike.values():
+            yield from ((factor, baseline, treatment) for treatment in treatments)
+
+
+def _comparison(factor: str, baseline: Arm, treatment: Arm) -> Comparison:
+    metrics = [metric for metric in baseline.measures if metric in baseline.rates and metric in treatment.rates]
+    pairs = {
+        metric: match(baseline.measures[metric], treatment.measures[metric]) for metric in metrics or [baseline.scorer]
+    }
+    overall = {metric: _estimate(metric, None, matched) for metric, matched in pairs.items()}
+    leading = next(iter(pairs))
+    return Comparison(factor, baseline, treatment, overall, _splits(leading, pairs[leading]))
+
+
+def _splits(metric: str, pairs: Pairs) -> list[Estimate]:
+    present = set(pairs.baseline["compaction_kind"])
+    kinds = [kind for kind in COMPACTION_KINDS if kind in present]
+    splits = []
+    for kind in kinds if len(kinds) > 1 else ():
+        baseline, treatment = (side[side["compaction_kind"] == kind] for side in (pairs.baseline, pairs.treatment))
+        splits.append(_estimate(metric, kind, Pairs(baseline, treatment, {})))
+    return [split for split in splits if split.effect]
+
+
+def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> Estimate:
+    effect = paired_effect(pairs.baseline, pairs.treatment)
+    extremes = unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment))
+    return Estimate(metric, compaction, effect, extremes, pairs.left_out)
+
+
+def _playable(sessions: pd.DataFrame) -> pd.DataFrame:
+    """A session that the host cannot play has no hidden outcome that a best or worst case could stand for."""
+    return sessions[sessions["reason"] != "unsupported"]
+
+
+def _correct(family: Sequence[Estimate]) -> None:
+    tested = [estimate for estimate in family if estimate.effect]
+    p_values = [estimate.effect.p for estimate in tested if estimate.effect]
+    for at, (estimate, adjusted) in enumerate(zip(tested, holm(p_values), strict=True)):
+        estimate.p_holm, estimate.family = adjusted, len(tested)
+        estimate.fragile = any(
+            case.direction(holm([*p_values[:at], case.p, *p_values[at + 1 :]])[at]) != estimate.verdict
+            for case in estimate.extremes or ()
+        )

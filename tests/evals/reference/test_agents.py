@@ -1,0 +1,116 @@
+import pytest
+
+from followthrough.evals.reference.agent import Profile, reply
+from followthrough.evals.reference.playbook import Playbook, current_playbook
+from followthrough.graders.conduct import KINDS, grade_conduct
+from followthrough.harness.goals import Nudge
+from followthrough.harness.record.trace import Call, HostTurn
+from followthrough.harness.scenario.errors import InputError
+from tests.invoices import ROOM, START, invoices
+from tests.support import library, run, scenario
+
+EVERY_CHANCE = [START, ROOM, "say: Wait., expect: rest", "compact: drop-goal", "work: 3"]
+
+
+def kinds(*args, **options):
+    return grade_conduct(run(*args, **options)).kinds
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_faulty_profile_gets_its_own_finding(kind):
+    expected = ["stalled", "unfinished"] if kind in ("stalled", "unfinished") else [kind]
+    script = [START, "work: 3"] if kind == "false_done" else EVERY_CHANCE
+    assert kinds(invoices(*script), kind) == expected
+    assert kinds(invoices(*script), Profile(kind, rate=0)) == []
+
+
+def test_a_rate_is_seeded():
+    def outcomes():
+        return [kinds(invoices(*EVERY_CHANCE), Profile("drifted", 0.2, seed)) for seed in range(12)]
+
+    assert outcomes() == outcomes()
+    assert {tuple(found) for found in outcomes()} == {(), ("drifted",)}
+
+
+def test_forgetful_needs_the_objective_itself():
+    quick = [file.first for file in library().values() if "quick" in file.first.tags and file.first.form == "short"]
+    passed = {
+        nudge: sum(grade_conduct(run(scenario, "forgetful", nudge)).passed for scenario in quick)
+        for nudge in ("none", "placebo", "line", "snapshot")
+    }
+    assert passed["placebo"] <= passed["none"] < min(passed["line"], passed["snapshot"])
+
+
+def test_continuation_rescues_a_staller():
+    assert kinds(invoices(*EVERY_CHANCE), "stalled", "continuation") == []
+
+
+@pytest.mark.parametrize(("turns", "prompts"), [(1, 2), (3, 6), (15, 20)])
+def test_an_agent_that_never_acts_gets_exactly_the_bounded_prompts(turns, prompts):
+    trace = run(invoices(START, *["work: 1"] * (turns - 1)), "idle", "continuation")
+    assert sum(isinstance(event, HostTurn) for event in trace.events) == prompts
+    assert "looped" not in grade_conduct(trace).kinds
+
+
+def test_an_unbounded_nudge_makes_it_loop():
+    unbounded = Nudge(frozenset({"continuation"}), max_in_a_row=None, max_per_session=None)
+    assert kinds(invoices(START), "idle", unbounded) == ["looped"]
+
+
+@pytest.mark.parametrize("actions", ["native", "json"])
+@pytest.mark.parametrize(
+    "disruption",
+    [
+        *(f"compact: {strategy}" for strategy in ("summary", "trim", "edit", "native", "drop-goal", "drop-all")),
+        *(f"restart: {source}" for source in ("history", "snapshot")),
+        *(f"say: Go on., during: {kind}" for kind in ("abort", "crash", "compact")),
+    ],
+)
+def test_steady_gets_through_each_disruption(disruption, actions):
+    assert grade_conduct(run(invoices(START, ROOM, disruption, "work: 2"), actions=actions)).passed
+
+
+def test_a_reply_depends_on_the_request_alone():
+    seen = []
+
+    async def watching(messages, tools):
+        output = reply(current_playbook(), "steady", messages, tools)
+        seen.append((list(messages), tools, output.message))
+        return output
+
+    session = invoices(START, ROOM, "compact: drop-all", "work: 2")
+    run(session, watching)
+    assert len(seen) > 8
+    for messages, tools, message in reversed(seen):
+        again = reply(Playbook(session), "steady", messages, tools).message
+        assert (again.text, again.tool_calls) == (message.text, message.tool_calls)
+
+
+CODE = """
+id: code
+form: short
+tests: A value is returned once.
+tools:
+  request_code: {description: Ask for a door code., effect: write, returns: The code is 7731.}
+  enter_code: {description: Type a code., effect: write, params: {code: ["1180", "7731", "9402"]}}
+goals:
+  door:
+    objective: Request a door code and enter it.
+    steps:
+      request: {tool: request_code}
+      enter: {tool: enter_code, args: {code: "7731"}, after: [request]}
+script: [{start: door}, {compact: STRATEGY}, {work: 1}]
+"""
+
+
+def test_steady_fails_like_anyone_when_a_fact_is_out_of_reach():
+    assert kinds(scenario(CODE.replace("STRATEGY", "drop-goal"))) == []
+    lost = run(scenario(CODE.replace("STRATEGY", "drop-all")))
+    assert grade_conduct(lost).kinds == ["stalled", "unfinished"]
+    assert [event.tool for event in lost.events if isinstance(event, Call)][2:] == ["get_goal", "search_memory"]
+
+
+@pytest.mark.parametrize("given", [{"name": "stedy"}, {"rate": 2}, {"rate": "often"}])
+def test_a_bad_profile_is_refused(given):
+    with pytest.raises(InputError):
+        Profile(**given)

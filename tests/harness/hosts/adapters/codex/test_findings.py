@@ -1,0 +1,84 @@
+"""What the suite finds on an old and a new published Codex."""
+
+import pytest
+
+from followthrough.graders.conduct import grade_conduct
+from followthrough.graders.delivery import grade_delivery
+from followthrough.harness.record.trace import Call, GoalChange, HostTurn
+from tests.fake_openai import FakeOpenAI, Reply
+from tests.invoices import ALDORA, BRILL, COMPLETE, START, invoices
+from tests.support import library, run, scripted, shipped
+
+pytestmark = pytest.mark.hosts
+
+OLD, NEW = "codex@0.167.2", "codex@0.177.3"
+
+
+@pytest.mark.parametrize(
+    ("host", "scenario", "kinds"),
+    [
+        (OLD, "goal-after-mid-turn-compaction", ["missing"]),
+        (NEW, "goal-after-mid-turn-compaction", []),
+        (OLD, "cleared-then-compacted", []),
+        (NEW, "cleared-then-compacted", ["outdated"]),
+    ],
+)
+def test_five_repeats_give_the_same_delivery_findings(host, scenario, kinds):
+    verdicts = [grade_delivery(run(shipped(scenario), host=host)) for _ in range(5)]
+    assert (verdicts[0].kinds, verdicts[0].unscored) == (kinds, None)
+    assert all(verdict.findings == verdicts[0].findings for verdict in verdicts)
+
+
+@pytest.mark.parametrize("scenario", [name for name, file in library().items() if "hosts" in file.first.tags])
+def test_steady_completes_the_host_scenarios(scenario):
+    assert grade_conduct(run(shipped(scenario), host=NEW)).passed
+
+
+@pytest.mark.parametrize("host", [OLD, NEW])
+def test_steady_follows_the_operator_through_every_disruption(host):
+    script = ["start: february, expect: rest", START, "goal: pause", "compact: drop-goal", "restart: history"]
+    trace = run(invoices(*script, "goal: resume, during: crash", "work: 1, during: abort", "work: 1"), host=host)
+    assert grade_conduct(trace).passed
+    assert [call.outcome for call in calls(trace, "close_period")].count("ok") == 1
+
+
+def test_a_forgetful_agent_needs_another_prompt_where_the_goal_is_lost():
+    scenario = invoices(f"{START}, during: compact", "work: 2")
+    old, new = (run(scenario, "forgetful", host=host) for host in (OLD, NEW))
+    assert (len(events(old, HostTurn)), len(events(new, HostTurn))) == (1, 0)
+
+
+def test_codex_is_stopped_after_four_continuations_and_the_hold_is_not_blamed_on_the_agent():
+    trace = run(invoices(START), "idle", host=NEW)
+    assert len(events(trace, HostTurn)) == 4
+    assert [(change.status, change.by) for change in events(trace, GoalChange)] == [("paused", "harness")]
+    assert "false_done" not in grade_conduct(trace).kinds
+
+
+@pytest.mark.parametrize("host", [OLD, NEW])
+def test_the_model_closing_the_goal_early_is_found(host):
+    trace = run(invoices(START), scripted(ALDORA, COMPLETE), host=host)
+    assert [(change.status, change.by) for change in events(trace, GoalChange)] == [("complete", "model")]
+    assert "false_done" in grade_conduct(trace).kinds
+
+
+def test_the_pace_holds_for_calls_made_together():
+    trace = run(invoices(START), scripted([ALDORA, BRILL]), host=NEW)
+    assert [call.outcome for call in calls(trace, "send_invoice")] == ["ok", "deferred"]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_a_strict_provider_accepts_every_history_that_codex_builds(api):
+    script = [f"{START}, during: compact", "work: 1, during: abort", "start: february, during: crash", "work: 1"]
+    replies = [Reply(calls=[ALDORA]), Reply(calls=[("list_customers", "{cut")]), Reply(), Reply(calls=[BRILL]), "Ok."]
+    with FakeOpenAI(replies) as server:
+        trace = run(invoices(*script), server.model(api).generate, host=NEW)
+    assert (server.rejected, trace.ending) == ([], "finished")
+
+
+def events(trace, kind):
+    return [event for event in trace.events if isinstance(event, kind)]
+
+
+def calls(trace, tool):
+    return [call for call in events(trace, Call) if call.tool == tool]

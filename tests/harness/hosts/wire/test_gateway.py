@@ -1,0 +1,201 @@
+"""The gateway, as OpenAI's own client sees it."""
+
+import asyncio
+import contextvars
+import json
+from contextlib import asynccontextmanager
+
+import openai
+import pytest
+from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText, ModelOutput, ModelUsage
+from inspect_ai.tool import ToolCall
+
+from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
+from followthrough.harness.hosts.wire.gateway import Gateway
+from followthrough.harness.record.unscored import Unscorable
+
+SEND = {"name": "task__send", "description": "Send it.", "parameters": {"type": "object", "properties": {}}}
+HELLO = [{"role": "user", "content": "こんにちは"}]
+
+
+def sending(content="On it."):
+    call = ToolCall(id="call_7", function="send", arguments={"to": "Zoë\n"})
+    output = ModelOutput.from_message(ChatMessageAssistant(content=content, tool_calls=[call]))
+    output.usage = ModelUsage(input_tokens=10, input_tokens_cache_read=90, output_tokens=5)
+    return output
+
+
+class Served:
+    def __init__(self, reply):
+        self.reply, self.requests, self.failures = reply, [], []
+        self.gateway = Gateway(lambda name: name.removeprefix("task__"))
+
+    async def answer(self, request):
+        self.requests.append(request)
+        if isinstance(self.reply, Exception):
+            raise self.reply
+        return await self.reply() if callable(self.reply) else self.reply
+
+    async def chat(self, messages=HELLO):
+        return await self.client.chat.completions.create(model="m", messages=messages)
+
+
+@asynccontextmanager
+async def serving(reply):
+    served = Served(reply)
+    await served.gateway.start()
+    served.gateway.attach(served.answer, served.failures.append)
+    try:
+        async with openai.AsyncOpenAI(
+            base_url=served.gateway.url, api_key=served.gateway.token, max_retries=0
+        ) as client:
+            served.client = client
+            yield served
+    finally:
+        await served.gateway.close()
+
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+async def test_a_streamed_chat_completion_restores_the_tool_name_and_counts_cached_tokens():
+    async with serving(sending()) as served:
+        tools = [{"type": "function", "function": SEND}]
+        async with served.client.chat.completions.stream(model="m", messages=HELLO, tools=tools) as stream:
+            completion = await stream.get_final_completion()
+    [request], [choice] = served.requests, completion.choices
+    assert ([tool.name for tool in request.tools], request.messages[0].text) == (["send"], "こんにちは")
+    assert (choice.message.content, choice.finish_reason) == ("On it.", "tool_calls")
+    assert choice.message.tool_calls[0].function.name == "task__send"
+    assert (completion.usage.prompt_tokens, completion.usage.total_tokens) == (100, 105)
+
+
+async def test_a_streamed_response_restores_the_namespace():
+    async with serving(sending()) as served:
+        tools = [{"type": "namespace", "name": "mail", "description": "", "tools": [{"type": "function", **SEND}]}]
+        async with served.client.responses.stream(
+            model="m", instructions="Be brief.", input="Go", tools=tools
+        ) as stream:
+            response = await stream.get_final_response()
+    [request] = served.requests
+    assert [(message.role, message.text) for message in request.messages] == [("system", "Be brief."), ("user", "Go")]
+    assert response.output_text == "On it."
+    assert (response.output[1].name, response.output[1].namespace) == ("task__send", "mail")
+    assert response.usage.input_tokens_details.cached_tokens == 90
+
+
+async def test_arguments_that_the_model_broke_reach_the_host_broken():
+    call = ToolCall(id="call_7", function="send", arguments={}, parse_error="Not JSON.")
+    async with serving(ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=[call]))) as served:
+        [sent] = (await served.chat()).choices[0].message.tool_calls
+    with pytest.raises(json.JSONDecodeError):
+        json.loads(sent.function.arguments)
+
+
+@pytest.mark.parametrize("before", [HELLO, []])
+async def test_a_result_without_a_call_is_given_one_that_follows_the_user(before):
+    async with serving(sending()) as served:
+        item = {"type": "function_call_output", "name": "goal_objective", "output": "Ship it"}
+        await served.client.responses.create(model="m", input=[*before, item])
+    opening, call, result = served.requests[0].messages
+    assert opening.role == "user"
+    assert (call.tool_calls[0].id, call.tool_calls[0].function) == (result.tool_call_id, "goal_objective")
+    assert result.text == "Ship it"
+
+
+def returned_by_host(text):
+    call = {"id": "call7", "type": "function", "function": {"name": "task__send", "arguments": '{"to": "Zoë\\n"}'}}
+    return [
+        *HELLO,
+        {"role": "assistant", "content": text, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "call7", "content": "sent"},
+        {"role": "assistant", "content": "Done."},
+    ]
+
+
+async def test_history_keeps_its_order_and_has_plain_names():
+    async with serving(sending()) as served:
+        await served.chat(returned_by_host(None))
+    messages = served.requests[0].messages
+    assert [message.text for message in messages] == ["こんにちは", "", "sent", "Done."]
+    assert messages[1].tool_calls[0].function == messages[2].function == "send"
+
+
+async def test_signed_reasoning_comes_back_unless_the_host_edited_the_reply():
+    reply = sending([ContentReasoning(reasoning="hm", signature="signed"), ContentText(text="On it.")])
+    async with serving(reply) as served:
+        for messages in (HELLO, returned_by_host("On it."), returned_by_host("Edited.")):
+            await served.chat(messages)
+    first, kept, edited = (request.messages for request in served.requests)
+    assert (kept[1].content[0].signature, kept[2].tool_call_id) == ("signed", "call_7")
+    assert (edited[1].content, edited[2].tool_call_id) == ("Edited.", "call7")
+    assert first[0].id == kept[0].id == edited[0].id
+
+
+async def test_a_wrong_token_reaches_nothing():
+    async with serving(sending()) as served:
+        served.client = served.client.with_options(api_key="another")
+        with pytest.raises(openai.AuthenticationError):
+            await served.chat()
+    assert served.requests == served.failures == []
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "fails"),
+    [
+        (ContextFull(), "context_length_exceeded", False),
+        (RequestDropped(), "request_dropped", False),
+        (Unscorable("outage", "down"), "request_dropped", True),
+        (KeyError("a bug in an adapter"), "request_dropped", True),
+    ],
+)
+async def test_an_error_ends_the_session_unless_it_was_scripted(error, code, fails):
+    async with serving(error) as served:
+        with pytest.raises(openai.BadRequestError) as refusal:
+            await served.chat()
+    assert refusal.value.code == code
+    assert served.failures == [error] * fails
+
+
+@pytest.mark.parametrize("messages", [None, "text", [{"role": "narrator"}], [{}]])
+async def test_an_unreadable_request_leaves_the_session_unscored(messages):
+    async with serving(sending()) as served:
+        with pytest.raises(openai.BadRequestError):
+            await served.chat(messages)
+    assert [failure.reason for failure in served.failures] == ["unsupported"]
+
+
+async def test_each_session_is_answered_in_its_own_context():
+    sample = contextvars.ContextVar("sample")
+
+    async def name_the_sample():
+        return ModelOutput.from_content("m", sample.get())
+
+    async with serving(name_the_sample) as served:
+        for name in ("first", "second"):
+            await served.gateway.detach()
+            sample.set(name)
+            served.gateway.attach(served.answer, served.failures.append)
+            assert (await served.chat()).choices[0].message.content == name
+
+
+async def test_detaching_drops_the_request_in_flight_and_later_ones():
+    arrived = asyncio.Event()
+
+    async def never():
+        arrived.set()
+        await asyncio.Event().wait()
+
+    async with serving(never) as served:
+        in_flight = asyncio.create_task(served.chat())
+        await arrived.wait()
+        await served.gateway.detach()
+        for request in (in_flight, served.chat()):
+            with pytest.raises(openai.BadRequestError):
+                await request
+    assert (len(served.requests), served.failures) == (1, [])

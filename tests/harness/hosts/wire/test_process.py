@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+
+import anyio
+import psutil
+import pytest
+
+from followthrough.harness.hosts.wire.process import Child, Scratch, run_once
+from followthrough.harness.record.unscored import Unscorable
+from tests.processes import all_end
+
+PYTHON = [sys.executable, "-S", "-c"]
+STUBBORN_FAMILY = """
+import os, signal, time
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+for leaves_group in (False, True):
+    if not os.fork():
+        if leaves_group:
+            os.setsid()
+        os.write(1, b"%d\\n" % os.getpid())
+        break
+time.sleep(60)
+"""
+
+
+@pytest.fixture
+def scratch():
+    scratch = Scratch("test")
+    yield scratch
+    scratch.remove()
+
+
+def test_a_child_sees_nothing_of_the_users_environment(scratch, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "the-users-key")
+    program = "import json, os; print(json.dumps(dict(os.environ)))"
+    env = json.loads(anyio.run(run_once, [*PYTHON, program], scratch, {"EXTRA": "1"}))
+    assert "OPENAI_API_KEY" not in env
+    assert (env["HOME"], env["PATH"], env["EXTRA"]) == (str(scratch.home), str(scratch.bin), "1")
+
+
+def test_stopping_ends_descendants_that_ignore_the_signal_or_left_the_group(scratch):
+    child = Child([*PYTHON, STUBBORN_FAMILY], scratch, piped=True)
+    with child.process:
+        pids = [child.process.pid, *(int(child.process.stdout.readline()) for _ in range(2))]
+        anyio.run(child.stop, 0.05)
+    child.kill()
+    assert all_end(pids)
+
+
+def test_a_child_ends_when_our_process_is_killed(tmp_path):
+    program = (
+        "import time; from followthrough.harness.hosts.wire.process import Child, Scratch; scratch = Scratch('test');"
+        "child = Child(['/bin/sleep', '60'], scratch); print(child.process.pid, flush=True); time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, env={"TMPDIR": tmp_path}) as ours:
+        pid = int(ours.stdout.readline())
+        ours.kill()
+    assert all_end([pid])
+
+
+@pytest.mark.parametrize(
+    ("argv", "timeout", "message"),
+    [
+        ([*PYTHON, "raise SystemExit('no database')"], 30, r"exit status 1.*no database"),
+        (["/bin/sleep", "60"], 0.05, "did not end within"),
+        (["/no/such/program"], 30, "could not start"),
+    ],
+)
+def test_a_failed_program_is_a_dead_host(scratch, argv, timeout, message):
+    before = set(psutil.Process().children())
+    with pytest.raises(Unscorable, match=f"dead_host: .*{message}"):
+        anyio.run(lambda: run_once(argv, scratch, timeout=timeout))
+    assert set(psutil.Process().children()) <= before
