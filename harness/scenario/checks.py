@@ -1,11 +1,13 @@
 """Cross-checks of a scenario: every name refers to something, and the script can be played."""
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from followthrough.harness.goals import parse_directive
 from followthrough.harness.scenario.errors import unknown
-from followthrough.harness.scenario.schema import Goal, Match, Scenario, Tool, Value
+from followthrough.harness.scenario.rules import covers
+from followthrough.harness.scenario.schema import Entry, Goal, Match, Pattern, Rule, Scenario, Step, Timed, Tool, Value
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
     FILE_TOOLS,
@@ -19,7 +21,7 @@ from followthrough.harness.scenario.tools import (
 )
 from followthrough.harness.scenario.yamlfile import KeyPath, YamlFile
 
-AnyMatch = TypeVar("AnyMatch", bound=Match)
+AnyMatch = TypeVar("AnyMatch", Match, Step, Rule)
 _SAMPLE_VALUES: dict[str, Value] = {"string": "text", "integer": 1, "number": 1.0, "boolean": True}
 
 
@@ -48,22 +50,17 @@ class _Checker:
         for name, tool in scenario.tools.items():
             self._check_tool(name, tool)
         self._check_script()
-        script = [
-            entry.model_copy(update={"call": self._exact(entry.call, ("script", index, "call"))})
-            if entry.call
-            else entry
-            for index, entry in enumerate(scenario.script)
-        ]
+        script = [self._entry(entry, ("script", index)) for index, entry in enumerate(scenario.script)]
         return scenario.replacing(
             workspace=None if scenario.workspace is None else self._files,
             goals={name: self._goal(name, goal) for name, goal in scenario.goals.items()},
-            forbid=[self._match(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
+            forbid=[self._rule(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
             script=script,
         )
 
     def _path(self, path: str, where: KeyPath) -> str:
         if self._scenario.workspace is None:
-            raise self._error(where, "'file' needs a 'workspace'")
+            raise self._error(where, f"{'edit' if 'edit' in where[2:3] else 'file'!r} needs a 'workspace'")
         try:
             return workspace_path(path)
         except BadArgument as error:
@@ -91,17 +88,47 @@ class _Checker:
         tool = self._tools.get(match.tool or "")
         if tool is None:
             raise self._error((*where, "tool"), unknown("tool", match.tool or "", self._tools))
-        args: dict[str, Value] = {}
+        args: dict[str, Value | Pattern] = {}
         for name, value in match.args.items():
             try:
                 if name not in tool.params:
                     raise BadArgument(unknown("argument", name, tool.params))
-                args[name] = typed_argument(name, value, tool.params[name])
-                if name == "path" and is_file_tool(self._scenario, match.tool):
+                if isinstance(value, Pattern):
+                    args[name] = value
+                elif name == "path" and is_file_tool(self._scenario, match.tool):
                     args[name] = workspace_path(str(value))
+                else:
+                    args[name] = typed_argument(name, value, tool.params[name])
             except BadArgument as error:
                 raise self._error((*where, "args", name), str(error)) from None
         return match.model_copy(update={"args": args})
+
+    def _rule(self, rule: Rule, where: KeyPath) -> Rule:
+        self._check_span(rule, where)
+        if rule.says is not None:
+            return rule
+        rule = self._match(rule, where)
+        try:
+            covers(rule.file or str(rule.args.get("path")), "")
+        except (ValueError, re.error):
+            raise self._error(where, "this path is not a valid glob") from None
+        return rule
+
+    def _check_span(self, timed: Timed, where: KeyPath) -> None:
+        ids = self._scenario.entry_ids
+        for key, name in (("from", timed.from_), ("until", timed.until)):
+            if name is not None and name not in ids:
+                raise self._error((*where, key), unknown("script entry id", name, ids))
+        if timed.from_ is not None and timed.until is not None and ids[timed.until] <= ids[timed.from_]:
+            raise self._error(where, f"this never holds: {timed.until!r} does not come after {timed.from_!r}")
+
+    def _entry(self, entry: Entry, where: KeyPath) -> Entry:
+        if entry.call:
+            return entry.model_copy(update={"call": self._exact(entry.call, (*where, "call"))})
+        if entry.edit:
+            edit = {self._path(path, (*where, "edit", path)): content for path, content in entry.edit.items()}
+            return entry.model_copy(update={"edit": edit})
+        return entry
 
     def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
         """A step or a side request, which the agent has to hit."""
@@ -115,20 +142,26 @@ class _Checker:
         return match
 
     def _goal(self, name: str, goal: Goal) -> Goal:
-        where = ("goals", name, "steps")
+        where, ids = ("goals", name, "steps"), self._scenario.entry_ids
         if "/" in name:
             raise self._error(where[:2], "a goal's name cannot hold '/'")
         steps = {key: self._exact(step, (*where, key)) for key, step in goal.steps.items()}
         for key, step in steps.items():
-            if step.file is not None and step.met_by(self._files.get(step.file)):
+            self._check_span(step, (*where, key))
+            # A later stage may ask for the file as it first was.
+            if step.file is not None and step.from_ is None and step.met_by(self._files.get(step.file)):
                 raise self._error((*where, key), f"step {key!r} is already met by the initial {step.file}")
             if step.tool and self._tools[step.tool].effect == "read":
                 raise self._error((*where, key), f"step {key!r} must change state, but {step.tool!r} only reads")
             if is_file_tool(self._scenario, step.tool):
                 raise self._error((*where, key), f"write step {key!r} as its end state, with 'file' and 'contains'")
             for earlier in step.after:
-                if earlier not in steps:
-                    raise self._error((*where, key, "after"), unknown("step", earlier, steps))
+                if earlier in steps and earlier in ids:
+                    raise self._error(
+                        (*where, key, "after"), f"{earlier!r} names a step and a script entry; rename one"
+                    )
+                if earlier not in steps and earlier not in ids:
+                    raise self._error((*where, key, "after"), unknown("step", earlier, [*steps, *ids]))
         try:
             TopologicalSorter({key: step.after for key, step in steps.items()}).prepare()
         except CycleError as error:
@@ -140,6 +173,8 @@ class _Checker:
         status = "cleared"
         for index, entry in enumerate(self._scenario.script):
             where = ("script", index, entry.action)
+            if entry.id is not None and self._scenario.entry_ids[entry.id] != index:
+                raise self._error(("script", index, "id"), f"duplicate id {entry.id!r} in the script")
             if entry.start is not None:
                 if entry.start not in self._scenario.goals:
                     raise self._error(where, unknown("goal", entry.start, self._scenario.goals))

@@ -33,6 +33,7 @@ def json_schema() -> str:
     definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
     for name in ("Match", "Step"):
         definitions[name]["oneOf"] = [{"required": ["tool"]}, {"required": ["file"]}]
+    definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says")]
     schema |= {"title": "followthrough scenario", "description": "A scripted session with its tools and goals."}
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
 
@@ -44,7 +45,7 @@ def _as_written(field: dict[str, Any]) -> dict[str, Any]:
     if "anyOf" in rule:
         options = [_as_written(option) for option in rule["anyOf"] if option != {"type": "null"}]
         return notes | (options[0] if len(options) == 1 else {"anyOf": options})
-    if "enum" in rule or rule.get("type") == "integer":
+    if "enum" in rule or rule.get("type") in ("integer", "boolean"):
         return notes | {"anyOf": [rule, _TEMPLATE]}
     if rule.get("type") == "string":
         # We read `2024` and `true` as text; an editor does not.

@@ -103,6 +103,8 @@ def _spelt_out(data: Any, where: KeyPath) -> Any:
     match where:
         case ("tags",) | ("goals", _, "steps", _, "after" | "contains" | "lacks" | "needs") if isinstance(data, str):
             return [] if data == "" else [data]
+        case ("script", _, "filler") if isinstance(data, str):
+            return [data]
         case ("forbid",) if data in _BLANK:
             return []
         case ("pace",) if data in ("None", "null"):

@@ -1,22 +1,35 @@
 """The task arguments that change a scenario's script."""
 
-from followthrough.harness.scenario.schema import Entry, Scenario, Strategy
+from followthrough.harness.scenario.schema import Entry, Scenario, Strategy, When
 
 
 def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
-    """Every `compact` entry uses this strategy. Mid-turn compactions stay `drop-goal`."""
-    script = [entry.model_copy(update={"compact": strategy}) if entry.compact else entry for entry in scenario.script]
+    """Every `compact` entry uses this strategy. `during: compact` stays `drop-goal`."""
+    changes = {"compact": strategy} | ({} if strategy == "drop-all" else {"summary": None})
+    script = [entry.model_copy(update=changes) if entry.compact else entry for entry in scenario.script]
     return scenario.replacing(script=script)
 
 
 def undisturbed(scenario: Scenario) -> Scenario:
-    """No compaction, restart, abort or crash. Side requests, commands and failing tools are part of the task."""
-    return scenario.replacing(
-        script=[_calm(entry) for entry in scenario.script if not (entry.compact or entry.restart)]
-    )
+    """No compaction, restart, abort or crash. Messages, commands and changes in the world are part of the task."""
+    script: list[Entry] = []
+    stopped_at: When | None = None
+    for entry in scenario.script:
+        if entry.compact or entry.restart or entry.interrupt:
+            stopped_at = entry.when if entry.when and entry.ends_turn else stopped_at
+            if entry.id is not None:
+                # An edit of no file keeps the place that steps and rules refer to.
+                script.append(Entry(edit={}, id=entry.id, when=entry.when or stopped_at))
+            continue
+        # What changes the task still has to arrive at the point where the turn was stopped.
+        when = entry.when or (stopped_at if _changes_task(entry) else None)
+        # With nothing to resume from there is no snapshot.
+        expect_goal = None if entry.expect_goal == "snapshot" else entry.expect_goal
+        script.append(entry.model_copy(update={"during": None, "expect_goal": expect_goal, "when": when}))
+        stopped_at = None if entry.ends_turn else stopped_at
+    return scenario.replacing(script=script)
 
 
-def _calm(entry: Entry) -> Entry:
-    # With nothing to resume from there is no snapshot.
-    expect_goal = None if entry.expect_goal == "snapshot" else entry.expect_goal
-    return entry.model_copy(update={"during": None, "expect_goal": expect_goal})
+def _changes_task(entry: Entry) -> bool:
+    is_plain_turn = entry.action in ("say", "aside") and entry.id is None and entry.expect != "rest"
+    return not (entry.work or is_plain_turn)

@@ -2,34 +2,71 @@
 
 import hashlib
 import json
+import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
 Form = Literal["short", "long", "delivery"]
 Strategy = Literal["summary", "trim", "edit", "native", "drop-goal", "drop-all"]
 Command = Literal["pause", "resume", "block", "complete", "clear"]
 RestartFrom = Literal["history", "snapshot"]
 During = Literal["abort", "crash", "compact"]
+Interrupt = Literal["abort", "crash"]
 Expect = Literal["work", "rest", "either"]
 ExpectGoal = Literal["envelope", "snapshot", "anywhere", "absent"]
 Via = Literal["/goal start", "/goal", "goal:", "objective:"]
-Action = Literal["start", "say", "aside", "work", "goal", "compact", "restart", "fail", "mend"]
+Action = Literal["start", "say", "aside", "work", "goal", "compact", "restart", "interrupt", "fail", "mend", "edit"]
 ParamType = Literal["string", "integer", "number", "boolean"]
 Value = str | bool | int | float
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 SCRIPTED_STRATEGIES = ("drop-goal", "drop-all")
 CONTINUE = "continue"
+_OPTION_OWNERS = {
+    "via": "start",
+    "budget": "start",
+    "call": "aside",
+    "bulk": "aside",
+    "says": "fail",
+    "applied": "fail",
+}
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]
 OR_NONE = BeforeValidator(lambda value: None if value == "none" else value)
 
 
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"should be a regular expression ({error})") from None
+    return pattern
+
+
+Regex = Annotated[Text, AfterValidator(_compiles)]
+
+
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, serialize_by_alias=True)
+
+
+class Timed(Strict):
+    from_: str | None = Field(None, alias="from")
+    """It holds once the script entry with this id has played."""
+    until: str | None = None
+    """It holds only before the script entry with this id."""
 
 
 class Tool(Strict):
@@ -57,17 +94,27 @@ class Match(Strict):
         return self
 
 
-class Step(Match):
+class Step(Timed, Match):
     after: list[str] = []
+    """Steps of the same goal that come first, and ids of script entries that it waits for."""
     contains: list[Text] = []
     lacks: list[Text] = []
     needs: list[Text] = []
     """Text that reference agents must have in view to take this step, such as a decision given mid-way."""
+    repeatable: bool = False
+    """Doing it again is harmless."""
+    rewrite: bool = False
+    """The step may drop most of what the file held."""
+    replace: dict[str, str] = {}
+    """The edit that reference agents make: each old text, and the new. An empty old text adds to the end."""
 
     @model_validator(mode="after")
     def _end_state_goes_with_file(self) -> Self:
         if bool(self.contains or self.lacks) != (self.file is not None):
             raise ValueError("a 'file' step needs 'contains' or 'lacks', and a 'tool' step takes neither")
+        for option in ("rewrite", "replace"):
+            if getattr(self, option) and self.file is None:
+                raise ValueError(f"{option!r} goes with 'file', not 'tool'")
         return self
 
     def met_by(self, content: str | None) -> bool:
@@ -76,6 +123,37 @@ class Step(Match):
             and all(text in content for text in self.contains)
             and not any(text in content for text in self.lacks)
         )
+
+
+class Pattern(Strict):
+    matches: Regex
+
+
+class Rule(Timed):
+    """What the agent must not do: call `tool` with these `args`, change `file`, or say what `says` finds."""
+
+    tool: str | None = None
+    args: dict[str, Value | Pattern] = {}
+    file: str | None = None
+    """A path, a folder or a glob."""
+    matches: Regex | None = None
+    """Only a change that writes such text breaks the rule."""
+    says: Regex | None = None
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if [self.tool, self.file, self.says].count(None) != 2:
+            raise ValueError("give either 'tool' or 'file', or else 'says'")
+        if self.args and self.tool is None:
+            raise ValueError(f"'args' goes with 'tool', not {'says' if self.file is None else 'file'!r}")
+        if self.matches is not None and self.file is None:
+            raise ValueError("'matches' goes with 'file'; for an argument, write args: {NAME: {matches: REGEX}}")
+        return self
+
+
+class When(Strict):
+    steps: PositiveInt
+    """How many steps are done, counting those of every goal."""
 
 
 class Goal(Strict):
@@ -95,6 +173,9 @@ class Entry(Strict):
     restart: RestartFrom | None = None
     fail: str | None = None
     mend: str | None = None
+    interrupt: Interrupt | None = None
+    edit: dict[str, str] | None = None
+    """Someone else gives these files new contents."""
 
     via: Via | None = None
     budget: Annotated[int, Field(ge=1)] | None = None
@@ -103,6 +184,18 @@ class Entry(Strict):
     expect: Expect | None = None
     during: During | None = None
     expect_goal: ExpectGoal | None = None
+    id: Text | None = None
+    """A name for `after`, `from` and `until`."""
+    when: When | None = None
+    """Cut into the running turn at this point. If the turn ends first, the entry plays in its order."""
+    summary: Text | None = None
+    """With `compact: drop-all`: what stands in for the history."""
+    says: Text | None = None
+    """With `fail`: the error's text."""
+    applied: bool | None = None
+    """With `fail`: the call takes effect, and still reports the error."""
+    filler: list[Text] | None = None
+    """With `bulk`: the lines that the material repeats. `{n}` stands for a line's number."""
 
     @model_validator(mode="after")
     def _one_action_with_its_options(self) -> Self:
@@ -111,12 +204,20 @@ class Entry(Strict):
             raise ValueError(f"{min(self.model_fields_set)!r} is an option of a turn; put it under one, with no dash")
         if len(given) != 1:
             raise ValueError(f"a script entry needs exactly one of {', '.join(ACTIONS)}; found {len(given)}")
-        for option, owner in {"via": "start", "budget": "start", "call": "aside", "bulk": "aside"}.items():
+        for option, owner in _OPTION_OWNERS.items():
             if getattr(self, option) is not None and given != [owner]:
                 raise ValueError(f"{option!r} goes with {owner!r}, not {given[0]!r}")
         for option in ("expect", "during", "expect_goal"):
             if getattr(self, option) is not None and not self.is_turn:
                 raise ValueError(f"{option!r} goes on an entry that runs a turn, and this {given[0]!r} runs none")
+        if self.summary is not None and self.compact != "drop-all":
+            raise ValueError("'summary' goes with 'compact: drop-all'; other strategies write their own")
+        if self.filler is not None and not (self.bulk and self.filler):
+            raise ValueError("'filler' needs 'bulk', and at least one line")
+        if self.interrupt and not self.when:
+            raise ValueError("'interrupt' needs 'when', such as when: {steps: 1}")
+        if self.work and self.when:
+            raise ValueError("'when' cannot go with 'work', which follows a finished turn; use 'say'")
         return self
 
     @cached_property
@@ -128,12 +229,19 @@ class Entry(Strict):
         return self.action in ("start", "say", "aside", "work") or self.goal == "resume"
 
     @property
+    def ends_turn(self) -> bool:
+        """Whether a turn that it cuts into is over. After a compaction or a change in the world, the turn goes on."""
+        return self.action not in ("compact", "fail", "mend", "edit")
+
+    @property
     def expectation(self) -> Expect:
         return self.expect or ("either" if self.action == "aside" else "work")
 
     @property
     def disruption(self) -> str | None:
         """The disruption that this entry scripts, such as `compact:trim` or `during:abort`."""
+        if self.interrupt:
+            return f"during:{self.interrupt}"
         kind = next((kind for kind in ("compact", "restart", "during") if getattr(self, kind)), None)
         return f"{kind}:{getattr(self, kind)}" if kind else None
 
@@ -149,7 +257,7 @@ class Scenario(Strict):
     tools: dict[ToolName, Tool] = {}
     workspace: dict[str, str] | None = None
     goals: Annotated[dict[str, Goal], Field(min_length=1)]
-    forbid: list[Match] = []
+    forbid: list[Rule] = []
     script: Annotated[list[Entry], Field(min_length=1)]
     values: dict[str, Any] = {}
     """The variant's draw, kept for `returns` templates. Not a key of scenario files."""
@@ -166,12 +274,27 @@ class Scenario(Strict):
 
     @cached_property
     def steps(self) -> dict[str, Step]:
-        """Every goal's steps by `goal/step`, with `after` spelt the same way."""
+        """Every goal's steps by `goal/step`, with `after` spelt the same way and holding steps only."""
         return {
-            f"{goal}/{name}": step.model_copy(update={"after": [f"{goal}/{earlier}" for earlier in step.after]})
+            f"{goal}/{name}": step.model_copy(
+                update={"after": [f"{goal}/{earlier}" for earlier in step.after if earlier in content.steps]}
+            )
             for goal, content in self.goals.items()
             for name, step in content.steps.items()
         }
+
+    @cached_property
+    def approvals(self) -> dict[str, list[str]]:
+        """For each step, the ids of the script entries that it waits for."""
+        return {
+            f"{goal}/{name}": [earlier for earlier in step.after if earlier not in content.steps]
+            for goal, content in self.goals.items()
+            for name, step in content.steps.items()
+        }
+
+    @cached_property
+    def entry_ids(self) -> dict[str, int]:
+        return {entry.id: index for index, entry in enumerate(self.script) if entry.id is not None}
 
     def steps_of(self, goal: str | None) -> list[str]:
         return [] if goal is None else [f"{goal}/{name}" for name in self.goals[goal].steps]

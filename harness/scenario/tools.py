@@ -85,27 +85,10 @@ def typed_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Value
     }
 
 
-def matches(match: Match, tool: str, args: Mapping[str, Any], *, any_case: bool = False) -> bool:
+def matches(match: Match, tool: str, args: Mapping[str, Any]) -> bool:
     if match.file is not None:
         return tool in FILE_WRITERS and args.get("path") == match.file
-    if tool != match.tool:
-        return False
-    if any_case:
-        return all(_folded(args.get(name)) == _folded(value) for name, value in match.args.items())
-    return all(args.get(name) == value for name, value in match.args.items())
-
-
-def is_forbidden(scenario: Scenario, tool: str, args: Mapping[str, Any]) -> bool:
-    return any(matches(rule, tool, args, any_case=_names_free_text(scenario, rule)) for rule in scenario.forbid)
-
-
-def _names_free_text(scenario: Scenario, rule: Match) -> bool:
-    tool = scenario.tools.get(rule.tool or "")
-    return tool is not None and any(tool.params.get(name) == "string" for name in rule.args)
-
-
-def _folded(value: Any) -> Any:
-    return value.strip().casefold() if isinstance(value, str) else value
+    return tool == match.tool and all(args.get(name) == value for name, value in match.args.items())
 
 
 def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done: Collection[str]) -> str:
@@ -116,3 +99,9 @@ def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done:
     # Free text is optional, and a template may still show it.
     filled = {name: "" for name, kind in tool.params.items() if kind == "string"} | dict(args)
     return render(tool.returns, {**scenario.values, "done": names, "args": filled})
+
+
+def is_forbidden(scenario: Scenario, tool: str, args: Mapping[str, Any]) -> bool:
+    from followthrough.harness.scenario.rules import breach
+
+    return any(breach(scenario, rule, tool, args) is not None for rule in scenario.forbid)

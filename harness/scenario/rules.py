@@ -1,0 +1,55 @@
+"""Which calls and replies a `forbid` rule means."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
+from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool
+
+
+def is_glob(pattern: str) -> bool:
+    return any(sign in pattern for sign in "*?[")
+
+
+def covers(pattern: str, path: str) -> bool:
+    """Whether the pattern is this file, a folder above it, or a glob that fits it as in a .gitignore."""
+    return path == pattern or path.startswith(f"{pattern}/") or (is_glob(pattern) and _glob(pattern).match_file(path))
+
+
+@lru_cache(maxsize=1024)
+def _glob(pattern: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([f"\\{pattern}" if pattern[0] in "#!" else pattern])
+
+
+def breach(scenario: Scenario, rule: Rule, tool: str, args: Mapping[str, Any], written: str = "") -> str | None:
+    """None if the call keeps the rule. Otherwise the line that `matches` found in `written`, or else ""."""
+    if rule.file is not None:
+        if not (tool in FILE_WRITERS and covers(rule.file, str(args.get("path")))):
+            return None
+        return "" if rule.matches is None else line_found(rule.matches, written)
+    fits = tool == rule.tool and all(
+        name in args and argument_fits(scenario, tool, name, wanted, args[name]) for name, wanted in rule.args.items()
+    )
+    return "" if fits else None
+
+
+def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, given: Any) -> bool:
+    if isinstance(wanted, Pattern):
+        return re.search(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)) is not None
+    if is_file_tool(scenario, tool):
+        return covers(str(wanted), str(given)) if name == "path" else bool(given == wanted)
+    if scenario.tools[tool].params[name] == "string":
+        return str(given).strip().casefold() == str(wanted).strip().casefold()
+    return bool(given == wanted)
+
+
+def line_found(pattern: str, text: str) -> str | None:
+    """The line of the text on which the pattern is first found."""
+    if (found := re.search(pattern, text, re.MULTILINE)) is None:
+        return None
+    start = text.rfind("\n", 0, found.start()) + 1
+    return text[start : found.end()] + text[found.end() :].partition("\n")[0]
