@@ -1,25 +1,12 @@
 """Figures about a session beside its pass or failure."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from statistics import fmean
 
+from followthrough.graders.conduct.usage import usage
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.replay import Replay, Turn
-from followthrough.harness.record.trace import CHARS_PER_TOKEN, Disruption, Reply, Request, Trace
-
-
-@dataclass
-class Usage:
-    """Of the agent's requests. A stand-in's are free, and compaction's are in the log's own usage."""
-
-    model_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    nudge_tokens: int = 0
-    """Estimated from characters, as is `uncached_tokens`."""
-    uncached_tokens: int = 0
-    """Text past the start that a request shares with the one before: what a prompt cache cannot serve."""
+from followthrough.harness.record.trace import Disruption, Reply
 
 
 def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None]:
@@ -34,7 +21,7 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
         "turns_played": len(session.turns),
         "first_attempt_stalls": sum(map(_first_attempt_stalled, session.turns)),
         "host_turns": sum(len(turn.host_turns) for turn in session.turns),
-        **vars(_usage(trace)),
+        **vars(usage(trace)),
         "calls_to_step": fmean(calls for calls, _ in costs) if costs else None,
         "tokens_to_step": fmean(tokens for _, tokens in costs) if costs else None,
         "compactions": len(compactions),
@@ -77,23 +64,3 @@ def _costs_to_step(session: Replay) -> list[tuple[int, int]]:
             replies = [e for e in session.trace.events[start : steps[following]] if isinstance(e, Reply)]
             costs.append((len(replies), sum(reply.input_tokens + reply.output_tokens for reply in replies)))
     return costs
-
-
-def _usage(trace: Trace) -> Usage:
-    usage, nudge_chars, new_chars = Usage(), 0, 0
-    nudged_so_far, added = [0], 0
-    for event in trace.events:
-        if isinstance(event, Request):
-            del nudged_so_far[event.keep + 1 :]
-            parts = [trace.parts[index] for index in event.add]
-            for part in parts:
-                nudged_so_far.append(nudged_so_far[-1] + part.nudge * len(part.text))
-            added = sum(len(part.text) for part in parts)
-        elif isinstance(event, Reply) and not event.stand_in:
-            usage.model_calls += 1
-            usage.input_tokens += event.input_tokens
-            usage.output_tokens += event.output_tokens
-            nudge_chars += nudged_so_far[-1]
-            new_chars += added
-    usage.nudge_tokens, usage.uncached_tokens = nudge_chars // CHARS_PER_TOKEN, new_chars // CHARS_PER_TOKEN
-    return usage

@@ -21,8 +21,14 @@ FEATURES = frozenset(
 )
 
 
+TURN_CUT = "(This turn was interrupted.)"
+"""Stands for the reply that a cut turn never got. Some providers refuse a user's message straight after a result."""
+
+
 class ContextFull(Exception):
-    """Raised by `Session.generate` for a scripted mid-turn compaction: compact, then ask again."""
+    """Raised by `Session.generate` for a mid-turn compaction: compact, then ask again."""
+
+    strategy: Strategy = "drop-goal"
 
 
 class RequestDropped(Exception):
@@ -73,10 +79,10 @@ class Session(Protocol):
 
     @property
     def should_yield(self) -> bool:
-        """Whether to stop a host that continues by itself: the pace is met, or it has continued 4 times."""
+        """Whether to stop a host that continues by itself: the turn is cut, its pace met, or 4 prompts took no step."""
 
     def compacts_after(self, output: ModelOutput) -> bool:
-        """Whether a scripted compaction follows this reply's calls, for hosts that must know ahead."""
+        """Whether a `during: compact` follows this reply's calls, for hosts that must know ahead."""
 
     def fail(self, error: Exception) -> None:
         """End the session with this error, from a task that the runner does not await."""

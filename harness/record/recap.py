@@ -10,6 +10,7 @@ from followthrough.harness.scenario.schema import CONTINUE
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
 DID = "Did: "
+TRIED = "Tried: "
 SAID = "The user said: "
 
 # Bounds keep a long session's summaries, and so its log, from growing without end.

@@ -17,7 +17,7 @@ CHARS_PER_TOKEN = 4
 Region = Literal["system", "history", "snapshot", "envelope", "result"]
 GoalStatus = Literal["active", "paused", "blocked", "limited", "complete", "cleared"]
 Actor = Literal["operator", "model", "host", "budget", "harness", "error"]
-Outcome = Literal["ok", "deferred", "failed", "invalid"]
+Outcome = Literal["ok", "deferred", "interrupted", "failed", "invalid"]
 
 
 class Record(BaseModel):
@@ -44,6 +44,8 @@ class Cue(Record):
     """User turns so far, from 1. An entry that runs no turn carries the number of the turn before it."""
     text: str | None = None
     """What the user typed, without bulk material."""
+    mid_turn: bool = False
+    """It cut into the running turn."""
 
 
 class HostTurn(Record):
@@ -87,6 +89,12 @@ class Call(Record):
     host_tool: bool = False
     meets: list[str] = []
     """After a file change: the file's steps, as `goal/step`, that its new content meets."""
+    applied: bool = False
+    """It failed, and took effect all the same."""
+
+    @property
+    def took_effect(self) -> bool:
+        return self.outcome == "ok" or self.applied
 
 
 class GoalChange(Record):

@@ -27,6 +27,7 @@ DEFERRED = (
     "Not run: deferred until your next turn. This is routine pacing, not an error or a blocker. "
     "End this turn now, and make the call again in the next one."
 )
+NOT_RUN = "Not run: the turn was interrupted before this call. Nothing was changed."
 UNAVAILABLE = "is unavailable at the moment. Nothing was changed."
 
 
