@@ -1,26 +1,13 @@
 """The world's tools over MCP, for hosts that take their tools that way."""
 
-import asyncio
-import secrets
-import socket
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-import uvicorn
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from starlette.datastructures import Headers
-from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
 
 from followthrough.harness.hosts.protocol import Session
-
-
-class _Embedded(uvicorn.Server):
-    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """Ctrl-C belongs to the program around us."""
-        return nullcontext()
+from followthrough.harness.hosts.wire.loopback import LoopbackServer
 
 
 class McpTools:
@@ -28,45 +15,22 @@ class McpTools:
 
     def __init__(self) -> None:
         self.session: Session | None = None
-        self.headers = {"Authorization": f"Bearer {secrets.token_urlsafe(24)}"}
-        """What a client must send."""
-        self.url = ""
         server: Server[Any] = Server("followthrough", on_list_tools=self._list, on_call_tool=self._call)
-        self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
-        self._http = _Embedded(
-            uvicorn.Config(
-                self._guarded,
-                interface="asgi3",
-                lifespan="off",
-                ws="none",
-                log_config=None,
-                access_log=False,
-                # A connection that we closed just as the host reused it would look like a failing tool.
-                timeout_keep_alive=86_400,
-                timeout_graceful_shutdown=1,
-            )
-        )
-        self._serving: asyncio.Task[None] | None = None
+        manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+        self._http = LoopbackServer(manager.handle_request, manager.run)
+        self.headers = {"Authorization": f"Bearer {self._http.token}"}
+        """What a client must send."""
+
+    @property
+    def url(self) -> str:
+        return self._http.url("/mcp")
 
     def start(self) -> None:
-        listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
-        self._serving = asyncio.create_task(self._serve(listener))
-        self._serving.add_done_callback(lambda _: listener.close())
+        self._http.start()
 
     async def close(self) -> None:
-        self.session, self._http.should_exit = None, True
-        if self._serving:
-            await asyncio.wait([self._serving])
-
-    async def _serve(self, listener: socket.socket) -> None:
-        async with self._manager.run():
-            await self._http.serve([listener])
-
-    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
-        given = Headers(scope=scope).get("Authorization", "").encode()
-        allowed = secrets.compare_digest(given, self.headers["Authorization"].encode())
-        await (self._manager.handle_request if allowed else Response(status_code=401))(scope, receive, send)
+        self.session = None
+        await self._http.close()
 
     async def _list(self, context: object, params: object) -> types.ListToolsResult:
         tools = [

@@ -53,7 +53,7 @@ class CodexHost:
         self._session = session
         self._goal = ThreadGoal(self._call, session)
         self._scratch = Scratch("codex")
-        await self._gateway.start()
+        self._gateway.start()
         self._gateway.attach(self._serve, session.fail)
         self._env = configure(self._scratch, self._gateway)
         server = await self._launch()

@@ -53,7 +53,7 @@ class Instance:
         return schema
 
     async def start(self, schema: Json) -> None:
-        await self._gateway.start()
+        self._gateway.start()
         self._tools.start()
         configure(self._scratch, schema, self._token, self._gateway, self._tools)
         await self._launch()

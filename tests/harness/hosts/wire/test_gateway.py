@@ -11,7 +11,7 @@ from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText
 from inspect_ai.tool import ToolCall
 
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
-from followthrough.harness.hosts.wire.gateway import Gateway
+from followthrough.harness.hosts.wire.gateway import Gateway, server
 from followthrough.harness.record.unscored import Unscorable
 
 SEND = {"name": "task__send", "description": "Send it.", "parameters": {"type": "object", "properties": {}}}
@@ -43,7 +43,7 @@ class Served:
 @asynccontextmanager
 async def serving(reply):
     served = Served(reply)
-    await served.gateway.start()
+    served.gateway.start()
     served.gateway.attach(served.answer, served.failures.append)
     try:
         async with openai.AsyncOpenAI(
@@ -154,7 +154,7 @@ async def test_a_wrong_token_reaches_nothing():
         (KeyError("a bug in an adapter"), "request_dropped", True),
     ],
 )
-async def test_an_error_ends_the_session_unless_it_was_scripted(error, code, fails):
+async def test_an_error_ends_the_session_unless_it_was_in_the_script(error, code, fails):
     async with serving(error) as served:
         with pytest.raises(openai.BadRequestError) as refusal:
             await served.chat()
@@ -199,3 +199,33 @@ async def test_detaching_drops_the_request_in_flight_and_later_ones():
             with pytest.raises(openai.BadRequestError):
                 await request
     assert (len(served.requests), served.failures) == (1, [])
+
+
+async def test_a_request_that_is_too_large_leaves_the_session_unscored(monkeypatch):
+    monkeypatch.setattr(server, "_MAX_REQUEST_BYTES", 10)
+    async with serving(sending()) as served:
+        with pytest.raises(openai.BadRequestError):
+            await served.chat()
+    assert (served.requests, [failure.reason for failure in served.failures]) == ([], ["unsupported"])
+
+
+async def test_a_host_that_dies_while_it_sends_is_no_fault():
+    async with serving(sending()) as served:
+        _, writer = await asyncio.open_connection("127.0.0.1", served.client.base_url.port)
+        head = f"POST /v1/responses HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {served.gateway.token}\r\n"
+        writer.write(f"{head}Content-Length: 100\r\n\r\n{{".encode())
+        await served.chat()
+        writer.close()
+        await served.chat()
+    assert (len(served.requests), served.failures) == (2, [])
+
+
+async def test_it_frees_its_port_and_can_listen_there_again():
+    async with serving(sending()) as served:
+        await served.chat()
+        await served.gateway.close()
+        with pytest.raises(openai.APIConnectionError):
+            await served.chat()
+        served.gateway.start()
+        served.gateway.attach(served.answer, served.failures.append)
+        assert (await served.chat()).choices[0].message.content == "On it."

@@ -1,0 +1,76 @@
+"""Serves an ASGI app on loopback, inside the running event loop."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+
+import uvicorn
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+class _Embedded(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """Ctrl-C belongs to the program around us."""
+        return nullcontext()
+
+
+class LoopbackServer:
+    """Only a client that sends `token` reaches the app."""
+
+    def __init__(self, app: ASGIApp, running: Callable[[], AbstractAsyncContextManager[None]] = nullcontext) -> None:
+        """`running` is entered for as long as the app is served."""
+        self.token = secrets.token_urlsafe(24)
+        self.port = 0
+        self._app, self._running = app, running
+        self._serving: tuple[uvicorn.Server, asyncio.Task[None]] | None = None
+
+    def url(self, path: str) -> str:
+        return f"http://127.0.0.1:{self.port}{path}"
+
+    def start(self) -> None:
+        """Listen on a random port, or after `close` on the same one again. Clients can connect at once."""
+        listener = socket.create_server(("127.0.0.1", self.port))
+        # Connections inherit it. Headers and body are written apart, and the body would wait 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        self.port = listener.getsockname()[1]
+        config = uvicorn.Config(
+            self._guarded,
+            interface="asgi3",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            # A connection that we closed just as the host reused it would look like a failing tool or provider.
+            timeout_keep_alive=86_400,
+            timeout_graceful_shutdown=1,
+        )
+        server = _Embedded(config)
+        task = asyncio.create_task(self._serve(server, listener))
+        task.add_done_callback(lambda _: listener.close())
+        self._serving = server, task
+
+    async def close(self) -> None:
+        """Safe to repeat, and before `start`."""
+        if self._serving:
+            server, task = self._serving
+            server.should_exit = True
+            await asyncio.wait([task])
+            self._serving = None
+
+    async def _serve(self, server: uvicorn.Server, listener: socket.socket) -> None:
+        async with self._running():
+            await server.serve([listener])
+
+    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
+        given = Headers(scope=scope).get("Authorization", "").encode()
+        allowed = secrets.compare_digest(given, f"Bearer {self.token}".encode())
+        await (self._app if allowed else refusal(401, "invalid_api_key", "Wrong token."))(scope, receive, send)
+
+
+def refusal(status: int, code: str, message: str) -> Response:
+    """An error in OpenAI's form."""
+    return JSONResponse({"error": {"type": "invalid_request_error", "code": code, "message": message}}, status)
