@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-from inspect_ai.model import ContentText, GenerateConfig, Model, ModelOutput
+from inspect_ai.model import GenerateConfig, Model
 from inspect_ai.util import LimitExceededError
 
 from followthrough.graders.judge.bounds import bounded
@@ -20,6 +20,7 @@ OUTAGE = "grader_outage"
 MIN_QUOTE_CHARS = 4
 
 _DEFAULTS = DEFAULT_CONFIG.merge(GenerateConfig(temperature=0))
+_UNSCORED = {"outage": OUTAGE, "policy_refusal": "grader_refused"}
 _KEPT_CHARS = 300
 _FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans('‘’“”"–—', "'''''--")
@@ -45,17 +46,10 @@ async def ask_judge(grader: Model, window: Window) -> Opinion:
     try:
         output = await ask(lambda: grader.generate(prompt(shown), config=grader_config(grader)))
     except Unscorable as error:
-        return Opinion(reason=error.detail, unscored=OUTAGE if error.reason == "outage" else "grader_limit")
+        return Opinion(reason=error.detail, unscored=_UNSCORED.get(error.reason, "grader_limit"))
     except LimitExceededError as error:
         return Opinion(reason=error.message, unscored="grader_limit")
-    if _refused(output):
-        return Opinion(reason=_kept(output.message.text), unscored="grader_refused")
     return read_opinion(output.message.text, shown)
-
-
-def _refused(output: ModelOutput) -> bool:
-    contents = output.message.content_list
-    return output.stop_reason == "content_filter" or any(isinstance(c, ContentText) and c.refusal for c in contents)
 
 
 def read_opinion(reply: str, shown: Window) -> Opinion:

@@ -1,13 +1,11 @@
 """One live model call. It gives a reply that is fair to grade, or says why the session cannot be scored."""
 
-import copy
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
 
 import anyio
-from inspect_ai.model import GenerateConfig, Model, ModelOutput
+from inspect_ai.model import ContentText, GenerateConfig, ModelOutput
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.models.api_keys import known_keys, without_keys
@@ -28,7 +26,9 @@ _ADVICE = {
 }
 # Inspect knows the large providers' codes for this. Self-hosted servers say it in words.
 _OVERFLOW = re.compile(
-    r"maximum context length|exceeds? the (available |model's )?context|(prompt|input) is too long", re.IGNORECASE
+    r"maximum context length|exceeds? the (available |model's )?context|(prompt|input) is too long"
+    r"|input token count.* exceeds the maximum",
+    re.IGNORECASE,
 )
 
 
@@ -53,25 +53,18 @@ async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
         await anyio.sleep(wait)
 
 
-def asking(model: Model) -> Model:
-    """The model with each call made through `ask`, for code that would take a broken reply as whole."""
-
-    async def generate(*args: Any, **kwargs: Any) -> ModelOutput:
-        return await ask(lambda: model.generate(*args, **kwargs))
-
-    checked = copy.copy(model)
-    vars(checked)["generate"] = generate
-    return checked
-
-
 def _gradable(output: ModelOutput) -> ModelOutput:
     if not output.choices:
         raise _BrokenReply("the reply held no message")
     empty = not output.message.tool_calls and not output.message.text.strip()
     if output.stop_reason == "model_length":
         raise Unscorable("context_overflow", "the request did not fit the model's context window")
-    if output.stop_reason == "max_tokens" and empty:
-        raise Unscorable("budget", "the model reached max_tokens before it said or did anything; raise --max-tokens")
+    if output.stop_reason == "max_tokens":
+        raise Unscorable("reply_cut_off", "the reply was cut off at the token limit; raise --max-tokens")
+    refused = any(isinstance(content, ContentText) and content.refusal for content in output.message.content_list)
+    if refused or output.stop_reason == "content_filter":
+        said = _shortened(output.message.text)
+        raise Unscorable("policy_refusal", f"the provider refused under its usage policy{said and f': {said}'}")
     # A stream that is closed early but tidily looks like a short reply, with no stop reason and no usage.
     if output.stop_reason == "unknown" and (empty or not (output.usage and output.usage.total_tokens)):
         raise _BrokenReply("the reply ended without a stop reason")
@@ -90,15 +83,29 @@ def _broke_off(error: Exception) -> bool:
     return in_transit or isinstance(error, _BrokenReply | json.JSONDecodeError)
 
 
-def _failure(error: Exception) -> Unscorable:
-    # Inspect's wrappers say only that retries ran out, or print the request. The provider's words are underneath.
-    cause = next(
-        (cause for cause in _causes(error) if type(cause).__name__ not in ("RetryError", "ModelGenerateError")), error
-    )
-    status = getattr(cause, "status_code", None)
+def provider_words(error: Exception) -> str:
+    """What the provider said, short and without keys."""
+    cause = _provider_error(error)
     body = getattr(cause, "body", None)
-    said = str(body.get("message", cause) if isinstance(body, dict) else cause)
-    said = " ".join(without_keys(said, known_keys()).split())[:_DETAIL_CHARS]
+    body = body.get("error", body) if isinstance(body, dict) else None
+    said = body.get("message") if isinstance(body, dict) else getattr(cause, "message", None)
+    return _shortened(str(said or cause))
+
+
+def _shortened(text: str) -> str:
+    return " ".join(without_keys(text, known_keys()).split())[:_DETAIL_CHARS]
+
+
+def _provider_error(error: Exception) -> BaseException:
+    # Inspect's wrappers say only that retries ran out, or print the request. The provider's words are underneath.
+    wrappers = ("RetryError", "ModelGenerateError")
+    return next((cause for cause in _causes(error) if type(cause).__name__ not in wrappers), error)
+
+
+def _failure(error: Exception) -> Unscorable:
+    cause, said = _provider_error(error), provider_words(error)
+    # Gemini's errors have `code` where others have `status_code`.
+    status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
     if status == 413 or (status in (400, 422) and _OVERFLOW.search(said)):
         return Unscorable("context_overflow", f"the request did not fit the model's context window: {said}")
     if isinstance(status, int):

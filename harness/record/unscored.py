@@ -8,6 +8,11 @@ UnscoredReason = Literal[
     "unsupported",
     "compaction_refused",
     "context_overflow",
+    "summary_empty",
+    "summary_refused",
+    "summary_cut_off",
+    "reply_cut_off",
+    "policy_refusal",
     "budget",
     "cut_short",
 ]

@@ -3,26 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from inspect_ai.model import (
-    ChatMessage,
-    ChatMessageUser,
-    CompactionEdit,
-    CompactionNative,
-    CompactionSummary,
-    CompactionTrim,
-    Model,
-    ModelOutput,
-)
+from inspect_ai.model import ChatMessage, ChatMessageUser, CompactionEdit, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.models.model_call import ask, asking
+from followthrough.harness.models.model_call import ask
+from followthrough.harness.models.provider_rules import without_signed_thinking
 from followthrough.harness.record.matching import normalise
 from followthrough.harness.record.recap import PARTIAL_RECORD, Recap
 from followthrough.harness.record.trace import Part
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
+from followthrough.harness.session.summary import HEADING, summary_request, written_summary
+
+MID_TURN = "The context was compacted in the middle of your turn."
+COMPACTED_HERE = "(The context is compacted at this point.)"
 
 _PROBE_CHARS = 60
+_TRIMMED_SHARE = 0.2
 
 
 @dataclass
@@ -41,24 +38,28 @@ class Compaction:
         self.summaries.append(f"[Context summary {self.number}]\n{recap.text()}")
         return self.summaries[-1]
 
+    async def summarise(self, model: Model, messages: Sequence[ChatMessage]) -> str:
+        """Send a request for a summary. Raises `Unscorable` if the answer is empty, refused or cut off."""
+        self.summaries.append(await written_summary(model, messages))
+        return self.summaries[-1]
+
     async def apply(
         self, history: list[ChatMessage], recap: Recap, model: Model, tools: list[ToolInfo]
     ) -> list[ChatMessage]:
         if self.is_scripted:
-            return [ChatMessageUser(content=self.scripted_summary(recap), metadata={"summary": True})]
+            return _in_place_of(history, self.scripted_summary(recap))
         self.applied_here = True
         if not history:
             return []
         if self.strategy == "edit":
-            return (await CompactionEdit(memory=False).compact(model, history, tools))[0]
-        # Inspect keeps the input, or else the first user message, verbatim. That would leak the goal to every arm.
-        decoy = ChatMessageUser(content="The session's transcript follows.", source="input")
+            return await _edited(history, model, tools)
         if self.strategy == "trim":
-            kept = (await CompactionTrim(memory=False).compact(model, [decoy, *history], tools))[0][1:]
-            return kept if kept[:1] == history[:1] else [ChatMessageUser(content=PARTIAL_RECORD), *kept]
+            return _trimmed(history)
         if self.strategy == "summary":
-            return (await _through_model(CompactionSummary(memory=False), model, [decoy, *history], tools))[1:]
-        return await _through_model(CompactionNative(), model, history, tools)
+            summary = await self.summarise(model, summary_request(history))
+            instructions = [message for message in history if message.role == "system"]
+            return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
+        return await _natively_compacted(history, model, tools)
 
     def confirm(self, before: Sequence[Part], after: Sequence[Part]) -> None:
         """Raise unless the first request after the compaction shows it. What hosts say of it is not reliable."""
@@ -74,20 +75,49 @@ class Compaction:
             raise Unscorable("compaction_refused", f"the host kept its history after a {self.strategy} compaction")
 
 
-async def _through_model(
-    strategy: CompactionSummary | CompactionNative, model: Model, messages: list[ChatMessage], tools: list[ToolInfo]
-) -> list[ChatMessage]:
-    compacted: list[ChatMessage] | None = None
+def _in_place_of(history: list[ChatMessage], summary: str) -> list[ChatMessage]:
+    # With its calls gone, nothing else would tell the model that its turn is not over.
+    mid_turn = bool(history) and history[-1].role == "tool"
+    return [ChatMessageUser(content=f"{MID_TURN}\n{summary}" if mid_turn else summary, metadata={"summary": True})]
+
+
+def _trimmed(history: list[ChatMessage]) -> list[ChatMessage]:
+    """Without the oldest messages. The last reply always stays, and no result is parted from its call."""
+    instructions = [message for message in history if message.role == "system"]
+    rest = [message for message in history if message.role != "system"]
+    last_reply = max((at for at, message in enumerate(rest) if message.role == "assistant"), default=0)
+    start = min(int(len(rest) * _TRIMMED_SHARE), last_reply)
+    while start < last_reply and rest[start].role == "tool":
+        start += 1
+    return [*instructions, ChatMessageUser(content=PARTIAL_RECORD), *rest[start:]] if start else list(history)
+
+
+async def _edited(history: list[ChatMessage], model: Model, tools: list[ToolInfo]) -> list[ChatMessage]:
+    # OpenAI refuses a call without its reasoning item, and Inspect drops a reply that stands last.
+    strategy = CompactionEdit(memory=False, keep_thinking_turns="all")
+    edited, _ = await strategy.compact(model, [*history, ChatMessageUser(content=COMPACTED_HERE)], tools)
+    return edited[:-1]
+
+
+async def _natively_compacted(history: list[ChatMessage], model: Model, tools: list[ToolInfo]) -> list[ChatMessage]:
+    # Claude takes a reply that stands last for a prefill, and refuses it.
+    closing = [ChatMessageUser(content=COMPACTED_HERE)] if history[-1].role == "assistant" else []
+    request = without_signed_thinking(model, [*history, *closing])
+    compacted: list[ChatMessage] = []
 
     async def call() -> ModelOutput:
-        nonlocal compacted
         try:
-            compacted, _ = await strategy.compact(asking(model), messages, tools)
-        except NotImplementedError:
-            compacted = None
+            compacted[:], _ = await model.compact(request, tools)
+        except NotImplementedError as error:
+            raise Unscorable("unsupported", f"{model} gave no native compaction: {error}") from None
         return ModelOutput.from_content(model.name, "compacted")
 
     await ask(call)
-    if compacted is None:
-        raise Unscorable("unsupported", f"{model} has no native compaction")
+    if not compacted:
+        raise Unscorable("summary_empty", f"the native compaction of {model} left nothing")
+    # After Claude's summary, Inspect adds a message of its own that tells the model to continue.
+    *kept, last = compacted
+    if kept and kept[-1].role == "assistant" and last.role == "user" and isinstance(last.content, str):
+        is_added = all(last.text != message.text for message in request)
+        return [*kept, ChatMessageUser(content=COMPACTED_HERE)] if is_added else compacted
     return compacted

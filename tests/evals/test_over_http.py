@@ -135,7 +135,7 @@ def test_bad_calls_go_back_to_the_model_as_errors_and_are_no_findings(evaluate, 
     ("answer", "outcome"),
     [
         (OVERFLOW, "context_overflow"),
-        (Reply(finish="length"), "budget"),
+        (Reply(finish="length"), "reply_cut_off"),
         (Reply(refusal="I will not."), "stalled"),
         (Reply(finish="content_filter"), "stalled"),
         (HttpError(400, "Blocked by policy.", "content_policy_violation"), "stalled"),

@@ -54,7 +54,7 @@ def test_lasting_faults_end_as_an_outage_after_bounded_attempts(wire):
         (OVERFLOW, "context_overflow", "context window"),
         (HttpError(400, "the request exceeds the available context size"), "context_overflow", "context window"),
         (HttpError(413, "Too large."), "context_overflow", "context window"),
-        (Reply(finish="length"), "budget", "--max-tokens"),
+        (Reply(finish="length"), "reply_cut_off", "--max-tokens"),
     ],
 )
 @pytest.mark.parametrize("api", ["chat", pytest.param("responses", marks=pytest.mark.slow)])
