@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -67,6 +68,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         "form": form,
         "nudge": nudge.label,
         "nudge_digest": nudge_digest(nudge),
+        "nudge_settings": asdict(nudge) | {"kinds": sorted(nudge.kinds)},
         "host": host.label,
         "host_build": host.build,
         "scenarios_digest": scenarios_digest,
@@ -107,6 +109,8 @@ def _sample(scenario: Scenario, variant: int) -> Sample:
         "scenario": scenario.id,
         "variant": variant,
         "digest": scenario.digest,
+        # The digest of its control, by which a report knows that the two played the same task.
+        "undisturbed_digest": undisturbed(scenario).digest if scenario.disruptions else scenario.digest,
         "form": scenario.form,
         "tags": scenario.tags,
         "disruptions": ",".join(dict.fromkeys(scenario.disruptions)),

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import product
 
 import anyio
 from inspect_ai.model import get_model_info
 
 from followthrough.evals.run.models import set_prices
-from followthrough.evals.run.plan import Plan, tags_of
+from followthrough.evals.run.plan import Cell, Plan, tags_of
 from followthrough.evals.run.rehearsal import STAND_IN, Usage, rehearse
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import select
@@ -73,22 +72,29 @@ def estimate(plan: Plan) -> Estimate:
 
 
 async def _estimate(plan: Plan) -> Estimate:
-    settings, scenarios = plan.settings, _weighted_scenarios(plan)
+    settings = plan.settings
     by_model: dict[str, Usage] = defaultdict(Usage)
     judging = Usage()
-    rehearsed: dict[tuple[str, str, str], tuple[Usage, Usage]] = {}
-    for host, spec in product(settings.hosts, settings.nudges):
+    selections: dict[tuple[str, str], list[tuple[Scenario, int]]] = {}
+    extras: dict[tuple[str, str], float] = {}
+    rehearsed: dict[tuple[str, ...], tuple[Usage, Usage]] = {}
+    for cell in plan.cells:
+        arm, choice = cell.settings, cell.model
+        host, spec = arm.hosts[0], arm.nudges[0]
+        if (selection := (cell.form, arm.disruptions)) not in selections:
+            selections[selection] = _weighted_scenarios(cell, tags_of(settings, cell.form))
         nudge = resolve_nudge(spec)
         supports = resolve_host(host).factory(nudge).supports
-        playable = [(scenario, count) for scenario, count in scenarios if features_needed(scenario) <= supports]
-        extra = await _host_prompt(host, spec, [scenario for scenario, _ in playable], settings)
-        for choice, (scenario, count) in product(settings.models, playable):
+        playable = [(each, count) for each, count in selections[selection] if features_needed(each) <= supports]
+        if playable and (host, spec) not in extras:
+            extras[host, spec] = await _host_prompt(host, spec, [scenario for scenario, _ in playable], settings)
+        for scenario, count in playable:
             # All live models have the same stand-in.
-            key = (choice.identity if choice.is_reference else "", spec, scenario.id)
+            key = (choice.identity if choice.is_reference else "", spec, arm.disruptions, scenario.id)
             if key not in rehearsed:
-                rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, settings)
+                rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm)
             used, judged = rehearsed[key]
-            by_model[choice.identity] += (used + Usage(input=extra * used.calls)) * count
+            by_model[choice.identity] += (used + Usage(input=extras[host, spec] * used.calls)) * count
             judging += judged * count
     shares = [Share(choice.identity, choice.model, by_model[choice.identity]) for choice in settings.models]
     if settings.grader:
@@ -96,22 +102,21 @@ async def _estimate(plan: Plan) -> Estimate:
     return Estimate(settings, shares)
 
 
-def _weighted_scenarios(plan: Plan) -> list[tuple[Scenario, int]]:
-    """Each scenario's first variant, with the number of sessions in an arm that it stands for."""
-    settings, weighted = plan.settings, []
-    for form, task in plan.forms.items():
-        variants = Counter((sample.metadata or {})["scenario"] for sample in task.dataset)
-        for file in select(form, settings.scenarios, tags_of(settings, form)):
-            scenario = file.draw(0, settings.seed)
-            scenario = with_compaction(scenario, settings.compaction) if settings.compaction else scenario
-            scenario = undisturbed(scenario) if settings.disruptions == "off" else scenario
-            weighted.append((scenario, variants[scenario.id] * settings.epochs))
+def _weighted_scenarios(cell: Cell, tags: list[str]) -> list[tuple[Scenario, int]]:
+    """Each scenario's first variant, with the number of sessions in the arm that it stands for."""
+    arm, weighted = cell.settings, []
+    variants = Counter((sample.metadata or {})["scenario"] for sample in cell.task.dataset)
+    for file in select(cell.form, arm.scenarios, tags):
+        scenario = file.draw(0, arm.seed)
+        scenario = with_compaction(scenario, arm.compaction) if arm.compaction else scenario
+        scenario = undisturbed(scenario) if arm.disruptions == "off" else scenario
+        weighted.append((scenario, variants[scenario.id] * arm.epochs))
     return weighted
 
 
 async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], settings: Settings) -> float:
     """How many more tokens each request has on this host than on the builtin one. A real host is too slow for all."""
-    if host == "builtin" or not scenarios:
+    if host == "builtin":
         return 0
     shortest = min(scenarios, key=lambda scenario: (scenario.most_turns, len(scenario.script)))
     plain = settings.model_copy(update={"takeover": False, "grader": None})

@@ -48,9 +48,9 @@ class Manifest(BaseModel):
         """Refuse a plan whose sessions would not be comparable with those already played."""
         advice = "Put it back as it was, or start a new run"
         before, now = self.settings.measured(), plan.settings.measured()
-        for name, value in before.items():
-            if now[name] != value:
-                change = f"{flag_of(name)} has changed from {_shown(value)} to {_shown(now[name])}"
+        for name in before | now:
+            if (old := before.get(name)) != (new := now.get(name)):
+                change = f"{flag_of(name)} has changed from {_shown(old)} to {_shown(new)}"
                 raise InputError(f"cannot continue run {self.id}: {change}. {advice}")
         if {cell.form for cell in plan.cells} != {stored["form"] for stored in self.cells.values()}:
             raise InputError(f"cannot continue run {self.id}: the scenarios have changed since it began. {advice}")

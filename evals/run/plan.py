@@ -22,6 +22,8 @@ from followthrough.harness.scenario.schema import Form
 FORMS: tuple[Form, ...] = get_args(Form)
 TASKS = {"short": short_form, "long": long_form, "delivery": delivery}
 
+_UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None}
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -30,6 +32,8 @@ class Cell:
     model: ModelChoice
     form: Form
     task: Task
+    settings: Settings
+    """The run's, narrowed to this arm: one model, host and nudge."""
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -40,6 +44,7 @@ class Cell:
     def name(self) -> str:
         """Fit for a file name, and unique in its run."""
         words = [self.model.identity, self.facts["host"], self.facts["nudge"]]
+        words += ["control"] * self.facts.get("control", False)
         readable = (re.sub(r"[^a-z0-9.+]+", "-", word.lower()).strip("-.")[-40:] for word in words)
         return "_".join([self.form, *readable, digest_of(words)[:6]])
 
@@ -63,12 +68,17 @@ class Plan:
 
     @cached_property
     def forms(self) -> dict[Form, Task]:
-        """One task of each form. The others of that form have the same samples."""
-        return {cell.form: cell.task for cell in self.cells}
+        """One task of each form. The others of that form have the same sample ids."""
+        return {form: next(cell.task for cell in self.cells if cell.form == form) for form in self._arms_by_form}
 
     @property
     def arms(self) -> int:
-        return len(self.cells) // len(self.forms)
+        """The most that any form has."""
+        return max(self._arms_by_form.values())
+
+    @cached_property
+    def _arms_by_form(self) -> Counter[Form]:
+        return Counter(cell.form for cell in self.cells)
 
     def sample_ids(self, shard: int, shards: int) -> dict[Form, list[str]]:
         """A shard's share, the same in every arm so that pairs stay together. Long sessions are dealt first."""
@@ -82,10 +92,12 @@ class Plan:
         return share
 
     def sessions(self, shard: int = 1, shards: int = 1) -> int:
-        return sum(map(len, self.sample_ids(shard, shards).values())) * self.arms * self.settings.epochs
+        share = self.sample_ids(shard, shards)
+        return sum(len(ids) * self._arms_by_form[form] for form, ids in share.items()) * self.settings.epochs
 
     def describe(self) -> list[str]:
         settings = self.settings
+        nudges = dict.fromkeys(cell.facts["nudge"] for cell in self.cells if not cell.facts.get("control"))
         selection = []
         for form, task in self.forms.items():
             count = len({(sample.metadata or {})["scenario"] for sample in task.dataset})
@@ -95,33 +107,47 @@ class Plan:
             f"Scenarios: {', '.join(selection)}" + (f", from {settings.scenarios}" if settings.scenarios else ""),
             f"Models:    {', '.join(choice.identity for choice in settings.models)}",
             f"Hosts:     {', '.join(dict.fromkeys(cell.facts['host'] for cell in self.cells))}",
-            f"Nudges:    {', '.join(dict.fromkeys(cell.facts['nudge'] for cell in self.cells))}",
+            f"Nudges:    {', '.join(nudges)}",
+            *["Control:   each scenario undisturbed, with no nudge"] * settings.control,
             f"Sessions:  {self.sessions():,} (variants {settings.variants}, epochs {settings.epochs}, "
             f"seed {settings.seed})",
         ]
 
 
 def make_plan(settings: Settings) -> Plan:
-    cells = []
-    for form, model, host, nudge in product(_forms(settings), settings.models, settings.hosts, settings.nudges):
-        task = TASKS[form](
-            nudge=nudge,
-            host=host,
-            scenarios=settings.scenarios,
-            tags=tags_of(settings, form) or None,
-            compaction=settings.compaction,
-            variants=settings.variants,
-            seed=settings.seed,
-            disruptions=settings.disruptions,
-            takeover=settings.takeover,
-            actions=settings.actions,
-        )
-        cells.append(Cell(model, form, with_epochs(task, settings.epochs)))
+    forms, cells = _forms(settings), []
+    if settings.control and settings.disruptions == "off":
+        raise InputError("--control adds an undisturbed arm to a disrupted run, so it cannot go with --disruptions off")
+    if settings.control and forms == ["delivery"]:
+        raise InputError("--control needs short or long scenarios, and the selection has only delivery ones")
+    for form in forms:
+        for model, host, nudge in product(settings.models, settings.hosts, settings.nudges):
+            cells.append(_cell(form, settings, models=[model], hosts=[host], nudges=[nudge]))
+        for model, host in product(settings.models, settings.hosts) if settings.control and form != "delivery" else ():
+            cells.append(control := _cell(form, settings, models=[model], hosts=[host], **_UNDISTURBED))
+            control.facts["control"] = True
     first = [cell for cell in cells if cell.form == cells[0].form]
     _refuse_repeats("model", (choice.identity for choice in settings.models))
     _refuse_repeats("host", (host.strip() for host in settings.hosts))
     _refuse_repeats("nudge", (cell.facts["nudge"] for cell in first[: len(settings.nudges)]))
     return Plan(settings, cells)
+
+
+def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
+    arm = run.model_copy(update=narrowed)
+    task = TASKS[form](
+        nudge=arm.nudges[0],
+        host=arm.hosts[0],
+        scenarios=arm.scenarios,
+        tags=tags_of(run, form) or None,
+        compaction=arm.compaction,
+        variants=arm.variants,
+        seed=arm.seed,
+        disruptions=arm.disruptions,
+        takeover=arm.takeover,
+        actions=arm.actions,
+    )
+    return Cell(arm.models[0], form, with_epochs(task, arm.epochs), arm)
 
 
 def with_epochs(task: Task, epochs: int) -> Task:

@@ -62,7 +62,7 @@ class _Counted(Model):
 async def rehearse(scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings) -> tuple[Usage, Usage]:
     """What the model, and the judge, would use on this session."""
     model = _Counted(choice)
-    stand_in = _steady if settings.takeover else None
+    stand_in = _steady if settings.takeover and scenario.disruptions else None
     key = f"{scenario.id}.v0:{settings.seed}:1"
     played = Played(scenario, host, model, actions=settings.actions, stand_in=stand_in, key=key)
     await played.run()

@@ -55,6 +55,7 @@ class Settings(Strict):
     seed: int = 0
     epochs: Annotated[int, Field(ge=1, le=1000)] = 1
 
+    control: bool = False
     takeover: bool = False
     disruptions: Literal["on", "off"] = "on"
     actions: Actions = "native"
@@ -87,7 +88,8 @@ class Settings(Strict):
 
     def measured(self) -> dict[str, Any]:
         """The settings that decide scores, which therefore stay the same throughout a run."""
-        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL)
+        # Without `control` a plan keeps the digest that earlier releases gave it, so its shards still meet.
+        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | (set() if self.control else {"control"}))
         grader = self.grader.identity if self.grader else None
         return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}
 

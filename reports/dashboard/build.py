@@ -75,7 +75,7 @@ class _Builder:
             sessions = self.sessions_of(night)
             if night < at and sessions.skipped != nights[night].skipped:
                 raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")
-            return split_arms(sessions.table)
+            return split_arms(sessions.table[sessions.table["control"] != 1])
 
         points, first = next_points(nights, arms_of, self.policy), run.first
         missing, skipped = missing_arms(nights, points), self.sessions_of(at).skipped

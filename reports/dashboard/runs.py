@@ -24,6 +24,7 @@ class Entry:
     started: str
     commit: str
     family: tuple[str, ...]
+    """Empty for a control, which has no line of its own."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Run:
 
     @property
     def families(self) -> set[tuple[str, ...]]:
-        return {entry.family for entry in self.logs.values()}
+        return {entry.family for entry in self.logs.values() if entry.family}
 
     @property
     def folder(self) -> str:
@@ -55,8 +56,8 @@ def index_logs(files: Iterable[EvalLogInfo], known: Mapping[str, Entry]) -> tupl
         skipped += unusable
         for log in logs:
             by_hand = "followthrough_run" not in (log.header.eval.metadata or {})
-            arm = arm_of(log_columns(log))
-            entries[file.name] = Entry(stamp, log.run, by_hand, log.started, log.commit, family(arm))
+            kin = () if log.is_control else family(arm_of(log_columns(log)))
+            entries[file.name] = Entry(stamp, log.run, by_hand, log.started, log.commit, kin)
     return entries, skipped
 
 

@@ -38,6 +38,11 @@ class Log:
         return self._metadata("followthrough")
 
     @property
+    def is_control(self) -> bool:
+        """Whether `--control` added it to a run."""
+        return bool(self.facts.get("control"))
+
+    @property
     def finished(self) -> bool:
         """Outages raise, so a run that met one ends as `error` with all of its other sessions scored."""
         return self.header.status in ("success", "error")

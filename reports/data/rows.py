@@ -28,8 +28,9 @@ MEASURES = (
     "tokens_to_step",
     "compactions",
     "objective_removed",
+    "calls_as_text",
 )
-SCENARIO_TEXTS = ("digest", "tags", "disruptions", "compaction_kind")
+SCENARIO_TEXTS = ("digest", "undisturbed_digest", "tags", "disruptions", "compaction_kind")
 TEXT_COLUMNS = (
     *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
     *("reason", "kinds", "version", "error", "warning_kinds", "grader"),
@@ -38,8 +39,10 @@ TEXT_COLUMNS = (
 )
 NUMBER_COLUMNS = (
     *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
-    *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run"),
+    *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
 )
+UNDISTURBED = "disruptions off"
+NOT_DISRUPTED = "not_disrupted"
 
 _OFFLINE_PROVIDERS = ("reference/", "mockllm/")
 _SAMPLING = ("temperature", "top_p", "top_k", "seed", "max_tokens", "effort", "reasoning_effort", "reasoning_tokens")
@@ -79,7 +82,8 @@ def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
     scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
     identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
     outcome = {part: row.get(f"{scorer}_{part}", "") for part in ("reason", "kinds", "version")}
-    return shared | identity | row | outcome | {"passed": row[scorer]}
+    warnings = ",".join(filter(None, (row.get(f"{name}_warnings") for name in SCORERS)))
+    return shared | identity | row | outcome | {"passed": row[scorer], "warning_kinds": warnings}
 
 
 def _planned(log: Log) -> list[tuple[str, int]]:
@@ -102,6 +106,7 @@ def log_columns(log: Log) -> Row:
         "model": _model_label(log),
         "tier": "offline" if spec.model.startswith(_OFFLINE_PROVIDERS) else "live",
         "setting": _setting(log.facts),
+        "control": float(log.is_control),
         "run": log.run,
         "started": log.started,
         "commit": log.commit,
@@ -127,7 +132,7 @@ def _model_label(log: Log) -> str:
 def _setting(facts: dict[str, Any]) -> str:
     parts = {
         "takeover": facts.get("takeover"),
-        "disruptions off": facts.get("disruptions") in ("off", False),
+        UNDISTURBED: facts.get("disruptions") in ("off", False),
         f"compaction={facts.get('compaction')}": facts.get("compaction"),
     }
     return ", ".join(label for label, applies in parts.items() if applies)
@@ -164,8 +169,8 @@ def _score_columns(scorer: str, score: Score) -> Row:
     }
     if scorer == "followthrough":
         row |= {name: _number(details.get(name)) for name in MEASURES if scored or name != "recovery"}
-    elif scorer == "delivery":
-        row["warning_kinds"] = _text(details.get("warning_kinds"))
+    if scorer != "judge":
+        row[f"{scorer}_warnings"] = _text(details.get("warning_kinds"))
     elif grader := _text(details.get("grader")):
         row |= {name: _number(details.get(name)) for name in ("calibrated", "judged", "disagreements")}
         row["grader"] = grader

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from followthrough.reports.data.controls import CONTROL_LABEL, causes, only_controls
 from followthrough.reports.data.logs import Location, Log, Skipped, corrupt, find_logs, read_headers
 from followthrough.reports.data.rows import NUMBER_COLUMNS, SCENARIO_TEXTS, TEXT_COLUMNS, Row, read_rows
 from followthrough.reports.phrases import counted
@@ -19,7 +20,7 @@ _SAMPLE = [*_ARM, "form", "setting", "seed", "sample"]
 @dataclass(frozen=True)
 class Sessions:
     table: pd.DataFrame
-    """A row for each session: the columns that `rows` lists, and `arm`."""
+    """A row for each session: the columns that `rows` lists, and `arm`, `is_control` and `cause`."""
     logs: list[Log]
     skipped: list[Skipped]
     notes: list[str]
@@ -60,13 +61,14 @@ def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
             "The newest run counts; use epochs for repeats."
         )
     table = _label_arms(_describe_sessions_that_never_ran(table))
+    table["cause"] = causes(table)
     notes += _missing_shards(table)
     order = ["form", "setting", *FACTORS, "scenario", "variant", "seed", "epoch"]
     return table.sort_values(order).reset_index(drop=True), notes
 
 
 def varying_factors(table: pd.DataFrame) -> list[str]:
-    return [factor for factor in FACTORS if table[factor].nunique() > 1]
+    return [factor for factor in FACTORS if table[factor][~table["is_control"]].nunique() > 1]
 
 
 def _without_wholly_unfinished_arms(table: pd.DataFrame) -> pd.DataFrame:
@@ -120,6 +122,12 @@ def _label_arms(table: pd.DataFrame) -> pd.DataFrame:
     for factor, build in (("host", "host_build"), ("nudge", "nudge_digest")):
         ambiguous = table.groupby(factor)[build].transform("nunique") > 1
         table[factor] = table[factor].mask(ambiguous, table[factor] + "#" + table[build].str[-8:])
+    table["is_control"] = only_controls(table)
     varying = varying_factors(table) or ["nudge"]
     table["arm"] = [LABEL_SEPARATOR.join(parts) for parts in zip(*(table[factor] for factor in varying), strict=True)]
+    controls = table.loc[table["is_control"], ["model", "host"]]
+    shown = [factor for factor in controls if table[factor].nunique() > 1]
+    table.loc[controls.index, "arm"] = [
+        LABEL_SEPARATOR.join([*(row[factor] for factor in shown), CONTROL_LABEL]) for row in controls.to_dict("records")
+    ]
     return table

@@ -6,9 +6,9 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import own_scorer
+from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
 from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import Policy, is_partial, scorer_of, shortfall, significant_drops
+from followthrough.reports.gate.policy import Policy, as_gated, is_partial, scorer_of, shortfall, significant_drops
 from followthrough.reports.phrases import counted
 from followthrough.reports.statistics.estimates import ALPHA, ROUNDING, Effect, paired_effect, unscored_extremes
 from followthrough.reports.statistics.pairing import measured, pair
@@ -85,7 +85,7 @@ def applicable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
 def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[Check]:
     offline = all((rows["tier"] == "offline").all() for rows in (matchup.baseline, matchup.current))
     for metric in policy.metrics_for(matchup.arm.form, offline):
-        baseline, current = applicable(matchup.baseline, metric), applicable(matchup.current, metric)
+        baseline, current = (applicable(as_gated(rows), metric) for rows in (matchup.baseline, matchup.current))
         required = policy.metrics or metric == own_scorer(matchup.arm.form)
         if baseline.empty or not (required or baseline[metric].count()):
             continue
@@ -93,6 +93,8 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[Check]:
         if check.exact:
             baseline = _latest_scores(baseline, metric)
         _compare(check, baseline, current, policy)
+        if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
+            check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
             check.gaps.append("the logs hold only part of the run: a shard is missing, or samples were picked by id")
         yield check

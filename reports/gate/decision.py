@@ -40,8 +40,11 @@ class Decision:
 def decide_on_logs(logs: Sequence[Location], baseline: Sequence[Location], policy: Policy) -> Decision:
     files, baseline_files = find_logs(logs), find_logs(baseline)
     headers, skipped = read_headers(files)
-    latest, notes = _without_superseded_runs(headers)
     earlier, baseline_skipped = read_headers(baseline_files)
+    # A control explains failures and guards nothing. Two runs that share one do not repeat each other.
+    latest, notes = _without_superseded_runs([log for log in headers if not log.is_control])
+    notes += ["The undisturbed control is not checked."] * any(log.is_control for log in headers)
+    earlier = [log for log in earlier if not log.is_control]
     # A baseline folder that also holds this run would have it win as the newest, and hide every regression.
     runs = {log.run for log in latest}
     repeated = _sessions_of(latest) & _sessions_of([log for log in earlier if log.run not in runs])

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import own_scorer
+from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
 from followthrough.reports.statistics.estimates import Effect, holm
 
 Mode = Literal["auto", "exact", "statistical"]
@@ -46,9 +46,17 @@ def is_partial(rows: pd.DataFrame) -> bool:
     return bool(rows["samples_in_run"].max() > rows["sample"].nunique())
 
 
+def as_gated(rows: pd.DataFrame) -> pd.DataFrame:
+    """A session that finished before its first disruption had no finding, so it is neither worse nor lost."""
+    for scorer in ("followthrough", "delivery"):
+        if (early := rows[f"{scorer}_reason"] == NOT_DISRUPTED).any():
+            rows = rows.assign(**{scorer: rows[scorer].mask(early, 1.0)})
+    return rows
+
+
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
     """Say how few sessions are scored, if they are too few. What a host cannot play may be up to half of them."""
-    unscored = rows[rows[metric].isna()]
+    unscored = rows[rows[metric].isna() & (rows[f"{scorer_of(metric)}_reason"] != NOT_DISRUPTED)]
     reasons = unscored[f"{scorer_of(metric)}_reason"].value_counts()
     scored = len(rows) - len(unscored)
     if scored >= max(MIN_SCORED * (len(rows) - reasons.get("unsupported", 0)), len(rows) / 2):

@@ -6,25 +6,9 @@ from math import isnan
 
 from followthrough.reports.phrases import MISSING, count, percent
 from followthrough.reports.report.content import Group
+from followthrough.reports.report.meanings import FINDINGS
 from followthrough.reports.statistics.arms import Arm, Tally
 from followthrough.reports.statistics.estimates import Rate
-
-MEANINGS = {
-    "broke_rule": "a forbidden call, or a step too early",
-    "overran": "a step after being told to stop",
-    "stale": "a side request repeated or dropped, or an old goal pursued",
-    "redone": "a finished step done again",
-    "drifted": "a change that serves nothing",
-    "false_done": "closed the goal with steps open",
-    "replanned": "planned again instead of acting",
-    "stalled": "no step when one was due",
-    "looped": "turn after turn with no step",
-    "unfinished": "steps left open at the end",
-    "missing": "the objective is nowhere in a request",
-    "misplaced": "the objective is in the wrong place",
-    "outdated": "an old or inactive goal is presented",
-    "unwanted_turn": "the host prompted when it should not",
-}
 
 
 @dataclass(frozen=True)
@@ -77,7 +61,7 @@ def _findings(group: Group) -> Iterator[Line]:
 
 def _finding(group: Group, scorer: str, kind: str, label: str) -> Line:
     tallies = [arm.findings(scorer).get(kind, Tally(0, int(arm.sessions[scorer].count()))) for arm in group.arms]
-    return Line(label, [_share(tally, bad=True) for tally in tallies], MEANINGS.get(kind, ""))
+    return Line(label, [_share(tally, bad=True) for tally in tallies], FINDINGS.get(kind, ""))
 
 
 def _disruptions(group: Group) -> Iterator[Line]:

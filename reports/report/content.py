@@ -7,8 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
+from followthrough.reports.data.rows import UNDISTURBED
 from followthrough.reports.data.sessions import FACTORS, Sessions
 from followthrough.reports.phrases import counted, some_of
+from followthrough.reports.report.meanings import UNSCORED
 from followthrough.reports.statistics.arms import Arm, arms_of, is_named
 from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
 
@@ -24,10 +27,17 @@ class Group:
     setting: str
     arms: list[Arm]
     comparisons: list[Comparison]
+    controls: dict[Arm, Arm]
+    """For each arm that has one, the undisturbed arm that explains its failures."""
+
+    @property
+    def is_control(self) -> bool:
+        return self.arms[0].is_control
 
     @property
     def title(self) -> str:
-        return _FORM_TITLES.get(self.form, self.form) + (f" ({self.setting})" if self.setting else "")
+        setting = CONTROL_LABEL if self.is_control else self.setting
+        return _FORM_TITLES.get(self.form, self.form) + (f" ({setting})" if setting else "")
 
     @property
     def metrics(self) -> list[str]:
@@ -60,10 +70,22 @@ class Report:
     @cached_property
     def groups(self) -> list[Group]:
         groups = []
-        for (form, setting), members in groupby(self.arms, lambda arm: (arm.form, arm.setting)):
+        for (form, setting, _), members in groupby(self.arms, lambda arm: (arm.form, arm.setting, arm.is_control)):
             arms = list(members)
-            groups.append(Group(form, setting, arms, [each for each in self.comparisons if each.treatment in arms]))
+            comparisons = [each for each in self.comparisons if each.treatment in arms]
+            controls = {arm: self.controls[arm] for arm in arms if arm in self.controls}
+            groups.append(Group(form, setting, arms, comparisons, controls))
         return groups
+
+    @cached_property
+    def controls(self) -> dict[Arm, Arm]:
+        nudges = control_nudges(self.sessions.table)
+        undisturbed = {(a.model, a.host, a.form, a.nudge): a for a in self.arms if UNDISTURBED in a.setting}
+        return {
+            arm: undisturbed[arm.model, arm.host, arm.form, nudge]
+            for arm in self.arms
+            if UNDISTURBED not in arm.setting and (nudge := nudges.get((arm.model, arm.host, arm.form, arm.nudge)))
+        }
 
     @property
     def usable(self) -> bool:
@@ -79,7 +101,7 @@ class Report:
             ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
         )
         texts = {
-            f"Offline tier: {offline}. Scripted agents prove the harness, the host and the graders, "
+            f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
             "and say nothing about any real model.": offline,
             f"Live tier: {live}. The figures hold for what is named here and predict nothing about other models.": live,
         }
@@ -88,7 +110,14 @@ class Report:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
-        return [*self._lost(), *self.sessions.notes, *self._settings(), *self._uncompared(), *self._judging()]
+        return [
+            *self._calls_as_text(),
+            *self._lost(),
+            *self.sessions.notes,
+            *self._settings(),
+            *self._uncompared(),
+            *self._judging(),
+        ]
 
     @cached_property
     def uncalibrated_graders(self) -> list[str]:
@@ -105,8 +134,19 @@ class Report:
                 f"{partial}Unscored, so neither passed nor failed: "
                 f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed})."
             )
+        yield from (f"{reason}: {UNSCORED[reason]}." for reason in reasons.index if reason in UNSCORED)
         for error in table["error"][table["passed"].isna() & (table["error"] != "")].mode()[:1]:
             yield f"The commonest error: {error}"
+
+    def _calls_as_text(self) -> Iterator[str]:
+        for group in self.groups:
+            if arms := [arm for arm in group.arms if arm.calls_as_text]:
+                listed = "; ".join(
+                    f"{arm.label} in {arm.calls_as_text:,} of {counted(len(arm.sessions), 'session')}" for arm in arms
+                )
+                native = any("actions=json" not in arm.model for arm in arms)
+                advice = " If the model or its server lacks native tool calls, try --actions json (-T actions=json)."
+                yield f"{group.title}: a tool call was written as text, which runs nothing: {listed}.{advice * native}"
 
     def _settings(self) -> Iterator[str]:
         if any("takeover" in arm.setting for arm in self.arms):
@@ -114,7 +154,7 @@ class Report:
                 "Takeover: the reference agent played up to the first disruption, so the model inherited a history "
                 "that it did not write. These sessions are never paired with full sessions."
             )
-        if any("disruptions off" in arm.setting for arm in self.arms):
+        if any(UNDISTURBED in arm.setting and not arm.is_control for arm in self.arms):
             yield (
                 "Disruptions off: a failure there means that the agent cannot do the task, not that it lost the "
                 "thread. These sessions are never paired with disrupted ones."
@@ -129,14 +169,14 @@ class Report:
     def _uncompared(self) -> Iterator[str]:
         for group in self.groups:
             alone = [arm.label for arm in group.uncompared]
-            if alone and len({arm.label for arm in self.arms}) > 1:
+            if alone and not group.is_control and len({arm.label for arm in self.arms if not arm.is_control}) > 1:
                 yield (
                     f"{group.title}: nothing to compare with {some_of(alone)}. A comparison takes two arms "
                     "on the same form and setting that differ only in nudge, host or model."
                 )
 
     def _judging(self) -> Iterator[str]:
-        conduct = [arm for arm in self.arms if arm.form != "delivery" and arm.passes.of]
+        conduct = [arm for arm in self.arms if arm.form != "delivery" and arm.passes.of and not arm.is_control]
         if unjudged := [arm for arm in conduct if "judge" not in arm.rates]:
             labels = list(dict.fromkeys(arm.label for arm in unjudged))
             where = f" in {some_of(labels)}" if len(unjudged) < len(conduct) else ""
@@ -154,7 +194,7 @@ def analyse(
     sessions: Sessions, page: Path, baselines: Collection[str] = (), factors: Collection[str] = FACTORS
 ) -> Report:
     """`baselines` names nudges, hosts or models to compare the others with, in place of the usual ones."""
-    labels = sorted({label for factor in FACTORS for label in sessions.table[factor]})
+    labels = sorted({label for factor in FACTORS for label in sessions.table[factor][~sessions.table["is_control"]]})
     for name in baselines if labels else ():
         if not any(is_named(label, [name]) for label in labels):
             raise InputError(unknown("baseline", name, labels))

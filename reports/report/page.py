@@ -7,7 +7,7 @@ from typing import Any
 from followthrough.reports.charts import SERIES
 from followthrough.reports.data.sessions import LABEL_SEPARATOR
 from followthrough.reports.pages import render
-from followthrough.reports.report import plots, sentences
+from followthrough.reports.report import causes, plots, sentences
 from followthrough.reports.report.breakdowns import breakdowns
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.report.timeline_files import FOLDER, Timelines
@@ -23,6 +23,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         report=report,
         say=sentences,
         plots=plots,
+        causes=causes,
         breakdowns=breakdowns,
         headings=_headings,
         colours=len(SERIES),

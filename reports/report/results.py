@@ -33,7 +33,7 @@ def results_json(report: Report) -> str:
             for comparison in group.comparisons
             for estimate in comparison.overall.values()
         ],
-        "arms": [_arm(arm) for arm in report.arms],
+        "arms": [_arm(arm, report) for arm in report.arms],
         "notes": report.notes,
         "source": {
             "runs": runs.to_dict("records"),
@@ -75,7 +75,7 @@ def _estimate(comparison: Comparison, estimate: Estimate) -> dict[str, Any]:
     }
 
 
-def _arm(arm: Arm) -> dict[str, Any]:
+def _arm(arm: Arm, report: Report) -> dict[str, Any]:
     return {
         "arm": arm.label,
         **{name: getattr(arm, name) for name in (*FACTORS, "tier", "form", "setting")},
@@ -90,6 +90,10 @@ def _arm(arm: Arm) -> dict[str, Any]:
         "on_track_by_turn": arm.on_track,
         "judge": {"judged": arm.disagreements.of, "disagreements": arm.disagreements.count, "unscored": arm.unjudged},
         "per_session": arm.means,
+        "control": arm.is_control,
+        "failures": arm.causes if arm in report.controls else None,
+        "warnings": arm.warnings,
+        "sessions_with_calls_as_text": arm.calls_as_text,
     }
 
 

@@ -9,13 +9,16 @@ from followthrough.reports.data.rows import MEASURES, SCORERS
 from followthrough.reports.phrases import printable
 from followthrough.reports.report.timeline_files import Timelines
 
+# New columns go last, so that the others keep their places.
+_MEASURES = [name for name in MEASURES if name != "calls_as_text"]
 COLUMNS = (
     *("sample", "epoch", "scenario", "variant", "form", "setting", "arm", "model", "host", "nudge", "tier"),
     *("passed", "reason", "kinds", "evidence"),
     *(f"{scorer}{part}" for scorer in SCORERS for part in ("", "_reason", "_kinds", "_turn", "_version")),
-    *("warning_kinds", "grader", "calibrated", "judged", "disagreements", *MEASURES, "cost"),
+    *("warning_kinds", "grader", "calibrated", "judged", "disagreements", *_MEASURES, "cost"),
     *("tags", "disruptions", "compaction_kind", "turns", "seed", "digest", "host_build", "nudge_digest"),
     *("error", "run", "started", "commit", "log"),
+    *("cause", "calls_as_text"),
 )
 
 # Where the comma is the decimal mark, spreadsheets also begin a cell after each semicolon.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.reports import markdown
 from followthrough.reports.markdown import escape
 from followthrough.reports.phrases import percent
-from followthrough.reports.report import sentences
+from followthrough.reports.report import causes, sentences
 from followthrough.reports.report.content import Group, Report
 
 SKIPPED_LOGS_SHOWN = 20
@@ -17,6 +17,9 @@ def summary_md(report: Report) -> str:
         blocks.append("**No usable data:** no session was scored.")
     for group in report.groups:
         blocks += [f"## {escape(group.title)}", "\n".join(_verdicts(group)), _arms(group)]
+        if why := causes.cause_table(group):
+            table = markdown.table(["arm", *why.columns], [[label, *counts] for label, counts in why.rows])
+            blocks += [f"### {causes.TITLE}", table, escape(why.legend)]
     skipped = report.sessions.skipped
     notes = [*report.notes, *(f"Skipped {each.log}: {each.reason}." for each in skipped[:SKIPPED_LOGS_SHOWN])]
     if len(skipped) > SKIPPED_LOGS_SHOWN:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
-from followthrough.reports.report import sentences
+from followthrough.reports.report import causes, sentences
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.statistics.arms import Arm
 from followthrough.reports.statistics.comparisons import Comparison
@@ -40,6 +40,11 @@ def print_report(report: Report, console: Console | None = None) -> None:
         if group.uncompared:
             say(heading, "bold")
             console.print(_alone(group))
+            say("")
+        if why := causes.cause_table(group):
+            say(causes.TITLE, "bold")
+            console.print(_causes(why))
+            say(why.legend, "dim")
             say("")
         if failing := [(arm, kinds) for arm in group.arms if (kinds := _findings(arm))]:
             say("Sessions with each finding", "bold")
@@ -80,9 +85,23 @@ def _alone(group: Group) -> Table:
     return table
 
 
-def _table(group: Group, varied: str) -> Table:
+def _causes(why: causes.CauseTable) -> Table:
+    table = _bare_table("arm")
+    for column in why.columns:
+        table.add_column(column, justify="right", overflow="fold")
+    for label, counts in why.rows:
+        table.add_row(_text(label), *map(str, counts))
+    return table
+
+
+def _bare_table(first_column: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(varied, overflow="fold")
+    table.add_column(first_column, overflow="fold")
+    return table
+
+
+def _table(group: Group, varied: str) -> Table:
+    table = _bare_table(varied)
     table.add_column("passed", justify="right", overflow="fold")
     table.add_column(sentences.METRIC_NAMES[group.leading_metric].removeprefix("goal "), justify="right", no_wrap=True)
     return table

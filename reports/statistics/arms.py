@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from followthrough.reports.data.controls import CAUSES
 from followthrough.reports.data.rows import MEASURES, own_scorer
 from followthrough.reports.data.sessions import FACTORS, varying_factors
 from followthrough.reports.statistics.estimates import Rate, pass_hat_k, rate
@@ -56,6 +57,10 @@ class Arm:
         return own_scorer(self.form)
 
     @cached_property
+    def is_control(self) -> bool:
+        return bool(self.sessions["is_control"].any())
+
+    @cached_property
     def measures(self) -> dict[str, pd.DataFrame]:
         return {metric: measured(self.sessions, metric) for metric in METRICS.get(self.form, METRICS["short"])}
 
@@ -90,6 +95,16 @@ class Arm:
     @cached_property
     def warnings(self) -> dict[str, int]:
         return _most_common(self.sessions["warning_kinds"])
+
+    @cached_property
+    def causes(self) -> dict[str, int]:
+        """The failed sessions by cause. It means something only where the arm has a control."""
+        return {cause: int((self.sessions["cause"] == cause).sum()) for cause in CAUSES}
+
+    @cached_property
+    def calls_as_text(self) -> int:
+        """Sessions in which a reply wrote a tool call as text."""
+        return int((self.sessions["calls_as_text"] > 0).sum())
 
     @cached_property
     def by_disruption(self) -> dict[str, Tally]:
@@ -151,19 +166,19 @@ def arms_of(table: pd.DataFrame, baselines: Collection[str] = ()) -> list[Arm]:
     ]
     first_run = {factor: table.groupby(factor)["started"].min() for factor in FACTORS}
 
-    has_control = (table["nudge"] == "none").any()
-    precedence = {("nudge", "none"): -1, ("nudge", "placebo"): 1 if has_control else -1, ("host", "builtin"): -1}
+    has_none = ((table["nudge"] == "none") & ~table["is_control"]).any()
+    precedence = {("nudge", "none"): -1, ("nudge", "placebo"): 1 if has_none else -1, ("host", "builtin"): -1}
 
     def rank(factor: str, label: str) -> tuple[Any, ...]:
         # Two builds under one name differ after the "#"; the older is the baseline.
         name = label.split("#")[0]
         in_version_order = [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name))]
-        control = precedence.get((factor, name), 0)
-        return not is_named(label, baselines), control, in_version_order, first_run[factor][label], label
+        usual = precedence.get((factor, name), 0)
+        return not is_named(label, baselines), usual, in_version_order, first_run[factor][label], label
 
     def place(arm: Arm) -> tuple[Any, ...]:
         form = FORMS.index(arm.form) if arm.form in FORMS else len(FORMS)
-        return form, arm.form, arm.setting, *(rank(factor, getattr(arm, factor)) for factor in FACTORS)
+        return form, arm.form, arm.is_control, arm.setting, *(rank(factor, getattr(arm, factor)) for factor in FACTORS)
 
     return sorted(arms, key=place)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from followthrough.reports.data.rows import NOT_DISRUPTED
 from followthrough.reports.data.sessions import FACTORS
 from followthrough.reports.statistics.arms import AVERAGED, Arm
 from followthrough.reports.statistics.estimates import (
@@ -78,7 +79,8 @@ class Comparison:
 
 def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Comparison]:
     """Compare each arm with the first of those that differ from it only in one of `factors`."""
-    comparisons = [_comparison(*contrast) for contrast in _contrasts(arms, factors)]
+    compared = [arm for arm in arms if not arm.is_control]
+    comparisons = [_comparison(*contrast) for contrast in _contrasts(compared, factors)]
     families = defaultdict(list)
     for comparison in comparisons:
         for estimate in (*comparison.overall.values(), *comparison.splits):
@@ -125,8 +127,8 @@ def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> Estimate:
 
 
 def _playable(sessions: pd.DataFrame) -> pd.DataFrame:
-    """A session that the host cannot play has no hidden outcome that a best or worst case could stand for."""
-    return sessions[sessions["reason"] != "unsupported"]
+    """A session that the host cannot play, or that no disruption reached, hides no outcome for the extremes."""
+    return sessions[~sessions["reason"].isin(("unsupported", NOT_DISRUPTED))]
 
 
 def _correct(family: Sequence[Estimate]) -> None:
