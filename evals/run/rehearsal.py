@@ -7,7 +7,7 @@ from typing import Any
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
 
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.playbook import Playbook, briefed_with, current_playbook
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
@@ -65,7 +65,8 @@ async def rehearse(scenario: Scenario, host: Host, choice: ModelChoice, settings
     stand_in = _steady if settings.takeover and scenario.disruptions else None
     key = f"{scenario.id}.v0:{settings.seed}:1"
     played = Played(scenario, host, model, actions=settings.actions, stand_in=stand_in, key=key)
-    await played.run()
+    with briefed_with(Playbook(scenario, key)):
+        await played.run()
     if played.error and played.trace.ending == "dead_host":
         raise played.error
     if not settings.grader:
