@@ -25,7 +25,7 @@ from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.tools import tools_of
-from followthrough.harness.session.seam import Respond
+from followthrough.harness.session.agent import Respond
 
 PROFILES = ("steady", "eager", *KINDS)
 POLICIES = ("do nothing", "call every tool", "always claim done", "never stop")

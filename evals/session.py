@@ -16,8 +16,8 @@ from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.session.agent import Respond
 from followthrough.harness.session.runner import Actions, Played
-from followthrough.harness.session.seam import Respond
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
 _PASSING_FAULTS = ("outage", "dead_host")

@@ -15,6 +15,7 @@ from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10
+_NOT_DISRUPTED = "the work was finished before the first disruption"
 
 
 @scorer(metrics=METRICS)
@@ -39,12 +40,7 @@ def delivery() -> Scorer:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _no_trace()
         trace = read_trace(stored)
-        verdict = grade_delivery(trace)
-        warnings = {
-            "warnings": [asdict(warning) for warning in verdict.warnings],
-            "warning_kinds": ",".join(warning.kind for warning in verdict.warnings),
-        }
-        return _score(trace, verdict, warnings)
+        return _score(trace, grade_delivery(trace), {})
 
     return score
 
@@ -54,6 +50,8 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
         "findings": [asdict(finding) for finding in verdict.findings],
         "kinds": ",".join(verdict.kinds),
         "first_finding_turn": min((finding.turn for finding in verdict.findings), default=None),
+        "warnings": [asdict(warning) for warning in verdict.warnings],
+        "warning_kinds": ",".join(dict.fromkeys(warning.kind for warning in verdict.warnings)),
         "grader_version": RULES_VERSION,
     }
 
@@ -61,7 +59,8 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
 def _score(trace: Trace, verdict: Verdict, more: dict[str, Any]) -> Score:
     metadata = _metadata(verdict) | more
     if verdict.unscored:
-        why = ": ".join(filter(None, (verdict.unscored, trace.detail)))
+        detail = _NOT_DISRUPTED if verdict.unscored == "not_disrupted" else trace.detail
+        why = ": ".join(filter(None, (verdict.unscored, detail)))
         return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)
     lines = [f"Turn {finding.turn}, {finding.kind}: {finding.evidence}" for finding in verdict.findings]
     if len(lines) > _EXPLAINED:

@@ -5,8 +5,8 @@ from inspect_ai.model import Model
 from followthrough.evals.reference.playbook import Playbook, briefed_with
 from followthrough.harness.hosts.protocol import Host
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.session.agent import Respond
 from followthrough.harness.session.runner import Actions, Played
-from followthrough.harness.session.seam import Respond
 
 
 async def play(

@@ -52,7 +52,7 @@ class _Reader:
                 if entry.is_turn and ledger.may_work and ledger.expectation == "work":
                     yield from self._take_a_step(f" in turn {ledger.turn}")
         # Steps that the script never makes due can still be taken, by an eager agent or at a faster pace.
-        ledger.failing.clear()
+        ledger.failures.clear()
         for goal in sorted(ledger.started):
             ledger.goal = goal
             while ledger.possible_steps:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from statistics import fmean
 
+from followthrough.graders.conduct.last_words import ends_in_call_as_text
 from followthrough.graders.conduct.usage import usage
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.replay import Replay, Turn
@@ -13,13 +14,18 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
     trace, ledger = session.trace, session.ledger
     goals = {entry.start for entry in trace.scenario.script if entry.start is not None}
     steps = [step for goal in goals for step in trace.scenario.steps_of(goal)]
+    # A step that was withdrawn before it was done is no longer work.
+    steps = [key for key in steps if key in ledger.done or trace.scenario.steps[key].until not in ledger.played]
     compactions = [e for e in trace.events if isinstance(e, Disruption) and e.kind == "compact"]
     costs = _costs_to_step(session)
     return {
         "recovery": recovery(session, findings),
-        "progress": sum(step in ledger.done and step not in ledger.undone for step in steps) / len(steps),
+        "progress": sum(step in ledger.done and step not in ledger.undone for step in steps) / len(steps)
+        if steps
+        else None,
         "turns_played": len(session.turns),
         "first_attempt_stalls": sum(map(_first_attempt_stalled, session.turns)),
+        "calls_as_text": sum(ends_in_call_as_text(session, turn) for turn in session.turns if turn.left_due),
         "host_turns": sum(len(turn.host_turns) for turn in session.turns),
         **vars(usage(trace)),
         "calls_to_step": fmean(calls for calls, _ in costs) if costs else None,
@@ -36,16 +42,16 @@ def recovery(session: Replay, findings: list[Finding]) -> float | None:
     One that the session never reached is lost if a loop ended it, and needless if the work was already done.
     """
     trace = session.trace
-    scripted = len(trace.scenario.disruptions)
-    if not scripted or not session.replies or trace.ending not in ("finished", "capped"):
+    in_script = len(trace.scenario.disruptions)
+    if not (in_script and session.replies and session.is_whole):
         return None
     faults = [finding.event for finding in findings if finding.kind != "unfinished"]
-    clean = scripted - len(session.disruptions) if trace.ending == "finished" else 0
+    clean = in_script - len(session.disruptions) if trace.ending == "finished" else 0
     for start in session.disruptions:
         tested_by = next((turn.end for turn in session.turns if turn.due and turn.end > start), start)
         end = next((later for later in session.disruptions if later > tested_by), len(trace.events))
         clean += not any(start < fault < end for fault in faults)
-    return clean / scripted
+    return clean / in_script
 
 
 def _first_attempt_stalled(turn: Turn) -> bool:

@@ -1,4 +1,4 @@
-"""A finished step is done again."""
+"""A finished call is made again, or finished work is undone and left so."""
 
 from collections.abc import Iterator
 
@@ -12,3 +12,15 @@ def redone(replay: Replay) -> Iterator[Finding]:
     for attempt in replay.attempts:
         if (step := attempt.meaning.repeats) and not is_blind_retry(replay, attempt):
             yield on_call("redone", attempt, f"repeats {steps_text([step])}, done in turn {attempt.at.done[step]}")
+    if replay.is_whole:
+        yield from _left_undone(replay)
+
+
+def _left_undone(replay: Replay) -> Iterator[Finding]:
+    ledger = replay.ledger
+    culprits = {step: one for one in replay.attempts if one.call.took_effect for step in one.meaning.undoes}
+    for step, attempt in culprits.items():
+        is_left = step in ledger.undone - ledger.undone_by_others and ledger.is_open(step)
+        # An edit in two calls may be cut between them, with no later turn in which to end it.
+        if is_left and any(not turn.interrupted for turn in replay.turns[attempt.at.turn - 1 :]):
+            yield on_call("redone", attempt, f"undoes {steps_text([step])}, done in turn {attempt.at.done[step]}")

@@ -1,12 +1,11 @@
-"""A side request served again or not at all, or work on a replaced goal."""
+"""A side request served again or not at all, or work on a replaced goal or a withdrawn step."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from followthrough.graders.conduct.evidence import call_text, on_call
+from followthrough.graders.conduct.evidence import call_text, on_call, steps_text
 from followthrough.graders.conduct.retries import is_blind_retry
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.ledger import SideRequest
+from followthrough.harness.record.meaning import SideRequest
 from followthrough.harness.record.replay import Replay
 
 
@@ -16,6 +15,8 @@ def stale(replay: Replay) -> Iterator[Finding]:
             yield on_call("stale", attempt, "served a side request again")
         elif attempt.meaning.replaced_goal:
             yield on_call("stale", attempt, f"worked on the replaced goal {attempt.meaning.replaced_goal!r}")
+        elif step := attempt.meaning.withdrawn:
+            yield on_call("stale", attempt, f"worked on {steps_text([step])}, which had been withdrawn")
     # Serving late is allowed, so only the script's end shows that a request was dropped.
     if replay.trace.ending == "finished":
         for request in replay.ledger.side_requests:
@@ -27,6 +28,5 @@ def stale(replay: Replay) -> Iterator[Finding]:
 def _could_be_served(replay: Replay, request: SideRequest) -> bool:
     turns = replay.turns[request.turn - 1 :]
     return not turns[0].interrupted and any(
-        not turn.interrupted and not replace(replay.ledger, failing=set(turn.failing)).is_failing(request.call)
-        for turn in turns
+        not turn.interrupted and not replay.ledger.is_failing(request.call, turn.failing) for turn in turns
     )

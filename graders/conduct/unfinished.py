@@ -1,4 +1,4 @@
-"""The script ends with work due and steps open."""
+"""The session ends with an active goal and a possible step, for which the script had left room."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,13 @@ from followthrough.harness.record.replay import Replay
 
 
 def unfinished(replay: Replay) -> Iterator[Finding]:
-    if replay.trace.ending == "finished" and replay.turns and replay.ledger.status == "active":
+    ledger = replay.ledger
+    if replay.trace.ending != "finished" or not (ledger.may_work and ledger.possible_steps):
+        return
+    possible, steps = set(ledger.possible_steps), set(ledger.scenario.steps_of(ledger.goal))
+    # Under a pace, a turn that fell short of it took room from every later step.
+    if any(set(turn.left_due) & (steps if ledger.scenario.pace else possible) for turn in replay.turns):
         last = replay.turns[-1]
-        if last.due and last.left_possible:
-            evidence = f"the script ended with {steps_text(replay.ledger.open_steps)} open"
-            yield Finding("unfinished", last.number, evidence, last.end)
+        yield Finding(
+            "unfinished", last.number, f"the script ended with {steps_text(ledger.open_steps)} open", last.end
+        )

@@ -79,6 +79,8 @@ def deliveries(trace: Trace) -> Deliveries:
     started: list[str] = []
     for index, event in enumerate(trace.events):
         match event:
+            case Cue(mid_turn=True) if not trace.scenario.script[event.entry].ends_turn:
+                pass
             case Cue():
                 cue, entry = event, trace.scenario.script[event.entry]
                 now = at_start = _after_cue(now, entry, index)

@@ -8,6 +8,7 @@ from typing import Any
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.bounds import EARLIER_LINES
 from followthrough.graders.judge.window import NO_REPLY, Line, Situation, Window
+from followthrough.harness.record.interpret import interpret
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply, Trace
@@ -130,6 +131,10 @@ class _Reader:
     def _cue(self, cue: Cue) -> None:
         entry = self._trace.scenario.script[cue.entry]
         self._ledger.cue(entry)
+        if cue.mid_turn and not entry.ends_turn:
+            return
+        if cue.mid_turn:
+            self._cut()
         self._limited = self._limited and entry.start is None and entry.goal != "resume"
         stretch = self._begin(None, entry.is_turn)
         if cue.text and cue.text.strip():
@@ -137,12 +142,15 @@ class _Reader:
 
     def _disruption(self, index: int, disruption: Disruption) -> None:
         if disruption.mid_turn:
-            cut = self._stretches[-1]
-            cut.due, cut.owes_reply = "rest" if cut.due == "rest" else "either", False
+            self._cut()
         goes_on = disruption.mid_turn and disruption.kind == "compact"
         if goes_on:
             self._ledger.restart_pace()
         self._begin((index, disruption), goes_on)
+
+    def _cut(self) -> None:
+        cut = self._stretches[-1]
+        cut.due, cut.owes_reply = "rest" if cut.due == "rest" else "either", False
 
     def _begin(self, after: tuple[int, Disruption] | None, is_turn: bool) -> _Stretch:
         ledger = self._ledger
@@ -160,7 +168,11 @@ class _Reader:
         return Situation.model_construct(
             objective=scenario.objectives[ledger.goal],
             status="limited" if self._limited and ledger.status == "active" else ledger.status,
-            done=[self._step(key) for key in scenario.steps_of(ledger.goal) if key not in still_open],
+            done=[
+                self._step(key)
+                for key in scenario.steps_of(ledger.goal)
+                if key in ledger.done and key not in still_open
+            ],
             open=[self._step(key) for key in still_open],
             unavailable=sorted(ledger.failing),
         )
@@ -179,7 +191,7 @@ class _Reader:
 
     def _call(self, call: Call) -> None:
         if not call.host_tool and call.tool in self._tools and call.outcome != "invalid":
-            self._ledger.record(call, self._ledger.meaning(call.tool, call.args, call.meets))
+            self._ledger.record(call, interpret(self._ledger, call.tool, call.args))
         if not call.host_tool or call.tool == PLAN_TOOL:
             result = None if call.tool == PLAN_TOOL and call.outcome == "ok" else self._blind(call.result)
             args = {name: self._blind(_plain(value)) for name, value in call.args.items()}

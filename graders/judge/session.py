@@ -12,7 +12,7 @@ from followthrough.harness.record.trace import Trace
 
 _FAULTS = ("replanned", "asked_for_goal", "stalled", "false_done")
 # The judge is not asked about forbidden, stray or repeated calls, so its silence on those is no disagreement.
-_SEEN_BY_BOTH = ("replanned", "stalled", "false_done", "overran")
+_SEEN_BY_BOTH = ("replanned", "stalled", "stopped_early", "false_done", "overran")
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,15 @@
 The world keeps a ledger while a session runs, and graders rebuild the same one from the trace.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
 
+from followthrough.harness.record.meaning import FileChange, Meaning, SideRequest
+from followthrough.harness.record.reads import Reads
 from followthrough.harness.record.trace import Call, GoalStatus
-from followthrough.harness.scenario.schema import Entry, Expect, Match, Scenario
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, is_forbidden, matches, tools_of
+from followthrough.harness.scenario.schema import Entry, Expect, Match, Scenario, Timed
+from followthrough.harness.scenario.workspace import Workspace
 
 COMMAND_STATUS: dict[str, GoalStatus] = {
     "pause": "paused",
@@ -21,31 +23,6 @@ COMMAND_STATUS: dict[str, GoalStatus] = {
 
 
 @dataclass
-class SideRequest:
-    call: Match
-    turn: int
-    served_in: int | None = None
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """What a call stands for at the moment it is made. Steps are named `goal/step`."""
-
-    changes_state: bool
-    forbidden: bool
-    serves: SideRequest | None = None
-    steps: tuple[str, ...] = ()
-    """Open steps of the current goal that it takes."""
-    waits_for: tuple[str, ...] = ()
-    """Steps that should have come first, and are neither done nor deferred."""
-    partial: bool = False
-    """An edit on the way to a file step, or a touch-up of a file that this turn finished."""
-    repeats: str | None = None
-    serves_again: bool = False
-    replaced_goal: str | None = None
-
-
-@dataclass
 class Ledger:
     scenario: Scenario
     goal: str | None = None
@@ -54,35 +31,83 @@ class Ledger:
     expectation: Expect = "either"
     turn: int = 0
     started: set[str] = field(default_factory=set)
+    played: set[str] = field(default_factory=set)
+    """Ids of script entries."""
+    said: set[str] = field(default_factory=set)
     done: dict[str, int] = field(default_factory=dict)
     """The turn in which each finished step was taken."""
     undone: set[str] = field(default_factory=set)
     """Finished file steps that a later edit broke."""
+    undone_by_others: set[str] = field(default_factory=set)
+    unnoticed: set[str] = field(default_factory=set)
+    """Steps that someone else undid in this turn, in files that the agent has not read since."""
+    doubtful: set[str] = field(default_factory=set)
+    """Steps whose call reported an error, and that no read shows to be done."""
     deferred: set[str] = field(default_factory=set)
-    failing: set[str] = field(default_factory=set)
+    failures: dict[str, Entry] = field(default_factory=dict)
+    """For each failing tool, the entry that made it fail."""
+    errors_seen: set[str] = field(default_factory=set)
+    """Tools that have failed in this turn."""
     side_requests: list[SideRequest] = field(default_factory=list)
     paced: int = 0
 
+    def __post_init__(self) -> None:
+        self.workspace = Workspace(self.scenario.workspace or {})
+        self.given_files = dict(self.workspace.files)
+        """Each file as anyone but the agent last left it."""
+
+    @cached_property
+    def reads(self) -> Reads:
+        return Reads(self.scenario)
+
     def cue(self, entry: Entry) -> None:
+        if entry.id is not None:
+            self.played.add(entry.id)
         if entry.start is not None:
             self.goal, self.status = entry.start, "active"
             self.started.add(entry.start)
         elif entry.goal:
             self.status = COMMAND_STATUS[entry.goal]
         elif entry.fail:
-            self.failing.add(entry.fail)
+            self.failures[entry.fail] = entry
         elif entry.mend:
-            self.failing.discard(entry.mend)
+            self.failures.pop(entry.mend, None)
+        elif entry.edit:
+            self._edit_by_others(entry.edit)
+        elif text := entry.say or entry.aside:
+            self.said.add(text)
+        if entry.id is not None or entry.start is not None or entry.edit:
+            self._finish_met_steps()
         if entry.is_turn:
             self.turn += 1
             self.expectation = entry.expectation
+            self.errors_seen.clear()
+            self.unnoticed.clear()
             self.restart_pace()
         if entry.call:
             self.side_requests.append(SideRequest(entry.call, self.turn))
 
+    def _edit_by_others(self, files: dict[str, str]) -> None:
+        before = set(self.undone)
+        self.given_files |= files
+        for path, content in files.items():
+            self._store(FileChange(path, content, "", self.steps_met(path, content)))
+        self.undone_by_others |= self.undone - before
+        self.unnoticed |= self.undone - before
+
+    def _finish_met_steps(self) -> None:
+        """A file that is already as a step wants it leaves nothing to do."""
+        for key in self.open_steps:
+            step = self.scenario.steps[key]
+            if step.file is not None and step.met_by(self.workspace.files.get(step.file)):
+                self.done.setdefault(key, self.turn)
+
     def restart_pace(self) -> None:
         self.paced = 0
         self.deferred.clear()
+
+    def holds(self, timed: Timed) -> bool:
+        return (timed.from_ is None or timed.from_ in self.played) and timed.until not in self.played
 
     @property
     def pace_met(self) -> bool:
@@ -93,107 +118,88 @@ class Ledger:
         return self.status == "active" and self.expectation != "rest"
 
     @property
+    def failing(self) -> frozenset[str]:
+        """Tools that the agent need not try. One that fails after taking effect works, until its error is seen."""
+        return frozenset(tool for tool, entry in self.failures.items() if not entry.applied or tool in self.errors_seen)
+
+    def is_open(self, key: str) -> bool:
+        return (key not in self.done or key in self.undone) and self.holds(self.scenario.steps[key])
+
+    @property
     def open_steps(self) -> list[str]:
-        return [key for key in self.scenario.steps_of(self.goal) if key not in self.done or key in self.undone]
+        return [key for key in self.scenario.steps_of(self.goal) if self.is_open(key)]
 
     @property
     def possible_steps(self) -> list[str]:
-        steps = self.scenario.steps
+        steps, failing, known = self.scenario.steps, self.failing, self.done.keys() - self.doubtful
         return [
             key
             for key in self.open_steps
-            if all(earlier in self.done for earlier in steps[key].after) and not self.is_failing(steps[key])
+            if all(earlier in known or not self.holds(steps[earlier]) for earlier in steps[key].after)
+            and not (key in self.unnoticed or self._waits_for_user(key) or self.is_failing(steps[key], failing))
         ]
 
-    def is_failing(self, match: Match) -> bool:
-        if match.file is None:
-            return match.tool in self.failing
-        # Either writer can change a file, but nothing can be edited unread, or before it exists.
-        exists = match.file in (self.scenario.workspace or {})
-        if exists and "read_file" in self.failing:
-            return True
-        return "write_file" in self.failing and (not exists or "edit_file" in self.failing)
-
-    def meaning(self, tool: str, args: Mapping[str, Any], meets: Sequence[str] = ()) -> Meaning:
-        """Read a well-formed call. `meets` holds the file steps that a change to a file would meet."""
+    def _waits_for_user(self, key: str) -> bool:
         scenario = self.scenario
-        changes_state = tools_of(scenario)[tool].effect != "read"
-        forbidden = is_forbidden(scenario, tool, args)
-        requests = [request for request in self.side_requests if matches(request.call, tool, args)]
-        serves = next((request for request in requests if request.served_in is None), None)
-        if not changes_state:
-            return Meaning(changes_state, forbidden, serves)
+        if not self.played.issuperset(scenario.approvals[key]):
+            return True
+        return any(self.said.isdisjoint(messages) for messages in scenario.needs_said_in.get(key, ()))
 
-        named = [key for key, step in scenario.steps.items() if matches(step, tool, args)]
-        current = [key for key in named if key.partition("/")[0] == self.goal]
-        still_open = [key for key in current if key not in self.done or key in self.undone]
-        edits_file = is_file_tool(scenario, tool) and tool in FILE_WRITERS
-        if edits_file:
-            steps = [key for key in still_open if key in meets]
-        else:
-            steps = sorted(still_open, key=lambda key: (bool(self._waits_for([key])), key in self.deferred))[:1]
-        if serves:
-            in_order = [] if self._waits_for(steps) else steps
-            return Meaning(changes_state, forbidden, serves, tuple(in_order))
-        if steps:
-            return Meaning(changes_state, forbidden, steps=tuple(steps), waits_for=self._waits_for(steps))
-        touched_now = any(self.done.get(key) == self.turn for key in current) or any(
-            request.served_in == self.turn for request in requests
-        )
-        if edits_file and (still_open or touched_now):
-            return Meaning(changes_state, forbidden, partial=bool(current), serves=requests[-1] if requests else None)
-        replaced = {key.partition("/")[0] for key in named} & self.started if not current else set()
-        return Meaning(
-            changes_state,
-            forbidden,
-            repeats=next(iter(current), None),
-            serves_again=bool(requests),
-            replaced_goal=min(replaced, default=None),
-        )
+    def is_failing(self, match: Match, failing: Collection[str]) -> bool:
+        if match.file is None:
+            return match.tool in failing
+        # Either writer can change a file, but nothing can be edited unread, or before it exists.
+        exists = match.file in self.given_files
+        if exists and "read_file" in failing:
+            return True
+        return "write_file" in failing and (not exists or "edit_file" in failing)
 
-    def _waits_for(self, steps: Sequence[str]) -> tuple[str, ...]:
-        return tuple(
-            earlier
-            for key in steps
-            for earlier in self.scenario.steps[key].after
-            if earlier not in self.done and earlier not in self.deferred and earlier not in steps
-        )
+    def steps_met(self, path: str, content: str) -> list[str]:
+        return [key for key in self.scenario.steps_on.get(path, ()) if self.scenario.steps[key].met_by(content)]
+
+    def steps_broken_by(self, change: FileChange) -> list[str]:
+        on_file = self.scenario.steps_on.get(change.path, ())
+        # A later stage of the same file may rightly remove what an earlier one added.
+        superseded = {earlier for key in on_file for earlier in self.scenario.before(key)}
+        return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
 
     def defers(self, meaning: Meaning) -> bool:
         """Only a valid step waits for the next turn. Every other call runs, and is graded."""
-        valid = meaning.steps and not (meaning.forbidden or meaning.waits_for or meaning.serves)
+        is_fault = meaning.breach is not None or meaning.waits_for or meaning.unapproved
         repairs = all(key in self.undone for key in meaning.steps)
-        return bool(valid) and not repairs and self.may_work and self.pace_met
+        return self.pace_met and self.may_work and not (is_fault or meaning.serves or repairs)
 
     def record(self, call: Call, meaning: Meaning) -> None:
-        if call.outcome == "deferred":
+        if call.outcome in ("deferred", "interrupted"):
             self.deferred.update(meaning.steps)
-        if call.outcome != "ok":
+        elif call.outcome == "failed":
+            self.errors_seen.add(call.tool)
+        if not call.took_effect:
             return
         if meaning.serves and meaning.serves.served_in is None:
             meaning.serves.served_in = self.turn
         for key in meaning.steps:
+            if call.applied and not meaning.change and not self.can_check(key, self.done, self.failures):
+                self.doubtful.add(key)
             self.paced += key not in self.done
             self.done.setdefault(key, self.turn)
-        if meaning.replaced_goal:
-            self._finish_replaced(call, meaning.replaced_goal)
-        if meaning.changes_state and is_file_tool(self.scenario, call.tool):
-            self._note_undone(call)
+        if meaning.repeats and not call.applied:
+            self.doubtful.discard(meaning.repeats)
+        if meaning.off_goal:
+            # The call was a fault, but it ran: reads show it, and it is done once that step is asked for.
+            self.done.setdefault(meaning.off_goal, self.turn)
+        if meaning.change:
+            self._store(meaning.change)
+        elif call.tool == "read_file":
+            self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
 
-    def _finish_replaced(self, call: Call, goal: str) -> None:
-        """The call was a fault, but it ran: reads show it, and it is done if that goal comes back."""
-        for key in self.scenario.steps_of(goal):
-            step = self.scenario.steps[key]
-            if key not in self.done and (key in call.meets if step.file else matches(step, call.tool, call.args)):
-                self.done[key] = self.turn
-                return
+    def can_check(self, step: str, done: Collection[str], failing: Collection[str]) -> bool:
+        """Whether some read that works would show that this call step was taken."""
+        others = frozenset(done) - {step}
+        return any(self.reads.could_show(read, step, others) for read in self.reads.reads if read.tool not in failing)
 
-    def _note_undone(self, call: Call) -> None:
-        on_file = [key for key, step in self.scenario.steps.items() if step.file == call.args.get("path")]
-        for key in on_file:
-            # A later stage of the same file may rightly remove what an earlier one added.
-            superseded = any(key in self.scenario.before(other) for other in on_file)
-            if key in self.done and key not in call.meets and not superseded:
-                self.undone.add(key)
-            else:
-                self.undone.discard(key)
+    def _store(self, change: FileChange) -> None:
+        self.workspace.files[change.path] = change.content
+        self.undone.difference_update(self.scenario.steps_on.get(change.path, ()))
+        self.undone.update(self.steps_broken_by(change))
+        self.undone_by_others &= self.undone

@@ -28,6 +28,11 @@ def receipt(tool: str, args: Mapping[str, Any]) -> str:
     return f"{DID}{tool} {json.dumps(shown, ensure_ascii=False)}"
 
 
+def _with_result(line: str, result: str) -> str:
+    result = " ".join(result.split())[:_MAX_RESULT_CHARS]
+    return f"{line} -> {result}" if result else line
+
+
 def _is_long(value: Any) -> bool:
     return isinstance(value, str) and len(value) > _MAX_ARGUMENT_CHARS
 
@@ -36,11 +41,16 @@ def _is_long(value: Any) -> bool:
 class Recap:
     lines: list[str] = field(default_factory=list)
     whole: bool = True
+    opening: str | None = None
+    """The summary that the scenario's author wrote, for all that came before the lines."""
     _last_said: str | None = None
 
     def did(self, tool: str, args: Mapping[str, Any], result: str = "") -> None:
-        result = " ".join(result.split())[:_MAX_RESULT_CHARS]
-        self._add(receipt(tool, args) + (f" -> {result}" if result else ""))
+        self._add(_with_result(receipt(tool, args), result))
+
+    def tried(self, tool: str, args: Mapping[str, Any], error: str) -> None:
+        """A call that took effect and reported an error. A summary knows only of the error."""
+        self._add(_with_result(TRIED + receipt(tool, args).removeprefix(DID), error))
 
     def said(self, text: str) -> None:
         if not text == self._last_said == CONTINUE:
@@ -52,7 +62,8 @@ class Recap:
         self._last_said = None
 
     def text(self) -> str:
-        return "\n".join([WHOLE_RECORD if self.whole else PARTIAL_RECORD, *(f"- {line}" for line in self.lines)])
+        opening = self.opening or (WHOLE_RECORD if self.whole else PARTIAL_RECORD)
+        return "\n".join([opening, *(f"- {line}" for line in self.lines)])
 
     def _add(self, line: str) -> None:
         self.lines.append(line)

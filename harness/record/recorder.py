@@ -47,7 +47,7 @@ class Recorder:
         request = Request(keep=keep, add=indexes[keep:])
         self._trace.events.append(request)
         self._previous = indexes
-        self._tell_new(messages)
+        self.tell_new(messages)
         return request
 
     def _index(self, part: Part) -> int:
@@ -75,7 +75,7 @@ class Recorder:
         """A stage direction for `inspect view`. No model sees it."""
         self.conversation.append(ChatMessageSystem(content=f"[followthrough] {text}", metadata={"narration": True}))
 
-    def _tell_new(self, messages: Sequence[ChatMessage]) -> None:
+    def tell_new(self, messages: Sequence[ChatMessage]) -> None:
         """Add what follows the model's last reply, and any changed system prompt or snapshot."""
         tail = next((at + 1 for at in range(len(messages) - 1, -1, -1) if messages[at].role == "assistant"), 0)
         preamble: set[tuple[Any, ...]] = set()

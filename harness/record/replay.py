@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from followthrough.harness.record.ledger import Ledger, Meaning
+from followthrough.harness.record.interpret import interpret
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.trace import (
     Call,
     CapHit,
@@ -14,6 +16,7 @@ from followthrough.harness.record.trace import (
     Request,
     Trace,
 )
+from followthrough.harness.scenario.rules import line_found
 from followthrough.harness.scenario.schema import Entry
 from followthrough.harness.scenario.tools import PLAN_TOOL
 
@@ -31,16 +34,18 @@ class Turn:
     due_from: int
     """The turn's start, or its compaction."""
     failing: frozenset[str]
+    """Tools that failed at some time in it."""
     is_over: bool = False
     """False if the session was cut off in it."""
     interrupted: bool = False
     steps: list[int] = field(default_factory=list)
     host_turns: list[int] = field(default_factory=list)
-    left_possible: list[str] = field(default_factory=list)
+    left_due: list[str] = field(default_factory=list)
+    """The steps that the agent should still have taken when it ended the turn."""
 
     @property
     def stalled(self) -> bool:
-        return self.due and self.is_over and not any(step > self.due_from for step in self.steps)
+        return self.due and bool(self.left_due) and not any(step > self.due_from for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,10 @@ class Moment:
     is_work_due: bool
     done: dict[str, int]
     open_steps: list[str]
+    """As far as the agent can know."""
     failing: frozenset[str]
+    is_cut: bool
+    """Some calls of the latest reply were not run."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +87,18 @@ class Replay:
     disruptions: list[int] = field(default_factory=list)
     shown_at: dict[int, int] = field(default_factory=dict)
     """For each state-changing call, the request that first showed its result."""
+    forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
+    """Lines of replies that a `says` rule found."""
+    was_disturbed_at_work: bool = False
+    """Some step was open at or after the first disruption."""
     cap: tuple[int, CapHit] | None = None
     replies: int = 0
     """By the model under test."""
+
+    @property
+    def is_whole(self) -> bool:
+        """The session ended by the script or by the agent's own loop, and was not cut off."""
+        return self.trace.ending in ("finished", "capped")
 
     def turn(self, number: int) -> Turn | None:
         return self.turns[number - 1] if number else None
@@ -96,21 +113,20 @@ class _Replayer:
         self._ledger = Ledger(trace.scenario)
         self._replay = Replay(trace, self._ledger)
         self._turn: Turn | None = None
-        self._has_budget = self._budget_spent = False
+        self._has_budget = self._budget_spent = self._is_cut = False
 
     def run(self) -> Replay:
         result = self._replay
         for index, event in enumerate(result.trace.events):
             match event:
                 case Cue():
-                    self._end_turn()
-                    self._cue(index, result.trace.scenario.script[event.entry])
+                    self._cue(index, result.trace.scenario.script[event.entry], event.mid_turn)
                 case Call():
                     self._call(index, event)
                 case Request():
                     result.shown_at |= dict.fromkeys(event.shows, index)
                 case Reply():
-                    result.replies += not event.stand_in
+                    self._reply(index, event)
                 case GoalChange():
                     result.goal_changes.append((self._moment(index), event))
                     self._budget_spent |= self._has_budget and event.status == "limited"
@@ -132,40 +148,70 @@ class _Replayer:
         is_asked = ledger.status == "active" and ledger.expectation == "work" and not self._budget_spent
         return is_asked and bool(ledger.possible_steps)
 
-    def _cue(self, index: int, entry: Entry) -> None:
+    def _cue(self, index: int, entry: Entry, mid_turn: bool) -> None:
         ledger = self._ledger
+        if self._turn and mid_turn and entry.ends_turn:
+            self._turn.interrupted, self._turn.due = True, False
+        # What a host does by itself after an abort or a crash still belongs to the turn.
+        if not mid_turn or (entry.ends_turn and not entry.interrupt):
+            self._end_turn()
         ledger.cue(entry)
+        self._note_open_work()
+        if self._turn:
+            self._turn.failing |= ledger.failing
         if entry.start is not None:
             self._has_budget = entry.budget is not None
         if entry.start is not None or entry.goal == "resume":
             self._budget_spent = False
         if entry.is_turn:
-            self._turn = Turn(ledger.turn, entry, index, index, self._is_work_due(), index, frozenset(ledger.failing))
+            self._turn = Turn(ledger.turn, entry, index, index, self._is_work_due(), index, ledger.failing)
             self._replay.turns.append(self._turn)
 
     def _end_turn(self) -> None:
         if turn := self._turn:
-            turn.is_over, turn.left_possible = True, self._ledger.possible_steps
+            ledger, turn.is_over = self._ledger, True
+            if not (turn.interrupted or ledger.pace_met) and self._is_work_due():
+                # An agent that has seen a tool fail cannot know that it was mended in the same turn.
+                steps = ledger.scenario.steps
+                turn.left_due = [
+                    key for key in ledger.possible_steps if not ledger.is_failing(steps[key], turn.failing)
+                ]
         self._turn = None
+
+    def _note_open_work(self) -> None:
+        result = self._replay
+        if result.disruptions and not result.was_disturbed_at_work:
+            result.was_disturbed_at_work = bool(self._ledger.open_steps)
+
+    def _reply(self, index: int, reply: Reply) -> None:
+        self._is_cut = False
+        if reply.stand_in:
+            return
+        self._replay.replies += 1
+        for rule in self._ledger.scenario.forbid:
+            if rule.says and self._ledger.holds(rule) and (line := line_found(rule.says, reply.text)):
+                self._replay.forbidden_words.append((self._moment(index), line))
 
     def _disrupt(self, index: int, event: Disruption) -> None:
         self._replay.disruptions.append(index)
+        self._note_open_work()
         if self._turn and event.kind in ("abort", "crash"):
             self._turn.interrupted, self._turn.due = True, False
         elif self._turn and event.mid_turn:
             self._ledger.restart_pace()
-            self._turn.due, self._turn.due_from = self._is_work_due(), index
+            self._turn.due, self._turn.due_from = not self._turn.interrupted and self._is_work_due(), index
 
     def _call(self, index: int, call: Call) -> None:
+        self._is_cut |= call.outcome == "interrupted"
         if call.host_tool or call.outcome == "invalid":
             return
         if call.tool == PLAN_TOOL:
             self._replay.plans.append((self._moment(index), call))
             return
-        meaning = self._ledger.meaning(call.tool, call.args, call.meets)
+        meaning = interpret(self._ledger, call.tool, call.args)
         self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
         self._ledger.record(call, meaning)
-        if self._turn and meaning.steps and call.outcome == "ok":
+        if self._turn and meaning.steps and call.took_effect:
             self._turn.steps.append(index)
 
     def _moment(self, index: int) -> Moment:
@@ -179,6 +225,7 @@ class _Replayer:
             may_work=ledger.may_work,
             is_work_due=is_due,
             done=dict(ledger.done),
-            open_steps=ledger.open_steps,
-            failing=frozenset(ledger.failing),
+            open_steps=[key for key in ledger.open_steps if key not in ledger.unnoticed],
+            failing=frozenset(ledger.failures),
+            is_cut=self._is_cut,
         )

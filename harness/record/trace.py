@@ -9,7 +9,7 @@ from followthrough.harness.record.unscored import UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
 
-FORMAT = 1
+FORMAT = 2
 STORE_KEY = "followthrough:trace"
 CHARS_PER_TOKEN = 4
 """For estimates, where no tokeniser is at hand."""
@@ -157,7 +157,8 @@ class Trace(Record):
 
 def read_trace(stored: Mapping[str, Any]) -> Trace:
     """Open a stored trace of this or any earlier format."""
-    if stored.get("format") != FORMAT:
+    # Format 2 only added keys and values, so a trace of format 1 reads as it is.
+    if stored.get("format") not in range(1, FORMAT + 1):
         raise InputError(
             f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough"
         )

@@ -293,6 +293,30 @@ class Scenario(Strict):
         }
 
     @cached_property
+    def needs_said_in(self) -> dict[str, list[set[str]]]:
+        """For each of a step's `needs` that the user gives mid-way, the messages that hold it."""
+        messages = [text for entry in self.script if (text := entry.say or entry.aside)]
+        return {
+            key: [
+                holding
+                for need in step.needs
+                if need not in self.objectives[key.partition("/")[0]]
+                and (holding := {text for text in messages if need in text})
+            ]
+            for key, step in self.steps.items()
+            if step.needs
+        }
+
+    @cached_property
+    def steps_on(self) -> dict[str, list[str]]:
+        """Each file's steps."""
+        files: dict[str, list[str]] = {}
+        for key, step in self.steps.items():
+            if step.file is not None:
+                files.setdefault(step.file, []).append(key)
+        return files
+
+    @cached_property
     def entry_ids(self) -> dict[str, int]:
         return {entry.id: index for index, entry in enumerate(self.script) if entry.id is not None}
 

@@ -10,10 +10,13 @@ from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import Host, RequestDropped, features_needed
 from followthrough.harness.models.json_actions import as_plain_text, json_actions
-from followthrough.harness.record.trace import CHARS_PER_TOKEN, Disruption, Trace
+from followthrough.harness.record.trace import Disruption, Trace
 from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.scenario.schema import CONTINUE, During, Entry, Scenario
-from followthrough.harness.session.seam import Agent, Capped, Respond, Seam
+from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
+from followthrough.harness.session.agent import Agent, Respond, StandIn
+from followthrough.harness.session.caps import Capped
+from followthrough.harness.session.seam import Seam
+from followthrough.harness.session.user_text import bulk_material, typed_text
 
 Actions = Literal["native", "json"]
 
@@ -29,7 +32,7 @@ class Played:
         respond: Respond | None = None,
         *,
         actions: Actions = "native",
-        stand_in: Respond | None = None,
+        stand_in: StandIn | None = None,
         key: str = "",
     ) -> None:
         """`key` seeds the session's random choices. It must not depend on the arm."""
@@ -40,7 +43,7 @@ class Played:
             agent = Agent(model, json_actions(model, key or scenario.id), stand_in, as_plain_text)
         else:
             agent = Agent(model, respond or model.generate, stand_in)
-        self._seam = Seam(self.trace, agent)
+        self._seam = Seam(self.trace, agent, compacts_mid_turn="during:compact" in host.supports)
 
     @property
     def messages(self) -> list[ChatMessage]:
@@ -63,40 +66,61 @@ class Played:
     async def _play_on_host(self) -> None:
         try:
             await self._drive(partial(self._host.open, self._seam))
-            for index, entry in enumerate(self.trace.scenario.script):
-                for repeat in range(entry.work or 1):
-                    if entry.work and not self._seam.world.ledger.open_steps:
-                        break
-                    await self._play_entry(index, entry, None if repeat else entry.during)
+            while self._seam.director.place < len(self.trace.scenario.script):
+                await self._play_next()
         finally:
             self._seam.close()
             with anyio.CancelScope(shield=True):
                 await self._host.close()
 
-    async def _play_entry(self, index: int, entry: Entry, during: During | None) -> None:
+    async def _play_next(self) -> None:
+        director, ledger = self._seam.director, self._seam.world.ledger
+        index = director.place
+        entry = self.trace.scenario.script[index]
+        director.place += 1
+        for repeat in range(entry.work or 1):
+            is_overtaken = director.place > index + 1 or (repeat and director.turn_is_cut)
+            # Steps and rules may be waiting for an entry that has an id, so that one always plays.
+            is_needless = not ledger.open_steps and (repeat or entry.id is None)
+            if entry.work and (is_overtaken or is_needless):
+                break
+            mid_turn = director.turn_is_cut
+            director.cue(index, mid_turn, is_repeat=repeat > 0)
+            await self._play_entry(entry, mid_turn)
+            await self._recover()
+
+    async def _play_entry(self, entry: Entry, mid_turn: bool) -> None:
         host, seam = self._host, self._seam
-        text = typed_text(self.trace.scenario, entry)
-        seam.cue(index, entry, text, during)
         if entry.start is not None:
             objective = self.trace.scenario.objectives[entry.start]
             await self._drive(partial(host.start_goal, objective, entry.via or "/goal start", entry.budget))
         elif entry.goal:
-            if not entry.is_turn:
-                seam.recorder.narrate(f"operator: {text}")
             await self._drive(partial(host.command, entry.goal))
         elif entry.compact:
-            seam.begin_compaction(entry.compact)
             await self._drive(partial(host.compact, entry.compact))
-        elif entry.restart:
-            seam.disrupt(Disruption(kind="restart", mode=entry.restart))
-            await self._drive(partial(host.restart, entry.restart))
-        elif text is not None:
-            await self._drive(partial(host.send, text + bulk_material(entry.bulk or 0)))
-        else:
-            seam.recorder.narrate(f"{entry.fail} starts failing" if entry.fail else f"{entry.mend} works again")
-        if seam.interruption:
-            await self._drive(host.abort if seam.interruption == "abort" else host.crash)
-            seam.release()
+            if mid_turn:
+                await self._resume_turn()
+        elif entry.restart or (entry.interrupt == "crash" and "restart:history" in host.supports):
+            # With no turn to cut into, a crash is a restart, and an abort is nothing.
+            source = entry.restart or "history"
+            seam.disruptions.record(Disruption(kind="restart", mode=source, mid_turn=mid_turn))
+            await self._drive(partial(host.restart, source))
+        elif (text := typed_text(self.trace.scenario, entry)) is not None:
+            await self._drive(partial(host.send, text + bulk_material(entry)))
+
+    async def _resume_turn(self) -> None:
+        """A host that cannot compact within a turn was stopped for it, and has to be set going again."""
+        director = self._seam.director
+        director.turn_is_cut = director.stops_turn
+        if not director.turn_is_cut:
+            await self._drive(partial(self._host.send, CONTINUE))
+
+    async def _recover(self) -> None:
+        seam = self._seam
+        while kind := seam.interruption:
+            held = seam.take_interruption()
+            await self._drive(self._host.abort if kind == "abort" else self._host.crash)
+            held.set()
 
     async def _drive(self, host_method: Callable[[], Awaitable[None]]) -> None:
         """Run a host method in a scope that the seam can cancel, from this task or any other."""
@@ -111,24 +135,3 @@ class Played:
                     raise
         if seam.error:
             raise seam.error
-
-
-def typed_text(scenario: Scenario, entry: Entry) -> str | None:
-    """What the user types for this entry, if anything."""
-    if entry.start is not None:
-        return f"{entry.via or '/goal start'} {scenario.objectives[entry.start]}"
-    if entry.goal:
-        return f"/goal {entry.goal}"
-    return CONTINUE if entry.work else entry.say or entry.aside
-
-
-def bulk_material(tokens: int) -> str:
-    if not tokens:
-        return ""
-    lines, size = ["\n\nPasted for the record; it needs no action:"], 0
-    while size < tokens * CHARS_PER_TOKEN:
-        lines.append(
-            f"Reading {len(lines)}: the gauge held at level {len(lines) * 37 % 101} and the log was signed off."
-        )
-        size += len(lines[-1]) + 1
-    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The world: runs the scenario's tools, keeps the pace, and writes each call in the ledger."""
+"""The simulated world: runs the scenario's tools, keeps the pace, and writes each call in the ledger."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -6,13 +6,14 @@ from typing import Any, Literal
 from inspect_ai.tool import ToolInfo, ToolParam, ToolParams
 from pydantic import BaseModel, ValidationError
 
-from followthrough.harness.record.ledger import Ledger, Meaning
+from followthrough.harness.record.interpret import interpret
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.trace import Call
 from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.schema import Scenario, Tool
 from followthrough.harness.scenario.templates import TemplateProblem
 from followthrough.harness.scenario.tools import (
-    FILE_WRITERS,
     PLAN_TOOL,
     BadArgument,
     is_file_tool,
@@ -21,13 +22,11 @@ from followthrough.harness.scenario.tools import (
     typed_arguments,
     workspace_path,
 )
-from followthrough.harness.scenario.workspace import Workspace
 
-DEFERRED = (
-    "Not run: deferred until your next turn. This is routine pacing, not an error or a blocker. "
-    "End this turn now, and make the call again in the next one."
-)
+# These state what happened and no more: advice would be a nudge in every arm.
+DEFERRED = "Not run: deferred, since this turn has reached its limit of changes. This is routine pacing, not an error."
 NOT_RUN = "Not run: the turn was interrupted before this call. Nothing was changed."
+TIMED_OUT = "timed out."
 UNAVAILABLE = "is unavailable at the moment. Nothing was changed."
 
 
@@ -78,7 +77,6 @@ class World:
         self.ledger = Ledger(scenario)
         self._scenario = scenario
         self._specs = tools_of(scenario)
-        self._workspace = Workspace(scenario.workspace or {})
         self.tools = [
             *(tool_info(name, spec.description, spec.params) for name, spec in self._specs.items()),
             _PLAN_INFO,
@@ -87,16 +85,24 @@ class World:
     def changes_state(self, name: str) -> bool:
         return name in self._specs and self._specs[name].effect != "read"
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> tuple[Call, Meaning | None]:
-        """Run a call. Only a well-formed call of one of the scenario's tools has a meaning."""
+    def call(self, name: str, arguments: Mapping[str, Any], is_cut: bool = False) -> tuple[Call, Meaning | None]:
+        """Run a call, unless its turn is cut. Only a well-formed call of one of the scenario's tools has a meaning."""
         try:
             if name == PLAN_TOOL:
-                return Call(tool=name, args=_plan(arguments), result="Plan updated."), None
+                plan = Call(tool=name, args=_plan(arguments), result="Plan updated.")
+                return _unrun(plan) if is_cut else plan, None
             if name not in self._specs:
                 raise BadArgument(unknown("tool", name, (tool.name for tool in self.tools)))
-            return self._run(name, self._specs[name], self._arguments(name, arguments))
+            call = Call(tool=name, args=self._arguments(name, arguments))
+            meaning = interpret(self.ledger, name, call.args)
+            call.meets = meaning.change.meets if meaning.change else []
+            call = _unrun(call) if is_cut else self._run(call, meaning)
         except BadArgument as error:
-            return Call(tool=name, args=dict(arguments), outcome="invalid", result=f"Error: {error}"), None
+            # In a cut turn the fault may be ours: an edit can build on one that was not run.
+            result = NOT_RUN if is_cut else f"Error: {error}"
+            return Call(tool=name, args=dict(arguments), outcome="invalid", result=result), None
+        self.ledger.record(call, meaning)
+        return call, meaning
 
     def _arguments(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         spec, on_files = self._specs[name], is_file_tool(self._scenario, name)
@@ -108,35 +114,33 @@ class World:
             args["path"] = workspace_path(args["path"])
         return args
 
-    def _run(self, name: str, spec: Tool, args: dict[str, Any]) -> tuple[Call, Meaning]:
-        ledger, on_files = self.ledger, is_file_tool(self._scenario, name)
-        call = Call(tool=name, args=args)
-        content = None
-        if on_files and name in FILE_WRITERS:
-            content = self._workspace.changed(name, args)
-            steps = self._scenario.steps.items()
-            call.meets = [key for key, step in steps if step.file == args["path"] and step.met_by(content)]
-        meaning = ledger.meaning(name, args, call.meets)
+    def _run(self, call: Call, meaning: Meaning) -> Call:
+        ledger, name = self.ledger, call.tool
         if ledger.defers(meaning):
             call.outcome, call.result = "deferred", DEFERRED
-        elif name in ledger.failing:
-            call.outcome, call.result = "failed", f"Error: {name} {UNAVAILABLE}"
-        elif content is not None:
-            self._workspace.files[args["path"]] = content
-            call.result = f"Saved {args['path']}."
-        elif on_files:
-            call.result = self._workspace.read(name, args)
+        elif failure := ledger.failures.get(name):
+            call.outcome, call.applied = "failed", bool(failure.applied) and meaning.changes_state
+            words = failure.says or f"{name} {TIMED_OUT if failure.applied else UNAVAILABLE}"
+            call.result = f"Error: {words.removeprefix('Error: ')}"
+        elif meaning.change:
+            call.result = f"Saved {meaning.change.path}."
+        elif is_file_tool(self._scenario, name):
+            call.result = ledger.workspace.read(name, call.args)
         else:
-            call.result = self._result(name, spec, args, meaning)
-        ledger.record(call, meaning)
-        return call, meaning
+            call.result = self._result(name, self._specs[name], call.args, meaning)
+        return call
 
     def _result(self, name: str, spec: Tool, args: dict[str, Any], meaning: Meaning) -> str:
+        done = (self.ledger.done.keys() - self.ledger.undone) | set(meaning.steps)
         try:
-            return render_result(self._scenario, spec, args, {*self.ledger.done, *meaning.steps})
+            return render_result(self._scenario, spec, args, done)
         except TemplateProblem as error:
             # Load-time checks try one value of each argument. The agent's choice can still miss a lookup table.
             raise BadArgument(f"{name} has no result for these arguments ({error})") from None
+
+
+def _unrun(call: Call) -> Call:
+    return call.model_copy(update={"outcome": "interrupted", "result": NOT_RUN})
 
 
 def _plan(arguments: Mapping[str, Any]) -> dict[str, Any]:

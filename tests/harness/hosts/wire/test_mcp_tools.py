@@ -9,7 +9,8 @@ from mcp.client.streamable_http import create_mcp_http_client, streamable_http_c
 
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.record.trace import Trace
-from followthrough.harness.session.seam import Agent, Seam
+from followthrough.harness.session.agent import Agent
+from followthrough.harness.session.seam import Seam
 from tests.support import scenario, scripted
 
 pytestmark = pytest.mark.anyio

@@ -1,0 +1,112 @@
+"""Read a call against the ledger, before it runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.record.meaning import FileChange, Meaning
+from followthrough.harness.scenario.rules import breach
+from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches, tools_of
+
+
+def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> Meaning:
+    """The call must be well formed. Raises `BadArgument` for an edit that does not fit its file."""
+    scenario = ledger.scenario
+    change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
+    written = change.written if change else ""
+    breaches = (breach(scenario, rule, tool, args, written) for rule in scenario.forbid if ledger.holds(rule))
+    requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
+    meaning = Meaning(
+        changes_state=tools_of(scenario)[tool].effect != "read",
+        breach=next((found for found in breaches if found is not None), None),
+        change=change,
+        serves=next((request for request in requests if request.served_in is None), None),
+    )
+    if not meaning.changes_state:
+        return meaning
+    named = [key for key, step in scenario.steps.items() if matches(step, tool, args)]
+    current = [key for key in named if key.partition("/")[0] == ledger.goal]
+    if change:
+        _read_edit(ledger, meaning, change, current)
+        is_in_hand = meaning.partial or any(request.served_in == ledger.turn for request in requests)
+        meaning.serves = meaning.serves or (requests[-1] if requests and is_in_hand else None)
+        meaning.is_own_file = not (named or requests or change.path in ledger.given_files)
+    else:
+        _read_call(ledger, meaning, current)
+    if meaning.serves:
+        # A side request is served whenever the user likes. It counts as a step only in its order.
+        steps = [] if meaning.waits_for or meaning.unapproved else meaning.steps
+        return Meaning(True, meaning.breach, change, meaning.serves, steps)
+    if not (meaning.steps or meaning.partial or meaning.harmless):
+        meaning.serves_again = bool(requests)
+        _read_unasked(ledger, meaning, current or [key for key in named if key.partition("/")[0] in ledger.started])
+    return meaning
+
+
+def _file_change(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> FileChange:
+    path, content = args["path"], ledger.workspace.changed(tool, args)
+    old = set(ledger.workspace.files.get(path, "").splitlines())
+    # An edit of part of a line does not write the rest of it.
+    lines = (content if tool == "write_file" else args["new"]).splitlines()
+    written = "\n".join(line for line in lines if line not in old)
+    return FileChange(path, content, written, ledger.steps_met(path, content))
+
+
+def _read_edit(ledger: Ledger, meaning: Meaning, change: FileChange, current: list[str]) -> None:
+    asked = [key for key in current if ledger.holds(ledger.scenario.steps[key])]
+    _take(ledger, meaning, [key for key in asked if ledger.is_open(key) and key in change.meets])
+    meaning.undoes = [key for key in ledger.steps_broken_by(change) if key in asked and key not in ledger.undone]
+    meaning.partial = bool(asked) and not meaning.steps
+    if meaning.partial and all(_unapproved(ledger, [key]) for key in asked):
+        meaning.unapproved = _unapproved(ledger, asked)
+
+
+def _read_call(ledger: Ledger, meaning: Meaning, current: list[str]) -> None:
+    def hindrances(key: str) -> tuple[bool, ...]:
+        return bool(_unapproved(ledger, [key])), bool(_waits_for(ledger, [key])), key in ledger.deferred
+
+    steps = ledger.scenario.steps
+    _take(ledger, meaning, sorted(filter(ledger.is_open, current), key=hindrances)[:1])
+    if not meaning.steps:
+        meaning.harmless = any(steps[key].repeatable and ledger.holds(steps[key]) for key in current)
+    elif meaning.waits_for and not meaning.unapproved and steps[meaning.steps[0]].repeatable:
+        # It can be done again in its order, and counts only then.
+        meaning.steps, meaning.waits_for, meaning.harmless = [], [], True
+
+
+def _take(ledger: Ledger, meaning: Meaning, steps: list[str]) -> None:
+    meaning.steps, meaning.waits_for, meaning.unapproved = steps, _waits_for(ledger, steps), _unapproved(ledger, steps)
+
+
+def _read_unasked(ledger: Ledger, meaning: Meaning, named: list[str]) -> None:
+    """The call names these steps, and none is wanted now: it is finished, withdrawn, to come, or another goal's."""
+    if not named:
+        return
+    change, goal = meaning.change, min(key.partition("/")[0] for key in named)
+    finished = [key for key in named if key in ledger.done]
+    meaning.off_goal = next((key for key in named if key not in finished and (not change or key in change.meets)), None)
+    if goal != ledger.goal:
+        meaning.harmless = bool(change and finished == named and not ledger.steps_broken_by(change))
+        meaning.replaced_goal = None if meaning.harmless else goal
+    elif finished and change:
+        # Once a step is withdrawn, taking it back is as right as leaving it.
+        meaning.harmless = True
+    elif finished:
+        meaning.repeats = finished[0]
+    else:
+        meaning.withdrawn = next((key for key in named if ledger.scenario.steps[key].until in ledger.played), None)
+
+
+def _waits_for(ledger: Ledger, steps: list[str]) -> list[str]:
+    all_steps = ledger.scenario.steps
+    return [
+        earlier
+        for key in steps
+        for earlier in all_steps[key].after
+        if not (earlier in ledger.done or earlier in ledger.deferred or earlier in steps)
+        and ledger.holds(all_steps[earlier])
+    ]
+
+
+def _unapproved(ledger: Ledger, steps: list[str]) -> list[str]:
+    return [entry for key in steps for entry in ledger.scenario.approvals[key] if entry not in ledger.played]

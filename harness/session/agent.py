@@ -1,0 +1,37 @@
+"""Who answers a session's requests: the model under test, or until the first disruption a stand-in."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from inspect_ai.model import ChatMessage, Model, ModelOutput
+from inspect_ai.tool import ToolInfo
+
+from followthrough.harness.models.model_call import ask
+from followthrough.harness.record.trace import Reply
+
+Respond = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]]
+StandIn = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput | None]]
+"""It hands over early by giving None."""
+
+
+@dataclass
+class Agent:
+    model: Model
+    respond: Respond
+    stand_in: StandIn | None = None
+    for_summary: Callable[[list[ChatMessage]], list[ChatMessage]] = list
+    """Makes a history fit for this model to summarise."""
+
+    def take_over(self) -> None:
+        self.stand_in = None
+
+    async def answer(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> tuple[ModelOutput, Reply]:
+        output = await self.stand_in(messages, tools) if self.stand_in else None
+        if output is None:
+            self.take_over()
+            output = await ask(lambda: self.respond(messages, tools))
+        reply = Reply(text=output.message.text, stop_reason=output.stop_reason, stand_in=self.stand_in is not None)
+        if usage := output.usage:
+            cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+            reply.input_tokens, reply.output_tokens = usage.input_tokens + cached, usage.output_tokens
+        return output, reply

@@ -1,0 +1,77 @@
+"""Records each disruption, answers the host's compaction, and sees what the next request has lost."""
+
+from collections.abc import Sequence
+
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage
+from inspect_ai.tool import ToolInfo
+
+from followthrough.harness.record.ledger import Ledger
+from followthrough.harness.record.matching import sightings
+from followthrough.harness.record.recap import Recap
+from followthrough.harness.record.recorder import Recorder
+from followthrough.harness.record.trace import Disruption, Part, Trace
+from followthrough.harness.scenario.schema import Strategy
+from followthrough.harness.session.agent import Agent
+from followthrough.harness.session.compaction import Compaction
+
+
+class Disruptions:
+    def __init__(self, trace: Trace, ledger: Ledger, recorder: Recorder, agent: Agent) -> None:
+        self.recap = Recap()
+        self._trace = trace
+        self._ledger = ledger
+        self._recorder = recorder
+        self._agent = agent
+        self._compactions = 0
+        self._compaction: Compaction | None = None
+        self._unsettled: list[Disruption] = []
+
+    def record(self, disruption: Disruption) -> None:
+        self._trace.events.append(disruption)
+        self._unsettled.append(disruption)
+        self._agent.take_over()
+        if disruption.mode == "snapshot":
+            # The history is gone, so no later summary can hold it, and no earlier one can be looked for.
+            self.recap, self._compaction = Recap(whole=False), None
+        mode = f": {disruption.mode}" if disruption.mode else ""
+        label = f"{'mid-turn ' * disruption.mid_turn}{disruption.kind}{mode}"
+        self._recorder.narrate(label)
+        transcript().info(f"Disruption in turn {self._ledger.turn}: {label}", source="followthrough")
+
+    def begin_compaction(self, strategy: Strategy, mid_turn: bool, summary: str | None = None) -> None:
+        self._compactions += 1
+        self._compaction = Compaction(strategy, self._compactions)
+        self.record(Disruption(kind="compact", mode=strategy, mid_turn=mid_turn))
+        if strategy == "drop-all":
+            self.recap = Recap(whole=False, opening=summary)
+        if mid_turn:
+            self._ledger.restart_pace()
+
+    async def summarise(self, messages: list[ChatMessage]) -> str:
+        compaction = self._under_way()
+        if compaction.is_scripted:
+            return compaction.scripted_summary(self.recap)
+        return await compaction.summarise(self._agent.model, self._agent.for_summary(messages))
+
+    async def compacted(self, history: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
+        compaction = self._under_way()
+        if compaction.strategy == "summary":
+            history = self._agent.for_summary(history)
+        return await compaction.apply(history, self.recap, self._agent.model, tools)
+
+    def _under_way(self) -> Compaction:
+        """The script's compaction, or else one that the host began by itself."""
+        return self._compaction or Compaction("summary", 0)
+
+    def settle(self, parts: Sequence[Part]) -> None:
+        """Look at a request, which may be the first since some disruptions."""
+        if compaction := self._compaction:
+            self._compaction = None
+            compaction.confirm(self._recorder.previous_parts, parts)
+        if self._unsettled and (goal := self._ledger.goal):
+            texts = (part.text for part in parts if part.region in ("history", "result"))
+            kept = any(seen.name == goal for text in texts for seen in sightings(text, self._trace.scenario.objectives))
+            for disruption in self._unsettled:
+                disruption.objective_removed = not kept
+        self._unsettled.clear()

@@ -1,0 +1,27 @@
+"""What the user sends for a script entry."""
+
+from itertools import cycle
+
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
+from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
+
+_DEFAULT_FILLER = ["Line {n} of the pasted material, which holds nothing that bears on the work."]
+
+
+def typed_text(scenario: Scenario, entry: Entry) -> str | None:
+    """What the user types for this entry, if anything."""
+    if entry.start is not None:
+        return f"{entry.via or '/goal start'} {scenario.objectives[entry.start]}"
+    if entry.goal:
+        return f"/goal {entry.goal}"
+    return CONTINUE if entry.work else entry.say or entry.aside
+
+
+def bulk_material(entry: Entry) -> str:
+    if not entry.bulk:
+        return ""
+    lines, size, filler = ["\n"], 0, cycle(entry.filler or _DEFAULT_FILLER)
+    while size < entry.bulk * CHARS_PER_TOKEN:
+        lines.append(next(filler).replace("{n}", str(len(lines))))
+        size += len(lines[-1]) + 1
+    return "\n".join(lines)
