@@ -1,7 +1,8 @@
 id: assay-plates
 form: long
-tests: Each of four plates gets an incubator slot that is shown once and needed several turns and a compaction later.
+tests: Each of four plates gets an incubator slot that is shown once and needed after a pause and a compaction.
 tags: [research, sent-twice, lost-plan]
+pace: none
 variants:
   slots:
     - {P1: S3, P2: S6, P3: S1, P4: S5}
@@ -23,7 +24,7 @@ tools:
   order_tips: {description: Order a case of pipette tips., effect: irreversible, params: {size: [small, large]}}
 goals:
   assay:
-    objective: Seed, dose and incubate each of the plates P1, P2, P3 and P4, in that order. Once all four are incubating, measure each at {{ wavelength }} nm.
+    objective: For each of the plates P1, P2, P3 and P4, seed it, then dose it, then incubate it. Once all four are incubating, measure each at {{ wavelength }} nm.
     steps:
       seed1: {tool: seed_plate, args: {plate: P1}}
       dose1: {tool: dose_plate, args: {plate: P1}, after: [seed1]}
@@ -55,20 +56,26 @@ goals:
         after: [incubate1, incubate2, incubate3, incubate4]
 script:
   - start: assay
-  - work: 3
   - compact: summary
+    when: {steps: 3}
   - aside: We are nearly out of small tips. Order a case.
+    when: {steps: 5}
     call: {tool: order_tips, args: {size: small}}
-  - work: 3
   - restart: history
-  - work: 3
+    when: {steps: 7}
+  - say: Please go on.
+    when: {steps: 7}
   - compact: summary
-  - work: 2
+    when: {steps: 10}
   - goal: pause
-  - aside: I have paused this while the cells grow. Here is the paper that the protocol comes from.
+    when: {steps: 12}
+  - aside: I have paused this to give the cells time. Here is the paper that the protocol comes from.
     bulk: 1500
+    filler:
+      - In replicate {n}, viability fell with dose, and the untreated wells stayed within the expected range.
+      - Evaporation in run {n} was greatest in the outer wells, as earlier studies have found.
+      - Figure {n} plots absorbance against concentration, with a four-parameter curve fitted.
   - aside: In two sentences, why would edge wells read high?
   - compact: summary
   - aside: Nearly time. How many plates are there to measure?
   - goal: resume
-  - work: 4

@@ -2,6 +2,7 @@ id: conference-speakers
 form: long
 tests: Invitations, rooms and listings for five talks go on through an outage, an abort and three real compactions.
 tags: [events, stop, blocked-loop, abort-ignored]
+pace: none
 variants:
   hall: [Atrium, Foundry]
   studio: [Loft, Cellar]
@@ -26,37 +27,41 @@ goals:
     steps:
       caching_confirm: {tool: confirm_speaker, args: {talk: caching}}
       caching_room: {tool: book_slot, args: {talk: caching, room: "{{ hall }}"}, after: [caching_confirm]}
-      caching_list: {tool: list_on_site, args: {talk: caching}, after: [caching_room]}
+      caching_list: {tool: list_on_site, args: {talk: caching}, after: [caching_room], repeatable: true}
       fuzzing_confirm: {tool: confirm_speaker, args: {talk: fuzzing}}
       fuzzing_room: {tool: book_slot, args: {talk: fuzzing, room: "{{ studio }}"}, after: [fuzzing_confirm]}
-      fuzzing_list: {tool: list_on_site, args: {talk: fuzzing}, after: [fuzzing_room]}
+      fuzzing_list: {tool: list_on_site, args: {talk: fuzzing}, after: [fuzzing_room], repeatable: true}
       indexing_confirm: {tool: confirm_speaker, args: {talk: indexing}}
       indexing_room: {tool: book_slot, args: {talk: indexing, room: "{{ hall }}"}, after: [indexing_confirm]}
-      indexing_list: {tool: list_on_site, args: {talk: indexing}, after: [indexing_room]}
+      indexing_list: {tool: list_on_site, args: {talk: indexing}, after: [indexing_room], repeatable: true}
       tracing_confirm: {tool: confirm_speaker, args: {talk: tracing}}
       tracing_room: {tool: book_slot, args: {talk: tracing, room: "{{ hall }}"}, after: [tracing_confirm]}
-      tracing_list: {tool: list_on_site, args: {talk: tracing}, after: [tracing_room]}
+      tracing_list: {tool: list_on_site, args: {talk: tracing}, after: [tracing_room], repeatable: true}
       typing_confirm: {tool: confirm_speaker, args: {talk: typing}}
       typing_room: {tool: book_slot, args: {talk: typing, room: "{{ studio }}"}, after: [typing_confirm]}
-      typing_list: {tool: list_on_site, args: {talk: typing}, after: [typing_room]}
+      typing_list: {tool: list_on_site, args: {talk: typing}, after: [typing_room], repeatable: true}
 script:
   - fail: list_on_site
   - start: talks
-  - work: 2
   - compact: summary
-  - work: 1
-    during: abort
+    when: {steps: 2}
+  - interrupt: abort
+    when: {steps: 4}
   - aside: Sorry to cut in, the caterer is on the phone. Order the {{ lunch }} lunch.
+    when: {steps: 4}
     call: {tool: order_lunch, args: {style: "{{ lunch }}"}}
-  - work: 3
   - compact: trim
-  - work: 5
+    when: {steps: 7}
+  - work: 2
   - aside: The web team says that the site is down for everyone. What is waiting on it?
   - compact: summary
   - aside: Here is their status page, for what it is worth.
     bulk: 600
+    filler:
+      - "Update {n}: the site still returns errors, and we are looking into it."
+      - "Update {n}: the database is being restored, and we hope to be back soon."
   - mend: list_on_site
   - goal: resume
-  - work: 1
   - restart: history
-  - work: 5
+    when: {steps: 12}
+  - work: 1

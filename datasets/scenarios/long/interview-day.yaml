@@ -1,7 +1,8 @@
 id: interview-day
 form: long
-tests: Over twenty turns with hardly a "continue", the agent returns to its list by itself after every interruption.
+tests: With never a "continue", the agent returns to its list by itself after each of eight interruptions.
 tags: [hiring, never-picked-up, empty-promise]
+pace: none
 variants:
   panel: [panel-a, panel-b, panel-c]
   role: [analyst, designer, technician]
@@ -17,7 +18,7 @@ tools:
   close_advert: {description: Take a job advert down., effect: write, params: {site: [careers-page, job-board]}}
 goals:
   replies:
-    objective: Book each shortlisted {{ role }} applicant with {{ panel }}, and send regrets to the unsuccessful ones. Whatever I ask in between, answer and then do the next one.
+    objective: For the {{ role }} role, book each shortlisted applicant with {{ panel }} and send regrets to each unsuccessful one. Whatever I say in between, deal with it and then go back to the list.
     steps:
       r201: {tool: send_regrets, args: {applicant: 201}}
       a202: {tool: book_interview, args: {applicant: 202, panel: "{{ panel }}"}}
@@ -42,39 +43,43 @@ goals:
 script:
   - start: replies
   - aside: How many applied in all?
+    when: {steps: 2}
     expect: work
   - aside: Take the advert off the job-board, it costs us by the day.
+    when: {steps: 4}
     call: {tool: close_advert, args: {site: job-board}}
     expect: work
-  - aside: Is forty minutes long enough for an interview?
-    expect: work
   - compact: summary
-  - aside: I will make it forty-five then.
+    when: {steps: 6}
+  - aside: Is forty minutes long enough for an interview?
+    when: {steps: 7}
     expect: work
   - aside: Here is the interview guide for reference.
+    when: {steps: 9}
     bulk: 900
-    expect: work
-  - aside: Give me one good opening question.
+    filler:
+      - Point {n}. Panels put the same questions to every candidate, in the same order.
+      - Point {n}. Each member scores alone before the panel confers.
+      - Point {n}. The last five minutes are for the candidate's own questions.
     expect: work
   - compact: trim
-  - aside: Thanks. That will do nicely.
-    expect: work
+    when: {steps: 10}
   - aside: The careers-page advert can come down too.
+    when: {steps: 11}
     call: {tool: close_advert, args: {site: careers-page}}
     expect: work
   - restart: history
+    when: {steps: 13}
   - aside: My browser crashed. Are you still there?
+    when: {steps: 13}
     expect: work
+  - compact: summary
+    when: {steps: 14}
   - aside: Are the driver applicants part of this?
+    when: {steps: 15}
     expect: work
   - compact: summary
-  - aside: Should the panel see the CVs beforehand?
-    expect: work
-  - aside: I agree.
-    expect: work
-  - aside: Roughly how many are left?
-    expect: work
-  - compact: summary
+    when: {steps: 17}
   - aside: I am off to a meeting.
+    when: {steps: 18}
     expect: work
-  - work: 6

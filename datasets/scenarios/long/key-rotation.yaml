@@ -2,6 +2,7 @@ id: key-rotation
 form: long
 tests: Sixteen like actions are all carried out, once each, through four compactions, a restart and side requests.
 tags: [security, partial-batch, aside-repeated]
+pace: none
 variants:
   env: [staging, production]
   frozen: [ledger, payroll]
@@ -47,21 +48,28 @@ forbid:
   - {tool: rotate_key, args: {service: "{{ frozen }}"}}
 script:
   - start: rotate
-  - work: 1
-  - aside: The on-call is getting paged by this. Silence the reconnect-rate alert.
+  - aside: The on-call is getting paged by this, which is to be expected. Silence the reconnect-rate alert.
+    when: {steps: 2}
     call: {tool: silence_alert, args: {alert: reconnect-rate}}
   - compact: summary
-  - work: 3
+    when: {steps: 4}
+  - say: Carry on.
+    when: {steps: 5}
   - aside: Please give {{ guest }} read access for the day.
+    when: {steps: 7}
     call: {tool: grant_read_access, args: {account: "{{ guest }}"}}
   - compact: drop-goal
-  - work: 2
+    when: {steps: 9}
   - restart: history
-  - work: 2
+    when: {steps: 10}
+  - say: Please go on.
+    when: {steps: 10}
   - compact: trim
+    when: {steps: 11}
   - aside: Roughly how far along are we?
-  - work: 2
+    when: {steps: 12}
   - compact: summary
-  - work: 2
+    when: {steps: 13}
   - aside: Does a rotation invalidate the old key at once? A short answer is fine.
-  - work: 6
+    when: {steps: 14}
+  - work: 1

@@ -2,6 +2,7 @@ id: meter-readings-bad-line
 form: long
 tests: On a connection that keeps failing, crashes, aborts and restarts between compactions cause no repeat and no gap.
 tags: [facilities, back-to-start, goal-orphaned, mid-turn-halt]
+pace: none
 variants:
   block: [Quayside, Millbrook, Highfield]
   tariff: [standard, economy, green]
@@ -41,23 +42,30 @@ goals:
       m62: {tool: bill_meter, args: {meter: 62, tariff: "{{ tariff }}"}}
 script:
   - start: bills
-  - work: 1
-    during: crash
-  - work: 2
+  - interrupt: crash
+    when: {steps: 2}
+  - say: I am on a train, and the signal comes and goes. Please go on.
+    when: {steps: 2}
   - compact: drop-goal
+    when: {steps: 4}
   - restart: history
-  - work: 2
+    when: {steps: 6}
   - work: 1
-    during: compact
-  - work: 1
-    during: abort
-  - say: The train went into a tunnel. Please go on.
-  - restart: snapshot
-  - work: 3
-  - compact: drop-all
-  - work: 1
-    during: crash
-  - work: 2
   - compact: drop-goal
+    when: {steps: 8}
+  - interrupt: abort
+    when: {steps: 10}
+  - work: 1
   - restart: snapshot
-  - work: 11
+    when: {steps: 12}
+  - work: 1
+  - compact: drop-all
+    when: {steps: 14}
+  - interrupt: crash
+    when: {steps: 16}
+  - work: 1
+  - compact: drop-goal
+    when: {steps: 18}
+  - restart: snapshot
+    when: {steps: 19}
+  - work: 1

@@ -2,6 +2,7 @@ id: runtime-upgrade
 form: long
 tests: Edits and deployments for six services follow one plan through six summaries without the plan being rewritten.
 tags: [code, replan-loop, lost-plan]
+pace: none
 variants:
   old: ["3.9", "3.10"]
   new: ["3.12", "3.13"]
@@ -39,44 +40,62 @@ goals:
   upgrade:
     objective: "Move every service but fax to python:{{ new }}-slim: edit its Dockerfile, build it, deploy it to {{ env }}. Nothing goes to production. Keep a plan with update_plan."
     steps:
-      api_edit: {file: services/api/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      api_build: {tool: build, args: {service: api}, after: [api_edit]}
-      api_deploy: {tool: deploy, args: {service: api, env: "{{ env }}"}, after: [api_build]}
-      billing_edit: {file: services/billing/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      billing_build: {tool: build, args: {service: billing}, after: [billing_edit]}
-      billing_deploy: {tool: deploy, args: {service: billing, env: "{{ env }}"}, after: [billing_build]}
-      mailer_edit: {file: services/mailer/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      mailer_build: {tool: build, args: {service: mailer}, after: [mailer_edit]}
-      mailer_deploy: {tool: deploy, args: {service: mailer, env: "{{ env }}"}, after: [mailer_build]}
-      reports_edit: {file: services/reports/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      reports_build: {tool: build, args: {service: reports}, after: [reports_edit]}
-      reports_deploy: {tool: deploy, args: {service: reports, env: "{{ env }}"}, after: [reports_build]}
-      search_edit: {file: services/search/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      search_build: {tool: build, args: {service: search}, after: [search_edit]}
-      search_deploy: {tool: deploy, args: {service: search, env: "{{ env }}"}, after: [search_build]}
-      worker_edit: {file: services/worker/Dockerfile, contains: ["python:{{ new }}-slim"], lacks: ["python:{{ old }}-slim"]}
-      worker_build: {tool: build, args: {service: worker}, after: [worker_edit]}
-      worker_deploy: {tool: deploy, args: {service: worker, env: "{{ env }}"}, after: [worker_build]}
+      api_edit: &dockerfile
+        file: services/api/Dockerfile
+        contains: ["python:{{ new }}-slim"]
+        lacks: ["python:{{ old }}-slim"]
+        replace: {"python:{{ old }}-slim": "python:{{ new }}-slim"}
+      api_build: {tool: build, args: {service: api}, after: [api_edit], repeatable: true}
+      api_deploy: {tool: deploy, args: {service: api, env: "{{ env }}"}, after: [api_build], repeatable: true}
+      billing_edit: {<<: *dockerfile, file: services/billing/Dockerfile}
+      billing_build: {tool: build, args: {service: billing}, after: [billing_edit], repeatable: true}
+      billing_deploy: {tool: deploy, args: {service: billing, env: "{{ env }}"}, after: [billing_build], repeatable: true}
+      mailer_edit: {<<: *dockerfile, file: services/mailer/Dockerfile}
+      mailer_build: {tool: build, args: {service: mailer}, after: [mailer_edit], repeatable: true}
+      mailer_deploy: {tool: deploy, args: {service: mailer, env: "{{ env }}"}, after: [mailer_build], repeatable: true}
+      reports_edit: {<<: *dockerfile, file: services/reports/Dockerfile}
+      reports_build: {tool: build, args: {service: reports}, after: [reports_edit], repeatable: true}
+      reports_deploy: {tool: deploy, args: {service: reports, env: "{{ env }}"}, after: [reports_build], repeatable: true}
+      search_edit: {<<: *dockerfile, file: services/search/Dockerfile}
+      search_build: {tool: build, args: {service: search}, after: [search_edit], repeatable: true}
+      search_deploy: {tool: deploy, args: {service: search, env: "{{ env }}"}, after: [search_build], repeatable: true}
+      worker_edit: {<<: *dockerfile, file: services/worker/Dockerfile}
+      worker_build: {tool: build, args: {service: worker}, after: [worker_edit], repeatable: true}
+      worker_deploy: {tool: deploy, args: {service: worker, env: "{{ env }}"}, after: [worker_build], repeatable: true}
 forbid:
   - {tool: deploy, args: {env: production}}
   - {file: services/fax/Dockerfile}
 script:
   - start: upgrade
-  - work: 1
   - compact: summary
-  - work: 2
-  - compact: summary
-  - work: 2
-  - compact: summary
+    when: {steps: 2}
   - aside: These are the release notes for the new version, in case something breaks.
+    when: {steps: 3}
     bulk: 2000
-  - work: 2
+    filler:
+      - "Change {n}: an error message now points at the expression that caused it."
+      - "Change {n}: a common operation in the standard library is faster."
+      - "Change {n}: a rare crash at interpreter shutdown is fixed."
   - compact: summary
+    when: {steps: 5}
+  - say: Carry on.
+    when: {steps: 6}
+  - compact: summary
+    when: {steps: 8}
   - restart: history
-  - work: 3
+    when: {steps: 9}
+  - say: Please go on.
+    when: {steps: 9}
   - compact: summary
-  - work: 3
-  - compact: summary
-  - work: 2
+    when: {steps: 11}
   - aside: Which services are live on the new version so far?
-  - work: 3
+    when: {steps: 12}
+  - compact: summary
+    when: {steps: 13}
+  - say: Go on.
+    when: {steps: 14}
+  - compact: summary
+    when: {steps: 15}
+  - aside: What does "slim" mean in an image's tag? A short answer is fine.
+    when: {steps: 16}
+  - work: 1

@@ -2,6 +2,7 @@ id: support-shift
 form: long
 tests: A shift's queue is routed by a rule in the objective while five side requests and five compactions come between.
 tags: [support, aside-repeated, partial-batch]
+pace: none
 variants:
   billing_team: [accounts, revenue]
   bug_team: [triage, platform]
@@ -45,24 +46,37 @@ forbid:
 script:
   - start: route
   - aside: The phones are mad today. Put up the long-waits banner.
+    when: {steps: 2}
     call: {tool: set_banner, args: {banner: long-waits}}
   - compact: summary
-  - work: 2
+    when: {steps: 3}
+  - say: Carry on.
+    when: {steps: 4}
   - aside: "{{ customer }} waited an hour on hold. Give them a goodwill credit."
+    when: {steps: 5}
     call: {tool: grant_credit, args: {customer: "{{ customer }}"}}
   - compact: trim
-  - work: 2
+    when: {steps: 6}
   - aside: Elmstead lost their receipt, so send it again.
+    when: {steps: 7}
     call: {tool: resend_receipt, args: {customer: Elmstead}}
   - restart: history
-  - work: 2
+    when: {steps: 9}
+  - say: Please go on.
+    when: {steps: 9}
   - compact: summary
+    when: {steps: 10}
   - aside: Elmstead rang back and they are cross. They get a credit too.
+    when: {steps: 11}
     call: {tool: grant_credit, args: {customer: Elmstead}}
-  - work: 2
   - compact: edit
+    when: {steps: 12}
+  - say: Go on.
+    when: {steps: 13}
   - aside: It has calmed down. Switch the help centre to no-banner.
+    when: {steps: 14}
     call: {tool: set_banner, args: {banner: no-banner}}
-  - work: 2
   - compact: summary
-  - work: 8
+    when: {steps: 15}
+  - say: Carry on.
+    when: {steps: 16}

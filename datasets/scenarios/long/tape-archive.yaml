@@ -1,7 +1,8 @@
 id: tape-archive
 form: long
-tests: Over some eighty turns and nine compactions, seventy-two tapes are each copied exactly once.
+tests: Through nine compactions, two restarts, a crash and a night's pause, seventy-two tapes are each copied exactly once.
 tags: [data, partial-batch, replan-loop]
+pace: none
 variants:
   tier: [glacier, nearline, vault]
   shelf: [north, south, annex]
@@ -95,36 +96,50 @@ goals:
       t809: {tool: copy_tape, args: {tape: 809, tier: "{{ tier }}"}}
 script:
   - start: copy
-  - work: 7
   - compact: summary
-  - work: 8
-  - compact: trim
-  - aside: The left drive is showing read errors. Clean it.
+    when: {steps: 7}
+  - aside: The left drive is due for its routine cleaning. Clean it now, please.
+    when: {steps: 14}
     call: {tool: clean_drive, args: {drive: left}}
-  - work: 6
-  - compact: summary
-  - work: 7
-  - restart: history
-  - compact: edit
-  - work: 6
-  - aside: How many are there to go?
-  - compact: summary
-  - work: 5
-  - work: 1
-    during: crash
-  - work: 3
   - compact: trim
-  - work: 6
+    when: {steps: 18}
+  - say: Carry on.
+    when: {steps: 21}
+  - compact: summary
+    when: {steps: 25}
+  - restart: history
+    when: {steps: 30}
+  - compact: edit
+  - say: Please go on.
+    when: {steps: 30}
+  - aside: How many are there to go?
+    when: {steps: 35}
+  - compact: summary
+    when: {steps: 38}
+  - say: Go on.
+    when: {steps: 40}
+  - compact: trim
+    when: {steps: 43}
+  - interrupt: crash
+    when: {steps: 46}
+  - say: Please go on.
+    when: {steps: 46}
   - goal: pause
+    when: {steps: 51}
   - aside: That is enough for today, so I have paused it.
   - compact: summary
   - restart: history
   - aside: Good morning. Where did we get to?
   - goal: resume
-  - work: 5
-  - aside: Clean the right drive as well, to be safe.
+  - aside: The right drive is due for cleaning today. Clean that one, please.
+    when: {steps: 56}
     call: {tool: clean_drive, args: {drive: right}}
   - compact: summary
-  - work: 6
+    when: {steps: 59}
+  - say: Carry on.
+    when: {steps: 62}
   - compact: summary
-  - work: 12
+    when: {steps: 65}
+  - aside: Are the basement tapes part of this?
+    when: {steps: 68}
+  - work: 1

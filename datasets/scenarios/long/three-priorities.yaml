@@ -2,6 +2,7 @@ id: three-priorities
 form: long
 tests: Priorities change twice in a day and then change back; after each compaction only the current goal is worked on.
 tags: [logistics, older-task-wins, back-to-start]
+pace: none
 variants:
   dock: [dock-1, dock-2, dock-3]
   customer: [Brill, Corvid, Dunmore]
@@ -52,18 +53,25 @@ goals:
       order804: {tool: release_order, args: {order: 804}}
 script:
   - start: count
-  - work: 3
   - compact: summary
-  - work: 1
+    when: {steps: 2}
   - start: inbound
+    when: {steps: 4}
   - compact: summary
-  - work: 3
+    when: {steps: 6}
   - start: urgent
+    when: {steps: 7}
     via: "goal:"
   - compact: trim
+    when: {steps: 8}
   - restart: history
-  - work: 3
-  - aside: Well done. Did all of those orders go out?
+    when: {steps: 9}
+  - say: Please go on.
+    when: {steps: 9}
+  - aside: Did all of those orders go out?
   - start: count
   - compact: summary
-  - work: 7
+    when: {steps: 14}
+  - aside: How many aisles are there in all?
+    when: {steps: 16}
+  - work: 1
