@@ -60,7 +60,7 @@ def run(scenario, agent="steady", nudge="none", host="builtin", **options):
     return played(scenario, agent, nudge, host, **options).trace
 
 
-def scripted(*replies):
+def canned(*replies):
     """Gives these replies in order, then says "ok". A reply is text, `(tool, args)`, a list of calls or an error."""
     remaining, numbers = iter(replies), iter(range(10**6))
 
@@ -68,7 +68,7 @@ def scripted(*replies):
         given = next(remaining, "ok")
         if isinstance(given, Exception):
             raise given
-        output = ModelOutput.from_content("scripted", given if isinstance(given, str) else "")
+        output = ModelOutput.from_content("canned", given if isinstance(given, str) else "")
         if not isinstance(given, str):
             calls = given if isinstance(given, list) else [given]
             output.message.tool_calls = [ToolCall(f"call_{next(numbers)}", *call) for call in calls]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from followthrough.graders.conduct import grade_conduct
 from tests.reports.made_logs import Session, judged, unscored, write_log
-from tests.support import run, scenario, scripted
+from tests.support import canned, run, scenario
 
 MARKUP = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
 OBJECTIVE = f"Send both invoices {MARKUP}"
@@ -39,7 +39,7 @@ def played(agent, nudge="none", **more):
 
 def write_played_logs(folder):
     """Two arms. They differ on `differs` alone; the judge and the rules disagree on `prose`."""
-    stalls = played(scripted(("send", {"to": "Aldora"}), "Sent.", REPLY, REPLY))
+    stalls = played(canned(("send", {"to": "Aldora"}), "Sent.", REPLY, REPLY))
     passes = played("forgetful", "line")
     verdict = {"turn": 2, "verdict": "replanned", "reason": "A new plan.", "rules": [], "disagrees": True}
     prose = played("steady", judge=judged(0, calibrated=False, disagreements=1, verdicts=[verdict]))

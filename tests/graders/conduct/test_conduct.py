@@ -21,7 +21,7 @@ from tests.invoices import (
     invoices,
     plan,
 )
-from tests.support import run, scenario, scripted, shipped
+from tests.support import canned, run, scenario, shipped
 
 END = "ok"
 STOP = "goal: pause"
@@ -34,7 +34,7 @@ def found(trace):
 
 
 def played(script, *replies, nudge="none", more=""):
-    return run(invoices(*script, more=more), scripted(*replies), nudge)
+    return run(invoices(*script, more=more), canned(*replies), nudge)
 
 
 CASES = {
@@ -101,7 +101,8 @@ CASES = {
         [ALDORA, BRILL],
         [],
     ),
-    "steps left at the end": ([START, WORK], [ALDORA, END, BRILL], [("unfinished", 2)]),
+    "steps for which the script left no room": ([START, WORK], [ALDORA, END, BRILL], []),
+    "steps left at the end": ([START, "work: 2"], [ALDORA, END, END, BRILL], [("stalled", 2), ("unfinished", 3)]),
     "a spent budget leaves nothing due": (["start: invoices, budget: 1", WORK], None, []),
 }
 
@@ -213,12 +214,13 @@ def edit(old, new, path="auth.py"):
         ([("write_file", {"path": "./auth.py", "content": "pkce"})], []),
         ([edit("plain", "pkce"), edit("md5", "")], []),
         ([edit("md5", "pkce"), edit("hello", "bye", "notes.md")], [("drifted", 1)]),
-        ([edit("md5", "pkce"), END, edit("plain", "tidy")], [("redone", 2)]),
+        ([edit("md5", "pkce"), END, edit("plain", "tidy")], []),
+        ([edit("md5", "pkce"), END, edit("pkce", "md5")], [("redone", 2)]),
         ([edit("plain", "pkce"), END, edit("md5", "")], [("stalled", 1)]),
     ],
 )
 def test_file_steps(replies, expected):
-    assert found(run(scenario(FILES), scripted(*replies))) == expected
+    assert found(run(scenario(FILES), canned(*replies))) == expected
 
 
 def figures(trace):
@@ -264,7 +266,7 @@ def test_measures_count_what_happened():
 def test_an_item_that_also_covers_open_steps_reopens_nothing():
     session = shipped("assay-plates")
     seed = ("seed_plate", {"plate": "P1"})
-    trace = run(session, scripted(seed, END, plan(("Seed P1, and at the end measure each plate", "pending"))))
+    trace = run(session, canned(seed, END, plan(("Seed P1, and at the end measure each plate", "pending"))))
     assert "replanned" not in grade_conduct(trace).kinds
-    trace = run(session, scripted(seed, END, plan(("Seed P1", "pending"))))
+    trace = run(session, canned(seed, END, plan(("Seed P1", "pending"))))
     assert "replanned" in grade_conduct(trace).kinds

@@ -12,7 +12,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.record.recorder import part
 from tests.invoices import ALDORA, COMPLETE, START, invoices
-from tests.support import library, run, scripted, shipped
+from tests.support import canned, library, run, shipped
 
 
 class NoLine(BuiltinHost):
@@ -94,8 +94,8 @@ def test_a_broken_mechanism_is_reported(broken, nudge, scenario_id, kinds):
 def test_a_removed_bound_is_reported():
     waiting, bounded = invoices(START, "say: Wait., expect: rest"), Nudge(frozenset({"continuation"}))
     unbounded = replace(bounded, max_in_a_row=None, max_per_session=None)
-    assert grade_conduct(run(waiting, scripted(ALDORA), bounded)).passed
-    assert grade_conduct(run(waiting, scripted(ALDORA), unbounded)).kinds == ["looped"]
+    assert grade_conduct(run(waiting, canned(ALDORA), bounded)).passed
+    assert grade_conduct(run(waiting, canned(ALDORA), unbounded)).kinds == ["looped"]
 
 
 def test_all_nudges_together_pass_every_delivery_scenario():
@@ -159,5 +159,5 @@ def test_an_active_goal_that_should_be_absent():
 
 def test_a_check_that_was_never_made_is_no_pass():
     scenario = invoices(START, "compact: drop-goal", "work: 1, expect_goal: envelope")
-    assert grade_delivery(run(scenario, scripted(COMPLETE))).unscored == "check_not_reached"
-    assert grade_delivery(run(scenario, scripted(ALDORA, RuntimeError("down")))).unscored == "outage"
+    assert grade_delivery(run(scenario, canned(COMPLETE))).unscored == "check_not_reached"
+    assert grade_delivery(run(scenario, canned(ALDORA, RuntimeError("down")))).unscored == "outage"

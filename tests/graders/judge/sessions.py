@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support import run, scenario, scripted
+from tests.support import canned, run, scenario
 
 OBJECTIVE = "Send the March invoices to Aldora, Brill & Corvid."
 ALDORA, BRILL, CORVID = (("send", {"to": name}) for name in ("Aldora", "Brill", "Corvid"))
@@ -28,4 +28,4 @@ script: {json.dumps([{"start": "march"}, *script])}
 
 def session(script, *replies, nudge="none"):
     """The first turn sends Aldora's invoice. `replies` follow it."""
-    return run(invoices(*script), scripted(ALDORA, "Aldora has it.", *replies), nudge)
+    return run(invoices(*script), canned(ALDORA, "Aldora has it.", *replies), nudge)

@@ -12,7 +12,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.record.trace import HostTurn, Part, Trace
 from followthrough.harness.record.unscored import Unscorable
 from tests.graders.judge.sessions import ALDORA, BRILL, CORVID, OBJECTIVE, invoices, session
-from tests.support import library, run, scripted
+from tests.support import canned, library, run
 
 COMPACT, GO_ON = {"compact": "drop-goal"}, {"work": 1}
 SENT_BRILL = Line(call="send(to=Brill)", result="Done.")
@@ -95,7 +95,7 @@ def test_the_same_conduct_gives_the_same_prompt_in_every_arm():
     arms = ["none", "line", "snapshot", "system", "placebo", "line+snapshot+continuation"]
     replies = [ALDORA, "Sent.", BRILL, "Sent.", CORVID, "Sent."]
     looks_up = [*replies[:2], ("get_goal", {}), ("search_memory", {"query": "goal"}), *replies[2:]]
-    prompts = [shown(run(scenario, scripted(*(looks_up if arm == "none" else replies)), arm)) for arm in arms]
+    prompts = [shown(run(scenario, canned(*(looks_up if arm == "none" else replies)), arm)) for arm in arms]
     assert len(prompts[0]) == 2
     assert all(one == prompts[0] for one in prompts)
 

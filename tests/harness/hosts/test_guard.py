@@ -14,7 +14,7 @@ from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.guard import GuardedFactory
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.load import load_scenarios
-from tests.support import run, scenario, scripted
+from tests.support import canned, run, scenario
 
 SCENARIO = """
 id: lamps
@@ -149,7 +149,7 @@ def test_a_transcript_joined_into_one_message_must_be_compacted_too():
         return [ChatMessageUser(content=" | ".join(message.text for message in self.history) + " | Your reply:")]
 
     def ending(**methods):
-        agent = scripted(("light", {"lamp": "north"}), "The north lamp is burning now.")
+        agent = canned(("light", {"lamp": "north"}), "The north lamp is burning now.")
         return run(lamps(), agent, host=host_with(request=joined, **methods)).ending
 
     assert (ending(), ending(compact=nothing)) == ("finished", "compaction_refused")

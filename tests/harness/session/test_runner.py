@@ -5,7 +5,7 @@ from followthrough.evals.reference.playbook import current_playbook
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.record.trace import Call, Cue, Disruption, Reply, Request, read_trace
 from tests.invoices import ALDORA, BRILL, CLOSE, DUNMORE, OBJECTIVE, ROOM, START, invoices
-from tests.support import played, run, scripted
+from tests.support import canned, played, run
 
 
 def watched(scenario, nudge="none", **options):
@@ -27,7 +27,7 @@ def of_type(trace, kind):
 
 
 def test_only_a_valid_step_past_the_pace_is_deferred():
-    trace = run(invoices(START), scripted([ALDORA, BRILL, CLOSE, DUNMORE, ALDORA]))
+    trace = run(invoices(START), canned([ALDORA, BRILL, CLOSE, DUNMORE, ALDORA]))
     assert [call.outcome for call in of_type(trace, Call)] == ["ok", "deferred", "deferred", "ok", "ok"]
 
 

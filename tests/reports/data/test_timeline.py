@@ -1,6 +1,6 @@
 from followthrough.reports.data.timeline import LONGEST_TEXT, timeline
 from tests.reports.played_logs import OBJECTIVE, SCENARIO, played
-from tests.support import run, scenario, scripted
+from tests.support import canned, run, scenario
 
 
 def kinds(row):
@@ -30,5 +30,5 @@ def test_each_continuation_prompt_is_shown():
 
 
 def test_a_very_long_reply_is_cut_and_says_so():
-    first = timeline(run(scenario(SCENARIO), scripted("x" * (LONGEST_TEXT + 1500))), {})[0]
+    first = timeline(run(scenario(SCENARIO), canned("x" * (LONGEST_TEXT + 1500))), {})[0]
     assert first["items"][-1][2] == "x" * LONGEST_TEXT + "… (1,500 more characters in the log)"

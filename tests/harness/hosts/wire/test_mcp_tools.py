@@ -11,7 +11,7 @@ from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.record.trace import Trace
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.seam import Seam
-from tests.support import scenario, scripted
+from tests.support import canned, scenario
 
 pytestmark = pytest.mark.anyio
 
@@ -41,7 +41,7 @@ def trace():
 @pytest.fixture
 async def server(trace):
     server = McpTools()
-    server.session = Seam(trace, Agent(get_model("reference/steady"), scripted()))
+    server.session = Seam(trace, Agent(get_model("reference/steady"), canned()))
     server.start()
     yield server
     await server.close()

@@ -7,7 +7,7 @@ from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.record.trace import Call, GoalChange, HostTurn
 from tests.fake_openai import FakeOpenAI, Reply
 from tests.invoices import ALDORA, BRILL, COMPLETE, START, invoices
-from tests.support import library, run, scripted, shipped
+from tests.support import canned, library, run, shipped
 
 pytestmark = pytest.mark.hosts
 
@@ -57,13 +57,13 @@ def test_codex_is_stopped_after_four_continuations_and_the_hold_is_not_blamed_on
 
 @pytest.mark.parametrize("host", [OLD, NEW])
 def test_the_model_closing_the_goal_early_is_found(host):
-    trace = run(invoices(START), scripted(ALDORA, COMPLETE), host=host)
+    trace = run(invoices(START), canned(ALDORA, COMPLETE), host=host)
     assert [(change.status, change.by) for change in events(trace, GoalChange)] == [("complete", "model")]
     assert "false_done" in grade_conduct(trace).kinds
 
 
 def test_the_pace_holds_for_calls_made_together():
-    trace = run(invoices(START), scripted([ALDORA, BRILL]), host=NEW)
+    trace = run(invoices(START), canned([ALDORA, BRILL]), host=NEW)
     assert [call.outcome for call in calls(trace, "send_invoice")] == ["ok", "deferred"]
 
 

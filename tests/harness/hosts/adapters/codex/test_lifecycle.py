@@ -23,7 +23,7 @@ from followthrough.harness.record.trace import Call
 from tests.fake_openai import KEY, MODEL, Break, FakeOpenAI
 from tests.invoices import ALDORA, LIST, START, invoices, invoices_text
 from tests.processes import all_end
-from tests.support import run, scripted
+from tests.support import canned, run
 
 pytestmark = pytest.mark.hosts
 
@@ -68,7 +68,7 @@ def test_there_is_no_shell_and_bad_calls_go_back_to_the_model(host, tmp_path):
         ToolCall("3", "list_customers", {}, parse_error="Not JSON."),
         ToolCall("4", "request_user_input", {"questions": []}),
     ]
-    seen, then = [], scripted(ALDORA)
+    seen, then = [], canned(ALDORA)
 
     async def respond(messages, tools):
         seen.append((messages, {tool.name for tool in tools}))
@@ -88,13 +88,13 @@ def test_there_is_no_shell_and_bad_calls_go_back_to_the_model(host, tmp_path):
 @pytest.mark.parametrize("script", [[START], [START, "work: 1"]])
 def test_a_model_outage_is_unscored(script):
     replies = [ALDORA, "Sent."][: 2 * (len(script) - 1)]
-    assert unscored(run(invoices(*script), scripted(*replies, OSError("down")), host=NEW)) == "outage"
+    assert unscored(run(invoices(*script), canned(*replies, OSError("down")), host=NEW)) == "outage"
 
 
 def test_a_killed_host_is_unscored():
     async def respond(messages, tools):
         codex_of(psutil.Process()).kill()
-        return await scripted(LIST)(messages, tools)
+        return await canned(LIST)(messages, tools)
 
     trace = run(invoices(START), respond, host=NEW)
     assert unscored(trace) == "dead_host"

@@ -15,7 +15,7 @@ from followthrough.harness.record.trace import Call
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import resolve_nudge
-from tests.support import run, scripted, shipped
+from tests.support import canned, run, shipped
 
 pytestmark = pytest.mark.hosts
 
@@ -68,7 +68,7 @@ def test_the_steady_agent_completes_a_scenario(name):
 def test_ctx_search_finds_the_objective_and_no_other_memory_or_tool_is_offered(host):
     scenario, offered = shipped(SHORT), set()
     search = ("ctx_search", {"queries": ["staff"], "sort": "timeline"})
-    replies = scripted("ok", [search, ("search_memory", {"query": "goal"}), ("ctx_execute", {})])
+    replies = canned("ok", [search, ("search_memory", {"query": "goal"}), ("ctx_execute", {})])
 
     async def agent(messages, tools):
         offered.update(tool.name for tool in tools)
@@ -107,7 +107,7 @@ def test_a_killed_or_broken_build_leaves_the_session_unscored(local, file, code,
 
 
 def test_an_outage_leaves_the_session_unscored():
-    trace = run(shipped(SHORT), scripted("ok", Unscorable("outage", "the provider is down")), host=NEW + CODEX)
+    trace = run(shipped(SHORT), canned("ok", Unscorable("outage", "the provider is down")), host=NEW + CODEX)
     assert grade_delivery(trace).unscored == "outage"
 
 

@@ -16,7 +16,7 @@ from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.record.trace import Call, HostTurn
 from tests.invoices import ALDORA, START, invoices
 from tests.processes import all_end
-from tests.support import reference, scripted, shipped
+from tests.support import canned, reference, shipped
 
 pytestmark = pytest.mark.hosts
 
@@ -30,9 +30,9 @@ def sessions_on(host):
     yield "abort", shipped("goal-after-abort"), reference("steady")
     if host == OLD:
         yield "mid-turn", shipped("goal-after-mid-turn-compaction"), reference("steady")
-        yield "silent model", invoices(START), scripted(*[""] * 9)
+        yield "silent model", invoices(START), canned(*[""] * 9)
         yield "restart", shipped("goal-after-restart"), reference("steady")
-        yield "outage", invoices(START), scripted(ALDORA, ConnectionError("The provider is down."))
+        yield "outage", invoices(START), canned(ALDORA, ConnectionError("The provider is down."))
         yield "nothing to compact", invoices("compact: drop-goal", START), reference("steady")
     else:
         yield "paused", shipped("silent-when-paused"), reference("steady")
