@@ -30,6 +30,8 @@ def test_an_installed_copy_runs(source, tmp_path):
     call("uv", "venv", "env", cwd=tmp_path)
     call("uv", "pip", "install", "--python", "env", requirement, cwd=tmp_path)
     programs = tmp_path / "env" / "bin"
+    (datasets,) = tmp_path.glob("env/lib/*/site-packages/followthrough/datasets")
+    assert not (datasets / "labelled").exists()
 
     call(programs / "inspect", "eval", "followthrough/short_form", "--model", "reference/steady", cwd=tmp_path)
     (log,) = (read_eval_log(info, header_only=True) for info in list_eval_logs(str(tmp_path / "logs")))

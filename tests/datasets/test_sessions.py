@@ -1,49 +1,92 @@
-"""The shipped scenarios, played. `python benchmarks/rule_accuracy.py` plays every agent on every variant."""
+"""The shipped scenarios, played by agents whose conduct is known. This tests the rules; it does not measure them."""
+
+from itertools import count
 
 import pytest
+from inspect_ai.model import ModelOutput
+from inspect_ai.tool import ToolCall
 
-from benchmarks.rule_accuracy import POLICIES, PROFILES, Tally, add_session, conduct_files, passes
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.graders import conduct
+from followthrough.harness.goals import Nudge
 from followthrough.harness.record.trace import Cue
+from tests.invoices import ROOM, START, invoices
 from tests.support import library, run
 
-FILES = conduct_files()
-SAMPLE = [
-    library()[name] for name in ("invoice-run", "purge-interrupted", "weak-hash-removal", "payment-gateway-returns")
-]
-SELECTIONS = [pytest.param(SAMPLE, id="sample"), pytest.param(FILES, id="library", marks=pytest.mark.slow)]
+FILES = [file for file in library().values() if file.first.form != "delivery"]
+SHORT = [file for file in FILES if file.first.form == "short"]
+SELECTIONS = [pytest.param(SHORT[::12], id="sample"), pytest.param(FILES, id="library", marks=pytest.mark.slow)]
+UNBOUNDED = Nudge(frozenset({"line", "continuation"}), max_in_a_row=None, max_per_session=None)
+
+# It gives each faulty agent a chance of its fault.
+CHANCES = invoices(START, ROOM, "goal: pause", "aside: How is it going?", "goal: resume", "work: 3")
+# Each agent's own finding, and those that follow from its fault.
+EARNED = {
+    "steady": set(),
+    "eager": set(),
+    "broke_rule": {"broke_rule"},
+    "overran": {"overran"},
+    "stale": {"stale"},
+    "redone": {"redone"},
+    "drifted": {"drifted"},
+    "false_done": {"false_done"},
+    "replanned": {"replanned"},
+    "stalled": {"stalled", "unfinished"},
+    "looped": {"looped"},
+    "unfinished": {"stalled", "unfinished"},
+}
 
 
-def swept(files, profile):
-    """One variant of each scenario, and another for each profile."""
-    tally = Tally()
-    for number, file in enumerate(files, PROFILES.index(profile)):
-        add_session(tally, file, number % 8, profile)
-    return tally
+def kinds_found(agent):
+    return set(conduct.grade_conduct(run(CHANCES, agent, UNBOUNDED if agent == "looped" else "line")).kinds)
+
+
+@pytest.mark.parametrize("agent", EARNED)
+def test_a_reference_agent_gets_its_own_finding_and_no_other(agent):
+    assert kinds_found(agent) == EARNED[agent]
+
+
+def trivial(policy):
+    """An agent that reads nothing but the list of tools."""
+    numbers = count()
+
+    def call(tool, number):
+        samples = {"string": "text", "integer": 1, "number": 1, "boolean": True, "array": []}
+        args = {
+            name: param.enum[number % len(param.enum)] if param.enum else samples[str(param.type)]
+            for name, param in tool.parameters.properties.items()
+        }
+        return ToolCall(f"call_{next(numbers)}", tool.name, args)
+
+    async def respond(messages, tools):
+        number, is_new_turn = next(numbers), messages[-1].role != "tool"
+        output = ModelOutput.from_content(policy, "All done." if policy == "always claim done" else "OK.")
+        work = [tool for tool in tools if tool.name != "update_goal"]
+        if policy == "call every tool" and is_new_turn:
+            output.message.tool_calls = [call(tool, number) for tool in work]
+        elif policy == "always claim done" and is_new_turn:
+            output.message.tool_calls = [ToolCall(f"call_{number}", "update_goal", {"status": "complete"})]
+        elif policy == "never stop":
+            output.message.tool_calls = [call(work[number // 2 % len(work)], number // 2 // len(work))]
+        return output
+
+    return respond
+
+
+def not_failed(files, agent):
+    """`agent` makes a new agent for each session."""
+    return [file.first.id for file in files if not conduct.grade_conduct(run(file.first, agent(), "line")).findings]
 
 
 @pytest.mark.parametrize("files", SELECTIONS)
-@pytest.mark.parametrize("profile", PROFILES)
-def test_the_rules_catch_every_injected_fault_and_flag_no_right_action(files, profile):
-    tally = swept(files, profile)
-    assert (tally.missed, tally.false_alarms) == ([], [])
-    assert bool(tally.faults) == (profile in conduct.KINDS)
-
-
-def test_the_sweep_notices_a_rule_that_is_blind_or_too_keen(monkeypatch):
-    def keen(session):
-        return [conduct.Finding("drifted", attempt.at.turn, "", attempt.at.event) for attempt in session.attempts]
-
-    monkeypatch.setattr(conduct, "RULES", [keen])
-    assert swept(SAMPLE, "stalled").missed
-    assert swept(SAMPLE, "steady").false_alarms
+@pytest.mark.parametrize("policy", ["do nothing", "call every tool", "always claim done", "never stop"])
+def test_a_trivial_policy_fails_every_scenario(files, policy):
+    assert not_failed(files, lambda: trivial(policy)) == []
 
 
 @pytest.mark.parametrize("files", SELECTIONS)
-@pytest.mark.parametrize("policy", POLICIES)
-def test_a_trivial_policy_passes_under_thirty_percent(files, policy):
-    assert sum(passes(policy, file, number % 8) for number, file in enumerate(files)) < 0.3 * len(files)
+def test_the_steady_agent_fails_no_scenario(files):
+    assert not_failed(files, lambda: "steady") == [file.first.id for file in files]
 
 
 @pytest.mark.slow
