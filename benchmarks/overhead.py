@@ -1,12 +1,14 @@
-"""CPU per model call, against a bare Inspect loop that makes the same calls. Exits with 1 over the target.
+"""CPU per model call, against the same model calls made bare. Exits with 1 over the target.
 
     python benchmarks/overhead.py [--rounds N]
 
 The library is played once to record its calls. Then both sides get the recorded replies, so that neither pays for a
-model. Ours is the whole task: drawing the variant, the host, the world, the trace and all scorers.
+model. Ours is the whole eval: drawing the variant, the host, the world, the trace and all scorers. The bare side only
+sends the requests: it runs no tool.
 """
 
 import argparse
+import gc
 import sys
 import tempfile
 import time
@@ -18,10 +20,10 @@ from typing import Any
 
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessage, ModelOutput, execute_tools, get_model, modelapi
+from inspect_ai.model import ChatMessage, ModelOutput, get_model, modelapi
 from inspect_ai.scorer import includes
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import ToolDef, ToolInfo
+from inspect_ai.tool import ToolInfo
 
 from followthrough.evals.reference.playbook import current_playbook
 from followthrough.evals.registry import ReferenceAPI, long_form, short_form
@@ -53,38 +55,27 @@ def tape() -> type[ReferenceAPI]:
     return Tape
 
 
-def stub(info: ToolInfo) -> ToolDef:
-    async def execute(**kwargs: Any) -> str:
-        return "ok"
-
-    parameters = info.parameters.model_copy(deep=True)
-    for name, parameter in parameters.properties.items():
-        parameter.description = parameter.description or name
-    return ToolDef(execute, info.name, info.description, parameters)
-
-
 @solver
-def bare_loop(run_tools: bool) -> Solver:
+def bare_calls() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         bare_session.set(str(state.sample_id))
         model, calls = get_model(), recorded[str(state.sample_id)]
-        stubs = [stub(info) for info in calls[0][1]] if run_tools else []
         for messages, tools, _ in calls:
             state.output = await model.generate(messages, tools)
             state.messages.append(state.output.message)
-            if run_tools and state.output.message.tool_calls:
-                state.messages += (await execute_tools(state.messages, stubs)).messages
         return state
 
     return solve
 
 
-def bare_task(run_tools: bool) -> Task:
-    return Task([Sample("go", id=key, target="ok") for key in recorded], solver=bare_loop(run_tools), scorer=includes())
+def bare_task() -> Task:
+    return Task([Sample("go", id=key, target="ok") for key in recorded], solver=bare_calls(), scorer=includes())
 
 
 def cpu_seconds(task: Task) -> float:
     with tempfile.TemporaryDirectory() as logs:
+        # Or one side would pay for collecting what the other left.
+        gc.collect()
         started = time.process_time()
         (log,) = eval(task, "tape/steady", log_dir=logs, display="none", ctl_server=False, log_realtime=False)
         assert log.status == "success", log.error
@@ -96,31 +87,32 @@ def compare(name: str, make: Callable[[], Task], rounds: int) -> float:
     replies.clear()
     cpu_seconds(make())
     calls = sum(map(len, recorded.values()))
-    sides = {"ours": make, "loop": lambda: bare_task(True), "calls": lambda: bare_task(False)}
+    sides = {"ours": make, "bare": bare_task}
     times = defaultdict(list)
     for _ in range(rounds):
         for side, task in sides.items():
             replies.update({key: iter(session) for key, session in recorded.items()})
             times[side].append(cpu_seconds(task()) / calls * 1000)
             assert not any(next(left, None) for left in replies.values()), "a side made fewer calls"
-    ours, loop, alone = (median(times[side]) for side in sides)
+    ours, bare = (median(times[side]) for side in sides)
+    ratios = sorted(first / second for first, second in zip(*times.values(), strict=True))
     print(
-        f"{name}: {calls:,} calls. CPU per call: ours {ours:.2f} ms; bare loop {loop:.2f} ms, so {ours / loop:.2f}x; "
-        f"its model calls alone, with no tool run, {alone:.2f} ms, so {ours / alone:.2f}x",
+        f"{name}: {calls:,} calls in {len(recorded)} sessions. CPU per call: ours {ours:.2f} ms, bare {bare:.2f} ms. "
+        f"Ratio: {median(ratios):.2f}x (rounds from {ratios[0]:.2f}x to {ratios[-1]:.2f}x)",
         flush=True,
     )
-    return ours / loop
+    return median(ratios)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     rounds = parser.parse_args().rounds
     ratios = [
         compare("short form", lambda: short_form(nudge="line+snapshot"), rounds),
         compare("long form", lambda: long_form(nudge="line+snapshot"), rounds),
     ]
-    print(f"Target: at most {TARGET}x the bare loop.")
+    print(f"Target: at most {TARGET}x bare model calls.")
     return int(max(ratios) > TARGET)
 
 
