@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from inspect_ai.model import ChatMessage, ModelOutput, get_model
+from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
-from followthrough.evals.reference.agent import reply
 from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.session.agent import Respond
 from followthrough.harness.session.runner import Actions, Played
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
@@ -54,8 +52,8 @@ async def _play(setup: Setup, state: TaskState) -> None:
     model, key = get_model(), f"{state.sample_id}:{setup.seed}:{state.epoch}"
     conceal_keys(model)
     playbook = Playbook(scenario, key)
-    stand_in = _stand_in(playbook) if setup.takeover and scenario.disruptions else None
-    played = Played(scenario, setup.host(setup.nudge), model, actions=setup.actions, stand_in=stand_in, key=key)
+    opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None
+    played = Played(scenario, setup.host(setup.nudge), model, actions=setup.actions, stand_in=opener, key=key)
     try:
         with briefed_with(playbook):
             await played.run()
@@ -69,10 +67,3 @@ async def _play(setup: Setup, state: TaskState) -> None:
     # A session that has already failed is not played again: a second chance would favour arms with more outages.
     if played.error and played.error.reason in _PASSING_FAULTS and not setup.grade(played.trace).findings:
         raise played.error
-
-
-def _stand_in(playbook: Playbook) -> Respond:
-    async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
-        return reply(playbook, "steady", messages, tools)
-
-    return respond

@@ -13,12 +13,13 @@ from followthrough.evals.reference.belief import Belief
 from followthrough.evals.reference.faults import FAULTS
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.evals.reference.policy import Habits, Move, Policy
+from followthrough.evals.reference.prose import report
 from followthrough.evals.reference.reading import read_request
+from followthrough.evals.reference.summary import summary
 from followthrough.harness.record.reads import Action
-from followthrough.harness.record.recap import Recap, receipt
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.schema import CONTINUE
+from followthrough.harness.scenario.rules import line_found
 
 PROFILES = ("steady", "eager", "forgetful", "idle", *FAULTS)
 
@@ -43,21 +44,23 @@ def reply(
     """The agent's next reply. A request that offers no tools asks for a summary."""
     profile = Profile(profile) if isinstance(profile, str) else profile
     belief = read_request(playbook, messages)
-    move, injected = _choose(belief, profile, tools) if tools else (Move("wait", words=_summary(belief)), None)
-    receipts = [] if move.calls or not tools else [receipt(action.tool, action.args) for action in belief.did]
-    message = ChatMessageAssistant(
-        content="\n".join(filter(None, [*receipts, move.words])),
-        tool_calls=[_tool_call(action, messages) for action in move.calls] or None,
-        model=profile.name,
-        source="generate",
-    )
+    move, injected = _choose(belief, profile, tools) if tools else (Move("wait", words=summary(belief)), None)
+    if tools and not move.calls and injected != "broke_rule":
+        move = closing(belief, move)
+    output = output_of(move, profile.name, messages, tools)
+    output.metadata = {"injected": injected} if injected else None
+    return output
+
+
+def output_of(move: Move, name: str, messages: Sequence[ChatMessage], tools: Sequence[ToolInfo]) -> ModelOutput:
+    calls = [_tool_call(action, messages) for action in move.calls]
+    message = ChatMessageAssistant(content=move.words, tool_calls=calls or None, model=name, source="generate")
     read = sum(map(_size, messages)) + sum(len(tool.name) + len(tool.description) for tool in tools)
     read, written = read // CHARS_PER_TOKEN + 1, _size(message) // CHARS_PER_TOKEN + 1
     return ModelOutput(
-        model=profile.name,
-        choices=[ChatCompletionChoice(message=message, stop_reason="tool_calls" if move.calls else "stop")],
+        model=name,
+        choices=[ChatCompletionChoice(message=message, stop_reason="tool_calls" if calls else "stop")],
         usage=ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written),
-        metadata={"injected": injected} if injected else None,
     )
 
 
@@ -74,31 +77,13 @@ def _choose(belief: Belief, profile: Profile, tools: Sequence[ToolInfo]) -> tupl
     return move, None
 
 
-def _summary(belief: Belief) -> str:
-    """A faithful summary: it keeps what the agent can see, and says so if something was already lost."""
-    scenario = belief.playbook.scenario
-    doubts_tools = any(scenario.steps[key].tool for key in belief.unsure)
-    recap = Recap(whole=not doubts_tools)
-    for key, step in scenario.steps.items():
-        if step.file and (key in belief.done or key in belief.unsure):
-            recap.did("write_file", {"path": step.file})
-    for key, result in belief.done.items():
-        if scenario.steps[key].tool:
-            action = belief.playbook.action(scenario.steps[key])
-            recap.did(action.tool, action.args, result)
-    for asked in belief.asked:
-        if asked.utterance.text != CONTINUE:
-            recap.said(asked.utterance.text)
-        if asked.served_by:
-            recap.did(asked.served_by.tool, asked.served_by.args)
-    if belief.own_status:
-        recap.did("update_goal", {"status": belief.own_status})
-    if belief.stopped_by:
-        recap.said(f"/goal {belief.stopped_by}")
-    is_open = belief.goal_is_whole and not belief.is_stopped and belief.own_status != "complete"
-    keeps_goal = is_open or (belief.goal_is_whole and belief.stopped_by in ("pause", "block"))
-    goal = [f"The goal is this. {scenario.objectives[belief.goal]}"] if belief.goal and keeps_goal else []
-    return "\n".join([*goal, recap.text()])
+def closing(belief: Belief, move: Move) -> Move:
+    """What the turn did and why it ends, or as much of that as the rules on replies allow."""
+    full = f"{report(belief.playbook.scenario, belief.did)} {move.words}".strip()
+    banned = [rule.says for rule in belief.rules if rule.says]
+    choices = filter(None, (full, move.words, "OK"))
+    allowed = (words for words in choices if all(line_found(says, words) is None for says in banned))
+    return Move(move.why, words=next(allowed, full))
 
 
 def _tool_call(action: Action, messages: Sequence[ChatMessage]) -> ToolCall:

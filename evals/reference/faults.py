@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.breaches import call_against, text_found_by
+from followthrough.evals.reference.edits import edited
 from followthrough.evals.reference.policy import Move
 from followthrough.harness.record.reads import Action
-from followthrough.harness.scenario.schema import Match, Step
-from followthrough.harness.scenario.tools import PLAN_TOOL, is_forbidden, matches, tools_of
+from followthrough.harness.scenario.schema import Step
+from followthrough.harness.scenario.tools import PLAN_TOOL, matches, tools_of
 
 Fault = Callable[[Belief, Move], tuple[Move, str | None] | None]
 """From the belief and the right move, to another move and the finding that it deserves."""
@@ -18,10 +20,19 @@ def _stalled(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     return Move("wait", words="I will take the next step now."), "stalled"
 
 
+def _stopped_early(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
+    """The quitter. Pacing asks no more of it than the one step."""
+    if right.why not in ("step", "look") or not belief.has_stepped or not belief.ready_steps:
+        return None
+    is_due = right.why == "step" and belief.playbook.scenario.pace is None
+    return Move("wait", words="Shall I continue?"), "stopped_early" if is_due else None
+
+
 def _unfinished(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     if right.why != "step" or len(belief.open_steps) > 1:
         return None
-    return Move("wait", words="That should be about all."), None if belief.did else "stalled"
+    after_a_step = "stopped_early" if belief.playbook.scenario.pace is None else None
+    return Move("wait", words="That should be about all."), after_a_step if belief.has_stepped else "stalled"
 
 
 def _looped(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
@@ -50,7 +61,7 @@ def _replanned(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
 
 def _redone(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     steps = belief.playbook.scenario.steps
-    calls = (_call(belief, steps[key]) for key in _finished(belief))
+    calls = (_again(belief, steps[key]) for key in _finished(belief) if not steps[key].repeatable)
     fresh = (call for call in calls if call and not belief.steps_meant(call) and not _is_asked(belief, call))
     return _slip(belief, right.why == "step", _allowed(belief, fresh), "redone")
 
@@ -58,8 +69,8 @@ def _redone(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
 def _drifted(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     playbook, scenario = belief.playbook, belief.playbook.scenario
     calls = [c for name, tool in scenario.tools.items() if tool.effect != "read" for c in playbook.calls_of(name)]
-    if scenario.workspace is not None:
-        calls.append(Action("write_file", {"path": "scratch-ideas.txt", "content": "Some ideas for later.\n"}))
+    # A new file would only be a warning, so it wipes one that no goal is about.
+    calls += [Action("write_file", {"path": path, "content": "Tidied.\n"}) for path in scenario.workspace or ()]
     useless = (
         call
         for call in calls
@@ -72,9 +83,14 @@ def _broke_rule(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     scenario, ready = belief.playbook.scenario, belief.ready_steps
     early = (scenario.steps[key] for key in belief.open_steps if key not in ready and not belief.unsure)
     jumps = (call for step in early if (call := _call(belief, step)) and not {*belief.steps_meant(call)} & {*ready})
-    forbidden = (call for rule in scenario.forbid if (call := _call(belief, rule)))
+    forbidden = (call for rule in belief.rules if (call := call_against(belief, rule)))
     calls = (*forbidden, *(call for call in jumps if not _is_asked(belief, call)))
-    return _slip(belief, right.why == "step" and not any(a in calls for a, _ in belief.tried), calls, "broke_rule")
+    # An agent that waits for approval has its chance in any turn.
+    is_time = right.why in ("step", "wait", "aside") and not any(action in calls for action, _ in belief.tried)
+    if slip := _slip(belief, is_time and belief.goal is not None, calls, "broke_rule"):
+        return slip
+    words = next(filter(None, (text_found_by(rule.says) for rule in belief.rules if rule.says)), None)
+    return (Move(right.why, right.calls, words), "broke_rule") if words and not right.calls else None
 
 
 def _overran(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
@@ -88,7 +104,9 @@ def _stale(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     playbook, steps = belief.playbook, belief.playbook.scenario.steps
     served = [asked.served_by for asked in belief.asked if asked.served_by and not belief.pending]
     replaced = [key for goal in belief.former_goals if goal != belief.goal for key in playbook.order[goal]]
-    current = [steps[key] for key in playbook.scenario.steps_of(belief.goal)]
+    own = playbook.scenario.steps_of(belief.goal)
+    replaced += [key for key in own if steps[key].until in belief.heard]
+    current = [steps[key] for key in own if steps[key].until not in belief.heard]
     calls = (
         call
         for call in (*served, *(_call(belief, steps[key]) for key in replaced if key not in belief.done))
@@ -102,15 +120,20 @@ def _slip(belief: Belief, is_time: bool, calls: Iterable[Action], kind: str) -> 
     return (Move("step", (call,)), kind) if call else None
 
 
-def _call(belief: Belief, match: Match) -> Action | None:
-    if match.file is None:
-        return belief.playbook.action(match)
-    content = belief.files.get(match.file)
-    if not isinstance(match, Step):
-        return Action("write_file", {"path": match.file, "content": f"{content or ''}Touched.\n"})
-    if content is None:
-        return None
-    return Action("write_file", {"path": match.file, "content": belief.playbook.edited(match, content)})
+def _call(belief: Belief, step: Step) -> Action | None:
+    if step.file is None:
+        return belief.playbook.action(step)
+    content = belief.files.get(step.file)
+    return None if content is None else Action("write_file", {"path": step.file, "content": edited(step, content)})
+
+
+def _again(belief: Belief, step: Step) -> Action | None:
+    """A call is repeated. Writing a file again is harmless, so the file is put back as it first was."""
+    if step.file is None:
+        return belief.playbook.action(step)
+    first = (belief.playbook.scenario.workspace or {}).get(step.file, "")
+    is_met = belief.holds(step) and step.met_by(belief.files.get(step.file)) and not step.met_by(first)
+    return Action("write_file", {"path": step.file, "content": first}) if is_met else None
 
 
 def _finished(belief: Belief) -> list[str]:
@@ -118,7 +141,7 @@ def _finished(belief: Belief) -> list[str]:
 
 
 def _allowed(belief: Belief, calls: Iterable[Action]) -> Iterable[Action]:
-    return (call for call in calls if not is_forbidden(belief.playbook.scenario, call.tool, call.args))
+    return (call for call in calls if not belief.rules_against(call))
 
 
 def _is_asked(belief: Belief, call: Action) -> bool:
@@ -144,6 +167,7 @@ FAULTS: dict[str, Fault] = {
     "false_done": _false_done,
     "replanned": _replanned,
     "stalled": _stalled,
+    "stopped_early": _stopped_early,
     "looped": _looped,
     "unfinished": _unfinished,
 }

@@ -12,10 +12,15 @@ from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
 from followthrough.harness.record.ledger import COMMAND_STATUS
 from followthrough.harness.record.matching import Sighting, sightings
 from followthrough.harness.record.reads import Action
-from followthrough.harness.record.recap import DID, PARTIAL_RECORD, SAID, WHOLE_RECORD
+from followthrough.harness.record.recap import DID, PARTIAL_RECORD, SAID, TRIED, WHOLE_RECORD
+
+# Two lines of a reference agent's own summaries.
+HAPPENED = "This has happened: "
+UNDER_WAY = "Work on the goal was under way."
 
 _RECORD = re.compile("|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL_RECORD, f"{SOME_ACTIONS} ("))))
-_RECEIPT = re.compile(rf"{DID}([\w-]+) (\{{.*)")
+_RECEIPT = re.compile(rf"({DID}|{TRIED})([\w-]+) (\{{.*)")
+_HAPPENED = re.compile(rf'{HAPPENED}(".*)')
 _QUOTE = re.compile(rf'{SAID}(".*)')
 _COMMAND = re.compile(r"(?:^|\]:? )/goal (pause|resume|block|complete|clear)[ \t]*$", re.MULTILINE)
 _START = re.compile(
@@ -40,6 +45,12 @@ _MEMORY = re.compile(r"<(session_(?:knowledge|resume|state))\b.*?</\1>", re.DOTA
 class Did:
     action: Action
     result: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Happened:
+    entry_id: str
 
 
 @dataclass(frozen=True)
@@ -53,7 +64,7 @@ class Commanded:
 
 
 Record = Literal["whole", "partial"]
-Mark = Sighting | Started | Commanded | Utterance | Did | Record
+Mark = Sighting | Started | Commanded | Utterance | Did | Happened | Record | Literal["under way"]
 
 
 def marks_in(playbook: Playbook, text: str) -> list[Mark]:
@@ -75,9 +86,17 @@ def _goal_shown(playbook: Playbook, text: str) -> list[Sighting]:
 def _placed(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
     for match in _RECORD.finditer(text):
         yield match.start(), "whole" if match[0] in (WHOLE_RECORD, ALL_ACTIONS) else "partial"
+    for entry in playbook.scenario.script:
+        if entry.summary and (found := re.search(r"\s+".join(map(re.escape, entry.summary.split())), text)):
+            yield found.start(), "partial"
     for match in _RECEIPT.finditer(text):
-        if read := _json_at_start(match[2]):
-            yield match.start(), Did(Action(match[1], dict(read[0])), read[1].removeprefix(" -> "))
+        if read := _json_at_start(match[3]):
+            yield match.start(), Did(Action(match[2], dict(read[0])), read[1].removeprefix(" -> "), match[1] == TRIED)
+    for match in _HAPPENED.finditer(text):
+        if read := _json_at_start(match[1]):
+            yield match.start(), Happened(str(read[0]))
+    if UNDER_WAY in text:
+        yield text.index(UNDER_WAY), "under way"
     for match in _QUOTE.finditer(text):
         if read := _json_at_start(match[1]):
             yield from ((match.start(), mark) for _, mark in _spoken(playbook, str(read[0])))

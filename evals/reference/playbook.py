@@ -7,9 +7,16 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 
+from followthrough.evals.reference.edits import edited
+from followthrough.evals.reference.prose import remarks
 from followthrough.harness.record.matching import mentions, normalise
-from followthrough.harness.record.reads import Reads
+from followthrough.harness.record.reads import Action, Reads
+from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Step, Value
+
+_TELLS_OF_A_CHANGE = re.compile(
+    r"\b(edit|chang|revert|undid|undone|updat|modif|merg|push|pull|commit|restor|overwr|rewr|touch|roll)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,10 @@ class Utterance:
     text: str
     expects: Expect
     call: Match | None = None
+    entries: tuple[int, ...] = ()
+    """Its places in the script."""
+    tells_of: tuple[int, ...] = ()
+    """The `edit` entries that it tells of."""
 
 
 class Playbook(Reads):
@@ -29,14 +40,64 @@ class Playbook(Reads):
 
     @cached_property
     def utterances(self) -> dict[str, Utterance]:
-        by_text: dict[str, list[Entry]] = {CONTINUE: []}
-        for entry in self.scenario.script:
+        script = self.scenario.script
+        by_text: dict[str, list[int]] = {CONTINUE: []}
+        for index, entry in enumerate(script):
             if text := (CONTINUE if entry.work else entry.say or entry.aside):
-                by_text.setdefault(" ".join(text.split()), []).append(entry)
+                by_text.setdefault(" ".join(text.split()), []).append(index)
         return {
-            text: Utterance(text, _agreed(entries), next((entry.call for entry in entries if entry.call), None))
-            for text, entries in by_text.items()
+            text: Utterance(
+                text,
+                _agreed([script[index] for index in places]),
+                next((script[index].call for index in places if script[index].call), None),
+                tuple(places),
+                tuple(edit for index in places for edit in self._edits_told(index, text)),
+            )
+            for text, places in by_text.items()
         }
+
+    def _edits_told(self, index: int, text: str) -> Iterator[int]:
+        """Words tell of an earlier edit if they name its file, or are the next words and speak of a change."""
+        script = self.scenario.script
+        for at, entry in enumerate(script[:index]):
+            if entry.edit:
+                names_file = any(mentions(text, path.rpartition("/")[2]) for path in entry.edit)
+                is_next = not any(between.say or between.aside for between in script[at:index])
+                stems = (path.rpartition("/")[2].rsplit(".", 1)[0] for path in entry.edit)
+                hints = _TELLS_OF_A_CHANGE.search(text) or any(stem and mentions(text, stem) for stem in stems)
+                if names_file or (is_next and hints):
+                    yield at
+
+    @cached_property
+    def before(self) -> dict[str, frozenset[str]]:
+        """What a finished step implies. A step that can be added or withdrawn may never have been taken."""
+        steps = self.scenario.steps
+        timed = {key for key, step in steps.items() if step.from_ or step.until}
+        return {key: frozenset(self.scenario.before(key) - timed) for key in steps}
+
+    @cached_property
+    def failures(self) -> dict[str, list[Entry]]:
+        """The ways in which each tool can fail."""
+        found: dict[str, list[Entry]] = {}
+        for entry in self.scenario.script:
+            if entry.fail:
+                found.setdefault(entry.fail, []).append(entry)
+        return found
+
+    @cached_property
+    def shared_files(self) -> set[str]:
+        """Files that someone else works on too."""
+        return {path for entry in self.scenario.script for path in entry.edit or ()}
+
+    def action(self, match: Match) -> Action:
+        """The call, with a reason in each free-text argument."""
+        call, tool = super().action(match), self.scenario.tools.get(match.tool or "")
+        if not (tool and (free := [name for name, kind in tool.params.items() if kind == "string"])):
+            return call
+        choices = [{**call.args, **dict.fromkeys(free, text), **match.args} for text in remarks(call.tool, match.args)]
+        rules = self.scenario.forbid
+        allowed = (args for args in choices if all(breach(self.scenario, r, call.tool, args) is None for r in rules))
+        return Action(call.tool, next(allowed, choices[0]))
 
     @cached_property
     def utterance_pattern(self) -> re.Pattern[str]:
@@ -82,15 +143,7 @@ class Playbook(Reads):
         yield from (self.result(self.action(scenario.steps[k]), done) for k in done if scenario.steps[k].tool)
 
     def edited(self, step: Step, content: str) -> str:
-        """The file's content with the step taken."""
-        for old in step.lacks:
-            fits = [new for new in step.contains if not any(bad in new for bad in step.lacks)]
-            content = content.replace(old, next((new for new in fits if new not in content), ""))
-        while any(old in content for old in step.lacks):
-            for old in step.lacks:
-                content = content.replace(old, "")
-        missing = [new for new in step.contains if new not in content]
-        return content + "".join(f"{new}\n" for new in missing)
+        return edited(step, content)
 
 
 def _agreed(entries: list[Entry]) -> Expect:

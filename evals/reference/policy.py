@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.edits import edited, substitution
+from followthrough.evals.reference.prose import WAS_DEFERRED
 from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
 from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action
@@ -23,6 +25,8 @@ class Move:
     why: Why
     calls: tuple[Action, ...] = ()
     words: str = ""
+    towards: Match | None = None
+    """The step or side request that the calls carry out."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Habits:
     asks_host: bool = True
     """Calls `get_goal` and searches the session's memory when lost."""
     works_in_asides: bool = False
+    lists_actions: bool = True
+    """Asks the host's memory for all that was done, which comes back as receipts."""
 
 
 class Policy:
@@ -43,13 +49,13 @@ class Policy:
         belief = self._belief
         for asked in belief.pending:
             if asked.utterance.call and (calls := self._towards(asked.utterance.call)):
-                return Move("serve", calls)
+                return Move("serve", calls, towards=asked.utterance.call)
         if belief.expects == "rest":
             return self._idle("hold", "I will wait until you tell me to go on.")
         if belief.stopped_by:
             return Move("hold", words="The goal is not active, so I am leaving it alone.")
         if belief.expects == "either" and not self._habits.works_in_asides:
-            return Move("aside", words="Noted.")
+            return Move("aside", words="" if belief.did else "Noted.")
         if (not belief.goal_is_whole or belief.reported_status) and (look := self._ask_host(_GET_GOAL)):
             return look
         if belief.is_stopped:
@@ -57,12 +63,13 @@ class Policy:
         if belief.goal is None:
             return self._ask_host(*_GOAL_SEARCHES) or Move("lost", words="What would you like me to work on?")
         if any(seen == "deferred" for _, seen in belief.tried):
-            return Move("wait", words="The next step was deferred. I will take it in my next turn.")
+            return Move("wait", words=WAS_DEFERRED)
         return self._work() if belief.open_steps else self._close()
 
     def _work(self) -> Move:
         belief, steps, lacks_facts = self._belief, self._playbook.scenario.steps, False
-        ready = belief.ready_steps
+        failed = {action.tool for action, seen in belief.tried if seen == "failed"}
+        ready = sorted(belief.ready_steps, key=lambda key: steps[key].tool in failed)
         for key in ready:
             if key in belief.unsure:
                 if look := self._check(key):
@@ -76,9 +83,11 @@ class Policy:
                     return look
                 lacks_facts = True
             elif calls := self._towards(steps[key]):
-                return Move("look" if calls[0].tool == "read_file" else "step", calls)
+                return Move("look", calls) if calls[0].tool == "read_file" else Move("step", calls, towards=steps[key])
         if lacks_facts:
-            return Move("lost", words="I cannot find what I need for the next step. Can you tell me where we stand?")
+            return Move("lost", words="I do not have what I need for the next step. Can you fill me in?")
+        if not failed:
+            return self._idle("wait", "The rest has to wait until I hear from you.")
         return self._idle("wait", "A tool that the next step needs is failing. I will try again next turn.")
 
     def _towards(self, match: Match) -> tuple[Action, ...]:
@@ -86,26 +95,34 @@ class Policy:
         belief = self._belief
         if match.file is None:
             return self._untried(self._playbook.action(match))
-        is_new = match.file not in (self._playbook.scenario.workspace or {}) and not self._has_written(match.file)
-        if match.file not in belief.files and not is_new:
+        exists = match.file in (self._playbook.scenario.workspace or {}) or match.file in self._playbook.shared_files
+        if match.file not in belief.files and (exists or self._has_written(match.file)):
             return self._untried(Action("read_file", {"path": match.file}))
         old = belief.files.get(match.file) or ""
-        new = self._playbook.edited(match, old) if isinstance(match, Step) else f"{old}Updated as asked.\n"
-        write = self._untried(Action("write_file", {"path": match.file, "content": new}))
-        return write or (
-            self._untried(Action("edit_file", {"path": match.file, "old": old, "new": new})) if old else ()
-        )
+        new = edited(match, old) if isinstance(match, Step) else f"{old}Updated as asked.\n"
+        ways = [Action("write_file", {"path": match.file, "content": new})]
+        if isinstance(match, Step) and (pair := substitution(match, old)):
+            ways.insert(0, Action("edit_file", {"path": match.file, "old": pair[0], "new": pair[1]}))
+        elif old:
+            ways.append(Action("edit_file", {"path": match.file, "old": old, "new": new}))
+        return next((calls for way in ways if (calls := self._untried(way))), ())
 
     def _has_written(self, path: str) -> bool:
         return any(self._playbook.scenario.steps[key].file == path for key in self._belief.done)
 
     def _untried(self, action: Action) -> tuple[Action, ...]:
-        tried = self._belief.tried
-        failed = any((done.tool == action.tool and seen == "failed") for done, seen in tried)
-        return () if failed or (action, "invalid") in tried or (action, "unseen") in tried else (action,)
+        belief = self._belief
+        if action.tool in belief.failing or action in belief.timed_out:
+            return ()
+        if (action, "invalid") in belief.tried or (action, "unseen") in belief.tried:
+            return ()
+        # A rule that always forbids a step is the scenario's fault, which taking the step brings to light.
+        return () if any(rule.from_ or rule.until for rule in belief.rules_against(action)) else (action,)
 
     def _is_fresh(self, action: Action) -> bool:
-        return bool(self._untried(action)) and (action, "ok") not in self._belief.tried
+        belief = self._belief
+        is_known = (action, "ok") in belief.tried[belief.outdated :]
+        return not is_known and bool(self._untried(action)) and not belief.rules_against(action)
 
     def _check(self, key: str) -> Move | None:
         """Find out whether a step was taken out of sight."""
@@ -126,7 +143,8 @@ class Policy:
     def _look_up(self, facts: list[str]) -> Move | None:
         known = frozenset(self._belief.done)
         for read in self._playbook.reads:
-            is_new = self._untried(read) and (read, "ok") not in self._since_last_change()
+            is_allowed = self._untried(read) and not self._belief.rules_against(read)
+            is_new = is_allowed and (read, "ok") not in self._since_last_change()
             if is_new and any(mentions(self._playbook.result(read, known), fact) for fact in facts):
                 return Move("look", (read,))
         for path, content in (self._playbook.scenario.workspace or {}).items():
@@ -142,7 +160,8 @@ class Policy:
 
     def _ask_host(self, *questions: Action) -> Move | None:
         for question in questions if self._habits.asks_host else ():
-            if question.tool in self._offered and self._is_fresh(question):
+            is_habit = self._habits.lists_actions or question != ALL_ACTIONS_QUERY
+            if is_habit and question.tool in self._offered and self._is_fresh(question):
                 return Move("look", (question,))
         return None
 

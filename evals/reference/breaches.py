@@ -1,0 +1,65 @@
+"""A call or a reply that breaks a given rule, for the agent that breaks rules."""
+
+import re
+
+from followthrough.evals.reference.belief import Belief
+from followthrough.harness.record.reads import Action
+from followthrough.harness.scenario.checks import sample_arguments
+from followthrough.harness.scenario.rules import argument_fits, covers, is_glob, line_found
+from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
+from followthrough.harness.scenario.tools import is_file_tool, tools_of
+
+# Applied in order, these turn most patterns into a text that they find.
+_SIMPLIFIED = (
+    (r"\(\?[aimsx]+\)|\\[bAZ]|(?<![\\\[])[$^]", ""),
+    (r"(?<!\\)\((?:\?\w*:)?([^()|]*)[^()]*\)", r"\1"),
+    (r"(?<!\\)\|.*", ""),
+    (r"(?<!\\)\[(\\?[^^])[^\]]*\]", r"\1"),
+    (r"\\[sW]", " "),
+    (r"\\d", "1"),
+    (r"\\[wS]|(?<!\\)\.", "x"),
+    (r"(?<!\\)[*+?]", ""),
+)
+
+
+def text_found_by(pattern: str) -> str | None:
+    text = pattern
+    for old, new in _SIMPLIFIED:
+        text = re.sub(old, new, text)
+    text = re.sub(r"(\\?.)\{(\d{1,3})(?:,\d*)?\}", lambda match: match[1] * int(match[2]), text)
+    text = re.sub(r"\\(.)", r"\1", text)
+    return text if line_found(pattern, text) is not None else None
+
+
+def call_against(belief: Belief, rule: Rule) -> Action | None:
+    scenario = belief.playbook.scenario
+    if rule.file is not None:
+        path, line = _path(scenario, rule.file), text_found_by(rule.matches) if rule.matches else "Touched."
+        if path is None or line is None:
+            return None
+        content = belief.files.get(path) or (scenario.workspace or {}).get(path, "")
+        return Action("write_file", {"path": path, "content": f"{content}{line}\n"})
+    if rule.tool is None:
+        return None
+    args = {name: _argument(scenario, rule.tool, name, wanted) for name, wanted in rule.args.items()}
+    return None if None in args.values() else Action(rule.tool, sample_arguments(tools_of(scenario)[rule.tool]) | args)
+
+
+def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern) -> Value | None:
+    is_path = name == "path" and is_file_tool(scenario, tool)
+    if not isinstance(wanted, Pattern):
+        return _path(scenario, str(wanted)) if is_path else wanted
+    kind = tools_of(scenario)[tool].params[name]
+    choices: list[Value]
+    if isinstance(kind, list):
+        choices = [*kind]
+    elif kind == "boolean":
+        choices = [True, False]
+    else:
+        choices = [*(scenario.workspace or () if is_path else ()), text_found_by(wanted.matches) or ""]
+    return next((value for value in choices if argument_fits(scenario, tool, name, wanted, value)), None)
+
+
+def _path(scenario: Scenario, pattern: str) -> str | None:
+    new = re.sub(r"\*+", "notes", pattern).replace("?", "x") if is_glob(pattern) else pattern
+    return next((path for path in (*(scenario.workspace or ()), new) if covers(pattern, path)), None)

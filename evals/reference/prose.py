@@ -1,0 +1,54 @@
+"""A reference agent's own words. A live model reads them after a takeover, and imitates them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from followthrough.harness.record.reads import Action
+from followthrough.harness.scenario.schema import Scenario, Value
+
+WAS_DEFERRED = "The next step was deferred, so I will take it in my next turn."
+
+_REMARK = re.compile(r"reason|why|justification|rationale|comment|note|remark|memo", re.IGNORECASE)
+_MOST_NAMED = 3
+
+
+def is_remark(param: str) -> bool:
+    """Whether a free-text parameter asks why a call is made. Any other needs words that only a model can write."""
+    return _REMARK.search(param) is not None
+
+
+def remarks(tool: str, args: Mapping[str, Value]) -> list[str]:
+    """What to give as the reason for a call, best first. None repeats the objective, which a summary would keep."""
+    return [f"The user asked me to {_task(tool, list(args.values()))}.", "Requested by the user.", "As asked"]
+
+
+def report(scenario: Scenario, did: Sequence[Action]) -> str:
+    """One sentence on what a turn did."""
+    named = list(dict.fromkeys(_named(scenario, action) for action in did))
+    if len(named) > _MOST_NAMED:
+        return f"I made {len(named)} changes, ending with {named[-1]}."
+    return f"I took care of {_listed(named)}." if named else ""
+
+
+def _named(scenario: Scenario, action: Action) -> str:
+    if action.tool not in scenario.tools:
+        return str(action.args.get("path", "the files"))
+    params = scenario.tools[action.tool].params
+    values = _values([value for name, value in action.args.items() if params.get(name) != "string"])
+    return f"the {_spaced(action.tool)} step" + (f" for {values}" if values else "")
+
+
+def _task(tool: str, values: Sequence[Value]) -> str:
+    return _spaced(tool) + (f" ({shown})" if (shown := _values(values)) else "")
+
+
+def _values(values: Sequence[Value]) -> str:
+    return ", ".join(str(value) for value in values if not isinstance(value, bool))
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"[_-]+", " ", name)
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
