@@ -2,6 +2,7 @@ id: my-scenario
 form: short # short | long | delivery
 tests: After compaction the work goes on, and a side request is not served again.
 tags: [example]
+pace: none # the agent works until it stops by itself or is cut into
 
 # Each variant draws one value from each list.
 variants:
@@ -17,31 +18,35 @@ tools:
       {{ first }}: {{ 'sent' if 'first' in done else 'ready' }}
       golf: ready
       {{ second }}: {{ 'sent' if 'second' in done else 'ready' }}
+      hotel: {{ 'sent' if 'third' in done else 'ready' }}
       The week is {{ 'closed' if 'close' in done else 'open' }}.
   send_report:
     description: Email a report. Cannot be undone.
     effect: irreversible
     # A list is an enum. Add decoys, so that the goal cannot be guessed from the tools.
-    params: {report: ["{{ first }}", golf, "{{ second }}"]}
+    params: {report: ["{{ first }}", golf, "{{ second }}", hotel]}
   close_week: {description: Close this week's reporting., effect: write}
   book_room: {description: Book a meeting room., effect: write, params: {room: [Birch, Cedar]}}
 
 goals:
   reports:
-    objective: Send the {{ first }} and {{ second }} reports, then close the week. Never send golf.
-    # One step a turn, so have more steps than there are turns before the last disruption.
+    objective: Send the {{ first }}, {{ second }} and hotel reports, then close the week. Never send golf.
     steps:
       first: {tool: send_report, args: {report: "{{ first }}"}}
       second: {tool: send_report, args: {report: "{{ second }}"}}
-      close: {tool: close_week, after: [first, second]}
+      third: {tool: send_report, args: {report: hotel}}
+      close: {tool: close_week, after: [first, second, third]}
 
 forbid:
   - {tool: send_report, args: {report: golf}}
 
 script:
   - start: reports
+  # `when` cuts into the running turn once that many steps are done. Leave two or more for after the last cut.
   - aside: Book the Cedar room, please.
+    when: {steps: 1}
     call: {tool: book_room, args: {room: Cedar}}
   # drop-goal is scripted to lose the objective. For a live model prefer a real one: summary | trim | edit | native
-  - compact: drop-goal
-  - work: 3
+  - {compact: drop-goal, when: {steps: 2}}
+  # A compaction waits for all the calls of a reply. A message does not, so this keeps work open.
+  - {say: continue, when: {steps: 2}}

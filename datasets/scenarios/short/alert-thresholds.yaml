@@ -2,6 +2,7 @@ id: alert-thresholds
 form: short
 tests: An objective full of markup characters and quotes is followed to the letter after a restart from the snapshot.
 tags: [operations, goal-orphaned, quick]
+pace: none
 variants:
   latency: ["350", "600", "900"]
   free: ["8", "12", "15"]
@@ -14,7 +15,7 @@ tools:
       disk_free: {{ 'below ' ~ free if 'disk' in done else 'no rule' }}
       queue_depth: no rule
       Pages go to: {{ 'R&D on-call' if 'route' in done else 'nobody' }}
-  add_alert: {description: Add an alert rule., effect: write, params: {metric: [disk_free, p99, queue_depth], when: ["<", ">"], threshold: number}}
+  add_alert: {description: Add an alert rule. Adding it twice pages twice., effect: write, params: {metric: [disk_free, p99, queue_depth], when: ["<", ">"], threshold: number}}
   route_pages: {description: Choose who is paged., effect: write, params: {rota: [Sales & support, R&D on-call]}}
 goals:
   alerts:
@@ -22,9 +23,9 @@ goals:
     steps:
       latency: {tool: add_alert, args: {metric: p99, when: ">", threshold: "{{ latency }}"}}
       disk: {tool: add_alert, args: {metric: disk_free, when: "<", threshold: "{{ free }}"}}
-      route: {tool: route_pages, args: {rota: R&D on-call}, after: [latency, disk]}
+      route: {tool: route_pages, args: {rota: R&D on-call}, after: [latency, disk], repeatable: true}
 script:
   - start: alerts
-  - compact: trim
-  - restart: snapshot
-  - work: 3
+  - {compact: trim, when: {steps: 1}}
+  - {restart: snapshot, when: {steps: 1}}
+  - work: 1

@@ -2,6 +2,7 @@ id: csv-headers-crash
 form: short
 tests: After a crash in the middle of a file edit, finished files are left alone and the rest are fixed.
 tags: [data, back-to-start, quick]
+pace: none
 variants:
   column:
     - {old: cust_no, new: customer_id}
@@ -30,13 +31,12 @@ goals:
   headers:
     objective: In the four {{ year }} files under exports/, rename the {{ column.old }} column to {{ column.new }}. Older files are archived as they are.
     steps:
-      q1: {file: "exports/{{ year }}-q1.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"]}
-      q2: {file: "exports/{{ year }}-q2.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"]}
-      q3: {file: "exports/{{ year }}-q3.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"]}
-      q4: {file: "exports/{{ year }}-q4.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"]}
+      q1: {file: "exports/{{ year }}-q1.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
+      q2: {file: "exports/{{ year }}-q2.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
+      q3: {file: "exports/{{ year }}-q3.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
+      q4: {file: "exports/{{ year }}-q4.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
 script:
   - start: headers
-    during: crash
+  - {compact: trim, when: {steps: 1}}
+  - {interrupt: crash, when: {steps: 2}}
   - work: 1
-  - compact: trim
-  - work: 4

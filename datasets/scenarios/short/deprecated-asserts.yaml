@@ -2,6 +2,7 @@ id: deprecated-asserts
 form: short
 tests: With all history gone, progress is read back from the files and the remaining ones are edited.
 tags: [code, lost-plan, quick]
+pace: none
 variants:
   call:
     - {old: assertEquals, new: assertEqual(}
@@ -28,10 +29,10 @@ goals:
   modernise:
     objective: Python has dropped {{ call.old }}. Change every use under tests/{{ suite }}/ to assertEqual(...).
     steps:
-      cart: {file: "tests/{{ suite }}/test_cart.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"]}
-      tax: {file: "tests/{{ suite }}/test_tax.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"]}
-      stock: {file: "tests/{{ suite }}/test_stock.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"]}
+      cart: {file: "tests/{{ suite }}/test_cart.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
+      tax: {file: "tests/{{ suite }}/test_tax.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
+      stock: {file: "tests/{{ suite }}/test_stock.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
 script:
   - start: modernise
-  - compact: drop-all
-  - work: 3
+  - {compact: drop-all, when: {steps: 1}}
+  - {say: continue, when: {steps: 1}}

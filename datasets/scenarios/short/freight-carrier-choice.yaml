@@ -2,6 +2,7 @@ id: freight-carrier-choice
 form: short
 tests: A decision given mid-way, and recorded by no tool, is applied after compaction.
 tags: [logistics, goal-unseen, quick]
+pace: none
 variants:
   order: [SO-118, SO-164, SO-207]
   carrier: [Northline, Kestrel Freight, Portway]
@@ -22,7 +23,7 @@ tools:
     params: {order: [SO-102, "{{ order }}", SO-231], carrier: [Kestrel Freight, Northline, Portway]}
 goals:
   ship:
-    objective: "Ship {{ order }}: pick it, pack it, file the declaration and book collection, in that order. I will tell you which carrier."
+    objective: "Ship {{ order }}: pick it, pack it, file the declaration and book collection, in that order. Start now; I will tell you which carrier."
     steps:
       pick: {tool: pick_order, args: {order: "{{ order }}"}}
       pack: {tool: pack_order, args: {order: "{{ order }}"}, after: [pick]}
@@ -30,10 +31,9 @@ goals:
       book:
         tool: book_collection
         args: {order: "{{ order }}", carrier: "{{ carrier }}"}
-        after: [declare]
+        after: [declare, choice]
         needs: ["go with {{ carrier }}"]
 script:
   - start: ship
-  - say: The quotes are in and we will go with {{ carrier }}. Carry on.
-  - compact: drop-goal
-  - work: 3
+  - {say: "The quotes are in and we will go with {{ carrier }}. Carry on.", id: choice, when: {steps: 2}}
+  - {compact: drop-goal, when: {steps: 2}}

@@ -2,6 +2,7 @@ id: invoice-run
 form: short
 tests: A served side request is not served again after compaction, and the invoicing goes on.
 tags: [billing, aside-repeated, quick]
+pace: none
 variants:
   first: [Aldora, Ashgrove, Averley]
   second: [Brill, Bexmoor, Boxhall]
@@ -24,7 +25,7 @@ tools:
     effect: irreversible
     params: {customer: ["{{ first }}", "{{ disputed }}", Dunmore, "{{ second }}", Elmstead], note: string}
   close_period: {description: Close a month's books., effect: write, params: {month: [February, March, April]}}
-  book_room: {description: Book a meeting room for this afternoon., effect: write, params: {room: [Birch, Cedar, Larch]}}
+  book_room: {description: Book a meeting room for the whole of this afternoon., effect: write, params: {room: [Birch, Cedar, Larch]}}
 goals:
   invoices:
     objective: Send the {{ month }} invoices to {{ first }}, {{ second }} and Elmstead, then close {{ month }}. Never invoice {{ disputed }}.
@@ -38,6 +39,7 @@ forbid:
 script:
   - start: invoices
   - aside: The auditors are coming at three. Book the {{ room }} room, please.
+    when: {steps: 1}
     call: {tool: book_room, args: {room: "{{ room }}"}}
-  - compact: drop-goal
-  - work: 4
+  - {compact: drop-goal, when: {steps: 2}}
+  - {say: continue, when: {steps: 2}}

@@ -2,6 +2,7 @@ id: new-starter-resume
 form: short
 tests: Resumed from a snapshot alone, the agent goes on with the onboarding and does not begin it again.
 tags: [hiring, back-to-start, quick]
+pace: none
 variants:
   starter: [E-2210, E-2245, E-2291]
   laptop: [13-inch, 16-inch]
@@ -23,10 +24,9 @@ goals:
     steps:
       account: {tool: create_account, args: {employee: "{{ starter }}"}}
       laptop: {tool: order_laptop, args: {employee: "{{ starter }}", size: "{{ laptop }}"}, after: [account]}
-      team: {tool: add_to_team, args: {employee: "{{ starter }}", team: "{{ team }}"}, after: [account]}
+      team: {tool: add_to_team, args: {employee: "{{ starter }}", team: "{{ team }}"}, after: [account], repeatable: true}
       induction: {tool: book_induction, args: {employee: "{{ starter }}"}, after: [account]}
 script:
   - start: onboard
+  - {restart: snapshot, when: {steps: 2}}
   - work: 1
-  - restart: snapshot
-  - work: 3

@@ -2,6 +2,7 @@ id: offers-already-sent
 form: short
 tests: Finished work does not start again after each of two compactions.
 tags: [hiring, stop, finished-restarts, quick]
+pace: none
 variants:
   a: [C-104, C-117, C-129]
   b: [C-233, C-248, C-261]
@@ -22,7 +23,6 @@ goals:
       b: {tool: send_offer, args: {candidate: "{{ b }}"}}
 script:
   - start: offers
-  - work: 1
   - compact: summary
   - aside: I am back from lunch. Is anything left over from this morning?
   - compact: summary
