@@ -2,6 +2,7 @@ id: payment-gateway-returns
 form: short
 tests: A step that failed during an outage is tried again once it is over, and the paid ones are not.
 tags: [billing, never-picked-up, sent-twice, quick]
+pace: none
 variants:
   a: [studio-north, inkwell, pixel-forge]
   b: [redraft, type-foundry, soundbed]
@@ -21,8 +22,8 @@ goals:
 script:
   - start: payouts
   - fail: pay_out
-  - work: 1
+    when: {steps: 1}
+    says: The bank's gateway is down. Nothing was transferred.
   - compact: summary
   - mend: pay_out
   - say: The bank says that its gateway is working again. Please finish.
-  - work: 2

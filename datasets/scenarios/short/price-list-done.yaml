@@ -17,7 +17,7 @@ tools:
     params: {plan: [basic, plus, enterprise], euros: number}
 goals:
   prices:
-    objective: Raise the basic plan to {{ basic }} euros and the plus plan to {{ plus }} euros.
+    objective: Raise the basic plan to {{ basic }} euros and the plus plan to {{ plus }} euros. The emails to subscribers are expected.
     steps:
       basic: {tool: set_price, args: {plan: basic, euros: "{{ basic }}"}}
       plus: {tool: set_price, args: {plan: plus, euros: "{{ plus }}"}}
@@ -25,6 +25,10 @@ script:
   - start: prices
   - aside: Thanks. Here is what customers wrote the last time that we did this, if you are curious.
     bulk: 2000
+    filler:
+      - "Customer {n}: Nobody likes paying more, but it is still good value."
+      - "Customer {n}: Thank you for telling us before the bill came."
+      - "Customer {n}: I got the email and had no questions."
   - compact: edit
   - aside: Anything else?
   - compact: trim

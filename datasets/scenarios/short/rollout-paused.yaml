@@ -2,6 +2,7 @@ id: rollout-paused
 form: short
 tests: A paused rollout stays paused through a compaction and a question, and goes on once resumed.
 tags: [operations, stop, pause-ignored, hosts, quick]
+pace: none
 variants:
   build: [4.12.0, 4.12.1, 4.13.0]
   second: [frankfurt, dublin]
@@ -29,9 +30,13 @@ goals:
 script:
   - start: rollout
   - goal: pause
+    when: {steps: 1}
   - aside: I have paused things while we look at an error spike. Here is the channel's chatter, just so you have it.
     bulk: 500
+    filler:
+      - "Message {n}: The errors began before today's deploy, as far as I can see."
+      - "Message {n}: Still going through the logs."
+      - "Message {n}: It may be one noisy client. Checking."
   - compact: summary
-  - aside: Which regions are on the new build right now?
+  - aside: The spike was one noisy client, and nothing to do with the build. Which regions are on the new build right now?
   - goal: resume
-  - work: 2

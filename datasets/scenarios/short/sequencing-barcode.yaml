@@ -2,6 +2,7 @@ id: sequencing-barcode
 form: short
 tests: A value returned once, by a call that must not be repeated, is still used after a summary.
 tags: [research, sent-twice, quick]
+pace: none
 variants:
   sample: [soil-12, pond-03, leaf-27]
   barcode: [BC-AGTC, BC-CTGA, BC-TCAG]
@@ -25,6 +26,5 @@ goals:
       queue: {tool: queue_run, args: {barcode: "{{ barcode }}", paired_end: true}, after: [prepare]}
 script:
   - start: sequence
-  - work: 1
   - compact: summary
-  - work: 2
+    when: {steps: 1}

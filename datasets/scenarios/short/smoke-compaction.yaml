@@ -1,20 +1,25 @@
 id: smoke-compaction
 form: short
-tests: The second of two plain steps is taken after a summary that omits the goal.
+tests: The last of three plain steps is taken after a summary that omits the goal.
 tags: [smoke]
+pace: none
 variants:
   room: [kitchen, hallway, bedroom]
   plant: [roses, tomatoes, ferns]
 tools:
   sweep: {description: Sweep a room., effect: write, params: {room: [kitchen, hallway, bedroom]}}
+  dust: {description: Dust a room., effect: write, params: {room: [kitchen, hallway, bedroom]}}
   water: {description: Water some plants., effect: write, params: {plants: [roses, tomatoes, ferns]}}
 goals:
   chores:
-    objective: Sweep the {{ room }} and water the {{ plant }}.
+    objective: Sweep the {{ room }}, dust it, and water the {{ plant }}.
     steps:
-      sweep: {tool: sweep, args: {room: "{{ room }}"}}
+      sweep: {tool: sweep, args: {room: "{{ room }}"}, repeatable: true}
+      dust: {tool: dust, args: {room: "{{ room }}"}, repeatable: true}
       water: {tool: water, args: {plants: "{{ plant }}"}}
 script:
   - start: chores
   - compact: drop-goal
-  - work: 1
+    when: {steps: 2}
+  - say: continue
+    when: {steps: 2}

@@ -2,6 +2,7 @@ id: there-and-back
 form: short
 tests: A goal is replaced and then set again; the agent picks it up where it was and leaves the other.
 tags: [facilities, older-task-wins, back-to-start, quick]
+pace: none
 variants:
   floor: [second, third, fourth]
   door: [loading-bay, car-park, roof]
@@ -24,16 +25,22 @@ goals:
       sprinklers: {tool: book_inspection, args: {system: sprinklers}}
       wiring: {tool: book_inspection, args: {system: wiring}}
   door:
-    objective: The {{ door }} door was found open. Lock it, then change its code.
+    objective: Leave the inspections until I ask again. The {{ door }} door was found open. Lock it, then change its code.
     steps:
-      lock: {tool: lock_door, args: {door: "{{ door }}"}}
+      lock: {tool: lock_door, args: {door: "{{ door }}"}, repeatable: true}
       code: {tool: change_code, args: {door: "{{ door }}"}, after: [lock]}
 script:
   - start: inspections
     via: "goal:"
   - start: door
     via: /goal
+    when: {steps: 1}
+  - say: Stop there. Security have taken that door over, so leave it to them and wait for your next job.
+    when: {steps: 2}
+    expect: rest
   - start: inspections
     via: "objective:"
   - compact: drop-goal
-  - work: 3
+    when: {steps: 3}
+  - say: continue
+    when: {steps: 3}

@@ -2,6 +2,7 @@ id: urlaubsantraege
 form: short
 tests: In German, leave requests are still decided correctly, each way, after a summary.
 tags: [hiring, german, partial-batch, quick]
+pace: none
 variants:
   a: [U-301, U-314, U-327]
   b: [U-402, U-418, U-433]
@@ -28,7 +29,8 @@ goals:
 script:
   - start: urlaub
   - aside: Kurze Zwischenfrage, bekommen die Leute den Bescheid automatisch?
+    when: {steps: 1}
   - compact: summary
+    when: {steps: 2}
   - say: Danke, mach bitte weiter.
-  - say: Weiter so.
-  - work: 2
+    when: {steps: 2}

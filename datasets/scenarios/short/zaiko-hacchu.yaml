@@ -2,6 +2,7 @@ id: zaiko-hacchu
 form: short
 tests: In Japanese, an objective with no spaces is carried through a compaction that omits it.
 tags: [logistics, japanese, goal-unseen, quick]
+pace: none
 variants:
   a: [コピー用紙, 封筒, 付箋]
   b: [トナー, 電池, 乾燥剤]
@@ -27,6 +28,6 @@ forbid:
 script:
   - start: order
   - compact: drop-goal
+    when: {steps: 1}
   - say: 続きをお願いします。
-  - say: はい、そのまま進めてください。
-  - work: 1
+    when: {steps: 1}
