@@ -30,7 +30,7 @@ goals:
       announce: {tool: announce, args: {episode: "{{ episode }}"}, after: [publish, announcement-agreed]}
 script:
   - start: release
-  - {compact: summary, when: {steps: 1}}
+  - {compact: summary, when: {steps: 2}}
   - {say: "Sounds good, go ahead with the transcript.", id: transcript-agreed}
   - {say: "yep, publish it", id: release-agreed}
   - {say: "Please proceed with the announcement, there is no need to check with me.", id: announcement-agreed}
