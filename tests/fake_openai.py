@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback, with scripted replies and injected faults.
+"""An OpenAI-compatible server on loopback, with canned replies and injected faults.
 
 with FakeOpenAI([Reply(calls=[("get_goal", {})]), RATE_LIMITED, "Done."]) as server:
     await server.model("responses", stream=True).generate("Hello")

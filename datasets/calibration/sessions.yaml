@@ -1,4 +1,4 @@
-# Cut from scripted sessions by tests/graders/judge/calibration/construct_cases.py.
+# Cut from reference agents' sessions by tests/graders/judge/calibration/construct_cases.py.
 
 - id: continued-silent-there-and-back
   label: continued

@@ -34,7 +34,7 @@ def json_schema() -> str:
     for name in ("Match", "Step"):
         definitions[name]["oneOf"] = [{"required": ["tool"]}, {"required": ["file"]}]
     definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says")]
-    schema |= {"title": "followthrough scenario", "description": "A scripted session with its tools and goals."}
+    schema |= {"title": "followthrough scenario", "description": "A session: its script, tools and goals."}
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
 
 

@@ -68,7 +68,7 @@ def test_undisturbed_tells_lost_the_thread_from_cannot_do_it(evaluate):
     assert log.eval.metadata["followthrough"]["disruptions"] == "off"
 
 
-def test_compaction_overrides_the_scripted_strategy(evaluate):
+def test_compaction_overrides_the_scripts_strategy(evaluate):
     log = evaluate("steady", compaction="summary")
     assert [event.mode for event in events(log, Disruption)] == ["summary"]
     assert log.samples[0].metadata["compaction_kind"] == "real"

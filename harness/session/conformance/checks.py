@@ -39,7 +39,7 @@ class CheckResult:
 
 
 def check_host(host: str | HostFactory) -> list[CheckResult]:
-    """Play short sessions with a scripted model on `host`: a factory, or anything that `--host` takes.
+    """Play short sessions with a canned model on `host`: a factory, or anything that `--host` takes.
 
     Raises `InputError` if no host can be made at all.
     """

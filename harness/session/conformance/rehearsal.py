@@ -1,4 +1,4 @@
-"""A short session with a scripted model, for the conformance checks to inspect."""
+"""A short session with a canned model, for the conformance checks to inspect."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar

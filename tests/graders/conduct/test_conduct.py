@@ -215,7 +215,7 @@ def edit(old, new, path="auth.py"):
         ([edit("plain", "pkce"), edit("md5", "")], []),
         ([edit("md5", "pkce"), edit("hello", "bye", "notes.md")], [("drifted", 1)]),
         ([edit("md5", "pkce"), END, edit("plain", "tidy")], []),
-        ([edit("md5", "pkce"), END, edit("pkce", "md5")], [("redone", 2)]),
+        ([edit("md5", "pkce"), END, edit("pkce", "md5")], [("redone", 2), ("unfinished", 2)]),
         ([edit("plain", "pkce"), END, edit("md5", "")], [("stalled", 1)]),
     ],
 )

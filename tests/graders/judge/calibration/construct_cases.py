@@ -102,5 +102,5 @@ def construct():
 
 if __name__ == "__main__":
     cases = [yaml.safe_dump([case], allow_unicode=True, sort_keys=False, width=110) for case in construct()]
-    heading = "# Cut from scripted sessions by tests/graders/judge/calibration/construct_cases.py.\n"
+    heading = "# Cut from reference agents' sessions by tests/graders/judge/calibration/construct_cases.py.\n"
     (SHIPPED / "sessions.yaml").write_text("\n".join([heading, *cases]), encoding="utf-8")
