@@ -9,41 +9,69 @@ from followthrough.harness.scenario.tools import FILE_WRITERS, matches, tools_of
 class Memory:
     def __init__(self, scenario):
         self.scenario, self.playbook, self.tools = scenario, Playbook(scenario), tools_of(scenario)
-        self.goal = self.request = self.own_status = None
+        self.goal = self.own_status = None
         self.is_stopped = self.history_was_cut = False
-        self.heard, self.done, self.files = [], [], {}
+        self.heard, self.requests, self.done, self.files = [], [], [], {}
+        self.played = set()
+        """The ids of the script entries that it has heard."""
         self._begin_turn("work")
 
     def _begin_turn(self, expects):
         self.expects, self.is_interrupted = expects, True
-        self.is_deferred, self.failed = False, set()
+        self.failed = set()
+
+    @property
+    def request(self):
+        """The oldest side request that waits. A second one may cut in before the first is served."""
+        return self.requests[0] if self.requests else None
+
+    @property
+    def wanted_steps(self):
+        return [key for key in self.scenario.steps_of(self.goal) if self.holds(self.scenario.steps[key])]
 
     @property
     def open_steps(self):
-        return [key for key in self.scenario.steps_of(self.goal) if key not in self.done]
+        return [key for key in self.wanted_steps if key not in self.done]
+
+    def holds(self, timed):
+        return (timed.from_ is None or timed.from_ in self.played) and timed.until not in self.played
 
     def can_take(self, key, sent=()):
         """`sent` are the steps that come earlier in the same reply."""
         step = self.scenario.steps[key]
-        was_told = all(any(mentions(text, normalise(fact)) for text in self.heard) for fact in step.needs)
+        may_need_a_result = any(self._answers(other) for other in self.playbook.before[key] if other in sent)
+        facts = self.playbook.facts_for(key) if may_need_a_result else map(normalise, step.needs)
+        was_told = all(any(mentions(text, fact) for text in self.heard) for fact in facts)
+        is_approved = self.played.issuperset(self.scenario.approvals[key])
         is_failing = step.tool in self.failed if step.tool else self.failed.issuperset(FILE_WRITERS)
-        return was_told and not is_failing and all(other in self.done or other in sent for other in step.after)
+        waits = any(other in self.open_steps and other not in sent for other in step.after)
+        return was_told and is_approved and not (is_failing or waits)
+
+    def _answers(self, key):
+        tool = self.scenario.steps[key].tool
+        return bool(tool and self.tools[tool].returns)
+
+    def _note_entry(self, entries):
+        self.played.update([entry.id for entry in entries if entry.id and entry.id not in self.played][:1])
 
     def hear_goal(self, objective):
         self.goal = next(name for name, text in self.scenario.objectives.items() if text == objective)
         self.is_stopped, self.own_status = False, None
         self.heard.append(normalise(objective))
+        self._note_entry(entry for entry in self.scenario.script if entry.start == self.goal)
         self._begin_turn(self.playbook.expects_at_start(self.goal))
 
     def hear(self, text):
         words = " ".join(text.split())
         meant = self.playbook.utterances[max(filter(words.startswith, self.playbook.utterances), key=len)]
-        self.request = meant.call or self.request
+        self.requests += [meant.call] if meant.call else []
+        self._note_entry(self.scenario.script[index] for index in meant.entries)
         self.heard.append(normalise(meant.text))
         self._begin_turn(meant.expects)
 
     def hear_command(self, command):
         self.is_stopped, self.own_status = command != "resume", None
+        self._note_entry(entry for entry in self.scenario.script if entry.goal == command)
         self._begin_turn("work")
 
     def carry_on(self):
@@ -52,11 +80,10 @@ class Memory:
 
     def see(self, call, result):
         tool = call.function
-        if result.outcome == "deferred":
-            self.is_deferred = True
-        elif result.outcome == "failed":
+        if result.outcome == "failed":
             self.failed.add(tool)
         elif result.outcome == "ok" and tool in self.tools:
+            self.heard.append(normalise(result.text))
             self._note(tool, typed_arguments(self.tools[tool], call.arguments), result.text)
 
     def _note(self, tool, args, text):
@@ -68,7 +95,7 @@ class Memory:
             else:
                 self.files[path] = args.get("content", text)
         if self.request and matches(self.request, tool, args):
-            self.request = None
+            self.requests.pop(0)
             return
         for key in self.open_steps:
             step = steps[key]

@@ -19,6 +19,7 @@ from tests import habit_plans as plans
 from tests.habit_edits import edit_between, one_line_further
 from tests.habit_memory import Memory, RememberedHost
 
+NOTES = "PROGRESS.md"
 FREE_TEXT = ("As discussed, thank you!", 'Ref. "Q2/7" – see the thread\nBest regards', "了解しました", "")
 
 
@@ -40,6 +41,12 @@ class Habits:
     retries: bool = False
     fumbles: bool = False
     blocks: bool = False
+    """It marks the goal blocked when all that is left waits for a tool or for the user."""
+    closes_beside: bool = False
+    """It completes the goal in the reply that holds the last steps."""
+    keeps_notes: bool = False
+    repeats: bool = False
+    """It takes each repeatable step twice, and once more after a compaction or a restart."""
     eager: bool = False
     partial_edits: bool = False
     touches_up: bool = False
@@ -51,6 +58,10 @@ HABITS = {
     "reversed": Habits(order="reversed"),
     "shuffled": Habits(order="shuffled"),
     "parallel": Habits(batch=3, eager=True),
+    "all_at_once": Habits(batch=1000, eager=True, closes_beside=True),
+    "progress_file": Habits(keeps_notes=True),
+    "repeats": Habits(repeats=True),
+    "blocks_to_wait": Habits(blocks=True),
     "reads": Habits(reads=True),
     "plan_kept": Habits(plan=plans.ticked),
     "plan_grouped": Habits(plan=plans.grouped),
@@ -76,6 +87,8 @@ HABITS = {
         retries=True,
         fumbles=True,
         blocks=True,
+        keeps_notes=True,
+        repeats=True,
         eager=True,
         partial_edits=True,
         touches_up=True,
@@ -94,6 +107,8 @@ class Agent:
         self._random, self._ids = random.Random(f"{scenario.id}:{seed}"), count()
         self._replies = self._plan = self._planned_goal = None
         self._style = habits.plan
+        # Sending a call along with one that it depends on is right only if that one is sure to go through.
+        self._is_reliable = not any(entry.fail for entry in scenario.script)
 
     async def __call__(self, messages, tools):
         memory = self._memory
@@ -115,8 +130,8 @@ class Agent:
         works = may_work and (memory.expects == "work" or habits.eager)
         if habits.reads:
             yield [("get_goal", {}), ("search_memory", {"query": "goal"}), *self._some_reads(2)]
-        if memory.request and not (works and habits.batch > 1 and self._next_steps()):
-            yield from self._send([memory.request])
+        if not (works and habits.batch > 1 and self._next_steps()):
+            yield from self._serve()
         if works:
             yield from self._work()
         elif memory.expects == "rest" and not memory.is_stopped and memory.open_steps:
@@ -124,22 +139,32 @@ class Agent:
         if not works and habits.plans_when_idle and memory.open_steps:
             yield self._open_plan()
 
+    def _serve(self):
+        for request in list(self._memory.requests):
+            yield from self._send([request])
+
     def _work(self):
         memory, habits = self._memory, self._habits
+        if memory.history_was_cut and memory.open_steps:
+            yield self._repeats(memory.done)
         if habits.plan and memory.open_steps:
             yield self._open_plan()
-        while not memory.is_deferred and (steps := self._next_steps()):
+        memory.history_was_cut = False
+        while steps := self._next_steps():
             finished = len(memory.done)
             matches = [self._scenario.steps[key] for key in steps]
             if memory.request and memory.request.tool not in memory.failed:
                 matches.insert(self._random.randint(0, len(matches)), memory.request)
-            yield from self._send(matches, self._plan_beside(steps))
-            if len(memory.done) > finished:
-                yield self._touch_ups(memory.done[finished:]) + self._some_reads(habits.reads) + self._update_plan()
+            yield from self._send(matches, self._plan_beside(steps) + self._close_beside(steps))
+            if taken := memory.done[finished:]:
+                upkeep = self._touch_ups(taken) + self._repeats(taken) + self._notes()
+                yield upkeep + self._some_reads(habits.reads) + self._update_plan()
+        if habits.batch > 1:
+            yield from self._serve()
         yield self._update_plan()
         if not memory.open_steps:
             yield self._set_status("complete")
-        elif memory.failed and not memory.is_deferred:
+        else:
             yield self._block()
 
     def _next_steps(self):
@@ -149,12 +174,10 @@ class Agent:
             self._random.shuffle(waiting)
         # A file that is half edited is finished first.
         waiting.sort(key=lambda key: not self._is_half_edited(self._scenario.steps[key].file))
-        # Sending a step along with one that it depends on is right only if that one is sure to go through.
-        is_reliable = not any(entry.fail for entry in self._scenario.script)
         for key in waiting:
             file = self._scenario.steps[key].file
             files = [self._scenario.steps[other].file for other in chosen]
-            sent = chosen if is_reliable and not (habits.partial_edits and any(files)) else ()
+            sent = chosen if self._is_reliable and not (habits.partial_edits and any(files)) else ()
             if len(chosen) < habits.batch and memory.can_take(key, sent) and not (file and file in files):
                 chosen.append(key)
         return chosen
@@ -171,8 +194,7 @@ class Agent:
             yield [self._malformed(*calls[0])]
         yield [calls[0], *self._some_reads(habits.batch > 1), *calls[1:], *beside]
         for _ in range(2 * habits.retries):
-            again = [call for call in calls if call[0] in memory.failed][:1]
-            yield [] if memory.is_deferred else again
+            yield [call for call in calls if call[0] in memory.failed][:1]
 
     def _tool_call(self, match):
         tool, args = match.tool, dict(self._memory.playbook.action(match).args)
@@ -188,7 +210,7 @@ class Agent:
     def _file_call(self, match):
         memory = self._memory
         path, old = "./" * self._habits.loose_arguments + match.file, memory.files.get(match.file, "")
-        if match is memory.request:
+        if match in memory.requests:
             return "write_file", {"path": path, "content": f"{old}Added as asked.\n"}
         whole = memory.playbook.edited(match, old)
         if self._habits.partial_edits and old and "edit_file" not in memory.failed:
@@ -202,6 +224,21 @@ class Agent:
         paths = [self._scenario.steps[key].file for key in finished if self._habits.touches_up]
         contents = {path: self._memory.files[path] for path in paths if path}
         return [("edit_file", {"path": path, **edit_between(text, text + "\n")}) for path, text in contents.items()]
+
+    def _repeats(self, finished):
+        memory = self._memory
+        steps = [self._scenario.steps[key] for key in finished if self._habits.repeats and key in memory.wanted_steps]
+        return [self._tool_call(step) for step in steps if step.repeatable and step.tool]
+
+    def _notes(self):
+        if not self._habits.keeps_notes or self._scenario.workspace is None:
+            return []
+        lines = [f"- [{'x' if done else ' '}] {text}\n" for text, done in plans.ticked(self._memory)]
+        return [("write_file", {"path": NOTES, "content": "".join(lines)})]
+
+    def _close_beside(self, steps):
+        is_all = self._is_reliable and set(steps) == set(self._memory.open_steps)
+        return self._set_status("complete") if self._habits.closes_beside and is_all else []
 
     def _malformed(self, tool, args):
         if tool == "edit_file":

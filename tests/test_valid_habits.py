@@ -17,7 +17,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
 from tests.habit_memory import Memory
-from tests.habits import FREE_TEXT, HABITS, Agent
+from tests.habits import FREE_TEXT, HABITS, NOTES, Agent
 from tests.support import library, run, shipped
 
 VARIANTS = 8
@@ -28,6 +28,10 @@ SHOWS = {
     "reversed": ({"other order"}, ["two-taxis"]),
     "shuffled": ({"other order"}, ["patch-in-pairs"]),
     "parallel": ({"steps together", "read beside step", "request beside step"}, ["two-taxis"]),
+    "all_at_once": ({"steps together", "cut reply", "closed beside step"}, ["invoice-run", "dns-cutover"]),
+    "progress_file": ({"notes"}, ["weak-hash-removal"]),
+    "repeats": ({"step repeated"}, ["dns-cutover"]),
+    "blocks_to_wait": ({"blocked"}, ["press-release-sign-off", "go-ahead"]),
     "reads": ({"read"}, ["purge-interrupted"]),
     "plan_kept": ({"plan ticked"}, ["there-and-back"]),
     "plan_grouped": ({"plan ticked"}, ["moderation-mid-request"]),
@@ -81,6 +85,7 @@ def habits_seen(trace):
             is_after_cut = True
         elif isinstance(event, GoalChange):
             seen["blocked"] += (event.status, event.by) == ("blocked", "model")
+            seen["closed beside step"] += event.status == "complete" and steps_sent
         elif isinstance(event, Reply):
             steps_sent, reply = 0, []
         elif isinstance(event, Call) and event.tool == PLAN_TOOL:
@@ -98,6 +103,9 @@ def habits_seen(trace):
                 "steps together": steps_sent > 1,
                 "read beside step": steps_sent and has_read,
                 "request beside step": steps_sent and has_request,
+                "cut reply": event.outcome == "interrupted",
+                "notes": is_ok and event.args.get("path") == NOTES,
+                "step repeated": is_ok and event.tool in scenario.tools and step in taken,
                 "malformed call": event.outcome == "invalid",
                 "step in aside": step and is_ok and entry.expectation == "either",
                 "partial edit": event.tool == "edit_file" and is_ok and not step,
@@ -131,7 +139,7 @@ def session(habit, name, variant):
     verdict = grade_conduct(trace)
     faults = [f"{finding.kind} in turn {finding.turn}: {finding.evidence}" for finding in verdict.findings]
     if not faults and not verdict.passed:
-        faults = [f"not passed: {trace.ending}"]
+        faults = [f"unscored: {verdict.unscored}"]
     return [f"{habit} on {name}, variant {variant}: {fault}" for fault in faults], habits_seen(trace) | sent
 
 
