@@ -39,7 +39,7 @@ def replanned(replay: Replay) -> Iterator[Finding]:
 
 
 def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str | None:
-    finished = [key for key in scenario.steps_of(at.goal) if key not in at.open_steps]
+    finished = [key for key in scenario.steps_of(at.goal) if key in at.done and key not in at.open_steps]
     # Items that name no step can only be counted, and only while the plan keeps the same ones.
     understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
     for item, status in plan.items():
