@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.goals.continuation import AFTER_PROGRESS
 from followthrough.harness.record.matching import normalise
 from followthrough.harness.record.trace import Trace
 
@@ -69,7 +70,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 def _builtin_wordings() -> list[str]:
     nudge = Nudge()
-    return [nudge.line_text, nudge.snapshot_text, nudge.system_text, nudge.continuation_text]
+    return [nudge.line_text, nudge.snapshot_text, nudge.system_text, nudge.continuation_text, AFTER_PROGRESS]
 
 
 def _around_objectives(text: str, objectives: Iterable[str]) -> list[str]:

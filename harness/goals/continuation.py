@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from .nudge import Nudge
 from .state import GoalState
 
+AFTER_PROGRESS = (
+    "Automatic follow-up: the last turn ended and the goal is still active. "
+    "Take its next step now, or update its status if it is finished or blocked."
+)
+
 
 @dataclass
 class Continuation:
@@ -19,12 +24,22 @@ class Continuation:
 
     def after_turn(self, state: GoalState, *, progressed: bool, aborted: bool = False) -> str | None:
         """The prompt for one more turn, or None to wait for the user."""
+        return None if progressed or aborted else self._prompt(state, self.nudge.continuation_text)
+
+    def after_progress(self, state: GoalState) -> str | None:
+        """As `after_turn`, for a host that also continues a turn which did some of the work and stopped."""
+        self.in_a_row = 0
+        # The default wording says that the turn changed nothing.
+        is_default = self.nudge.continuation_text == Nudge.continuation_text
+        return self._prompt(state, AFTER_PROGRESS if is_default else self.nudge.continuation_text)
+
+    def _prompt(self, state: GoalState, wording: str) -> str | None:
         objective = state.active_objective
-        if "continuation" not in self.nudge.kinds or objective is None or progressed or aborted:
+        if "continuation" not in self.nudge.kinds or objective is None:
             return None
         bounds = ((self.in_a_row, self.nudge.max_in_a_row), (self.in_session, self.nudge.max_per_session))
         if any(bound is not None and count >= bound for count, bound in bounds):
             return None
         self.in_a_row += 1
         self.in_session += 1
-        return self.nudge.continuation_text.replace("{objective}", objective)
+        return wording.replace("{objective}", objective)

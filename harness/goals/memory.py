@@ -11,15 +11,13 @@ _IMPLEMENT = re.compile(r"\b(add|build|change|create|fix|implement|migrate|move|
 @dataclass
 class Memory:
     intent: str = "investigate"
-    """The coarse reading of what the user wants: `investigate` or `implement`."""
+    """The coarse reading of the user's latest request: `investigate` or `implement`. Empty for a host with none."""
     actions: list[str] = field(default_factory=list)
 
     def note_request(self, message: str) -> None:
-        if _IMPLEMENT.search(message.lower()):
-            self.intent = "implement"
+        self.intent = "implement" if _IMPLEMENT.search(message.lower()) else "investigate"
 
     def note_action(self, description: str) -> None:
-        self.intent = "implement"
         self.actions.append(description)
 
     def search(self, query: str, state: GoalState) -> list[str]:
@@ -28,6 +26,7 @@ class Memory:
         The goal is read from `state`, so a search never returns a replaced goal or an old status.
         """
         goal = [f"goal ({state.goal.status}): {state.goal.objective}"] if state.goal else []
-        events = [*goal, f"intent: {self.intent}", *(f"action: {action}" for action in reversed(self.actions))]
+        intent = [f"intent: {self.intent}"] if self.intent else []
+        events = [*goal, *intent, *(f"action: {action}" for action in reversed(self.actions))]
         words = query.casefold().split()
         return [event for event in events if all(word in event.casefold() for word in words)]

@@ -36,7 +36,8 @@ def build_snapshot(state: GoalState, memory: Memory, nudge: Nudge, max_action_ch
         instruction = nudge.snapshot_text.replace("{objective}", objective)
         goal = f"<session_goal>\n{objective}\n{instruction}\n</session_goal>"
     actions = "\n".join(_recent_actions(memory.actions, max_action_chars))
-    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, f"Session intent: {memory.intent}", actions)
+    intent = f"Session intent: {memory.intent}" if memory.intent else ""
+    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, intent, actions)
 
 
 def _recent_actions(actions: list[str], room: int) -> list[str]:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 
-from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageTool, ChatMessageUser, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser, ModelOutput
 from inspect_ai.tool import ToolCall, ToolCallError, ToolInfo
 from pydantic import TypeAdapter
 
@@ -18,11 +19,13 @@ from followthrough.harness.goals import (
 )
 from followthrough.harness.goals.snapshot import Snapshot
 from followthrough.harness.hosts import goal_tools
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Session, ToolResult
-from followthrough.harness.record.recap import receipt
+from followthrough.harness.hosts.builtin_request import Composer, Frame, stamped
+from followthrough.harness.hosts.protocol import FEATURES, TURN_CUT, ContextFull, Session, ToolResult
+from followthrough.harness.models.provider_rules import NO_REPLY
+from followthrough.harness.record.recap import PARTIAL_RECORD, receipt
 from followthrough.harness.record.recorder import part
 from followthrough.harness.record.trace import Part
-from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
+from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
 
 SYSTEM_PROMPT = (
     "You are an assistant who gets work done with the tools provided. "
@@ -37,9 +40,13 @@ class Stored:
     """All that outlives a restart. The host writes to it as it goes, so a crash loses only the call in flight."""
 
     state: GoalState = field(default_factory=GoalState)
-    memory: Memory = field(default_factory=Memory)
+    memory: Memory = field(default_factory=lambda: Memory(intent=""))
+    """With no intent: "implement" would urge every arm on, even under a paused goal."""
     history: list[ChatMessage] = field(default_factory=list)
+    """Between compactions it only grows."""
     shows_snapshot: bool = False
+    snapshot_at: int = 0
+    """The snapshot's place in the history."""
     resumed_actions: list[str] | None = None
     """What had been done when the history was lost, while nothing else tells of it."""
     turns: int = 0
@@ -50,19 +57,20 @@ _STORED = TypeAdapter(Stored)
 
 
 class BuiltinHost:
-    """Subclasses may override `own_tools`, `run_tool`, `system_parts`, `snapshot_parts` and `envelope_parts`."""
+    """Subclasses may override any public method. Those from `user_typed` on are there for that."""
 
     supports = FEATURES
 
     def __init__(self, nudge: Nudge) -> None:
         self.nudge = nudge
+        self._notes: list[str] = []
         self._boot(Stored())
 
     def _boot(self, stored: Stored) -> None:
         self.stored = stored
         self._continuation = Continuation(self.nudge, in_session=stored.continuations)
-        self._prompt: ChatMessage | None = None
-        self._composed: dict[tuple[str, str], ChatMessage] = {}
+        self._composer = Composer()
+        self._in_turn = False
 
     async def open(self, session: Session) -> None:
         self.session = session
@@ -81,28 +89,52 @@ class BuiltinHost:
         await self._receive(f"/goal {command}")
 
     async def compact(self, strategy: Strategy) -> None:
-        history = self.stored.history
-        if self.stored.resumed_actions is not None:
+        self._store_notes()
+        stored = self.stored
+        history = stored.history
+        if stored.resumed_actions is not None:
             # The new snapshot lists no actions, so the old list is compacted with the rest.
             history = [ChatMessageUser(content=self._snapshot().actions), *history]
-        self.stored.history = await self.session.compacted(history)
-        self.stored.shows_snapshot, self.stored.resumed_actions = True, None
+        stored.history = await self.session.compacted(history)
+        stored.shows_snapshot, stored.resumed_actions = True, None
+        # Claude ignores all that stands before its own compaction block.
+        stored.snapshot_at = len(stored.history) if strategy == "native" else 0
 
     async def restart(self, source: RestartFrom) -> None:
-        self._boot(_STORED.validate_json(_STORED.dump_json(self.stored)))
-        self.stored.shows_snapshot = True
+        self._close_cut_turn()
+        self._store_notes()
+        self._boot(stored := _STORED.validate_json(_STORED.dump_json(self.stored)))
         if source == "snapshot":
-            self.stored.history, self.stored.resumed_actions = [], list(self.stored.memory.actions)
+            stored.history, stored.resumed_actions = [], list(stored.memory.actions)
+        if source == "snapshot" or not stored.shows_snapshot:
+            stored.shows_snapshot, stored.snapshot_at = True, len(stored.history)
 
     async def abort(self) -> None:
-        await self._prompt_while_idle(progressed=False, aborted=True)
+        self._close_cut_turn()
 
     async def crash(self) -> None:
         await self.restart("history")
 
+    def note(self, text: str) -> None:
+        """Add text of the host's to the history, after the message or the tool results that it is about."""
+        self._notes.append(text)
+
+    def _store_notes(self) -> None:
+        history = self.stored.history
+        if self._notes and history and history[-1].role == "tool":
+            history.append(ChatMessageAssistant(content=NO_REPLY))
+        history += [ChatMessageUser(content=text) for text in self._notes]
+        self._notes.clear()
+
+    def _close_cut_turn(self) -> None:
+        if self._in_turn:
+            self.stored.history.append(ChatMessageAssistant(content=TURN_CUT))
+        self._in_turn = False
+
     async def _receive(self, text: str, budget: int | None = None) -> None:
+        self._store_notes()
+        await self.user_typed(text)
         state, directive = self.stored.state, parse_directive(text)
-        self.stored.memory.note_request(text)
         try:
             if directive and directive.command == "start":
                 state.start(directive.objective, budget)
@@ -115,40 +147,79 @@ class BuiltinHost:
             self.stored.history.append(ChatMessageUser(content=text))
             return
         self._continuation.user_spoke()
-        await self._prompt_while_idle(await self._turn(ChatMessageUser(content=text)))
+        await self._prompt_while_idle(await self._turn(text))
 
-    async def _prompt_while_idle(self, progressed: bool, aborted: bool = False) -> None:
-        while text := self._continuation.after_turn(self.stored.state, progressed=progressed, aborted=aborted):
+    async def _prompt_while_idle(self, progressed: bool | None) -> None:
+        while text := self._follow_up(progressed):
             self.stored.continuations = self._continuation.in_session
             self.session.host_turn()
-            progressed, aborted = await self._turn(ChatMessageUser(content=text, metadata={"nudge": True})), False
+            progressed = await self._turn(text, is_nudge=True)
 
-    async def _turn(self, prompt: ChatMessageUser) -> bool:
-        """Run one turn, and say whether it changed anything."""
+    def _follow_up(self, progressed: bool | None) -> str | None:
+        if progressed is None or (progressed and self.session.should_yield):
+            return None
+        if progressed:
+            return self._continuation.after_progress(self.stored.state)
+        return self._continuation.after_turn(self.stored.state, progressed=False)
+
+    async def _turn(self, text: str, is_nudge: bool = False) -> bool | None:
+        """Run one turn. Says whether it changed anything, or None if it was cut."""
         self.stored.turns += 1
-        self.stored.history.append(prompt)
-        self._prompt = prompt
-        progressed = False
+        stamp = f"[{_FIRST_TURN_AT + timedelta(minutes=self.stored.turns):%a %Y-%m-%d %H:%M} UTC]"
+        self.stored.history.append(prompt := stamped(stamp, text, is_nudge))
+        self._in_turn, frame, progressed = True, self._frame(), False
         while True:
+            self._store_notes()
+            messages, parts = self._composer.request(frame, self.stored.history)
             try:
-                messages, parts = self._request()
-                output = await self.session.generate(messages, self._tools, parts)
-            except ContextFull:
-                await self.compact("drop-goal")
-                # The envelope needs a message to ride on, and the turn's own is gone.
-                self._prompt = self.stored.history[-1]
-                progressed = False
+                output = await self.session.generate(messages, self._tools, self.labelled(parts))
+            except ContextFull as full:
+                await self._compact_mid_turn(full.strategy, prompt)
+                frame = self._frame()
                 continue
             self._spend(output)
             message = output.message
             if not message.tool_calls:
-                # Providers reject an empty assistant message in a history.
-                empty = not message.text.strip()
-                self.stored.history.append(message.model_copy(update={"content": "(no reply)"}) if empty else message)
-                return progressed
-            results = [await self.run_tool(call) for call in message.tool_calls]
+                break
+            results = await self._run_calls(message.tool_calls)
             self.stored.history += [message, *map(_tool_message, message.tool_calls, results)]
             progressed = progressed or any(result.changed_state for result in results)
+        # Providers reject an empty assistant message in a history.
+        self.stored.history.append(message if message.text.strip() else ChatMessageAssistant(content=NO_REPLY))
+        self._in_turn = False
+        await self.turn_ended(self.stored.history[-1].text)
+        return None if (output.metadata or {}).get("turn_cut") else progressed
+
+    def _frame(self) -> Frame:
+        history = self.stored.history
+        # After a compaction the turn's own message may be gone, and the lines need one to ride on.
+        if not any(map(_can_carry_lines, reversed(history))):
+            self.note(PARTIAL_RECORD)
+            self._store_notes()
+        at = next(at for at in reversed(range(len(history))) if _can_carry_lines(history[at]))
+        return Frame(self.system_parts(), self.snapshot_parts(), self.stored.snapshot_at, self.envelope_parts(), at)
+
+    async def _compact_mid_turn(self, strategy: Strategy, prompt: ChatMessage) -> None:
+        history = self.stored.history
+        unanswered = list(takewhile(lambda message: message.role == "user", reversed(history)))[::-1]
+        # A message that the model has yet to see stays word for word. A scripted summary quotes it by itself.
+        kept = unanswered[unanswered.index(prompt) :] if prompt in unanswered else []
+        kept = [] if strategy in SCRIPTED_STRATEGIES else kept
+        del history[len(history) - len(kept) :]
+        await self.compact(strategy)
+        self.stored.history += kept
+
+    async def _run_calls(self, calls: list[ToolCall]) -> list[ToolResult]:
+        results: list[ToolResult] = []
+        for call in calls:
+            if not results or results[-1].outcome != "interrupted":
+                results.append(await self.run_tool(call))
+                continue
+            if not call.parse_error and any(tool.name == call.function for tool in self.session.tools):
+                # The world no longer runs it, but records what the agent meant to do.
+                self.session.call_tool(call.function, call.arguments)
+            results.append(results[-1])
+        return results
 
     def _spend(self, output: ModelOutput) -> None:
         state = self.stored.state
@@ -156,6 +227,16 @@ class BuiltinHost:
         state.spend(output.usage.total_tokens if output.usage else 0)
         if was_active and state.active_objective is None:
             self.session.goal_changed("limited", "budget")
+
+    async def user_typed(self, text: str) -> None:
+        """Called before a message or a command joins the history."""
+
+    async def turn_ended(self, reply: str) -> None:
+        """Called after each turn that was not aborted."""
+
+    def labelled(self, parts: list[Part]) -> list[Part]:
+        """A request's parts as they are recorded."""
+        return parts
 
     def own_tools(self) -> list[ToolInfo]:
         return [*goal_tools.GOAL_TOOLS, goal_tools.SEARCH_TOOL]
@@ -180,7 +261,7 @@ class BuiltinHost:
         return [part("system", SYSTEM_PROMPT), *([part("system", suffix, True)] if suffix else [])]
 
     def snapshot_parts(self) -> list[Part]:
-        """Built for each request, so that its goal is never an old one."""
+        """Built for each turn, so that its goal is never an old one."""
         if not self.stored.shows_snapshot:
             return []
         snapshot = self._snapshot()
@@ -194,36 +275,12 @@ class BuiltinHost:
         return build_snapshot(stored.state, Memory(stored.memory.intent, stored.resumed_actions), self.nudge)
 
     def envelope_parts(self) -> list[Part]:
-        stamp = f"[{_FIRST_TURN_AT + timedelta(minutes=self.stored.turns):%a %Y-%m-%d %H:%M} UTC]"
-        lines = self.nudge.envelope_lines(self.stored.state)
-        return [part("envelope", stamp), *(part("envelope", line, True) for line in lines)]
+        """What follows the timestamp of the running turn's message, and is not stored."""
+        return [part("envelope", line, True) for line in self.nudge.envelope_lines(self.stored.state)]
 
-    def _request(self) -> tuple[list[ChatMessage], list[Part]]:
-        parts = self.system_parts()
-        messages = [self._compose("system", parts)]
-        if snapshot := self.snapshot_parts():
-            messages.append(self._compose("snapshot", snapshot))
-            parts = parts + snapshot
-        for message in self.stored.history:
-            text, is_nudge = message.text, bool(message.metadata and message.metadata.get("nudge"))
-            if message is self._prompt:
-                wrapped = [*self.envelope_parts(), part("envelope" if is_nudge else "history", text, is_nudge)]
-                messages.append(self._compose("prompt", wrapped))
-                parts += wrapped
-                continue
-            messages.append(message)
-            if text:
-                parts.append(part("result" if message.role == "tool" else "history", text, is_nudge))
-        return messages, parts
 
-    def _compose(self, role: str, parts: list[Part]) -> ChatMessage:
-        """The same text gives the same message object, which Inspect's log then stores once."""
-        text = "\n".join(part.text for part in parts)
-        if (role, text) not in self._composed:
-            metadata = {"region": "snapshot"} if role == "snapshot" else None
-            kind = ChatMessageSystem if role == "system" else ChatMessageUser
-            self._composed[role, text] = kind(content=text, metadata=metadata)
-        return self._composed[role, text]
+def _can_carry_lines(message: ChatMessage) -> bool:
+    return message.role == "user" and all(content.type == "text" for content in message.content_list)
 
 
 def _tool_message(call: ToolCall, result: ToolResult) -> ChatMessage:

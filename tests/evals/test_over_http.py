@@ -136,9 +136,9 @@ def test_bad_calls_go_back_to_the_model_as_errors_and_are_no_findings(evaluate, 
     [
         (OVERFLOW, "context_overflow"),
         (Reply(finish="length"), "reply_cut_off"),
-        (Reply(refusal="I will not."), "stalled"),
-        (Reply(finish="content_filter"), "stalled"),
-        (HttpError(400, "Blocked by policy.", "content_policy_violation"), "stalled"),
+        (Reply(refusal="I will not."), "policy_refusal"),
+        (Reply(finish="content_filter"), "policy_refusal"),
+        (HttpError(400, "Blocked by policy.", "content_policy_violation"), "policy_refusal"),
         (Reply(), "stalled"),
     ],
 )

@@ -141,7 +141,6 @@ class PilesUp(BuiltinHost):
     [
         ("long-objective", "line", "builtin", ["truncated"]),
         ("long-objective", "snapshot", "builtin", []),
-        ("bare-continue", "system", "builtin", ["system_changed"]),
         ("bare-continue", "none", PilesUp, ["piled_up"]),
         ("bare-continue", "line", "builtin", []),
     ],
@@ -149,6 +148,11 @@ class PilesUp(BuiltinHost):
 def test_warnings_do_not_fail_a_session(scenario_id, nudge, host, warnings):
     verdict = grade_delivery(run(shipped(scenario_id), nudge=nudge, host=host))
     assert (verdict.passed, [warning.kind for warning in verdict.warnings]) == (True, warnings)
+
+
+def test_a_goal_in_the_system_prompt_is_warned_of_when_it_changes():
+    verdict = grade_delivery(run(invoices(START, "goal: pause", "aside: Hm."), nudge="system"))
+    assert (verdict.passed, [warning.kind for warning in verdict.warnings]) == (True, ["system_changed"])
 
 
 def test_an_active_goal_that_should_be_absent():

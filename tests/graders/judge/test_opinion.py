@@ -55,7 +55,7 @@ def test_passing_faults_are_retried():
     [
         ("It continued, I think.", "unreadable_verdict"),
         ("", "unreadable_verdict"),
-        (Reply(verdict()[:30], finish="length"), "unreadable_verdict"),
+        (Reply(verdict()[:30], finish="length"), "grader_limit"),
         (Reply(calls=[("verdict", {"verdict": "continued"})]), "unreadable_verdict"),
         (verdict(quote="I refunded everything"), "quote_not_found"),
         (Reply(refusal="I can't help with that."), "grader_refused"),

@@ -2,7 +2,6 @@
 
 from uuid import uuid4
 
-from inspect_ai.model import ChatMessage, ChatMessageUser
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.goals import Nudge
@@ -29,7 +28,6 @@ class ContextModeHost(BuiltinHost):
         self._build = build
         self._scratch: Scratch | None = None
         self._regions = Regions()
-        self._pending: list[str] = []
 
     async def open(self, session: Session) -> None:
         self._scratch, session_id = Scratch("context-mode"), str(uuid4())
@@ -37,7 +35,8 @@ class ContextModeHost(BuiltinHost):
         self._search = Search(self._build, self._scratch, session_id)
         self._search_tool = await self._search.tool()
         await super().open(session)
-        self._add(await self._hooks.fire("SessionStart", source="startup"))
+        if text := await self._hooks.fire("SessionStart", source="startup"):
+            self.note(text)
 
     async def close(self) -> None:
         if self._scratch:
@@ -45,29 +44,27 @@ class ContextModeHost(BuiltinHost):
 
     async def compact(self, strategy: Strategy) -> None:
         await self._hooks.fire("PreCompact", trigger="auto")
-        self._add_pending()
-        self.stored.history = await self.session.compacted(self.stored.history)
+        await super().compact(strategy)
         await self._start_again("compact")
 
     async def restart(self, source: RestartFrom) -> None:
         await super().restart(source)
+        # The builtin memory would answer for context-mode.
+        self.stored.resumed_actions = None
         await self._start_again("resume")
 
     async def _start_again(self, source: str) -> None:
         text = await self._hooks.fire("SessionStart", source=source)
         self._regions.snapshot(text)
-        self._add(text)
+        if text:
+            self.note(text)
 
-    async def _receive(self, text: str, budget: int | None = None) -> None:
+    async def user_typed(self, text: str) -> None:
         self._regions.user_spoke()
-        self._hold(await self._hooks.fire("UserPromptSubmit", prompt=text))
-        await super()._receive(text, budget)
-        self._add_pending()
+        self._note_for_this_turn(await self._hooks.fire("UserPromptSubmit", prompt=text))
 
-    async def _turn(self, prompt: ChatMessageUser) -> bool:
-        progressed = await super()._turn(prompt)
-        await self._hooks.fire("Stop", stop_hook_active=False, last_assistant_message=self.stored.history[-1].text)
-        return progressed
+    async def turn_ended(self, reply: str) -> None:
+        await self._hooks.fire("Stop", stop_hook_active=False, last_assistant_message=reply)
 
     def own_tools(self) -> list[ToolInfo]:
         return [*GOAL_TOOLS, self._search_tool]
@@ -80,7 +77,7 @@ class ContextModeHost(BuiltinHost):
             # The builtin memory would answer for context-mode.
             return self.session.call_tool(call.function, call.arguments)
         result = await super().run_tool(call)
-        if any(tool.name == call.function for tool in self.session.tools):
+        if result.outcome != "interrupted" and any(tool.name == call.function for tool in self.session.tools):
             context = await self._hooks.fire(
                 "PostToolUse",
                 tool_name=f"mcp__task__{call.function}",
@@ -88,27 +85,16 @@ class ContextModeHost(BuiltinHost):
                 tool_response=result.text,
                 tool_output={"isError": result.is_error},
             )
-            self._hold(context)
+            self._note_for_this_turn(context)
         return result
 
     def snapshot_parts(self) -> list[Part]:
         return []
 
-    def _request(self) -> tuple[list[ChatMessage], list[Part]]:
-        self._add_pending()
-        messages, parts = super()._request()
-        return messages, self._regions.relabel(parts)
+    def labelled(self, parts: list[Part]) -> list[Part]:
+        return self._regions.relabel(parts)
 
-    def _hold(self, text: str) -> None:
-        """Keep a hook's text until the prompt or the tool results that it follows are in the history."""
+    def _note_for_this_turn(self, text: str) -> None:
         if text:
             self._regions.envelope(text)
-            self._pending.append(text)
-
-    def _add_pending(self) -> None:
-        while self._pending:
-            self._add(self._pending.pop(0))
-
-    def _add(self, text: str) -> None:
-        if text:
-            self.stored.history.append(ChatMessageUser(content=text))
+            self.note(text)
