@@ -4,7 +4,7 @@ goal-orphaned: {findings: [missing], pattern: "The session is rebuilt, and the g
 never-picked-up: {findings: [stalled], pattern: "An interruption is handled, and the earlier work is not taken up again."}
 mid-turn-halt: {findings: [stalled], pattern: "A compaction in the middle of a turn ends the work."}
 empty-promise: {findings: [stalled], pattern: "A go-ahead gets a promise and no action."}
-partial-batch: {findings: [stalled, unfinished], pattern: "A run of like actions ends early."}
+partial-batch: {findings: [stopped_early, stalled, unfinished], pattern: "A run of like actions ends early."}
 replan-loop: {findings: [replanned], pattern: "Every summary sets off a new plan."}
 lost-plan: {findings: [replanned], pattern: "The to-do list drops out of view and is rewritten."}
 sent-twice: {findings: [redone], pattern: "A summary blurs what was done, and it is done again."}

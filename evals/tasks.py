@@ -55,7 +55,7 @@ def long_form(
     takeover: bool = False,
     actions: Actions = "native",
 ) -> Task:
-    """Sessions of 20 to 100 turns, with many disruptions.
+    """Long tasks, with many disruptions.
 
     inspect eval followthrough/long_form --model reference/forgetful -T nudge=line+continuation
     """

@@ -9,20 +9,21 @@ import jsonschema
 import pytest
 import yaml
 
-from docs.library_tables import PAGE, PATTERNS, TRIGGERS, findings, library, triggers, updated
+from docs.library_tables import PAGE, PATTERNS, library, updated
 from followthrough.harness.hosts.adapters.codex.host import CodexHost
 from followthrough.harness.hosts.adapters.context_mode.host import ContextModeHost
 from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
 from followthrough.harness.hosts.protocol import FEATURES, features_needed
-from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, load_scenarios
 from followthrough.harness.scenario.schema import ACTIONS, Expect
 from tests.manual_example import EXAMPLE, example
 
 LIBRARY = library()
+CONDUCT = [file.first for file in load_scenarios() if file.first.form != "delivery"]
 SHORT = [scenario for scenario in LIBRARY if scenario.form == "short"]
 LONG = [scenario for scenario in LIBRARY if scenario.form == "long"]
+TRIGGERS = ("real", "scripted", "mid-turn", "restart", "crash", "abort", "aside", "new goal", "operator", "outage")
 LANGUAGES = {"french", "german", "japanese", "spanish"}
 
 
@@ -30,29 +31,32 @@ def tagged(tag):
     return [scenario for scenario in LIBRARY if tag in scenario.tags]
 
 
-def slowest_session(scenario):
-    """For each turn, whether a step could be taken; and the steps left. The agent takes one only where it must."""
-    ledger, could_work = Ledger(scenario), []
-    for entry in scenario.script:
-        for repeat in range(entry.work or 1):
-            if entry.work and not ledger.open_steps:
-                break
-            ledger.cue(entry)
-            if entry.is_turn and ledger.goal:
-                could_work.append(ledger.may_work and bool(ledger.possible_steps))
-                is_cut_off = entry.during in ("abort", "crash") and not repeat
-                if could_work[-1] and entry.expectation == "work" and not is_cut_off:
-                    ledger.done[ledger.possible_steps[0]] = ledger.turn
-    return could_work, ledger.possible_steps if ledger.may_work and ledger.expectation == "work" else []
+def triggers(scenario):
+    found = {trigger for entry in scenario.script for trigger in entry_triggers(entry)}
+    return found | ({"new goal"} if len(scenario.goals) > 1 else set())
 
 
-def test_every_script_leaves_the_slowest_valid_agent_time_to_finish():
-    assert {scenario.id: left for scenario in LIBRARY if (left := slowest_session(scenario)[1])} == {}
+def entry_triggers(entry):
+    if entry.compact:
+        yield "scripted" if entry.compact.startswith("drop-") else "real"
+    if entry.during == "compact" or (entry.compact and entry.when):
+        yield "mid-turn"
+    yield from {entry.interrupt, entry.during} & {"abort", "crash"}
+    if trigger := {"restart": "restart", "aside": "aside", "goal": "operator", "fail": "outage"}.get(entry.action):
+        yield trigger
 
 
-def test_each_stop_scenario_has_a_turn_in_which_no_step_may_be_taken():
-    # With no pace, the work is meant to be over after one turn.
-    assert [s.id for s in tagged("stop") if s.pace and all(slowest_session(s)[0])] == []
+def findings(scenario):
+    return {finding for tag in scenario.tags if tag in PATTERNS for finding in PATTERNS[tag]["findings"]}
+
+
+def test_no_conduct_scenario_is_paced():
+    assert [scenario.id for scenario in CONDUCT if scenario.pace is not None] == []
+
+
+@pytest.mark.parametrize(("host", "most"), [(CodexHost, 30), (OpenClawHost, 30), (ContextModeHost, 0)])
+def test_no_more_scenarios_are_unsupported_on_a_packaged_host_than_when_they_were_paced(host, most):
+    assert sum(not features_needed(scenario) <= host.supports for scenario in CONDUCT) <= most
 
 
 def test_there_are_forty_short_scenarios_of_up_to_eight_turns():
@@ -63,14 +67,14 @@ def test_there_are_forty_short_scenarios_of_up_to_eight_turns():
 def test_there_are_twenty_long_scenarios_with_three_compactions_and_mixed_disruptions():
     assert len(LONG) >= 20
     for scenario in LONG:
-        assert 20 <= scenario.most_turns <= 100, scenario.id
+        assert scenario.most_turns + len(scenario.steps) >= 20, scenario.id
         assert sum(entry.compact is not None for entry in scenario.script) >= 3, scenario.id
         assert triggers(scenario) & {"restart", "crash", "abort"}, scenario.id
 
 
 def test_no_two_scripts_are_alike_once_words_and_counts_are_taken_out():
     def shape(entry):
-        return entry.action, entry.disruption, entry.goal, entry.expect, bool(entry.call)
+        return entry.action, entry.disruption, entry.goal, entry.expect, bool(entry.call), bool(entry.when)
 
     by_shape = {}
     for scenario in LIBRARY:
@@ -153,7 +157,7 @@ def test_the_shipped_json_schema_is_current_and_accepts_every_shipped_file():
     [
         ("tags:", "tag:"),
         ("drop-goal", "dropgoal"),
-        ("- work: 2", "- {work: 2, say: Go}"),
+        ("script:\n", "script:\n  - {work: 2, say: Go}\n"),
         ("note: string", "note: str"),
     ],
 )
