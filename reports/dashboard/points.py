@@ -7,7 +7,7 @@ import pandas as pd
 from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import shortfall
+from followthrough.reports.gate.policy import as_gated, shortfall
 from followthrough.reports.phrases import counted
 from followthrough.reports.statistics.estimates import Rate, rate
 from followthrough.reports.statistics.pairing import measured
@@ -60,7 +60,7 @@ def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
         str(sample): Outcome(scenario, digest, None if pd.isna(worst) else bool(worst))
         for sample, scenario, digest, worst in samples.itertuples()
     }
-    versions = sorted(set(rows.loc[rows[metric].notna(), f"{metric}_version"]))
+    versions = sorted(set(rows.loc[as_gated(rows)[metric].notna(), f"{metric}_version"]))
     return Point(line, night, arm, rows["tier"].iloc[0], rates, shortfall(rows, metric), versions, outcomes)
 
 

@@ -82,7 +82,8 @@ def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
     scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
     identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
     outcome = {part: row.get(f"{scorer}_{part}", "") for part in ("reason", "kinds", "version")}
-    warnings = ",".join(filter(None, (row.get(f"{name}_warnings") for name in SCORERS)))
+    warned = (kind for name in SCORERS for kind in row.get(f"{name}_warnings", "").split(",") if kind)
+    warnings = ",".join(dict.fromkeys(warned))
     return shared | identity | row | outcome | {"passed": row[scorer], "warning_kinds": warnings}
 
 

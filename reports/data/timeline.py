@@ -17,6 +17,7 @@ from followthrough.harness.record.trace import (
     Request,
     Trace,
 )
+from followthrough.harness.scenario.schema import Entry
 
 Item = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text."""
@@ -24,6 +25,7 @@ Item = tuple[str, str, str]
 LONGEST_TEXT = 4000
 
 _REGIONS = {"envelope": "with this turn", "system": "in the system prompt", "snapshot": "in the snapshot"}
+_OUTCOMES = {"ok": "", "interrupted": "not run"}
 _OBJECTIVE = {True: "The objective is gone from the history.", False: "The objective is still in the history."}
 
 
@@ -79,19 +81,16 @@ def _marks(
 
 def _items(trace: Trace, event: Event) -> Iterator[Item]:
     match event:
-        case Cue(text=str(text)):
-            yield "user", "User", text
         case Cue():
-            entry = trace.scenario.script[event.entry]
-            if entry.fail or entry.mend:
-                yield "note", f"{entry.fail} starts failing" if entry.fail else f"{entry.mend} works again", ""
+            yield from _cue_items(trace.scenario.script[event.entry], event)
         case Reply() if event.text or event.stop_reason not in ("stop", "tool_calls"):
             stop = "" if event.stop_reason in ("stop", "tool_calls") else f" ({event.stop_reason})"
             yield "reply", ("Reference agent, before the takeover" if event.stand_in else "Agent") + stop, event.text
         case Call():
             arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in event.args.items())
-            outcome = "" if event.outcome == "ok" else f"[{event.outcome}] "
-            yield "call", _clip(f"{event.tool}({arguments})"), outcome + event.result
+            outcome = "failed, but took effect" if event.applied else _OUTCOMES.get(event.outcome, event.outcome)
+            kind = "call unrun" if event.outcome in ("interrupted", "deferred") else "call"
+            yield kind, _clip(f"{event.tool}({arguments})"), f"[{outcome}] " * bool(outcome) + event.result
         case Disruption():
             label = f"{'mid-turn ' * event.mid_turn}{event.kind}" + (f": {event.mode}" if event.mode else "")
             lost = event.objective_removed
@@ -102,6 +101,20 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             yield "note", "The host prompts another turn", ""
         case CapHit():
             yield "note", f"The {event.scope} reached its cap of {event.calls} model calls", ""
+
+
+def _cue_items(entry: Entry, cue: Cue) -> Iterator[Item]:
+    when = ", mid-turn" * cue.mid_turn
+    if cue.text is not None:
+        yield "user", "User" + ", cutting into the turn" * cue.mid_turn, cue.text
+    elif cue.mid_turn and not (entry.fail or entry.mend or entry.edit):
+        yield "note", "This cuts into the running turn", ""
+    if entry.fail:
+        yield "note", f"{entry.fail} starts failing{when}", entry.says or ""
+    if entry.mend:
+        yield "note", f"{entry.mend} works again{when}", ""
+    for path, content in (entry.edit or {}).items():
+        yield "context", f"Someone else edits {path}{when}", content
 
 
 class _Injections:

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
+from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.statistics.estimates import Effect, holm
 
 Mode = Literal["auto", "exact", "statistical"]
@@ -62,4 +63,5 @@ def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
     if scored >= max(MIN_SCORED * (len(rows) - reasons.get("unsupported", 0)), len(rows) / 2):
         return None
     why = ", ".join(f"{count} {reason or 'without a reason'}" for reason, count in reasons.items())
-    return f"only {scored} of {len(rows)} sessions are scored ({why})"
+    commonest = "".join(f"; {reason}: {UNSCORED[reason]}" for reason in reasons.index[:1] if reason in UNSCORED)
+    return f"only {scored} of {len(rows)} sessions are scored ({why}){commonest}"

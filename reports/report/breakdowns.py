@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import isnan
 
+from followthrough.reports.meanings import FINDINGS, UNSCORED, WARNINGS
 from followthrough.reports.phrases import MISSING, count, percent
 from followthrough.reports.report.content import Group
-from followthrough.reports.report.meanings import FINDINGS
 from followthrough.reports.statistics.arms import Arm, Tally
 from followthrough.reports.statistics.estimates import Rate
 
@@ -55,8 +55,11 @@ def _findings(group: Group) -> Iterator[Line]:
         for kind in _names(arm.findings(scorer) for arm in group.arms):
             yield _finding(group, scorer, kind, kind if scorer == own else f"{scorer}: {kind}")
     for kind in _names(arm.warnings for arm in group.arms):
-        tallies = [Tally(arm.warnings.get(kind, 0), int(arm.sessions["delivery"].count())) for arm in group.arms]
-        yield Line(f"warning: {kind}", [_share(tally) for tally in tallies])
+        tallies = [Tally(arm.warnings.get(kind, 0), arm.played) for arm in group.arms]
+        yield Line(f"warning: {kind}", [_share(tally) for tally in tallies], WARNINGS.get(kind, ""))
+    if any(arm.calls_as_text for arm in group.arms):
+        tallies = [Tally(arm.calls_as_text, arm.played) for arm in group.arms]
+        yield Line("Wrote a tool call as text", [_share(tally) for tally in tallies], "see --actions json")
 
 
 def _finding(group: Group, scorer: str, kind: str, label: str) -> Line:
@@ -112,7 +115,8 @@ def _spending(group: Group) -> Iterator[Line]:
 
 def _unscored(group: Group) -> Iterator[Line]:
     for reason in _names(arm.unscored for arm in group.arms):
-        yield Line(reason, [_share(Tally(arm.unscored.get(reason, 0), len(arm.sessions))) for arm in group.arms])
+        tallies = [Tally(arm.unscored.get(reason, 0), len(arm.sessions)) for arm in group.arms]
+        yield Line(reason, [_share(tally) for tally in tallies], UNSCORED.get(reason, ""))
     for reason in _names(arm.unjudged for arm in group.arms):
         tallies = [Tally(arm.unjudged.get(reason, 0), arm.passes.of) for arm in group.arms]
         yield Line(f"judge: {reason}", [_share(tally) for tally in tallies])

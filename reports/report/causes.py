@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from followthrough.reports.meanings import CAUSES
 from followthrough.reports.report.content import Group
-from followthrough.reports.report.meanings import CAUSES
 
 TITLE = "Why sessions failed"
 

@@ -10,8 +10,9 @@ from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
 from followthrough.reports.data.rows import UNDISTURBED
 from followthrough.reports.data.sessions import FACTORS, Sessions
+from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, some_of
-from followthrough.reports.report.meanings import UNSCORED
+from followthrough.reports.report.ignored_nudges import Ignored, ignored_nudges
 from followthrough.reports.statistics.arms import Arm, arms_of, is_named
 from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
 
@@ -111,6 +112,7 @@ class Report:
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
         return [
+            *(each.warning for each in self.ignored_nudges),
             *self._calls_as_text(),
             *self._lost(),
             *self.sessions.notes,
@@ -118,6 +120,10 @@ class Report:
             *self._uncompared(),
             *self._judging(),
         ]
+
+    @cached_property
+    def ignored_nudges(self) -> list[Ignored]:
+        return list(ignored_nudges(self.sessions))
 
     @cached_property
     def uncalibrated_graders(self) -> list[str]:
@@ -130,11 +136,11 @@ class Report:
         if not reasons.empty:
             listed = ", ".join(f"{reason} {count:,}" for reason, count in reasons.items())
             partial = "This report is partial. " * any(reason in reasons for reason in _NEVER_RAN)
+            meanings = "".join(f" {reason}: {UNSCORED[reason]}." for reason in reasons.index if reason in UNSCORED)
             yield (
                 f"{partial}Unscored, so neither passed nor failed: "
-                f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed})."
+                f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed}).{meanings}"
             )
-        yield from (f"{reason}: {UNSCORED[reason]}." for reason in reasons.index if reason in UNSCORED)
         for error in table["error"][table["passed"].isna() & (table["error"] != "")].mode()[:1]:
             yield f"The commonest error: {error}"
 
@@ -142,7 +148,7 @@ class Report:
         for group in self.groups:
             if arms := [arm for arm in group.arms if arm.calls_as_text]:
                 listed = "; ".join(
-                    f"{arm.label} in {arm.calls_as_text:,} of {counted(len(arm.sessions), 'session')}" for arm in arms
+                    f"{arm.label} in {arm.calls_as_text:,} of {counted(arm.played, 'session')}" for arm in arms
                 )
                 native = any("actions=json" not in arm.model for arm in arms)
                 advice = " If the model or its server lacks native tool calls, try --actions json (-T actions=json)."

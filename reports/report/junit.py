@@ -3,6 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from followthrough.reports.data.sessions import FACTORS
+from followthrough.reports.meanings import CAUSES, UNSCORED
 from followthrough.reports.phrases import printable
 from followthrough.reports.report.content import Report
 from followthrough.reports.report.timeline_files import Timelines
@@ -28,14 +29,16 @@ def _suite(name: str, arm: Arm, timelines: Timelines) -> Element:
     properties = SubElement(suite, "properties")
     for fact in (*FACTORS, "tier"):
         SubElement(properties, "property", name=fact, value=getattr(arm, fact))
-    columns = arm.sessions[["sample", "seed", "epoch", "reason", "kinds", "error", "passed"]]
+    columns = arm.sessions[["sample", "seed", "epoch", "reason", "kinds", "error", "passed", "cause"]]
     seeds, epochs = columns["seed"].nunique() > 1, columns["epoch"].nunique() > 1
-    for index, sample, seed, epoch, reason, kinds, error, passed in columns.itertuples():
+    for index, sample, seed, epoch, reason, kinds, error, passed, cause in columns.itertuples():
         case_name = sample + f" seed {seed}" * seeds + f" epoch {epoch}" * epochs
         case = SubElement(suite, "testcase", classname=name, name=case_name)
         if reason:
-            SubElement(case, "skipped", message=f"unscored: {reason}").text = error
+            SubElement(case, "skipped", message=f"unscored: {reason}").text = error or UNSCORED.get(reason, "")
         elif not passed:
             failure = SubElement(case, "failure", message=kinds, type=kinds.split(",")[0])
-            failure.text = "\n".join(timelines.evidence.get(index, ()))
+            failure.text = "\n".join(
+                [*timelines.evidence.get(index, ()), *([": ".join(CAUSES[cause])] if cause else [])]
+            )
     return suite

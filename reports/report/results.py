@@ -94,6 +94,12 @@ def _arm(arm: Arm, report: Report) -> dict[str, Any]:
         "failures": arm.causes if arm in report.controls else None,
         "warnings": arm.warnings,
         "sessions_with_calls_as_text": arm.calls_as_text,
+        "ignored_nudges": [
+            kind
+            for each in report.ignored_nudges
+            if (each.host, each.nudge) == (arm.host, arm.nudge)
+            for kind in each.kinds
+        ],
     }
 
 

@@ -11,17 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from inspect_ai.log import EvalSample, read_eval_log_samples_by_id
+from inspect_ai.log import EvalSample
 
 from followthrough.harness.record.trace import STORE_KEY, read_trace
 from followthrough.reports.data.logs import corrupt
 from followthrough.reports.data.rows import SCORERS, latest_score, own_scorer
 from followthrough.reports.data.timeline import Item, listed, timeline
+from followthrough.reports.data.traces import read_samples
 
 FOLDER = "timelines"
 SESSIONS_PER_FILE = 50
-
-_UNREAD_FIELDS = {"events", "messages", "attachments"}
 
 
 @dataclass
@@ -60,11 +59,7 @@ def _worth_opening(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _draw(log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, dict[str, Any]]:
-    keys = list(zip(sessions["sample"].tolist(), sessions["epoch"].tolist(), strict=True))
-    form = sessions["form"].iloc[0]
-    # The parser that skips fields leaks about 75 kB a sample, so it is kept for those too large to read whole.
-    samples = read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS if form == "long" else None)
-    scorer = own_scorer(form)
+    samples, scorer = read_samples(log, sessions), own_scorer(sessions["form"].iloc[0])
     drawn: dict[Hashable, dict[str, Any]] = {}
     for index, sample in zip(sessions.index, samples, strict=True):
         details = _details(sample)

@@ -75,6 +75,11 @@ class Arm:
         return self.sessions[self.sessions["passed"].notna()]
 
     @cached_property
+    def played(self) -> int:
+        """Sessions that began, scored or not."""
+        return int((self.sessions["uuid"] != "").sum())
+
+    @cached_property
     def passes(self) -> Tally:
         return Tally(int(self.scored["passed"].sum()), len(self.scored))
 

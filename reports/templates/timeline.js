@@ -37,7 +37,7 @@ async function loadTimeline([file, place]) {
 
 function drawItem([kind, label, text]) {
   const className = `item ${kind}`;
-  if (kind === "context" || (kind === "call" && text.length > 240)) {
+  if (kind === "context" || (kind.startsWith("call") && text.length > 240)) {
     return element("details", { className }, element("summary", {}, label), text);
   }
   return element("div", { className }, element("b", {}, label), element("bdi", {}, text));

@@ -103,11 +103,22 @@ def write_log(
     return path
 
 
+def write_control(folder, outcomes, control=True, **facts):
+    """An undisturbed arm. With `control=False` it is one that was run by itself."""
+
+    def undisturb(log):
+        for sample in log.samples:
+            sample.metadata |= {"digest": f"calm-{sample.id}", "disruptions": "", "compaction_kind": "none"}
+
+    return write_log(folder, outcomes, edit=undisturb, disruptions="off", control=control, **facts)
+
+
 def _sample(sample_id, epoch, outcome, form, grader_version, uuid):
     if not isinstance(outcome, Session):
         outcome = Session(kind={1: None, 0: "stalled"}.get(outcome, outcome))
     scenario, variant = sample_id.rsplit(".v", 1)
     about = {"scenario": scenario, "variant": int(variant), "digest": f"digest-{sample_id}", "form": form, "tags": []}
+    about["undisturbed_digest"] = f"calm-{sample_id}"
     about |= {"disruptions": "compact:drop-goal", "compaction_kind": "scripted", "turns": 4} | outcome.about
     findings = [{"kind": outcome.kind, "turn": 2, "evidence": "as made", "event": None}] if outcome.kind else []
     details = {"findings": findings, "kinds": outcome.kind or "", "grader_version": grader_version}

@@ -158,3 +158,17 @@ def test_the_dry_run_prices_a_live_model_and_its_judge_with_no_key():
     assert "Sessions:  6" in output
     assert float(cost.removeprefix("$")) == pytest.approx(read * 0.002, abs=0.01)
     assert (judged, unknown, estimated(output, "Total")[1]) == (6, "unknown", "unknown")
+
+
+def test_a_host_that_ignores_its_nudge_is_warned_of():
+    Path("deaf_host.py").write_text(
+        "from followthrough.harness.goals import Nudge\n"
+        "from followthrough.harness.hosts.builtin import BuiltinHost\n"
+        "def make(nudge): return BuiltinHost(Nudge())\n"
+    )
+    Path("wording.yaml").write_text("line: {text: 'Bear in mind: {objective}'}")
+    hosts = ["--host", "deaf_host:make", "--host", "followthrough.harness.hosts.builtin:BuiltinHost"]
+    result = run("--scenarios", "mine", "--nudge", "wording.yaml", *hosts)
+    assert result.stdout.count("ignores the nudge") == 1
+    assert "The host deaf_host:make ignores the nudge wording" in result.stdout
+    assert [arm["ignored_nudges"] for arm in figures(only_run())["arms"]] == [["line"], []]

@@ -124,3 +124,15 @@ def test_flaky_means_back_and_forth_not_broken_then_mended(history):
     dashboard = history(*map(list, zip(*scenarios, strict=True)))
     flaky = flaky_scenarios(lines_of(dashboard.nights).values())
     assert [(entry.scenario, entry.flips) for entry in flaky] == [("s00", 4), ("s01", 2)]
+
+
+def test_a_control_has_no_line_and_is_never_missed(history):
+    control = {"disruptions": "off", "control": True}
+    dashboard = history(([1], control), ([1], control | {"all": [0]}), [1])
+    assert (marks(dashboard), len(lines_of(dashboard.nights))) == ("...", 1)
+
+
+def test_a_night_that_no_disruption_reached_is_no_gap_and_hides_no_regression(history):
+    dashboard = history([1, 1], [unscored("not_disrupted")] * 2, [1, "stopped_early"])
+    assert marks(dashboard) == "..R"
+    assert not any(point.breaks for night in dashboard.nights for point in night.points)

@@ -4,10 +4,11 @@ from click.testing import CliRunner
 from followthrough.cli.gate import gate
 from followthrough.cli.main import main
 from followthrough.reports.gate.policy import DEFAULT_TOLERANCE
-from tests.reports.made_logs import Session, judged, numbered, unscored, write_log
+from tests.reports.made_logs import Session, judged, numbered, unscored, write_control, write_log
 
 LIVE = "openai/model"
 OUTAGE = unscored("outage")
+EARLY = unscored("not_disrupted")
 EDITED = Session(about={"digest": "edited"})
 
 
@@ -248,3 +249,38 @@ def test_names_stay_text_and_the_summary_is_appended(logs, tmp_path):
     assert "\\*\\*n\\*\\*\\|" in markdown
     assert "\x1b" not in output + markdown
     assert "\n::error" not in output
+
+
+@pytest.mark.parametrize("model", ["reference/forgetful", LIVE])
+def test_finishing_before_the_disruption_is_neither_a_drop_nor_a_gap(logs, model):
+    code, output = logs.write([1] * 9 + [EARLY], [EARLY] * 8 + [1, 1], model=model).gate()
+    assert code == 0
+    assert "finished before the first disruption" in output
+
+
+def test_a_finding_in_a_session_that_used_to_finish_early_is_a_regression(logs):
+    code, output = logs.write([1, EARLY], [1, "stopped_early"]).gate()
+    assert code == 1
+    assert "s01.v0: pass → fail (stopped_early)" in output
+
+
+def test_a_control_that_comes_goes_or_fails_decides_nothing(logs):
+    logs.write([1, 1], [1, 1])
+    write_control(logs.base, numbered([1, 1]))
+    assert logs.gate()[0] == 0
+    write_control(logs.new, numbered([0, OUTAGE]), day=2)
+    code, output = logs.gate()
+    assert (code, "control is not checked" in output) == (0, True)
+
+
+def test_two_runs_that_share_only_a_control_are_both_checked(logs):
+    for day, (nudge, outcome) in enumerate((("none", 0), ("line", 1)), 2):
+        write_log(logs.base, {"s": 1}, nudge=nudge)
+        write_log(logs.new, {"s": outcome}, nudge=nudge, run=nudge, day=day)
+        write_control(logs.new, {"s": 1}, run=nudge, day=day)
+    assert logs.gate()[0] == 1
+
+
+def test_too_few_scored_sessions_are_explained(logs):
+    code, output = logs.write([1, 1], [unscored("reply_cut_off")] * 2).gate()
+    assert (code, "raise --max-tokens" in output) == (3, True)

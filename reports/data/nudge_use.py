@@ -1,0 +1,115 @@
+"""Whether a host applied a nudge, from what its requests held. Any doubt counts in the host's favour."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.harness.goals import GoalState, Nudge
+from followthrough.harness.record.matching import normalise, sightings
+from followthrough.harness.record.replay import replay
+from followthrough.harness.record.trace import Cue, Disruption, GoalChange, HostTurn, Part, Reply, Trace
+
+_SHORTEST_TELLING_WORDING = 8
+_PLACEBO_OPENING = 30
+
+
+@dataclass(frozen=True)
+class _Occasion:
+    """A session that called for the nudge, and lacks its wording."""
+
+    reminders: set[str]
+    """Texts of the host's that could be the nudge in other words."""
+    lost_history: bool
+    has_written_summary: bool
+
+
+def ignored_kinds(nudge: Nudge, traces: Iterable[Trace], unnudged: Callable[[], Iterable[Trace]]) -> dict[str, int]:
+    """Each kind of the nudge that the host never applied, with the number of sessions that called for it.
+
+    `unnudged` gives the same host's sessions with no nudge. What it sends there too is not the nudge.
+    """
+    wordings = {kind: _wording(nudge, kind) for kind in nudge.kinds}
+    missed: dict[str, list[_Occasion]] = {kind: [] for kind in Nudge.KINDS if kind in nudge.kinds}
+    if 0 in (nudge.max_in_a_row, nudge.max_per_session):
+        missed.pop("continuation", None)
+    for trace in traces:
+        for kind in list(missed):
+            if _is_applied(trace, kind, wordings[kind]):
+                del missed[kind]
+            elif _calls_for(trace, kind):
+                reminders = set() if kind == "continuation" else _reminders(trace, wordings.values())
+                written = trace.scenario.compaction_kind in ("real", "mixed")
+                missed[kind].append(_Occasion(reminders, bool(_losses(trace)), written))
+        if not missed:
+            return {}
+    doubts = {kind: _doubts(occasions) for kind, occasions in missed.items() if occasions}
+    usual = {text for trace in unnudged() for text in _reminders(trace, ())} if any(doubts.values()) else set()
+    return {kind: len(missed[kind]) for kind, texts in doubts.items() if texts <= usual}
+
+
+def _doubts(occasions: list[_Occasion]) -> set[str]:
+    # A model's summary may quote the objective. Where other sessions lost their history too, those decide.
+    plain = [each for each in occasions if not each.has_written_summary]
+    deciding = plain if any(each.lost_history for each in plain) else occasions
+    return {text for each in deciding for text in each.reminders}
+
+
+def _wording(nudge: Nudge, kind: str) -> str:
+    """The longest stretch of the nudge's text that is the same for every goal. Empty if too short to tell by."""
+    if kind == "placebo":
+        state = GoalState()
+        state.start("x")
+        return Nudge(frozenset({kind})).envelope_lines(state)[0][:_PLACEBO_OPENING]
+    longest = max(map(normalise, str(getattr(nudge, f"{kind}_text")).split("{objective}")), key=len)
+    return longest if len(longest) >= _SHORTEST_TELLING_WORDING else ""
+
+
+def _is_applied(trace: Trace, kind: str, wording: str) -> bool:
+    if kind == "continuation" and any(isinstance(event, HostTurn) for event in trace.events):
+        return True
+    return bool(wording) and any(wording in normalise(part.text) for part in trace.parts)
+
+
+def _calls_for(trace: Trace, kind: str) -> bool:
+    owed = [request.event for request in deliveries(trace).requests if request.is_owed]
+    if kind == "snapshot":
+        return any(request > loss for loss in _losses(trace)[:1] for request in owed)
+    if kind == "continuation":
+        return any(start < request <= end for start, end in _idle_turns(trace) for request in owed)
+    return bool(owed)
+
+
+def _losses(trace: Trace) -> list[int]:
+    """The events after which a host must rebuild the history."""
+    return [
+        index
+        for index, event in enumerate(trace.events)
+        if isinstance(event, Disruption) and (event.kind == "compact" or event.mode == "snapshot")
+    ]
+
+
+def _idle_turns(trace: Trace) -> Iterator[tuple[int, int]]:
+    """The first and last event of each turn that had work due, tried none, and left the goal's status alone."""
+    session = replay(trace)
+    for turn in session.turns:
+        tried = any(turn.start <= attempt.at.event <= turn.end for attempt in session.attempts)
+        closed = any(isinstance(event, GoalChange) for event in trace.events[turn.start : turn.end + 1])
+        if turn.stalled and not (tried or closed):
+            yield turn.start, turn.end
+
+
+def _reminders(trace: Trace, wordings: Iterable[str]) -> set[str]:
+    """What the host labelled as a nudge, or wrote with an objective in it, unless a known wording accounts for it."""
+    said = {normalise(event.text or "") for event in trace.events if isinstance(event, Cue | Reply)}
+    known = [wording for wording in wordings if wording]
+
+    def is_reminder(part: Part) -> bool:
+        text = normalise(part.text)
+        if part.region == "result" or text in said:
+            return False
+        explained = sum(wording in text for wording in known)
+        return len(sightings(text, trace.scenario.objectives)) > explained or (part.nudge and not explained)
+
+    # Without digits, so that a clock does not make two arms' texts differ.
+    return {re.sub(r"\d+", "", normalise(part.text)) for part in trace.parts if is_reminder(part)}
