@@ -50,19 +50,21 @@ class Director:
             self._disruptions.begin_compaction(entry.compact, mid_turn, entry.summary)
             self.just_compacted = mid_turn
 
-    def _cuts_reached(self) -> list[Entry]:
-        done = len(self._ledger.done)
+    def _cuts_reached(self, done: int) -> list[Entry]:
         coming = islice(self._script, self.place, None)
         return list(takewhile(lambda entry: entry.when is not None and entry.when.steps <= done, coming))
 
     @property
     def stops_turn(self) -> bool:
         """Whether the agent is to do nothing more in this turn."""
-        return self.turn_is_cut or any(entry.ends_turn for entry in self._cuts_reached())
+        return self.turn_is_cut or self.stops_turn_at(len(self._ledger.done))
+
+    def stops_turn_at(self, steps: int) -> bool:
+        return any(entry.ends_turn for entry in self._cuts_reached(steps))
 
     def next_cut(self) -> Entry | None:
         """Play the changes in the world that are due, and give the cut that then is, if any."""
-        for entry in self._cuts_reached():
+        for entry in self._cuts_reached(len(self._ledger.done)):
             if entry.ends_turn or entry.compact:
                 # A second compaction in a row would only summarise the first one's summary.
                 is_held = entry.compact and self.just_compacted and not self.stops_turn

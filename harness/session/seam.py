@@ -1,11 +1,12 @@
 """The model seam: every request and tool call of every host passes here, and lands in the trace."""
 
 from collections.abc import Awaitable, Sequence
+from copy import deepcopy
 from typing import Any, NoReturn, TypeVar
 
 import anyio
 from inspect_ai.model import ChatMessage, ModelOutput
-from inspect_ai.tool import ToolInfo
+from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
@@ -21,6 +22,7 @@ from followthrough.harness.worlds.simulated import World
 
 MAX_IDLE_CONTINUATIONS = 4
 
+_GOAL_TOOL = "update_goal"
 _T = TypeVar("_T")
 
 
@@ -84,12 +86,27 @@ class Seam:
         if director.during and not calls:
             reply.text, reply.stop_reason = "", "interrupted"
             await self._play_during()
-        self.recorder.reply(output.message)
         if calls:
             host_tools = {tool.name for tool in tools} - {tool.name for tool in self.tools}
+            if (kept := self._without_late_goal_change(calls)) != calls:
+                output = output.model_copy(deep=True)
+                output.message.tool_calls = calls = kept
             own = (call for call in calls if call.function in host_tools)
             self._trace.events += [Call(tool=call.function, args=call.arguments, host_tool=True) for call in own]
+        self.recorder.reply(output.message)
         return output
+
+    def _without_late_goal_change(self, calls: list[ToolCall]) -> list[ToolCall]:
+        """A host runs its goal tool itself, and would close the goal over the steps that a cut leaves unrun."""
+        scenario, director = self._trace.scenario, self.director
+        if all(call.function != _GOAL_TOOL for call in calls[1:]) or not director.stops_turn_at(len(scenario.steps)):
+            return calls
+        trial = deepcopy(self.world, {id(scenario): scenario})
+        for at, call in enumerate(calls):
+            if director.stops_turn_at(len(trial.ledger.done)) and trial.changes_state(call.function):
+                return calls[:at] + [late for late in calls[at:] if late.function != _GOAL_TOOL]
+            trial.call(call.function, call.arguments)
+        return calls
 
     def _count_call(self) -> None:
         if cap := self.director.caps.count():
