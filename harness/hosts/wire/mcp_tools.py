@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from inspect_ai.model import ModelOutput
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from followthrough.harness.hosts.protocol import Session
+from followthrough.harness.hosts.wire.call_order import CallOrder
 from followthrough.harness.hosts.wire.loopback import LoopbackServer
 
 
@@ -15,6 +17,7 @@ class McpTools:
 
     def __init__(self) -> None:
         self.session: Session | None = None
+        self._order = CallOrder()
         server: Server[Any] = Server("followthrough", on_list_tools=self._list, on_call_tool=self._call)
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         self._http = LoopbackServer(manager.handle_request, manager.run)
@@ -27,6 +30,10 @@ class McpTools:
 
     def start(self) -> None:
         self._http.start()
+
+    def expect(self, reply: ModelOutput) -> None:
+        """Have this reply's calls run in their order, however they arrive."""
+        self._order.expect(reply, self.session.tools if self.session else [])
 
     async def close(self) -> None:
         self.session = None
@@ -45,7 +52,7 @@ class McpTools:
         if not (session := self.session):
             raise MCPError(types.INVALID_REQUEST, "The session is over.")
         try:
-            result = session.call_tool(params.name, params.arguments or {})
+            result = await self._order.call_tool(session, params.name, params.arguments or {})
         except Exception as error:
             # Left to the host, our own fault would reach the model as a failing tool.
             session.fail(error)

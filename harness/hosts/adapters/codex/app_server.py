@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,15 +27,17 @@ class AppServer:
         binary: Path,
         scratch: Scratch,
         env: dict[str, str],
-        on_message: Callable[[str, Json], Json | None],
+        on_message: Callable[[str, Json], None],
+        on_tool_call: Callable[[Json], Coroutine[None, None, Json]],
         fail: Callable[[Exception], None],
     ) -> None:
-        """`on_message` gets each notification and request, and returns a request's result if it has one."""
+        """`on_message` hears of each notification and request. Only a tool's call gets an answer."""
         self.child = Child([binary, "app-server"], scratch, env, piped=True)
-        self._on_message, self._fail = on_message, fail
+        self._on_message, self._on_tool_call, self._fail = on_message, on_tool_call, fail
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Json]] = {}
         self._transports: list[asyncio.BaseTransport] = []
+        self._tool_calls: set[asyncio.Task[None]] = set()
         self._reading: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
@@ -80,6 +82,8 @@ class AppServer:
         if self._reading:
             self._reading.remove_done_callback(self._stopped_reading)
             self._reading.cancel()
+        for task in self._tool_calls:
+            task.cancel()
         self.child.kill()
         for transport in self._transports:
             transport.close()
@@ -103,10 +107,21 @@ class AppServer:
             with suppress(KeyError, asyncio.InvalidStateError):
                 self._waiting[message["id"]].set_result(message)
             return
-        result = self._on_message(message["method"], message.get("params") or {})
-        if "id" in message:
-            error = {"code": -32601, "message": "Nobody is there to answer."}
-            self._write({"id": message["id"]} | ({"error": error} if result is None else {"result": result}))
+        self._on_message(message["method"], message.get("params") or {})
+        if message["method"] == "item/tool/call":
+            # It may have to wait for a call that is still unread.
+            self._tool_calls.add(task := asyncio.create_task(self._answer_tool_call(message)))
+            task.add_done_callback(self._tool_call_ended)
+        elif "id" in message:
+            self._write({"id": message["id"], "error": {"code": -32601, "message": "Nobody is there to answer."}})
+
+    async def _answer_tool_call(self, message: Json) -> None:
+        self._write({"id": message["id"], "result": await self._on_tool_call(message["params"])})
+
+    def _tool_call_ended(self, task: asyncio.Task[None]) -> None:
+        self._tool_calls.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._fail(error)
 
     def _stopped_reading(self, reading: asyncio.Task[None]) -> None:
         error = None if reading.cancelled() else reading.exception()

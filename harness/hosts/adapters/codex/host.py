@@ -15,6 +15,7 @@ from followthrough.harness.hosts.adapters.codex.config import configure
 from followthrough.harness.hosts.adapters.codex.goal import ThreadGoal
 from followthrough.harness.hosts.adapters.codex.regions import Regions
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.hosts.wire.call_order import CallOrder
 from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.record.unscored import Unscorable, UnscoredReason
@@ -40,13 +41,14 @@ class CodexHost:
         self._binary = binary
         self._gateway = Gateway(lambda name: name.removeprefix(_TOOL_PREFIX))
         self._regions = Regions()
+        self._order = CallOrder()
         self._scratch: Scratch | None = None
         self._server: AppServer | None = None
         self._news = asyncio.Event()
         self._running: str | None = None
         self._turns_started = self._requests_open = 0
         self._answered_turn: str | None = None
-        self._user_prompted = self._compacting = False
+        self._user_prompted = self._compacting = self._turn_was_cut = self._release_in_turn = False
         self._joined: asyncio.Event | None = None
 
     async def open(self, session: Session) -> None:
@@ -83,7 +85,10 @@ class CodexHost:
 
     async def send(self, text: str) -> None:
         seen, self._user_prompted = self._turns_started, True
-        if self._goal.held:
+        if self._goal.held and self._turn_was_cut:
+            # Typed into a running turn, the message would come with no new continuation prompt before it.
+            self._release_in_turn = True
+        elif self._goal.held:
             # Unheld, Codex would be in a continuation by now, and the user's message would join that turn.
             self._joined = asyncio.Event()
             await self._goal.release()
@@ -129,12 +134,15 @@ class CodexHost:
 
     async def _launch(self) -> AppServer:
         assert self._scratch
-        self._server = AppServer(self._binary, self._scratch, self._env, self._on_message, self._session.fail)
+        self._server = AppServer(
+            self._binary, self._scratch, self._env, self._on_message, self._on_tool_call, self._session.fail
+        )
         await self._server.connect()
         return self._server
 
     async def _resume(self) -> None:
         seen, self._running, self._user_prompted = self._turns_started, None, False
+        self._turn_was_cut = False
         await self._launch()
         await self._call("thread/resume")
         await self._run_continuations(seen)
@@ -176,11 +184,13 @@ class CodexHost:
             await self._until(reached)
         return reached()
 
-    def _on_message(self, method: str, params: Json) -> Json | None:
+    async def _on_tool_call(self, params: Json) -> Json:
+        name = params["tool"].removeprefix(_TOOL_PREFIX)
+        result = await self._order.call_tool(self._session, name, params["arguments"])
+        return {"success": not result.is_error, "contentItems": [{"type": "inputText", "text": result.text}]}
+
+    def _on_message(self, method: str, params: Json) -> None:
         self._news.set()
-        if method == "item/tool/call":
-            result = self._session.call_tool(params["tool"].removeprefix(_TOOL_PREFIX), params["arguments"])
-            return {"success": not result.is_error, "contentItems": [{"type": "inputText", "text": result.text}]}
         if method == "turn/started":
             self._running = params["turn"]["id"]
             self._turns_started += 1
@@ -192,7 +202,6 @@ class CodexHost:
             self._compacting = False
             if turn["id"] == self._running:
                 self._running = None
-        return None
 
     async def _serve(self, request: ModelRequest) -> ModelOutput:
         self._requests_open += 1
@@ -213,6 +222,9 @@ class CodexHost:
         if self._joined:
             await self._joined.wait()
             return _ask_again()
+        if self._release_in_turn:
+            self._release_in_turn = False
+            await self._goal.release()
         await self._goal.refresh()
         self._goal.model_may_have_changed = False
         self._note_turn(about["turn_id"])
@@ -220,6 +232,8 @@ class CodexHost:
             output = await self._session.generate(request.messages, request.tools, self._regions.label(request.body))
         except ContextFull:
             return _ask_again(_OVERFLOW_TOKENS)
+        self._order.expect(output, self._session.tools)
+        self._turn_was_cut = bool((output.metadata or {}).get("turn_cut"))
         calls = {call.function for call in output.message.tool_calls or []}
         self._goal.model_may_have_changed = bool(calls & {"create_goal", "update_goal"})
         if not calls and self._session.should_yield:

@@ -197,9 +197,11 @@ class OpenClawHost:
         self._model_had_last_word = self._overflowed = self._summary_is_scripted = False
         try:
             output = await self._session.generate(request.messages, request.tools, label(request.messages))
-        except ContextFull:
-            self._overflowed, self._summary_is_scripted, self._summaries = True, True, 0
+        except ContextFull as full:
+            self._overflowed, self._summary_is_scripted, self._summaries = True, full.strategy in SCRIPTED_STRATEGIES, 0
             raise
+        assert self._instance
+        self._instance.tools.expect(output)
         calls = {call.function for call in output.message.tool_calls or []}
         self._model_had_last_word, self._model_used_goal_tool = not calls, bool(calls & {"create_goal", "update_goal"})
         return output

@@ -34,7 +34,7 @@ class Instance:
         self._env = environment(self._scratch)
         self._token = secrets.token_urlsafe(24)
         self._gateway = Gateway(lambda name: name.removeprefix(TOOL_PREFIX))
-        self._tools = McpTools()
+        self.tools = McpTools()
         self._child: Child | None = None
         self._connection: Connection | None = None
         self._on_chat: Callable[[Json], None] | None = None
@@ -54,16 +54,16 @@ class Instance:
 
     async def start(self, schema: Json) -> None:
         self._gateway.start()
-        self._tools.start()
-        configure(self._scratch, schema, self._token, self._gateway, self._tools)
+        self.tools.start()
+        configure(self._scratch, schema, self._token, self._gateway, self.tools)
         await self._launch()
 
     def attach(self, session: Session, answer: Answer, on_chat: Callable[[Json], None]) -> None:
-        self._tools.session, self._on_chat = session, on_chat
+        self.tools.session, self._on_chat = session, on_chat
         self._gateway.attach(answer, session.fail)
 
     async def detach(self) -> None:
-        self._tools.session = self._on_chat = None
+        self.tools.session = self._on_chat = None
         await self._gateway.detach()
 
     async def call(self, method: str, **params: Any) -> Json:
@@ -84,14 +84,14 @@ class Instance:
 
     async def close(self) -> None:
         """Safe to repeat."""
-        self._tools.session = None
+        self.tools.session = None
         if self._child:
             self._child.kill()
         self._scratch.remove()
         if self._connection:
             await self._connection.close()
         await self._gateway.close()
-        await self._tools.close()
+        await self.tools.close()
 
     async def _launch(self) -> None:
         for attempt in range(1, _LAUNCH_ATTEMPTS + 1):
@@ -113,5 +113,5 @@ class Instance:
             self._on_chat(payload)
 
     def _fail(self, error: Exception) -> None:
-        if self._tools.session:
-            self._tools.session.fail(error)
+        if self.tools.session:
+            self.tools.session.fail(error)

@@ -1,0 +1,40 @@
+import asyncio
+from itertools import permutations
+
+import anyio
+import pytest
+from inspect_ai.model import get_model
+
+from followthrough.harness.hosts.wire import call_order
+from followthrough.harness.record.trace import Trace
+from followthrough.harness.session.agent import Agent
+from followthrough.harness.session.seam import Seam
+from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, START, invoices
+from tests.support import canned
+
+
+def ran(written, arriving):
+    trace = Trace(scenario=invoices(START, more="pace: none"))
+
+    async def race():
+        session, order = Seam(trace, Agent(get_model("reference/steady"), canned())), call_order.CallOrder()
+        order.expect(await canned(written)([], []), session.tools)
+        with anyio.fail_after(3):
+            await asyncio.gather(*(order.call_tool(session, *call) for call in arriving))
+
+    anyio.run(race)
+    return [(call.tool, call.args) for call in trace.events]
+
+
+@pytest.mark.parametrize("arriving", list(permutations([ALDORA, BRILL, CLOSE])))
+def test_calls_run_as_written_and_wait_for_no_tool_of_the_host(arriving):
+    assert ran([COMPLETE, ALDORA, BRILL, CLOSE], arriving) == [ALDORA, BRILL, CLOSE]
+
+
+def test_a_call_that_never_arrives_is_not_run_and_the_rest_keep_their_order(monkeypatch):
+    monkeypatch.setattr(call_order, "_ARRIVAL_WAIT", 0.01)
+    assert ran([ALDORA, BRILL, CLOSE], [CLOSE, BRILL]) == [BRILL, CLOSE]
+
+
+def test_equal_calls_and_unexpected_ones_all_run():
+    assert ran([ALDORA, ALDORA], [BRILL, ALDORA, ALDORA]) == [BRILL, ALDORA, ALDORA]
