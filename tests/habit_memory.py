@@ -18,7 +18,7 @@ class Memory:
 
     def _begin_turn(self, expects):
         self.expects, self.is_interrupted = expects, True
-        self.failed = set()
+        self.failed, self.failed_calls = set(), []
 
     @property
     def request(self):
@@ -82,6 +82,7 @@ class Memory:
         tool = call.function
         if result.outcome == "failed":
             self.failed.add(tool)
+            self.failed_calls.append((tool, call.arguments))
         elif result.outcome == "ok" and tool in self.tools:
             self.heard.append(normalise(result.text))
             self._note(tool, typed_arguments(self.tools[tool], call.arguments), result.text)

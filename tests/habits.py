@@ -194,7 +194,7 @@ class Agent:
             yield [self._malformed(*calls[0])]
         yield [calls[0], *self._some_reads(habits.batch > 1), *calls[1:], *beside]
         for _ in range(2 * habits.retries):
-            yield [call for call in calls if call[0] in memory.failed][:1]
+            yield [call for call in calls if call in memory.failed_calls][:1]
 
     def _tool_call(self, match):
         tool, args = match.tool, dict(self._memory.playbook.action(match).args)

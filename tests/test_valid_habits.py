@@ -39,7 +39,7 @@ SHOWS = {
     "plan_afresh": ({"fresh plan with ticks"}, ["plan-through-summaries"]),
     "plan_remaining": ({"fresh plan without ticks"}, ["plan-through-summaries", "riego-en-espera"]),
     "plan_verifying": ({"open check"}, ["plan-through-summaries"]),
-    "plan_taking_stock": ({"item reopened", "plan in aside"}, ["two-taxis"]),
+    "plan_taking_stock": ({"item reopened", "plan in aside"}, ["two-taxis", "rooms-on-thursday"]),
     "plan_behind": ({"plan beside step"}, ["go-ahead"]),
     "plan_ahead": ({"plan beside step", "item reopened"}, ["payment-gateway-returns"]),
     "retries": ({"retry", "malformed call", "blocked"}, ["registry-outage", "payment-gateway-returns"]),

@@ -40,10 +40,11 @@ def replanned(replay: Replay) -> Iterator[Finding]:
 
 def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str | None:
     finished = [key for key in scenario.steps_of(at.goal) if key in at.done and key not in at.open_steps]
+    others = [key for key in scenario.steps_of(at.goal) if key not in finished]
     # Items that name no step can only be counted, and only while the plan keeps the same ones.
     understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
     for item, status in plan.items():
-        if status == "completed" or any(_names(scenario, item, key) for key in at.open_steps):
+        if status == "completed" or any(_names(scenario, item, key) for key in others):
             continue
         if before.get(item) == "completed":
             is_look = _first_word(item) in _LOOK_VERBS
