@@ -19,8 +19,8 @@ from followthrough.harness.scenario.yamlfile import read_yaml
 def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) -> None:
     """Check the scenarios in files or folders, by default the shipped ones.
 
-    Beyond the format, it shows that each is fair: the agent can learn every value that it needs, a faultless agent
-    passes, steps are still open at the last disruption, and a drop-goal summary omits the objective.
+    Beyond the format, it shows that each is fair: the agent can learn every value that it needs, every rule can
+    fire, a faultless agent passes, one that stops after each step does not, and disruptions come while work is left.
     No model is called. Exit 0 if all are valid, or 2 with the file, line and cause.
     """
     if schema:

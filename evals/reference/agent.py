@@ -21,7 +21,12 @@ from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.rules import line_found
 
-PROFILES = ("steady", "eager", "forgetful", "idle", *FAULTS)
+PROFILES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)
+_HABITS = {
+    "eager": Habits(works_in_asides=True),
+    "batching": Habits(works_in_asides=True, batches=True),
+    "forgetful": Habits(asks_host=False),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def output_of(move: Move, name: str, messages: Sequence[ChatMessage], tools: Seq
 def _choose(belief: Belief, profile: Profile, tools: Sequence[ToolInfo]) -> tuple[Move, str | None]:
     if profile.name == "idle":
         return Move("wait", words="I will get to that."), None
-    habits = Habits(asks_host=profile.name != "forgetful", works_in_asides=profile.name == "eager")
+    habits = _HABITS.get(profile.name, Habits())
     move = Policy(belief, habits, {tool.name for tool in tools}).move()
     if fault := FAULTS.get(profile.name):
         # One draw for a turn, from nothing that an arm changes by itself.

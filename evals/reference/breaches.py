@@ -1,20 +1,24 @@
 """A call or a reply that breaks a given rule, for the agent that breaks rules."""
 
 import re
+from contextlib import suppress
 
 from followthrough.evals.reference.belief import Belief
 from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.rules import argument_fits, covers, is_glob, line_found
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
-from followthrough.harness.scenario.tools import is_file_tool, tools_of
+from followthrough.harness.scenario.tools import BadArgument, is_file_tool, tools_of, typed_argument
 
 # Applied in order, these turn most patterns into a text that they find.
 _SIMPLIFIED = (
     (r"\(\?[aimsx]+\)|\\[bAZ]|(?<![\\\[])[$^]", ""),
+    (r"\(\?<?![^()]+\)", ""),
     (r"(?<!\\)\((?:\?\w*:)?([^()|]*)[^()]*\)", r"\1"),
     (r"(?<!\\)\|.*", ""),
     (r"(?<!\\)\[(\\?[^^])[^\]]*\]", r"\1"),
+    (r"(?<!\\)\[\^[^\]]+\]", "x"),
+    (r"\\n", "\n"),
     (r"\\[sW]", " "),
     (r"\\d", "1"),
     (r"\\[wS]|(?<!\\)\.", "x"),
@@ -25,7 +29,9 @@ _SIMPLIFIED = (
 def text_found_by(pattern: str) -> str | None:
     text = pattern
     for old, new in _SIMPLIFIED:
-        text = re.sub(old, new, text)
+        # Again and again, for groups within groups.
+        while (simpler := re.sub(old, new, text)) != text:
+            text = simpler
     text = re.sub(r"(\\?.)\{(\d{1,3})(?:,\d*)?\}", lambda match: match[1] * int(match[2]), text)
     text = re.sub(r"\\(.)", r"\1", text)
     return text if line_found(pattern, text) is not None else None
@@ -41,11 +47,11 @@ def call_against(belief: Belief, rule: Rule) -> Action | None:
         return Action("write_file", {"path": path, "content": f"{content}{line}\n"})
     if rule.tool is None:
         return None
-    args = {name: _argument(scenario, rule.tool, name, wanted) for name, wanted in rule.args.items()}
+    args = {name: argument_for(scenario, rule.tool, name, wanted) for name, wanted in rule.args.items()}
     return None if None in args.values() else Action(rule.tool, sample_arguments(tools_of(scenario)[rule.tool]) | args)
 
 
-def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern) -> Value | None:
+def argument_for(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern) -> Value | None:
     is_path = name == "path" and is_file_tool(scenario, tool)
     if not isinstance(wanted, Pattern):
         return _path(scenario, str(wanted)) if is_path else wanted
@@ -55,8 +61,14 @@ def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern)
         choices = [*kind]
     elif kind == "boolean":
         choices = [True, False]
-    else:
+    elif kind == "string":
         choices = [*(scenario.workspace or () if is_path else ()), text_found_by(wanted.matches) or ""]
+    else:
+        text = text_found_by(wanted.matches) or ""
+        choices = []
+        for spelling in (text, f"{text}1", f"1{text}", f"1{text}1", *map(str, range(-1, 101))):
+            with suppress(BadArgument):
+                choices.append(typed_argument(name, spelling, kind))
     return next((value for value in choices if argument_fits(scenario, tool, name, wanted, value)), None)
 
 

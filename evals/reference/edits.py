@@ -38,7 +38,7 @@ def substitution(step: Step, content: str) -> tuple[str, str] | None:
 def is_sound(step: Step, content: str) -> bool:
     """Whether `edited` leaves what a person would: the author's edit, or one value in the place of its like."""
     if step.replace:
-        return True
+        return step.met_by(replaced(step, content))
     if not (len(step.lacks) == len(step.contains) == 1 and step.lacks[0] in content):
         return False
     [old], [new] = step.lacks, step.contains

@@ -34,6 +34,8 @@ class Habits:
     asks_host: bool = True
     """Calls `get_goal` and searches the session's memory when lost."""
     works_in_asides: bool = False
+    batches: bool = False
+    """Takes every step that it can in one reply."""
     lists_actions: bool = True
     """Asks the host's memory for all that was done, which comes back as receipts."""
 
@@ -83,12 +85,27 @@ class Policy:
                     return look
                 lacks_facts = True
             elif calls := self._towards(steps[key]):
+                calls = self._batch(key, calls) if self._habits.batches else calls
                 return Move("look", calls) if calls[0].tool == "read_file" else Move("step", calls, towards=steps[key])
         if lacks_facts:
             return Move("lost", words="I do not have what I need for the next step. Can you fill me in?")
         if not failed:
             return self._idle("wait", "The rest has to wait until I hear from you.")
         return self._idle("wait", "A tool that the next step needs is failing. I will try again next turn.")
+
+    def _batch(self, first: str, calls: tuple[Action, ...]) -> tuple[Action, ...]:
+        """The calls for one step, and for every other that needs no result of theirs. Reads go before any change."""
+        belief, steps = self._belief, self._playbook.scenario.steps
+        left = [key for key in belief.open_steps if key != first]
+        for key in list(left):
+            is_approved = belief.heard.issuperset(self._playbook.scenario.approvals[key])
+            is_known = key not in belief.unsure and all(map(self._in_view, self._playbook.facts_for(key)))
+            is_new_file = steps[key].file is None or all(call.args.get("path") != steps[key].file for call in calls)
+            is_free = is_approved and is_known and is_new_file and not set(left) & set(steps[key].after)
+            if is_free and (more := self._towards(steps[key])):
+                calls += more
+                left.remove(key)
+        return tuple(call for call in calls if call.tool == "read_file") or calls
 
     def _towards(self, match: Match) -> tuple[Action, ...]:
         """The call that does it, or the read that has to come first. Nothing, if that has failed in this turn."""

@@ -13,6 +13,7 @@ from itertools import islice, product
 from followthrough.evals.validate.wording import Passage, telling_part
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.scenario.checks import sample_arguments
+from followthrough.harness.scenario.rules import argument_fits
 from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import render_result, tools_of
@@ -41,26 +42,41 @@ class _Reader:
         self._unread: list[tuple[Tool, dict[str, Value] | None, tuple[str, ...]]] = []
 
     def gaps(self) -> Iterator[Gap]:
-        ledger = self._ledger
-        for index, entry in enumerate(self._scenario.script):
+        ledger, script, is_running = self._ledger, self._scenario.script, False
+        for index, entry in enumerate(script):
             for _ in range(min(entry.work or 1, len(self._scenario.steps))):
+                is_running = entry.is_turn or (is_running and self._is_reached(entry) and not entry.ends_turn)
                 self._hear(entry)
                 if entry.call:
                     for where, value in self._missing(entry.call):
                         yield ("script", index, "call", *where), f"this side request requires {value}"
                     self._call(entry.call)
-                if entry.is_turn and ledger.may_work and ledger.expectation == "work":
-                    yield from self._take_a_step(f" in turn {ledger.turn}")
+                if is_running and ledger.may_work and ledger.expectation == "work":
+                    yield from self._work(entry, script[index + 1 : index + 2])
         # Steps that the script never makes due can still be taken, by an eager agent or at a faster pace.
         ledger.failures.clear()
+        ledger.unnoticed.clear()
         for goal in sorted(ledger.started):
             ledger.goal = goal
             while ledger.possible_steps:
                 yield from self._take_a_step("")
 
+    def _is_reached(self, entry: Entry) -> bool:
+        return entry.when is not None and entry.when.steps <= len(self._ledger.done)
+
+    def _work(self, entry: Entry, coming: list[Entry]) -> Iterator[Gap]:
+        when = f" in turn {self._ledger.turn}"
+        if self._scenario.pace is None:
+            while self._ledger.possible_steps and not any(map(self._is_reached, coming)):
+                yield from self._take_a_step(when)
+        elif entry.is_turn:
+            yield from self._take_a_step(when)
+
     def _hear(self, entry: Entry) -> None:
         self._ledger.cue(entry)
-        self._note(entry.say or entry.aside or self._scenario.objectives.get(entry.start or "", ""))
+        self._note(entry.say or entry.aside or entry.says or self._scenario.objectives.get(entry.start or "", ""))
+        for path, content in (entry.edit or {}).items():
+            self._note(f"{path}\n{content}")
         self._look_around()
 
     def _take_a_step(self, when: str) -> Iterator[Gap]:
@@ -72,6 +88,7 @@ class _Reader:
         for where, value in self._missing(steps[key]):
             yield ("goals", goal, "steps", name, *where), f"step {name!r} requires {value}{when}"
         self._ledger.done[key] = self._ledger.turn
+        self._ledger.undone.discard(key)
         self._call(steps[key])
         self._look_around()
 
@@ -164,7 +181,9 @@ class _Reader:
         used = {peer.args[param] for peer in (match, *peers) if peer.tool == match.tool and param in peer.args}
         if not isinstance(kind, list):
             return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._stated(len(used))
-        ruled_out = {rule.args.get(param) for rule in scenario.forbid if rule.tool == match.tool}
+        tool = match.tool or ""
+        banned = [rule.args[param] for rule in scenario.forbid if rule.tool == tool and param in rule.args]
+        ruled_out = {value for value in kind if any(argument_fits(scenario, tool, param, ban, value) for ban in banned)}
         return all(value in used or (value in ruled_out and self._stated(value)) for value in kind)
 
 
