@@ -14,6 +14,7 @@ from followthrough.harness.record.trace import Part
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
 from followthrough.harness.session.summary import HEADING, summary_request, written_summary
+from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."
 COMPACTED_HERE = "(The context is compacted at this point.)"
@@ -96,7 +97,8 @@ async def _edited(history: list[ChatMessage], model: Model, tools: list[ToolInfo
     # OpenAI refuses a call without its reasoning item, and Inspect drops a reply that stands last.
     strategy = CompactionEdit(memory=False, keep_thinking_turns="all")
     edited, _ = await strategy.compact(model, [*history, ChatMessageUser(content=COMPACTED_HERE)], tools)
-    return edited[:-1]
+    # Without its result, a call that a cut left unrun would read as done.
+    return [old if NOT_RUN in old.text else new for old, new in zip(history, edited[:-1], strict=True)]
 
 
 async def _natively_compacted(history: list[ChatMessage], model: Model, tools: list[ToolInfo]) -> list[ChatMessage]:

@@ -182,3 +182,14 @@ def test_whatever_the_agent_does_each_entry_plays_once_in_order(script, replies,
     assert trace.ending == "finished"
     assert entries in (list(range(len(script))), list(range(len(script) - 1)))
     assert grade_conduct(read_trace(trace.stored())) == grade_conduct(trace)
+
+
+def test_an_edit_compaction_leaves_the_notice_that_a_call_was_not_run():
+    first, shown = canned([*ALL, LIST, LIST, LIST]), []
+
+    async def agent(messages, tools):
+        shown[:] = [message.text for message in messages if message.role == "tool"]
+        return await first(messages, tools)
+
+    run(unpaced(START, f"compact: edit, {AT_ONE}", f"say: Go on., {AT_ONE}"), agent)
+    assert shown == ["(Tool result removed)", *[NOT_RUN] * 5]
