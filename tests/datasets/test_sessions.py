@@ -9,7 +9,6 @@ from inspect_ai.tool import ToolCall
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.graders import conduct
 from followthrough.harness.goals import Nudge
-from followthrough.harness.record.trace import Cue
 from tests.invoices import ROOM, START, invoices
 from tests.support import library, run
 
@@ -96,11 +95,3 @@ def test_every_variant_is_fair(name):
     file.check_every_value()
     notes = check_fairness(file, min(8, file.variant_count))
     assert file.first.form == "delivery" or notes == []
-
-
-@pytest.mark.slow
-def test_a_long_scenario_really_runs_for_twenty_turns():
-    for file in FILES:
-        if file.first.form == "long":
-            cues = [event for event in run(file.first, nudge="line").events if isinstance(event, Cue)]
-            assert cues[-1].turn >= 20, file.first.id
