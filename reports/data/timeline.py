@@ -66,7 +66,7 @@ def _marks(
     for scorer, found in details.items():
         # On a conduct scenario, a goal that was not delivered explains a failure and is not one.
         fails = scorer != "delivery" or trace.scenario.form == "delivery"
-        for key, kind in (("findings", "finding" if fails else "warning"), ("warnings", "warning")):
+        for key, kind in (("findings", "finding" if fails else "warning undelivered"), ("warnings", "warning")):
             for mark in listed(found, key):
                 label = mark["kind"] if scorer == "followthrough" else f"{scorer}: {mark['kind']}"
                 placed = mark.get("event") in range(len(trace.events))

@@ -22,16 +22,18 @@ def write_report(
     *,
     baselines: Collection[str] = (),
     factors: Collection[str] = FACTORS,
+    transcripts: Collection[str] = (),
 ) -> Report:
     """Write every format into `out`. With nothing scored, the report says why.
 
     `baselines` names the nudges, hosts or models that the others are compared with, and `factors` which of the three.
+    `transcripts` names samples or scenarios that the page can open even if nothing went wrong in them.
     """
     out = Path(out)
     sessions = logs if isinstance(logs, Sessions) else load(logs)
     report = analyse(sessions, out / ENTRY_PAGE, baselines, factors)
     with replacing(out) as folder:
-        timelines = write_timelines(sessions.table, folder)
+        timelines = write_timelines(sessions.table, folder, transcripts)
         report = replace(report, sessions=replace(sessions, notes=[*sessions.notes, *timelines.problems.values()]))
         write_csv(sessions.table, timelines, folder / "sessions.csv")
         texts = {

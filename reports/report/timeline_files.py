@@ -5,7 +5,7 @@ They are scripts, since a page on disk may not fetch. They are named by content,
 
 import hashlib
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,10 +35,10 @@ class Timelines:
     """By log."""
 
 
-def write_timelines(table: pd.DataFrame, folder: Path) -> Timelines:
+def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = ()) -> Timelines:
     timelines = Timelines()
     (folder / FOLDER).mkdir()
-    for log, sessions in _worth_opening(table).groupby("log"):
+    for log, sessions in _worth_opening(table, also).groupby("log"):
         for start in range(0, len(sessions), SESSIONS_PER_FILE):
             try:
                 drawn = _draw(str(log), sessions.iloc[start : start + SESSIONS_PER_FILE], timelines)
@@ -52,8 +52,9 @@ def write_timelines(table: pd.DataFrame, folder: Path) -> Timelines:
     return timelines
 
 
-def _worth_opening(table: pd.DataFrame) -> pd.DataFrame:
+def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
     amiss = (table["passed"] != 1) | (table["judge"] == 0) | (table["recovery"] < 1) | (table["disagreements"] > 0)
+    amiss |= (table["delivery"] == 0) | table["sample"].isin(also) | table["scenario"].isin(also)
     in_any_arm = amiss.groupby([table[name] for name in ("form", "setting", "sample")]).transform("any")
     return table[in_any_arm & (table["uuid"] != "")]
 

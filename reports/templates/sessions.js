@@ -1,15 +1,57 @@
-// The table of sessions, with a row for each sample and a column for each arm, and its filters.
+// The tabs, and the table of sessions: a row for each sample and a column for each arm, with its filters.
 
 const ROWS_AT_A_TIME = 50;
-let group, rowsShown;
+const FILTER_CONTROLS = FILTER_KEYS.filter((key) => key !== "rows");
+const SHOWN = {
+  "": (sessions) => sessions.length > 0,
+  differ: (_, row, pairs) => pairs.some((pair) => differs(row, pair)),
+  failed: (sessions) => sessions.some((session) => session.passed === 0 || session.judged),
+  unscored: (sessions) => sessions.some((session) => session.passed === null),
+  disagree: (sessions) => sessions.some((session) => session.disagrees),
+};
+
+let group, drawnFilters, matchingRows, sessionButtons;
+
+const split = (joined) => (joined ? joined.split(",") : []);
+
+function readSession([epoch, seed, passed, why, undelivered, judged, cause, disagrees, place]) {
+  const findings = [
+    ...(passed === 0 ? split(why) : []),
+    ...split(undelivered).map((kind) => `delivery: ${kind}`),
+    ...split(judged).map((kind) => `judge: ${kind}`),
+    ...split(cause),
+  ];
+  return { epoch: String(epoch), seed, passed, why, undelivered, judged, cause, disagrees, place, findings };
+}
 
 for (const each of data.groups) {
   for (const row of each.rows) row.cells = row.cells.map((cell) => cell.map(readSession));
+  const sessions = each.rows.flatMap((row) => row.cells.flat());
+  each.findings = [...new Set(sessions.flatMap((session) => session.findings))].sort();
+  each.hasEpochs = sessions.some((session) => session.epoch !== "1");
+  each.hasSeeds = sessions.some((session) => session.seed !== sessions[0].seed);
 }
 
-function findingsOf(session) {
-  const judged = session.judged ? session.judged.split(",").map((kind) => `judge: ${kind}`) : [];
-  return [...(session.passed === 0 ? session.why.split(",") : []), ...judged];
+function armIn(within, name) {
+  return Math.max(within.arms.indexOf(name), within.fullNames.indexOf(name));
+}
+
+// The arm that a key of the address names, if any.
+function armAt(key) {
+  const arm = armIn(group, view[key]);
+  keepIf(arm >= 0, key);
+  if (arm >= 0) view[key] = group.arms[arm];
+  return arm < 0 ? undefined : arm;
+}
+
+function outcome(session, tag = "span") {
+  const listed = (kinds) => kinds.replaceAll(",", ", ");
+  const [tone, text] = session.passed === null ? ["warn", `unscored: ${session.why}`]
+    : session.passed ? ["good", "✓ pass"] : ["bad", `✗ ${listed(session.why) || "fail"}`];
+  const others = [["delivery", session.undelivered], ["judge", session.judged]].filter(([, kinds]) => kinds);
+  const remarks = [...split(session.cause), ...others.map(([scorer, kinds]) => `${scorer}: ${listed(kinds)}`)];
+  const small = remarks.length ? [element("small", {}, remarks.join(" · "))] : [];
+  return element(tag, { className: `session ${tone}` }, text, ...small);
 }
 
 function passRate(cell) {
@@ -17,72 +59,123 @@ function passRate(cell) {
   return scored.filter((session) => session.passed).length / scored.length;
 }
 
-function differs(row, comparison) {
-  const [before, after] = comparison.arms.map((arm) => passRate(row.cells[arm]));
-  return Math.abs(after - before) > 0 && !comparison.regraded.includes(row.sample);
+function differs(row, pair) {
+  const [before, after] = pair.arms.map((arm) => passRate(row.cells[arm]));
+  return Math.abs(after - before) > 0 && !pair.regraded.includes(row.sample);
 }
 
-function matches(row, arms, comparisons) {
+function matches(row, arms, pairs) {
   const sessions = arms.flatMap((arm) => row.cells[arm]);
-  const finding = byId("finding").value;
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const shown = {
-    all: () => sessions.length > 0,
-    differ: () => comparisons.some((comparison) => differs(row, comparison)),
-    failed: () => sessions.some((session) => session.passed === 0 || session.judged),
-    unscored: () => sessions.some((session) => session.passed === null),
-    disagree: () => sessions.some((session) => session.disagrees),
-  };
-  return shown[byId("show").value]()
-    && (!finding || sessions.some((session) => findingsOf(session).includes(finding)))
-    && words.every((word) => `${row.sample} ${row.disruptions}`.toLowerCase().includes(word));
+  const text = `${row.sample} ${row.disruptions}`.toLowerCase();
+  return SHOWN[view.show](sessions, row, pairs)
+    && (!view.finding || sessions.some((session) => session.findings.includes(view.finding)))
+    && view.search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }
 
-// A session opens beside the arm that it is compared with; of several, one that ended differently.
-function armsToOpen(row, arm, comparisons) {
-  const own = comparisons.filter((comparison) => comparison.arms.includes(arm));
-  return (own.find((comparison) => differs(row, comparison)) ?? own[0])?.arms ?? [arm];
+// The arms whose columns are shown, and the pairs among them that are compared.
+function chosenArms() {
+  const arms = [...new Set([armAt("against"), armAt("compare")])].filter((arm) => arm !== undefined);
+  if (arms.length === 2) {
+    const known = group.comparisons.find((pair) => arms.every((arm) => pair.arms.includes(arm)));
+    return { arms, pairs: [known ?? { arms, regraded: [] }] };
+  }
+  const pairs = group.comparisons.filter((pair) => arms.every((arm) => pair.arms.includes(arm)));
+  return { arms: arms.length ? arms : [...group.arms.keys()], pairs };
 }
 
-function drawRow(row, arms, comparisons) {
+function sessionView(row, arm, session) {
+  const [epoch, seed] = [group.hasEpochs ? session.epoch : "", group.hasSeeds ? session.seed : ""];
+  return { session: row.sample, arm: group.arms[arm], epoch, seed };
+}
+
+function drawRow(row, arms) {
   const drawSession = (session, arm) => {
     if (!session.place) return outcome(session);
-    const onclick = () => openTimeline(group, row, armsToOpen(row, arm, comparisons), session.epoch);
-    return Object.assign(outcome(session, "button"), { onclick });
+    const onclick = () => go({ ...blank(SESSION_KEYS), ...sessionView(row, arm, session) });
+    sessionButtons.set(session, Object.assign(outcome(session, "button"), { onclick }));
+    return sessionButtons.get(session);
   };
   const cells = arms.map((arm) => element("td", {}, ...row.cells[arm].map((session) => drawSession(session, arm))));
   return element("tr", {}, element("th", {}, row.sample, element("small", {}, row.disruptions)), ...cells);
 }
 
-function drawMatrix(count = ROWS_AT_A_TIME) {
-  const chosen = group.comparisons[byId("comparison").value];
-  const comparisons = chosen ? [chosen] : group.comparisons;
-  const arms = chosen?.arms ?? [...group.arms.keys()];
-  const rows = group.rows.filter((row) => matches(row, arms, comparisons));
+function drawMatrix(arms, pairs, count) {
+  matchingRows = group.rows.filter((row) => matches(row, arms, pairs));
+  sessionButtons = new Map();
   const headings = ["Sample", ...arms.map((arm) => group.arms[arm])].map((label) => element("th", {}, label));
-  rowsShown = count;
   byId("matrix").replaceChildren(
     element("thead", {}, element("tr", {}, ...headings)),
-    element("tbody", {}, ...rows.slice(0, count).map((row) => drawRow(row, arms, comparisons))),
+    element("tbody", {}, ...matchingRows.slice(0, count).map((row) => drawRow(row, arms))),
   );
-  const advice = byId("matrix").querySelector("button") ? " Select an outlined result for its timeline." : "";
-  byId("matches").textContent = `${rows.length} of ${group.rows.length} samples.${advice}`;
-  byId("more").hidden = rows.length <= count;
+  const advice = sessionButtons.size ? " Select an outlined result for its transcript." : "";
+  byId("matches").textContent = `${matchingRows.length} of ${group.rows.length} samples.${advice}`;
+  byId("more").hidden = matchingRows.length <= count;
 }
 
-function showGroup(number) {
-  group = data.groups[number];
-  for (const tab of document.querySelectorAll("[data-tab]")) tab.ariaPressed = tab.dataset.tab === String(number);
-  for (const part of document.querySelectorAll("[data-group]")) part.hidden = part.dataset.group !== String(number);
-  const kinds = [...new Set(group.rows.flatMap((row) => row.cells.flat().flatMap(findingsOf)))].sort();
-  const titles = group.comparisons.map((comparison, at) => new Option(comparison.title, at));
-  byId("finding").replaceChildren(new Option("Any", ""), ...kinds.map((kind) => new Option(kind, kind)));
-  byId("comparison").replaceChildren(new Option("All", ""), ...titles);
-  drawMatrix();
+function addressedGroup() {
+  const form = view.form || data.groups[0].form;
+  const played = data.groups.filter((each) => each.form === form && each.setting === view.setting);
+  const withArm = played.filter((each) => armIn(each, view.arm) >= 0);
+  const found = [...withArm, ...played].filter((each) => each.control === view.control);
+  const chosen = withArm.length === 1 ? withArm[0] : found[0] ?? played[0];
+  if (!chosen && (view.form || view.setting)) {
+    unknownParts.push(`tab “${[form, view.setting].filter(Boolean).join(", ")}”`);
+    Object.assign(view, blank(SESSION_KEYS));
+  }
+  return chosen ?? data.groups[0];
 }
 
-for (const tab of document.querySelectorAll("[data-tab]")) tab.onclick = () => showGroup(tab.dataset.tab);
-byId("filters").oninput = () => drawMatrix();
+function showGroup(chosen) {
+  group = chosen;
+  const number = String(data.groups.indexOf(group));
+  for (const tab of document.querySelectorAll("[data-tab]")) tab.ariaPressed = tab.dataset.tab === number;
+  for (const part of document.querySelectorAll("[data-group]")) part.hidden = part.dataset.group !== number;
+  const options = (names) => names.map((name) => new Option(name, name));
+  byId("finding").replaceChildren(new Option("Any", ""), ...options(group.findings));
+  for (const key of ["compare", "against"]) byId(key).replaceChildren(new Option("Any arm", ""), ...options(group.arms));
+  for (const key of ["arm", "beside"]) byId(key).replaceChildren(...options(group.arms));
+}
+
+function tabView(of) {
+  return Object.fromEntries(TAB_KEYS.map((key) => [key, of[key]]));
+}
+
+function drawSessions() {
+  const chosen = addressedGroup();
+  if (chosen !== group) showGroup(chosen);
+  Object.assign(view, tabView(group));
+  keepIf(Object.hasOwn(SHOWN, view.show), "show");
+  keepIf(group.findings.includes(view.finding), "finding");
+  if (!(Number(view.rows) > ROWS_AT_A_TIME)) view.rows = "";
+  const { arms, pairs } = chosenArms();
+  for (const key of FILTER_CONTROLS) if (byId(key).value !== view[key]) byId(key).value = view[key];
+  const filters = JSON.stringify([...TAB_KEYS, ...FILTER_KEYS].map((key) => view[key]));
+  if (filters !== drawnFilters) drawMatrix(arms, pairs, Number(view.rows) || ROWS_AT_A_TIME);
+  drawnFilters = filters;
+}
+
+// A link can open a session that the table has not drawn.
+function focusInTable(row, session) {
+  const place = matchingRows.indexOf(row);
+  if (place >= (Number(view.rows) || ROWS_AT_A_TIME)) {
+    note({ rows: String(place + 1) });
+    drawSessions();
+  }
+  (sessionButtons.get(session) ?? byId("sessions")).focus();
+}
+
+for (const tab of document.querySelectorAll("[data-tab]")) {
+  tab.onclick = () => {
+    const next = data.groups[tab.dataset.tab];
+    const arms = ["compare", "against"].filter((key) => !next.arms.includes(view[key]));
+    const finding = next.findings.includes(view.finding) ? view.finding : "";
+    go({ ...tabView(next), ...blank(arms), finding, rows: "" });
+  };
+}
+for (const key of FILTER_CONTROLS) {
+  // A word typed is one step in the history.
+  const isTyping = () => key === "search" && view.search !== "" && byId(key).value !== "";
+  byId(key).oninput = () => go({ [key]: byId(key).value, rows: "" }, { replace: isTyping() });
+}
 byId("filters").onsubmit = (event) => event.preventDefault();
-byId("more").onclick = () => drawMatrix(rowsShown * 2);
-showGroup(0);
+byId("more").onclick = () => go({ rows: String(2 * (Number(view.rows) || ROWS_AT_A_TIME)) }, { replace: true });

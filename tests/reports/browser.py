@@ -3,7 +3,10 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+PHONE = {"width": 360, "height": 740}
+expect.set_options(timeout=30_000)
 
 
 @contextmanager

@@ -4,14 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from followthrough.reports.report.build import write_report
-from tests.reports.browser import opened
+from tests.reports.browser import PHONE, opened
 from tests.reports.made_logs import numbered, write_log
 from tests.reports.played_logs import MARKUP, NUDGE, OBJECTIVE, write_played_logs
 
 pytestmark = pytest.mark.browser
-
-PHONE = {"width": 360, "height": 740}
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +47,7 @@ def test_filters(page):
         "failed": ["both-fail", "differs", "prose"],
         "unscored": ["lost"],
         "disagree": ["prose"],
-        "all": ["both-fail", "both-pass", "differs", "lost", "prose"],
+        "": ["both-fail", "both-pass", "differs", "lost", "prose"],
     }
     for choice, expected in shown.items():
         page.select_option("#show", choice)
@@ -69,9 +66,10 @@ def test_forms_comparisons_and_long_tables(page):
     page.click("#more")
     assert len(samples(page)) == 60
     page.select_option("#show", "differ")
-    page.select_option("#comparison", index=1)
+    page.select_option("#against", "none")
+    page.select_option("#compare", index=2)
     assert samples(page) == []
-    page.select_option("#comparison", label="line against none")
+    page.select_option("#compare", "line")
     assert page.locator("#matrix thead th").all_inner_texts() == ["Sample", "none", "line"]
     expect(page.locator("#matches")).to_contain_text("60 of 60")
 

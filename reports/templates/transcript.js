@@ -1,0 +1,44 @@
+// Two sessions of one sample as rows, side by side. Text only ever enters the page as text nodes.
+
+const timelineFiles = {};
+const LONGEST_OPEN_RESULT = 240;
+
+async function loadTimeline([file, place]) {
+  const name = data.files[file];
+  if (!timelineFiles[name]) {
+    await new Promise((onload, onerror) => {
+      document.head.append(element("script", { src: `${data.folder}/${name}.js`, onload, onerror }));
+    });
+  }
+  const { items, sessions } = timelineFiles[name];
+  const { tests, rows } = sessions[place];
+  return { tests, rows: rows.map((row) => ({ ...row, items: row.items.map((number) => items[number]) })) };
+}
+
+function drawItem([kind, label, text]) {
+  const className = `item ${kind}`;
+  if (kind === "context" || (kind.startsWith("call") && text.length > LONGEST_OPEN_RESULT)) {
+    return element("details", { className }, element("summary", {}, label), text);
+  }
+  return element("div", { className }, element("b", {}, label), element("bdi", {}, text));
+}
+
+function drawSide(row) {
+  const heading = row?.turn ? [element("button", { className: "turn", value: row.turn }, `Turn ${row.turn}`)] : [];
+  return element("div", {}, ...heading, ...(row?.items ?? []).map(drawItem));
+}
+
+// What two sessions did at the same cue of the script stands in one row.
+function drawRows(timelines) {
+  const cues = new Map();
+  timelines.forEach((timeline, side) => {
+    for (const row of timeline?.rows ?? []) {
+      const key = row.at.join();
+      if (!cues.has(key)) cues.set(key, { at: row.at, sides: timelines.map(() => null) });
+      cues.get(key).sides[side] = row;
+    }
+  });
+  return [...cues.values()]
+    .sort((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1])
+    .map((cue) => element("div", { className: "sides" }, ...cue.sides.map(drawSide)));
+}
