@@ -1,4 +1,4 @@
-"""Cuts on the hosts that start quickly. OpenClaw's are with its other sessions, which share its processes."""
+"""Cuts on the hosts that start quickly."""
 
 import pytest
 
