@@ -64,8 +64,8 @@ class NotebookHost:
         while True:
             try:
                 output = await self.session.generate(self.request(), [*self.session.tools, *GOAL_TOOLS])
-            except ContextFull:
-                await self.compact("drop-goal")
+            except ContextFull as full:
+                await self.compact(full.strategy)
                 continue
             self.history.append(output.message)
             if not output.message.tool_calls:
