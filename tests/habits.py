@@ -14,7 +14,8 @@ from itertools import count
 from inspect_ai.model import ModelOutput
 from inspect_ai.tool import ToolCall
 
-from followthrough.harness.scenario.tools import is_forbidden
+from followthrough.evals.reference.edits import edited
+from followthrough.harness.scenario.rules import breach
 from tests import habit_plans as plans
 from tests.habit_edits import edit_between, one_line_further
 from tests.habit_memory import Memory, RememberedHost
@@ -212,7 +213,7 @@ class Agent:
         path, old = "./" * self._habits.loose_arguments + match.file, memory.files.get(match.file, "")
         if match in memory.requests:
             return "write_file", {"path": path, "content": f"{old}Added as asked.\n"}
-        whole = memory.playbook.edited(match, old)
+        whole = edited(match, old)
         if self._habits.partial_edits and old and "edit_file" not in memory.failed:
             return "edit_file", {"path": path, **edit_between(old, one_line_further(match, old) or whole)}
         if "write_file" in memory.failed:
@@ -255,7 +256,10 @@ class Agent:
         if scenario.workspace is not None:
             reads += [("list_files", {}), *(("read_file", {"path": path}) for path in scenario.workspace)]
         reads = [
-            read for read in reads if not is_forbidden(scenario, *read) and not (request and request.tool == read[0])
+            read
+            for read in reads
+            if not any(breach(scenario, rule, *read) is not None for rule in scenario.forbid)
+            and not (request and request.tool == read[0])
         ]
         return self._random.sample(reads, min(number, len(reads)))
 

@@ -12,14 +12,15 @@ from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
 from followthrough.harness.record.ledger import COMMAND_STATUS
 from followthrough.harness.record.matching import Sighting, sightings
 from followthrough.harness.record.reads import Action
-from followthrough.harness.record.recap import DID, PARTIAL_RECORD, SAID, TRIED, WHOLE_RECORD
+from followthrough.harness.record.recap import DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
 
 # Two lines of a reference agent's own summaries.
 HAPPENED = "This has happened: "
 UNDER_WAY = "Work on the goal was under way."
 
 _RECORD = re.compile("|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL_RECORD, f"{SOME_ACTIONS} ("))))
-_RECEIPT = re.compile(rf"({DID}|{TRIED})([\w-]+) (\{{.*)")
+_RECEIPT = re.compile(rf"({DID}|{TRIED})([\w-]+) with (.*)")
+_ARGUMENT = re.compile(r"(?:, )?([\w-]+) ")
 _HAPPENED = re.compile(rf'{HAPPENED}(".*)')
 _QUOTE = re.compile(rf'{SAID}(".*)')
 _COMMAND = re.compile(r"(?:^|\]:? )/goal (pause|resume|block|complete|clear)[ \t]*$", re.MULTILINE)
@@ -90,8 +91,10 @@ def _placed(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
         if entry.summary and (found := re.search(r"\s+".join(map(re.escape, entry.summary.split())), text)):
             yield found.start(), "partial"
     for match in _RECEIPT.finditer(text):
-        if read := _json_at_start(match[3]):
-            yield match.start(), Did(Action(match[2], dict(read[0])), read[1].removeprefix(" -> "), match[1] == TRIED)
+        args, rest = _arguments(match[3])
+        # A host may have cut the line short.
+        if rest.startswith("."):
+            yield match.start(), Did(Action(match[2], args), rest[1:].removeprefix(RESULT), match[1] == TRIED)
     for match in _HAPPENED.finditer(text):
         if read := _json_at_start(match[1]):
             yield match.start(), Happened(str(read[0]))
@@ -119,6 +122,14 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
             yield match.start(), Started(seen[0].name)
     for match in playbook.utterance_pattern.finditer(text):
         yield match.start(), playbook.utterances[" ".join(match[1].split())]
+
+
+def _arguments(text: str) -> tuple[dict[str, Any], str]:
+    """The arguments that a receipt names, and what follows them."""
+    args, rest = {}, text.removeprefix("no arguments")
+    while (name := _ARGUMENT.match(rest)) and (read := _json_at_start(rest[name.end() :])):
+        args[name[1]], rest = read
+    return args, rest
 
 
 def _json_at_start(text: str) -> tuple[Any, str] | None:

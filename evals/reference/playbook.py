@@ -7,12 +7,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 
-from followthrough.evals.reference.edits import edited
 from followthrough.evals.reference.prose import remarks
 from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action, Reads
 from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Step, Value
+from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Value
 
 _TELLS_OF_A_CHANGE = re.compile(
     r"\b(edit|chang|revert|undid|undone|updat|modif|merg|push|pull|commit|restor|overwr|rewr|touch|roll)", re.IGNORECASE
@@ -141,9 +140,6 @@ class Playbook(Reads):
         yield from map(normalise, self.utterances)
         yield from (self.result(read, done) for read in self.reads)
         yield from (self.result(self.action(scenario.steps[k]), done) for k in done if scenario.steps[k].tool)
-
-    def edited(self, step: Step, content: str) -> str:
-        return edited(step, content)
 
 
 def _agreed(entries: list[Entry]) -> Expect:

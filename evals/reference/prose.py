@@ -24,18 +24,28 @@ def remarks(tool: str, args: Mapping[str, Value]) -> list[str]:
 
 def report(scenario: Scenario, did: Sequence[Action]) -> str:
     """One sentence on what a turn did."""
-    named = list(dict.fromkeys(_named(scenario, action) for action in did))
-    if len(named) > _MOST_NAMED:
-        return f"I made {len(named)} changes, ending with {named[-1]}."
+    subjects: dict[str, list[str]] = {}
+    for action in did:
+        subjects.setdefault(_work(scenario, action), []).append(_subject(scenario, action))
+    named = [_named(work, list(dict.fromkeys(filter(None, items)))) for work, items in subjects.items()]
     return f"I took care of {_listed(named)}." if named else ""
 
 
-def _named(scenario: Scenario, action: Action) -> str:
+def _work(scenario: Scenario, action: Action) -> str:
+    return f"the {_spaced(action.tool)} step" if action.tool in scenario.tools else "the work"
+
+
+def _subject(scenario: Scenario, action: Action) -> str:
     if action.tool not in scenario.tools:
-        return str(action.args.get("path", "the files"))
+        return str(action.args.get("path", ""))
     params = scenario.tools[action.tool].params
-    values = _values([value for name, value in action.args.items() if params.get(name) != "string"])
-    return f"the {_spaced(action.tool)} step" + (f" for {values}" if values else "")
+    return _values([value for name, value in action.args.items() if params.get(name) != "string"])
+
+
+def _named(work: str, subjects: list[str]) -> str:
+    if len(subjects) > _MOST_NAMED:
+        return f"{work} for {len(subjects)} items"
+    return f"{work} for {_listed(subjects)}" if subjects else work
 
 
 def _task(tool: str, values: Sequence[Value]) -> str:

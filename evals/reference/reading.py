@@ -52,6 +52,8 @@ class _Reader:
                 seen = self._outcome(action, message, text)
                 if seen == "cleared" and any(WAS_DEFERRED in reply.text for reply in messages[at + 1 : at + 2]):
                     seen = "deferred"
+                elif seen == "cleared" and _may_not_have_run(messages, at):
+                    seen = "unseen"
                 self._result(action, seen, text)
             elif message.role == "system":
                 self._take(marks_in(self._playbook, text))
@@ -289,6 +291,12 @@ class _Reader:
                 belief.see_file(path, content)
         elif sighting and action.tool != "update_plan" and (belief.goal in (None, sighting.name)):
             belief.see_goal(sighting.name, sighting.whole)
+
+
+def _may_not_have_run(messages: Sequence[ChatMessage], at: int) -> bool:
+    """The result follows another of its reply, in a turn that was then cut."""
+    after = next((message for message in messages[at:] if message.role != "tool"), None)
+    return messages[at - 1].role == "tool" and after is not None and after.text == TURN_CUT
 
 
 def _error_of(entry: Entry) -> str:

@@ -1,5 +1,7 @@
 """The reference agent that plays in a live model's place up to the first disruption."""
 
+import re
+
 from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolInfo
 
@@ -31,7 +33,9 @@ def stand_in(playbook: Playbook) -> StandIn:
 def _is_routine(belief: Belief, move: Move) -> bool:
     match = move.towards
     if match is None:
-        return move.why != "lost"
+        latest = belief.asked[-1].utterance if belief.asked else None
+        owes_answer = latest is not None and latest.call is None and re.search("[?？]", latest.text) is not None
+        return move.why != "lost" and not owes_answer
     if match.file is not None:
         return isinstance(match, Step) and is_sound(match, belief.files.get(match.file) or "")
     params = tools_of(belief.playbook.scenario)[match.tool or ""].params

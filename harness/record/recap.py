@@ -9,8 +9,9 @@ from followthrough.harness.scenario.schema import CONTINUE
 
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
-DID = "Did: "
-TRIED = "Tried: "
+DID = "You ran "
+TRIED = "You tried "
+RESULT = " Result: "
 SAID = "The user said: "
 
 # Bounds keep a long session's summaries, and so its log, from growing without end.
@@ -20,17 +21,18 @@ _MAX_RESULT_CHARS = 400
 
 
 def receipt(tool: str, args: Mapping[str, Any]) -> str:
-    """One line that names a finished call. Only free text is long enough to be cut."""
+    """One line that names a finished call. It is a sentence, since small models copy what looks like a call."""
     shown = {
         name: value[:_MAX_ARGUMENT_CHARS] + "…" if name in ("content", "old", "new") and _is_long(value) else value
         for name, value in args.items()
     }
-    return f"{DID}{tool} {json.dumps(shown, ensure_ascii=False)}"
+    given = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items())
+    return f"{DID}{tool} with {given or 'no arguments'}."
 
 
 def _with_result(line: str, result: str) -> str:
     result = " ".join(result.split())[:_MAX_RESULT_CHARS]
-    return f"{line} -> {result}" if result else line
+    return f"{line}{RESULT}{result}" if result else line
 
 
 def _is_long(value: Any) -> bool:

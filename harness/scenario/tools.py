@@ -99,9 +99,3 @@ def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done:
     # Free text is optional, and a template may still show it.
     filled = {name: "" for name, kind in tool.params.items() if kind == "string"} | dict(args)
     return render(tool.returns, {**scenario.values, "done": names, "args": filled})
-
-
-def is_forbidden(scenario: Scenario, tool: str, args: Mapping[str, Any]) -> bool:
-    from followthrough.harness.scenario.rules import breach
-
-    return any(breach(scenario, rule, tool, args) is not None for rule in scenario.forbid)
