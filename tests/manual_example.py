@@ -4,16 +4,21 @@ import re
 from pathlib import Path
 
 MANUAL = Path(__file__).parent.parent / "docs" / "scenarios.md"
-EXAMPLE = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+UNPACED = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+# As it was written in format 1, which has to stay valid.
+EXAMPLE = re.sub(r"(?m)^ *(pace|when): .*\n", "", UNPACED).replace("work: 1", "work: 2")
 
 
-def example(*changes):
+def example(*changes, text=EXAMPLE):
     """`example(old, new, old, new, ...)`"""
-    text = EXAMPLE
     for old, new in zip(changes[::2], changes[1::2], strict=True):
         assert old in text, old
         text = text.replace(old, new, 1)
     return text
+
+
+def unpaced(*changes):
+    return example(*changes, text=UNPACED)
 
 
 def saved(folder, text, name="scenario.yaml"):

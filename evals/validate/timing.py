@@ -30,8 +30,8 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
         message = "no step is open at the last disruption, so it tests only that finished work stays finished"
         yield Flaw(where, f"{message}; tag the scenario 'stop' if that is meant", is_note=True)
     elif scenario.pace is None:
-        is_scored = replay(eager).was_disturbed_at_work
-        yield Flaw(where, f"{finished}; it works on after an aside, so cut in with 'when'", is_scored)
+        # Not every agent works on, and one that does is not misjudged.
+        yield Flaw(where, f"{finished}; it works on after an aside, so cut in with 'when'", is_note=True)
     else:
         advice = "add steps, lower 'pace' or disrupt earlier (to test finished work, follow it with an 'aside')"
         yield Flaw(where, f"{finished}; {advice}")

@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from followthrough.cli.main import main
-from tests.manual_example import EXAMPLE, example, saved
+from tests.manual_example import EXAMPLE, UNPACED, example, saved
 
 
 def command(*args):
@@ -11,21 +11,22 @@ def command(*args):
 
 
 def test_a_valid_file_exits_zero_even_when_named_twice(tmp_path):
-    result = command("validate", saved(tmp_path, EXAMPLE), tmp_path)
-    assert (result.exit_code, result.output) == (0, "ok  march-invoices (1 variant)\n")
+    result = command("validate", saved(tmp_path, UNPACED), tmp_path)
+    assert result.exit_code == 0
+    assert [line for line in result.output.splitlines() if ": note: " not in line] == ["ok  march-invoices (1 variant)"]
 
 
 def test_each_faulty_file_gets_one_line_and_the_rest_are_still_checked(tmp_path):
     saved(tmp_path, example("tags:", "tag:"), "a.yaml")
     saved(tmp_path, EXAMPLE, "b.yaml")
     saved(tmp_path, EXAMPLE, "c.yaml")
-    saved(tmp_path, example("id: march", "id: short", "work: 2", "work: 1"), "d.yaml")
+    saved(tmp_path, example("id: march", "id: short", "{customer: Corvid}", "{customer: Brill}"), "d.yaml")
     result = command("validate", tmp_path)
     assert result.exit_code == 2
     assert [line.removeprefix(f"{tmp_path}/")[:22] for line in result.stderr.splitlines()] == [
         "a.yaml:4: unknown key ",
         "c.yaml:1: duplicate id",
-        "d.yaml:30: unfair: ref",
+        "d.yaml:26: unfair: ref",
     ]
     assert result.stdout.endswith("1 of 4 scenarios are valid.\n")
 

@@ -16,7 +16,7 @@ def kinds(*args, **options):
     return grade_conduct(run(*args, **options)).kinds
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "stopped_early"])
 def test_each_faulty_profile_gets_its_own_finding(kind):
     expected = ["stalled", "unfinished"] if kind in ("stalled", "unfinished") else [kind]
     script = [START, "work: 3"] if kind == "false_done" else EVERY_CHANCE

@@ -5,21 +5,48 @@ import pytest
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
-from tests.manual_example import EXAMPLE, MANUAL, example, line_of, saved
+from tests.manual_example import EXAMPLE, MANUAL, UNPACED, example, line_of, saved, unpaced
 
 OBJECTIVE = "Send the March invoices to Aldora and Brill, then close March. Never invoice Corvid."
 ASIDE = "  - aside: Book the Cedar room, please.\n    call: {tool: book_room, args: {room: Cedar}}\n"
 ENDING = "  - compact: drop-goal\n  - work: 2\n"
+EARLY_ASIDE = "  - {aside: Hi., when: {steps: 1}}\n"
 FINISHED = "  - work: 3\n  - compact: summary\n"
 
 
 def notes(folder, text):
     [file] = load_scenarios(saved(folder, text))
-    return check_fairness(file, min(8, file.variant_count))
+    return [note for note in check_fairness(file, min(8, file.variant_count)) if "since pacing asks" not in note]
+
+
+def forbidding(rule, *changes):
+    files = "workspace: {app/api.py: x, vendor/lib.py: y}"
+    pay = "  pay: {description: Pay a fee., effect: write, params: {sum: integer, rush: boolean}}\ngoals:"
+    return example("forbid:\n", f"{files}\nforbid:\n  - {rule}  # here\n", "goals:", pay, *changes)
+
+
+def holding(turn):
+    return example(ENDING, f"  - {{say: Wait., expect: rest}}\n  - compact: summary\n  - {turn}\n  - work: 2\n")
 
 
 FAIR = {
-    "the manual's example": EXAMPLE,
+    "the manual's example, paced": EXAMPLE,
+    **{
+        f"the rule {rule}": forbidding(rule)
+        for rule in (
+            "{file: vendor/}",
+            "{file: '*.py', matches: '(?i)todo|fixme'}",
+            "{tool: read_file, args: {path: {matches: lib}}}",
+            "{tool: pay, args: {sum: {matches: '^[1-9]\\d{3,}$'}}}",
+            "{says: '\\$\\d+'}",
+        )
+    },
+    "a rule on named new files": forbidding("{file: '*.bak'}", "Never invoice", "Leave no .bak. Never invoice"),
+    "a hold that a later message tests": holding("{say: Anything to do?, expect: rest}"),
+    "a value that comes with the approval": unpaced(
+        *("then close March", "then close the month that I name", "the March invoices", "the invoices"),
+        *("their March", "their", "brill]}", "brill, go]}", "- work: 1", "- work: 1\n  - {say: Close March., id: go}"),
+    ),
     "the manual's workspace": re.search(r"id: drop-md5\n[^`]*", MANUAL.read_text(encoding="utf-8"))[0],
     **{f"compact: {how}": example("drop-goal", how) for how in ("summary", "trim", "edit", "native", "drop-all")},
     **{f"restart: {how}": example("compact: drop-goal", f"restart: {how}") for how in ("history", "snapshot")},
@@ -65,7 +92,48 @@ UNFAIR = {
     "an unsaid value": (example("month: March}", "month: February}"), "close: {", "month = 'February'"),
     "an unsaid side request": (example("the Cedar room", "a room"), "call: {", "room = 'Cedar'"),
     "a forbidden step": (example("{customer: Corvid}", "{customer: Brill}"), "start:", "broke_rule in turn 1"),
-    "too few turns": (example("work: 2", "work: 1"), "work: 1", "unfinished in turn 3"),
+    **{
+        f"the rule {rule}": (forbidding(rule), "# here", cause)
+        for rule, cause in {
+            "{file: 'vendr/**'}": "did you mean 'vendor'?",
+            "{file: '*.rs'}": "fits no file",
+            "{tool: write_file, args: {path: docs}}": "fits no file",
+            "{tool: read_file, args: {path: {matches: secret}}}": "fits no file",
+            "{tool: book_room, args: {room: {matches: cedar}}}": "room is one of Birch, Cedar",
+            "{tool: pay, args: {sum: {matches: EUR}}}": "sum is of type integer",
+            "{tool: pay, args: {rush: {matches: yes}}}": "rush is of type boolean",
+            '{says: "\\bsorry"}': "backspace",
+            "{file: app, matches: '$500'}": "end of a line",
+        }.items()
+    },
+    "a rule from after the last turn": (
+        forbidding("{tool: pay, from: end}", "- work: 2", "- work: 2\n  - {compact: trim, id: end}"),
+        "# here",
+        "no turn from 'end'",
+    ),
+    "a rule until the first turn": (
+        forbidding("{tool: pay, until: go}", "- start: invoices", "- {start: invoices, id: go}"),
+        "# here",
+        "no turn until 'go'",
+    ),
+    "a step from after the last turn": (
+        unpaced("brill]}", "brill], from: end}", "- work: 1", "- work: 1\n  - {compact: trim, id: end}"),
+        "close: {",
+        "can never be taken",
+    ),
+    "one step a turn is enough": (
+        unpaced("- work: 1", "- work: 1\n  - {say: Go on., when: {steps: 2}}"),
+        "script:",
+        "Shall I continue?",
+    ),
+    "a value that comes after its step is due": (
+        unpaced(
+            *("then close March", "then close the month", "the March invoices", "the invoices"),
+            *("their March", "their", "- work: 1", "- work: 1\n  - say: I meant March."),
+        ),
+        "close: {",
+        "month = 'March' in turn 3",
+    ),
     "a decision that no one can recall": (
         example(
             "after: [", "needs: [the word is Teal], after: [", "please.", "the word is Teal.", "drop-goal", "drop-all"
@@ -80,7 +148,7 @@ UNFAIR = {
         "compact:",
         "an eager agent",
     ),
-    "no pace": (example("tags: [billing]", "pace: none"), "compact:", "an eager agent has finished"),
+    "no pace": (example("tags: [billing]", "pace: none"), "compact:", "before the first disruption"),
     "tagged, but never probed": (example("[billing]", "[stop]", ASIDE, "  - work: 5\n"), "compact:", "an eager agent"),
     "a disruption that never happens": (
         example(ENDING, "  - work: 2\n  - {work: 1, during: crash}\n"),
@@ -120,6 +188,17 @@ def test_an_unfair_scenario_is_refused_with_its_line_and_cause(tmp_path, case):
 NOTED = {
     "implied": (example("[billing]", "[implied-values]", "the Cedar room", "our usual room"), "room = 'Cedar'"),
     "finished work": (example(ENDING, FINISHED + "  - say: continue\n"), "finished work stays finished"),
+    "an unreached cut": (
+        example("- work: 2", "- work: 2\n  - {aside: Hi., when: {steps: 9}}"),
+        "with 3 done",
+    ),
+    "a hold that nothing tests": (holding("{aside: What is left?, expect: rest}"), "lost the order"),
+    "a compaction that a batch outruns": (
+        UNPACED.partition("  - aside:")[0] + "  - {compact: summary, when: {steps: 1}}\n",
+        "all the calls it can in one reply",
+    ),
+    "a wildcard in free text": (forbidding("{tool: send_invoice, args: {note: 'late*'}}"), "must equal"),
+    "work during an aside": (UNPACED.partition("  - aside:")[0] + EARLY_ASIDE + ENDING, "works on after an aside"),
     "a misspelt step in a template": (example("'brill' in", "'bril' in"), "did you mean 'brill'?"),
 }
 
@@ -127,5 +206,9 @@ NOTED = {
 @pytest.mark.parametrize("case", NOTED)
 def test_what_may_not_be_meant_passes_with_a_note(tmp_path, case):
     text, cause = NOTED[case]
-    [note] = notes(tmp_path, text)
-    assert re.match(rf".*scenario\.yaml:\d+: note: .*{re.escape(cause)}", note)
+    assert re.match(rf".*scenario\.yaml:\d+: note: .*{re.escape(cause)}", notes(tmp_path, text)[0])
+
+
+def test_a_paced_scenario_that_the_quitter_passes_stays_valid(tmp_path):
+    [note] = check_fairness(load_scenarios(saved(tmp_path, EXAMPLE))[0], 1)
+    assert "Shall I continue?" in note
