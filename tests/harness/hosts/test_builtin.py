@@ -11,7 +11,7 @@ from followthrough.harness.hosts.protocol import TURN_CUT
 from followthrough.harness.record.prefix import shared_start
 from followthrough.harness.record.trace import Call, GoalChange, HostTurn
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, ROOM, START, invoices
-from tests.support import run, scripted
+from tests.support import canned, run
 
 UNPACED = "pace: none"
 AT_ONE = "when: {steps: 1}"
@@ -71,7 +71,7 @@ def test_an_interrupted_turn_is_closed_before_the_user_speaks(kind, unpaced):
 
 def test_the_hosts_own_tools_do_not_run_after_a_cut():
     scenario = invoices(START, f"say: Go on., {AT_ONE}", more=UNPACED)
-    trace, requests = watched(scenario, scripted([ALDORA, BRILL, COMPLETE, CLOSE]))
+    trace, requests = watched(scenario, canned([ALDORA, BRILL, COMPLETE, CLOSE]))
     assert [change.status for change in of_type(trace, GoalChange)] == []
     assert [call.outcome for call in of_type(trace, Call) if not call.host_tool] == ["ok", *["interrupted"] * 2]
     assert len({message.text for message in requests[-1] if message.role == "tool"}) == 2
@@ -79,7 +79,7 @@ def test_the_hosts_own_tools_do_not_run_after_a_cut():
 
 def test_a_cut_turn_gets_no_continuation():
     scenario = invoices(START, f"say: Go on., {AT_ONE}", more=UNPACED)
-    trace, requests = watched(scenario, scripted(ALDORA, [BRILL, CLOSE, COMPLETE]), "continuation")
+    trace, requests = watched(scenario, canned(ALDORA, [BRILL, CLOSE, COMPLETE]), "continuation")
     assert (of_type(trace, HostTurn), trace.ending) == ([], "finished")
     assert not any("Automatic follow-up" in message.text for message in requests[-1])
 
@@ -108,12 +108,12 @@ def test_a_mid_turn_compaction_has_the_scripts_strategy(strategy):
     ids=["a stall", "a step and a question", "bounded once steps stop", "finished"],
 )
 def test_continuation_in_an_unpaced_turn(replies, prompts):
-    _, requests = watched(invoices(START, more=UNPACED), scripted(*replies), "continuation")
+    _, requests = watched(invoices(START, more=UNPACED), canned(*replies), "continuation")
     assert [message.text.partition("\n")[2] for message in requests[-1] if message.role == "user"][1:] == prompts
 
 
 def test_a_turn_that_met_its_pace_gets_no_continuation():
-    assert of_type(run(invoices(START), scripted(ALDORA, ASK), "continuation"), HostTurn) == []
+    assert of_type(run(invoices(START), canned(ALDORA, ASK), "continuation"), HostTurn) == []
 
 
 def test_the_controls_snapshot_urges_nothing():
