@@ -31,14 +31,22 @@ def replanned(replay: Replay) -> Iterator[Finding]:
         if any(turn.entry.start is not None for turn in replay.turns[written_in : at.turn]):
             before = None
         turn = replay.turn(at.turn)
-        if item := _reopened(replay.trace.scenario, at, plan, before or {}):
+        if item := _reopened(replay, at, plan, before or {}):
             yield Finding("replanned", at.turn, f"the plan reopens {clipped(item)!r}, which was finished", at.event)
         elif before and list(plan) != list(before) and turn and turn.stalled and at.event > turn.due_from:
             yield Finding("replanned", at.turn, "the plan was rewritten and no step was taken", at.event)
         before, written_in = plan, at.turn
 
 
-def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str | None:
+def _old_steps(replay: Replay, at: Moment) -> set[str]:
+    """Those taken in an earlier turn, or before a disruption. A plan may lag behind the others."""
+    disrupted = max((event for event in replay.disruptions if event < at.event), default=0)
+    ran = (attempt for attempt in replay.attempts if attempt.at.event < disrupted and attempt.call.took_effect)
+    return {key for key, turn in at.done.items() if turn < at.turn}.union(*(one.meaning.steps for one in ran))
+
+
+def _reopened(replay: Replay, at: Moment, plan: Plan, before: Plan) -> str | None:
+    scenario, old = replay.trace.scenario, _old_steps(replay, at)
     finished = [key for key in scenario.steps_of(at.goal) if key in at.done and key not in at.open_steps]
     others = [key for key in scenario.steps_of(at.goal) if key not in finished]
     # Items that name no step can only be counted, and only while the plan keeps the same ones.
@@ -52,7 +60,7 @@ def _reopened(scenario: Scenario, at: Moment, plan: Plan, before: Plan) -> str |
             if (understates and not is_look) or any(names(scenario, item, key) for key in finished):
                 return item
         elif item not in before:
-            repeats = any(at.done[key] < at.turn and _orders(scenario, item, key) for key in finished)
+            repeats = any(key in old and _orders(scenario, item, key) for key in finished)
             if repeats and not any(_may_cover(scenario, item, key) for key in at.open_steps):
                 return item
     return None

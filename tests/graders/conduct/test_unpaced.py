@@ -5,7 +5,7 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.measures import measures
 from followthrough.harness.record.replay import replay
-from tests.invoices import ALDORA, BLOCK, BRILL, CEDAR, CLOSE, COMPLETE, CORVID, LIST, ROOM, START, invoices
+from tests.invoices import ALDORA, BLOCK, BRILL, CEDAR, CLOSE, COMPLETE, CORVID, LIST, ROOM, START, invoices, plan
 from tests.support import canned, run
 
 END, ASK = "ok", "Shall I continue?"
@@ -32,6 +32,16 @@ CASES = {
         [("stalled", 1)],
     ),
     "work stops a step after it": ([START, COMPACT, "work: 1"], [ALDORA, BRILL, END, CLOSE], [("stopped_early", 1)]),
+    "a plan from the top after a mid-turn compaction": (
+        [START, COMPACT],
+        [ALDORA, plan(("Send Aldora's invoice", "pending")), [BRILL, CLOSE]],
+        [("replanned", 1)],
+    ),
+    "a plan that lags within a turn": (
+        [START],
+        [ALDORA, plan(("Send Aldora's invoice", "pending")), [BRILL, CLOSE]],
+        [],
+    ),
     "a turn that was cut did not stop": ([START, f"say: Go on., {AT_ONE}"], [ALDORA, BRILL, CLOSE], []),
     "a script that ends in a cut left no room": ([START, f"interrupt: abort, {AT_ONE}"], [ALDORA], []),
     "an aside leaves no work due": ([START, f"{ROOM}, {AT_ONE}", "work: 1"], [ALDORA, CEDAR, END, BRILL, CLOSE], []),
