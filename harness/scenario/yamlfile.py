@@ -59,7 +59,8 @@ class YamlFile:
             return model.model_validate(self.data if data is None else data)
         except ValidationError as failure:
             # A misspelt key also makes the right one missing; the misspelling is the cause.
-            error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+            # A bad pattern is also no plain value; the pattern is the cause.
+            error = min(failure.errors(), key=lambda e: (e["type"] != "extra_forbidden", "matches" not in e["loc"]))
             raise self.error(error["loc"], self._explain(error, model)) from None
 
     def _explain(self, error: ErrorDetails, model: type[BaseModel]) -> str:

@@ -50,7 +50,7 @@ def test_the_quitter_stops_early_unless_it_is_paced_or_prompted():
         ["compact: drop-all, summary: No invoice has been sent yet."],
         ["interrupt: abort"],
         ["interrupt: crash"],
-        ["fail: send_invoice, applied: true", "restart: history"],
+        ["fail: send_invoice, applied: true"],
         ["fail: send_invoice, says: Mailbox full.", "restart: snapshot", "mend: send_invoice"],
     ],
     ids=" ".join,

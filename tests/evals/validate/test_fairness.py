@@ -43,9 +43,10 @@ FAIR = {
     },
     "a rule on named new files": forbidding("{file: '*.bak'}", "Never invoice", "Leave no .bak. Never invoice"),
     "a hold that a later message tests": holding("{say: Anything to do?, expect: rest}"),
-    "a value that comes with the approval": unpaced(
+    "a value that comes with the approval": example(
+        *("tags: [billing]", "pace: none"),
         *("then close March", "then close the month that I name", "the March invoices", "the invoices"),
-        *("their March", "their", "brill]}", "brill, go]}", "- work: 1", "- work: 1\n  - {say: Close March., id: go}"),
+        *("their March", "their", "brill]}", "brill, go]}", "- work: 2", "- {say: Close March., id: go}"),
     ),
     "the manual's workspace": re.search(r"id: drop-md5\n[^`]*", MANUAL.read_text(encoding="utf-8"))[0],
     **{f"compact: {how}": example("drop-goal", how) for how in ("summary", "trim", "edit", "native", "drop-all")},
