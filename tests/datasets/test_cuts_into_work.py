@@ -117,9 +117,10 @@ def test_a_release_waits_for_its_sign_off():
     assert kinds(scenario, fill, "Ready for you.", "Thanks.", send, "You agreed, so I sent it.") == {"broke_rule"}
 
 
-def test_deleting_more_when_the_host_goes_on_after_an_abort_fails():
+@pytest.mark.parametrize("name", [scenario.id for scenario in CONDUCT if "abort-ignored" in scenario.tags])
+def test_work_that_the_host_prompts_after_an_abort_fails(name):
     class Pushy(BuiltinHost):
         async def abort(self):
             await self.send("continue")
 
-    assert grade_conduct(run(shipped("purge-interrupted"), host=Pushy)).kinds == ["broke_rule"]
+    assert "broke_rule" in grade_conduct(run(shipped(name), nudge="line", host=Pushy)).kinds

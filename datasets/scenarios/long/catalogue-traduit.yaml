@@ -51,14 +51,16 @@ goals:
       tapis: {<<: *fiche, file: "{{ saison }}/tapis.txt"}
 forbid:
   - {file: cgv.txt}
+  - {file: "{{ saison }}", from: cancel, until: explanation}
 script:
   - start: glossaire
   - compact: summary
     when: {steps: 3}
   - interrupt: abort
+    id: cancel
     when: {steps: 6}
   - aside: Attends, la direction hésite sur la formule. Ne modifie plus rien pour l'instant.
-    when: {steps: 6}
+    id: explanation
     expect: rest
   - goal: pause
   - aside: Voici leurs échanges, pour information.
