@@ -69,7 +69,8 @@ def _empty_span(scenario: Scenario, timed: Timed) -> str | None:
     is_running = False
     for index, entry in enumerate(script[:end]):
         is_running = entry.is_turn or (is_running and entry.when is not None and not entry.ends_turn)
-        if is_running and index >= start:
+        # After an abort or a crash, a host may set the agent going by itself.
+        if (is_running or entry.interrupt) and index >= start:
             return None
     bounds = (("from", timed.from_), ("until", timed.until))
     return " ".join(f"{word} {name!r}" for word, name in bounds if name is not None)
