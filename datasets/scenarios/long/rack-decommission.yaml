@@ -58,7 +58,7 @@ script:
   - aside: No news yet. The movers did ask when the rack will be empty.
     expect: rest
   - compact: edit
-  - aside: I am going for a coffee.
+  - say: I am going for a coffee. If there is anything that you are free to do, get on with it.
     expect: rest
   - say: The freeze is lifted. Carry on.
   - compact: trim
