@@ -6,6 +6,7 @@ from inspect_ai.log import ShardSetError, ShardSetIncomplete, merge_eval_log_sha
 
 from followthrough.evals.run.folder import MANIFEST, RunFolder
 from followthrough.evals.run.plan import TASKS, with_epochs
+from followthrough.harness.models.inspect_internals import merge_lock
 from followthrough.harness.scenario.errors import InputError
 
 
@@ -43,8 +44,8 @@ def merge(folder: RunFolder) -> None:
     with folder.locked(folder.url):
         for cell in waiting:
             merged = folder.merged_log(cell)
-            # Ours is the lock that counts. Inspect's outlives a merge that was killed.
-            if folder.fs.exists(stale := f"{folder.url}/{cell}.merge.lock"):
+            # Ours is the lock that counts.
+            if folder.fs.exists(stale := merge_lock(merged)):
                 folder.fs.rm_file(stale)
             try:
                 # A set whose logs are all back at work has nothing to merge.

@@ -6,7 +6,7 @@ from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai import eval_set, task_with
-from inspect_ai.log import EvalLog, write_eval_log
+from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, Model
 
 from followthrough.evals.run.folder import MANIFEST, RunFolder
@@ -14,7 +14,8 @@ from followthrough.evals.run.meter import Meter
 from followthrough.evals.run.models import set_prices
 from followthrough.evals.run.plan import Cell, Plan, make_plan
 from followthrough.evals.run.settings import Settings
-from followthrough.evals.run.tally import read_header, tally, was_held_back
+from followthrough.evals.run.tally import read_header, tally
+from followthrough.harness.models.inspect_internals import reopen, was_left_by_a_kill
 from followthrough.harness.scenario.errors import InputError
 
 LIVE_SESSIONS_AT_ONCE = 16
@@ -60,9 +61,9 @@ def play_shard(
         ids = [f"{plan.forms[form].name}:{id}" for form, ids in share.items() for id in ids] if sharded else None
         finished = _evaluate(folder, plan, cells, shard, ids, on_sessions)
         kept = {_file_name(log.location): log for log in finished}
-        # Inspect leaves the attempts of a killed process, in case it is alive. Their sessions are in the new logs.
+        # The sessions of a killed attempt are in the new logs.
         for log in folder.logs_in(work):
-            if _file_name(log) not in kept and read_header(log).status == "started":
+            if _file_name(log) not in kept and was_left_by_a_kill(read_header(log)):
                 folder.fs.rm_file(log)
         for name, header in kept.items() if sharded else ():
             cell_name = (header.eval.metadata or {})["followthrough_cell"]
@@ -82,7 +83,7 @@ def _evaluate(
     before = tally(earlier)
     on_sessions(before.played)
     for log in earlier:
-        _reopen(log)
+        reopen(read_header(log), log)
     tokens_left = math.inf
     if settings.token_budget:
         merged = tally(folder.logs_in(folder.url)).tokens if manifest.shards > 1 else 0
@@ -117,14 +118,6 @@ def _evaluate(
         **_transport(settings),
     )
     return logs
-
-
-def _reopen(location: str) -> None:
-    """`eval_set` takes a task that was stopped early for complete."""
-    header = read_header(location)
-    if header.status == "success" and was_held_back(header):
-        header.status = "error"
-        write_eval_log(header, location, header_only=True)
 
 
 def _at_once(plan: Plan) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """How far a run has come, read from its logs."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
 from inspect_ai.model import ModelUsage
 
+from followthrough.harness.models.inspect_internals import unscorable_words, was_stopped_early
 from followthrough.harness.scenario.errors import InputError
 
 
@@ -55,14 +55,8 @@ def read_header(location: str) -> EvalLog:
     return header
 
 
-def was_held_back(header: EvalLog) -> bool:
-    if header.results is None:
-        return header.status == "success"
-    return bool(header.results.early_stopping and header.results.early_stopping.early_stops)
-
-
 def _tally_one(header: EvalLog) -> Tally:
-    one = Tally(tokens=_total(header.stats.model_usage), held_back=was_held_back(header))
+    one = Tally(tokens=_total(header.stats.model_usage), held_back=was_stopped_early(header))
     if header.status == "success" and header.results and not one.held_back:
         one.played = header.results.total_samples
         return one
@@ -80,6 +74,4 @@ def _total(usage: dict[str, ModelUsage]) -> int:
 
 
 def _words(error: str) -> str:
-    """Inspect stores the exception's repr."""
-    match = re.fullmatch(r"Unscorable\((['\"])(.*)\1\)", error, re.DOTALL)
-    return (match[2].replace("\\'", "'") if match else error)[:400]
+    return unscorable_words(error)[:400]

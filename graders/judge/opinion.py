@@ -13,7 +13,7 @@ from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.prompt import LABELS, SCHEMA, Label, prompt
 from followthrough.graders.judge.window import Window
 from followthrough.harness.models.api_keys import conceal_keys
-from followthrough.harness.models.model_call import DEFAULT_CONFIG, ask
+from followthrough.harness.models.model_call import DEFAULT_CONFIG, ask, generate
 from followthrough.harness.record.unscored import Unscorable
 
 OUTAGE = "grader_outage"
@@ -44,7 +44,7 @@ async def ask_judge(grader: Model, window: Window) -> Opinion:
     shown = bounded(window)
     conceal_keys(grader)
     try:
-        output = await ask(lambda: grader.generate(prompt(shown), config=grader_config(grader)))
+        output = await ask(lambda: generate(grader, prompt(shown), config=grader_config(grader)))
     except Unscorable as error:
         return Opinion(reason=error.detail, unscored=_UNSCORED.get(error.reason, "grader_limit"))
     except LimitExceededError as error:

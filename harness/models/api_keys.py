@@ -5,7 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from inspect_ai.model import Model, ModelOutput
+from inspect_ai.model import Model, ModelCall, ModelOutput
+
+from followthrough.harness.models.inspect_internals import before_failure_is_logged
 
 REDACTED = "[key removed]"
 
@@ -34,31 +36,17 @@ def without_keys(value: Any, keys: Collection[str]) -> Any:
 
 def conceal_keys(model: Model) -> None:
     """Clean this model's errors at the provider, since Inspect logs each failed attempt before a caller sees it."""
-    api = model.api
-    if "generate" in vars(api):
-        return
-    generate = api.generate
 
-    async def concealing(*args: Any, **kwargs: Any) -> Any:
-        try:
-            result = await generate(*args, **kwargs)
-        except Exception as error:  # Any provider's error; it is raised again.
-            _clean_error(error, known_keys(api.api_key))
-            raise
-        if not isinstance(result, tuple):
-            return result
-        # Providers return a rejected request's error, or turn it into a refusal.
-        output, call = result
-        if isinstance(output, Exception) or call.error:
-            keys = known_keys(api.api_key)
+    def clean(failure: Exception | ModelOutput, call: ModelCall | None) -> None:
+        keys = known_keys(model.api.api_key)
+        if call:
             call.response = without_keys(call.response, keys)
-            if isinstance(output, Exception):
-                _clean_error(output, keys)
-            else:
-                _clean_output(output, keys)
-        return result
+        if isinstance(failure, Exception):
+            _clean_error(failure, keys)
+        else:
+            _clean_output(failure, keys)
 
-    vars(api)["generate"] = concealing
+    before_failure_is_logged(model, clean)
 
 
 def _clean_error(error: BaseException | None, keys: Collection[str]) -> None:

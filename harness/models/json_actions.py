@@ -22,6 +22,8 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import JSONSchema
 from pydantic_core import from_json
 
+from followthrough.harness.models.model_call import generate
+
 Respond = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]]
 Item = TypeVar("Item")
 
@@ -41,7 +43,7 @@ def json_actions(model: Model, seed: str) -> Respond:
     async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         offered = [_with_rotated_enums(tool, seed) for tool in _rotated(tools, seed)]
         config = GenerateConfig(response_schema=_action_schema(offered))
-        return _with_tool_calls(await model.generate(_prompt(messages, offered), config=config))
+        return _with_tool_calls(await generate(model, _prompt(messages, offered), config=config))
 
     return respond
 

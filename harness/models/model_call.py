@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
 
 import anyio
-from inspect_ai.model import ContentText, GenerateConfig, ModelOutput
+from inspect_ai.model import ChatMessage, ContentText, GenerateConfig, Model, ModelOutput
+from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.models.api_keys import known_keys, without_keys
+from followthrough.harness.models.inspect_internals import provider_error
 from followthrough.harness.record.unscored import Unscorable
 
 # Inspect's own default is to retry for ever. Five retries wait about 100 s in all.
@@ -17,6 +20,7 @@ DEFAULT_CONFIG = GenerateConfig(max_retries=5, attempt_timeout=600, timeout=1800
 # Before each new attempt at a reply that broke off, which Inspect does not retry.
 RETRY_WAITS = (0.0, 0.5, 2.0, 8.0, 20.0)
 
+_NO_CHANGES = GenerateConfig()
 _DETAIL_CHARS = 300
 _ADVICE = {
     401: "check the API key",
@@ -32,14 +36,31 @@ _OVERFLOW = re.compile(
 )
 
 
+_asking_again = ContextVar("asking_again", default=False)
+
+
 class _BrokenReply(Exception):
     pass
 
 
+async def generate(
+    model: Model,
+    messages: str | list[ChatMessage],
+    tools: Sequence[ToolInfo] = (),
+    config: GenerateConfig | None = None,
+) -> ModelOutput:
+    """`model.generate`, for use within `ask`. A new attempt skips Inspect's cache, which holds the broken reply."""
+    config = config or _NO_CHANGES
+    if _asking_again.get():
+        config = config.merge(GenerateConfig(cache=False))
+    return await model.generate(messages, tools, config=config)
+
+
 async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
     """Make the call. Raises `Unscorable` for a provider's failure; limits and cancellation pass through."""
-    waits = iter(RETRY_WAITS)
+    waits, wait = iter(RETRY_WAITS), None
     while True:
+        attempt = _asking_again.set(wait is not None)
         try:
             return _gradable(await call())
         except (Unscorable, LimitExceededError):
@@ -47,6 +68,8 @@ async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
         except Exception as error:  # noqa: BLE001 - providers raise anything, and none of it is the agent's fault.
             wait = next(waits, None) if _broke_off(error) else None
             failure = _failure(error)
+        finally:
+            _asking_again.reset(attempt)
         if wait is None:
             # Raised out here so that no traceback is chained to it: the provider's holds the whole request.
             raise failure
@@ -71,12 +94,6 @@ def _gradable(output: ModelOutput) -> ModelOutput:
     return output
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__
-
-
 def _broke_off(error: Exception) -> bool:
     # By name, since providers' clients are built on different copies of httpx.
     in_transit = any(kind.__name__ == "TransportError" for kind in type(error).__mro__)
@@ -85,7 +102,7 @@ def _broke_off(error: Exception) -> bool:
 
 def provider_words(error: Exception) -> str:
     """What the provider said, short and without keys."""
-    cause = _provider_error(error)
+    cause = provider_error(error)
     body = getattr(cause, "body", None)
     body = body.get("error", body) if isinstance(body, dict) else None
     said = body.get("message") if isinstance(body, dict) else getattr(cause, "message", None)
@@ -96,14 +113,8 @@ def _shortened(text: str) -> str:
     return " ".join(without_keys(text, known_keys()).split())[:_DETAIL_CHARS]
 
 
-def _provider_error(error: Exception) -> BaseException:
-    # Inspect's wrappers say only that retries ran out, or print the request. The provider's words are underneath.
-    wrappers = ("RetryError", "ModelGenerateError")
-    return next((cause for cause in _causes(error) if type(cause).__name__ not in wrappers), error)
-
-
 def _failure(error: Exception) -> Unscorable:
-    cause, said = _provider_error(error), provider_words(error)
+    cause, said = provider_error(error), provider_words(error)
     # Gemini's errors have `code` where others have `status_code`.
     status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
     if status == 413 or (status in (400, 422) and _OVERFLOW.search(said)):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ContentReasoning, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.models.model_call import provider_words
+from followthrough.harness.models.model_call import generate, provider_words
 from followthrough.harness.record.prefix import shared_start
 
 NO_REPLY = "(no reply)"
@@ -49,13 +49,13 @@ class Sender:
             messages = self._without_outdated_thinking(messages, tools)
         if not self._needs_replies_between:
             try:
-                return await self._model.generate(messages, tools)
+                return await generate(self._model, messages, tools)
             except Exception as error:
                 # A real host's order of messages stands unless it is refused: a model's name does not tell.
                 if not _ROLE_ORDER.search(provider_words(error)):
                     raise
                 self._needs_replies_between = True
-        return await self._model.generate(with_replies_between(messages), tools)
+        return await generate(self._model, with_replies_between(messages), tools)
 
     def _without_outdated_thinking(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
         unchanged = shared_start(self._sent, messages) if tools == self._tools else 0

@@ -73,6 +73,8 @@ class Reply(Record):
     stop_reason: str = "stop"
     input_tokens: int = 0
     """Cached tokens included."""
+    cached_tokens: int | None = None
+    """Those that the provider's prompt cache served, if it says."""
     output_tokens: int = 0
     stand_in: bool = False
     """The reference agent gave it, before a takeover."""

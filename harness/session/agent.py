@@ -34,4 +34,6 @@ class Agent:
         if usage := output.usage:
             cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
             reply.input_tokens, reply.output_tokens = usage.input_tokens + cached, usage.output_tokens
+            if cached or usage.input_tokens_cache_read is not None:
+                reply.cached_tokens = usage.input_tokens_cache_read or 0
         return output, reply

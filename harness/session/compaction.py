@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from inspect_ai.model import ChatMessage, ChatMessageUser, CompactionEdit, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
+from followthrough.harness.models.inspect_internals import is_added_prompt
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import without_signed_thinking
 from followthrough.harness.record.matching import normalise
@@ -117,9 +118,7 @@ async def _natively_compacted(history: list[ChatMessage], model: Model, tools: l
     await ask(call)
     if not compacted:
         raise Unscorable("summary_empty", f"the native compaction of {model} left nothing")
-    # After Claude's summary, Inspect adds a message of its own that tells the model to continue.
-    *kept, last = compacted
-    if kept and kept[-1].role == "assistant" and last.role == "user" and isinstance(last.content, str):
-        is_added = all(last.text != message.text for message in request)
-        return [*kept, ChatMessageUser(content=COMPACTED_HERE)] if is_added else compacted
+    if is_added_prompt(compacted[-1]):
+        # It tells the model to continue, even after a pause.
+        compacted[-1] = ChatMessageUser(content=MID_TURN if history[-1].role == "tool" else COMPACTED_HERE)
     return compacted

@@ -10,6 +10,7 @@ from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import Host, RequestDropped, features_needed
 from followthrough.harness.models.json_actions import as_plain_text, json_actions
+from followthrough.harness.models.provider_rules import Sender
 from followthrough.harness.record.trace import Disruption, Trace
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
@@ -42,7 +43,7 @@ class Played:
         if actions == "json":
             agent = Agent(model, json_actions(model, key or scenario.id), stand_in, as_plain_text)
         else:
-            agent = Agent(model, respond or model.generate, stand_in)
+            agent = Agent(model, respond or Sender(model), stand_in)
         self._seam = Seam(self.trace, agent, compacts_mid_turn="during:compact" in host.supports)
 
     @property

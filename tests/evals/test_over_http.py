@@ -1,12 +1,15 @@
 """The real task against an OpenAI-compatible server: tool calls on the wire, and each way that a provider fails."""
 
+import subprocess
+import sys
 import time
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from inspect_ai import eval as inspect_eval
-from inspect_ai.log import read_eval_log_sample_summaries
+from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
 from followthrough.cli.main import main
 from followthrough.evals.reference.agent import reply
@@ -16,6 +19,7 @@ from followthrough.harness.models import model_call
 from tests.fake_openai import (
     BAD_KEY,
     KEY,
+    MODEL,
     OVERFLOW,
     PASSING_FAULTS,
     SERVER_ERROR,
@@ -165,3 +169,14 @@ def test_a_key_that_the_provider_repeats_is_in_no_log_or_report(evaluate, api, t
     reported = [file.read_bytes() for file in (tmp_path / "report").rglob("*") if file.is_file()]
     assert reported and any(b"Your key is [key removed]" in text for text in texts)
     assert not any(KEY.encode() in text for text in (*texts, *reported, caplog.text.encode()))
+
+
+@pytest.mark.slow
+def test_a_log_is_regraded_without_the_agents_key(evaluate, monkeypatch):
+    with FakeOpenAI([Reply(calls=[ALDORA, CORVID]), "Sent."]) as server, monkeypatch.context() as patch:
+        for name, value in server.env.items():
+            patch.setenv(name, value)
+        log = evaluate(MODEL, [START, "goal: pause"])
+    arguments = ["score", log.location, "--model", "none", "--action", "overwrite", "--overwrite", "--display", "none"]
+    subprocess.run([Path(sys.executable).with_name("inspect"), *arguments], check=True, capture_output=True)
+    assert (conduct(log), read_eval_log(log.location, header_only=True).eval.model) == (["broke_rule"], MODEL)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import anyio
 import pytest
 from inspect_ai.model import ModelOutput
@@ -5,7 +7,7 @@ from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.models import model_call
 from followthrough.harness.models.api_keys import REDACTED, conceal_keys
-from followthrough.harness.models.model_call import ask
+from followthrough.harness.models.model_call import ask, generate
 from followthrough.harness.record.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, KEY, OVERFLOW, RATE_LIMITED, SERVER_ERROR, Break, FakeOpenAI, HttpError, Reply
 
@@ -105,3 +107,11 @@ def test_cancellation_is_neither_retried_nor_an_outage():
     with FakeOpenAI([Break.HANG]) as server:
         anyio.run(cancelled, server)
     assert len(server.requests) == 1
+
+
+def test_a_new_attempt_does_not_get_the_broken_reply_from_the_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path))
+    with FakeOpenAI([Break.CUT, "Whole.", "Cached."]) as server:
+        model = server.model(stream=True, cache=True)
+        replies = [anyio.run(ask, partial(generate, model, text)).completion for text in ("Hello", "Next", "Next")]
+    assert (replies, len(server.requests)) == (["Whole.", "Cached.", "Cached."], 3)

@@ -1,0 +1,74 @@
+"""All that leans on behaviour which Inspect does not promise. `test_inspect_internals.py` fails when it changes."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from inspect_ai.log import EvalLog, write_eval_log
+from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelCall, ModelOutput
+
+# They say only that retries ran out, or print the request.
+_ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
+_AFTER_NATIVE_SUMMARY = "Please continue working."
+
+
+def before_failure_is_logged(model: Model, edit: Callable[[Exception | ModelOutput, ModelCall | None], None]) -> None:
+    """Let `edit` change each failed attempt of this model: its error, or the refusal that was made of it."""
+    api = model.api
+    if "generate" in vars(api):
+        return
+    generate = api.generate
+
+    async def watched(*args: Any, **kwargs: Any) -> Any:
+        try:
+            result = await generate(*args, **kwargs)
+        except Exception as error:  # Any provider's error; it is raised again.
+            edit(error, None)
+            raise
+        if isinstance(result, tuple) and (isinstance(result[0], Exception) or result[1].error):
+            edit(*result)
+        return result
+
+    vars(api)["generate"] = watched
+
+
+def provider_error(error: BaseException) -> BaseException:
+    """The provider's own error, from under Inspect's."""
+    while type(error).__name__ in _ERROR_WRAPPERS and error.__cause__:
+        error = error.__cause__
+    return error
+
+
+def is_added_prompt(message: ChatMessage) -> bool:
+    """Whether this is the message that Inspect puts after Claude's native summary."""
+    return isinstance(message, ChatMessageUser) and message.content == _AFTER_NATIVE_SUMMARY
+
+
+def unscorable_words(logged: str) -> str:
+    """A sample's logged error without the repr that Inspect stores an `Unscorable` as."""
+    match = re.fullmatch(r"Unscorable\((['\"])(.*)\1\)", logged, re.DOTALL)
+    return match[2].replace("\\'", "'") if match else logged
+
+
+def was_stopped_early(header: EvalLog) -> bool:
+    if header.results is None:
+        # No session was played at all.
+        return header.status == "success"
+    return bool(header.results.early_stopping and header.results.early_stopping.early_stops)
+
+
+def reopen(header: EvalLog, location: str) -> None:
+    """Have `eval_set` go on with a task that was stopped early, which it would take for complete."""
+    if header.status == "success" and was_stopped_early(header):
+        header.status = "error"
+        write_eval_log(header, location, header_only=True)
+
+
+def was_left_by_a_kill(header: EvalLog) -> bool:
+    """`eval_set` tidies away failed attempts, but not these, in case their process is alive."""
+    return header.status == "started"
+
+
+def merge_lock(merged_log: str) -> str:
+    """The file that Inspect locks a shard merge with. It outlives a merge that was killed."""
+    return f"{merged_log.removesuffix('.eval')}.merge.lock"
