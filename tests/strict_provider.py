@@ -128,7 +128,7 @@ class StrictProvider:
     def _claude(self, body):
         require(body["messages"][-1]["role"] == "user", "a request may not end in a prefill")
         blocks = self._checked_blocks(body)
-        if "compact" in json.dumps(body.get("context_management")):
+        if any(edit.get("pause_after_compaction") for edit in body.get("context_management", {}).get("edits", [])):
             content, stop = [{"type": "compaction", "content": SUMMARY}], "compaction"
         else:
             reply = self._next_reply(body)

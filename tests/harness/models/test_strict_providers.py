@@ -46,7 +46,8 @@ def check_passes(provider, disruptions, nudge):
 
 
 @PROVIDERS
-@pytest.mark.parametrize("nudge", ["none", pytest.param("line+snapshot+system", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("nudge", ["none", "line+snapshot+system"])
 def test_no_cut_or_compaction_makes_a_request_that_is_refused(provider, nudge):
     check_passes(provider, CUTS + COMPACTIONS, nudge)
 
