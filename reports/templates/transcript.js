@@ -20,7 +20,7 @@ function drawItem([kind, label, text]) {
   if (kind === "context" || (kind.startsWith("call") && text.length > LONGEST_OPEN_RESULT)) {
     return element("details", { className }, element("summary", {}, label), text);
   }
-  return element("div", { className }, element("b", {}, label), element("bdi", {}, text));
+  return element("div", { className }, element("b", {}, label), " ", element("bdi", {}, text));
 }
 
 function drawSide(row) {
