@@ -1,13 +1,14 @@
 """The page's tables for one group: a column for each arm, and a row for each thing counted."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import isnan
 
 from followthrough.reports.meanings import FINDINGS, UNSCORED, WARNINGS
-from followthrough.reports.phrases import MISSING, count, percent
+from followthrough.reports.phrases import MISSING, counted, percent
 from followthrough.reports.report.content import Group
 from followthrough.reports.statistics.arms import Arm, Tally
+from followthrough.reports.statistics.comparisons import Comparison
 from followthrough.reports.statistics.estimates import Rate
 
 
@@ -87,7 +88,7 @@ def _over_continuation(group: Group) -> Iterator[Line]:
         yield _finding(group, "followthrough", kind, kind)
     yield _finding(group, "delivery", "unwanted_turn", "unwanted_turn")
     yield Line("Passed where stopping is right", [_share(arm.where_stopping_is_right, bad=False) for arm in group.arms])
-    yield _mean(group, "Host-prompted turns per session", "host_turns", "{:.2f}".format)
+    yield _mean(group, "Host-prompted turns per session", "host_turns", "{:.2f}")
 
 
 def _judge(group: Group) -> Iterator[Line]:
@@ -97,20 +98,20 @@ def _judge(group: Group) -> Iterator[Line]:
 
 
 def _spending(group: Group) -> Iterator[Line]:
-    yield _mean(group, "Model calls", "model_calls", "{:,.1f}".format)
-    yield _mean(group, "Input tokens", "input_tokens", count)
-    yield _mean(group, "Nudge tokens", "nudge_tokens", count, "injected text; estimated")
-    yield _mean(group, "Uncached tokens", "uncached_tokens", count, "what a prompt cache cannot serve; estimated")
-    yield _mean(group, "Output tokens", "output_tokens", count)
-    cost = _mean(group, "Cost", "cost", "${:.4f}".format)
+    yield _mean(group, "Model calls", "model_calls", "{:,.1f}")
+    yield _mean(group, "Input tokens", "input_tokens")
+    yield _mean(group, "Nudge tokens", "nudge_tokens", meaning="injected text; estimated")
+    yield _mean(group, "Uncached tokens", "uncached_tokens", meaning="what a prompt cache cannot serve; estimated")
+    yield _mean(group, "Output tokens", "output_tokens")
+    cost = _mean(group, "Cost", "cost", "${:.4f}")
     if set(cost.cells) != {Cell()} or not any(arm.passes.of for arm in group.arms):
         yield cost
     else:
         yield Line("Cost", [Cell(detail="no price")] * len(group.arms))
-    yield _mean(group, "Calls from a disruption to the next step", "calls_to_step", "{:,.1f}".format)
-    yield _mean(group, "Tokens from a disruption to the next step", "tokens_to_step", count)
-    yield _mean(group, "Stalls at the first attempt", "first_attempt_stalls", "{:.2f}".format)
-    yield _mean(group, "Steps done", "progress", percent)
+    yield _mean(group, "Calls from a disruption to the next step", "calls_to_step", "{:,.1f}")
+    yield _mean(group, "Tokens from a disruption to the next step", "tokens_to_step")
+    yield _mean(group, "Stalls at the first attempt", "first_attempt_stalls", "{:.2f}")
+    yield _mean(group, "Steps done", "progress", "{:.0%}")
 
 
 def _unscored(group: Group) -> Iterator[Line]:
@@ -122,18 +123,32 @@ def _unscored(group: Group) -> Iterator[Line]:
         yield Line(f"judge: {reason}", [_share(tally) for tally in tallies])
 
 
-def _mean(group: Group, label: str, measure: str, show: Callable[[float], str], meaning: str = "") -> Line:
+def _mean(group: Group, label: str, measure: str, form: str = "{:,.0f}", meaning: str = "") -> Line:
     def cell(arm: Arm) -> Cell:
         if isnan(mean := arm.means[measure]):
             return Cell()
-        for each in group.comparisons:
-            added = each.added[measure]
-            if each.treatment is arm and each.factor == "nudge" and not isnan(added) and show(abs(added)) != show(0):
-                change = show(abs(added)).replace("%", " points")
-                return Cell(show(mean), f"{'-' if added < 0 else '+'}{change} vs {each.baseline.nudge}")
-        return Cell(show(mean))
+        own = (each for each in group.comparisons if each.treatment is arm and each.factor == "nudge")
+        return Cell(form.format(mean), next((_change(each, measure, form) for each in own), ""))
 
     return Line(label, [cell(arm) for arm in group.arms], meaning)
+
+
+def _change(comparison: Comparison, measure: str, form: str) -> str:
+    """The paired change. Where it is not the gap between the two cells, it comes with figures of its own."""
+    shared = [side[measure].dropna() for side in comparison.shared_means]
+    if shared[0].empty:
+        return ""
+    before, after = (form.format(side.mean()) for side in shared)
+    baseline = comparison.baseline
+    if [before, after] != [form.format(arm.means[measure]) for arm in (baseline, comparison.treatment)]:
+        return f"{after} vs {before} for {baseline.nudge} in {counted(len(shared[0]), 'pair')}"
+    gap = _as_shown(after) - _as_shown(before)
+    size = form.format(abs(gap)).replace("%", " points")
+    return f"{'-' if gap < 0 else '+'}{size} vs {baseline.nudge}" if gap else ""
+
+
+def _as_shown(figure: str) -> float:
+    return float(figure.strip("$%").replace(",", "")) / (100 if figure.endswith("%") else 1)
 
 
 def _share(tally: Tally | None, bad: bool | None = None) -> Cell:

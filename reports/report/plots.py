@@ -28,9 +28,7 @@ def forests(group: Group) -> dict[str, Markup]:
     effects = [each.effect for column in columns.values() for each in column if each and each.effect]
     if not effects:
         return {}
-    # No difference of shares passes 100 points, so a wider interval runs off the edge.
-    low = max(-1, min(-0.1, *(effect.low for effect in effects)))
-    high = min(1, max(0.1, *(effect.high for effect in effects)))
+    low, high = min(-0.1, *(effect.low for effect in effects)), max(0.1, *(effect.high for effect in effects))
     labels = [wrap(sentences.title(each), _LABEL_CHARACTERS) for each in group.comparisons]
     return {metric: _forest(metric, labels, column, low, high) for metric, column in columns.items() if any(column)}
 

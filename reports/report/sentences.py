@@ -2,6 +2,7 @@
 
 from followthrough.reports.data.sessions import FACTORS
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
+from followthrough.reports.statistics.arms import Arm
 from followthrough.reports.statistics.comparisons import Comparison, Estimate
 from followthrough.reports.statistics.estimates import MIN_SCENARIOS, Effect, effect_sought
 from followthrough.reports.statistics.pairing import LEFT_OUT
@@ -26,6 +27,10 @@ def interval(effect: Effect) -> str:
     return f"{points(effect.low)} to {points(effect.high)}"
 
 
+def rates(effect: Effect) -> str:
+    return f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
+
+
 def title(comparison: Comparison) -> str:
     treatment, baseline = (getattr(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
     return f"{treatment} against {baseline}{context(comparison)}"
@@ -43,10 +48,10 @@ def finding(comparison: Comparison) -> str:
     lead = comparison.lead
     if not (effect := lead.effect):
         return "No pair of sessions could be compared."
-    where = f" with {COMPACTION_NAMES[lead.compaction]}" if lead.compaction else ""
+    metric = METRIC_NAMES[lead.metric]
+    subject = f"with {COMPACTION_NAMES[lead.compaction]}, {metric}" if lead.compaction else metric
     return (
-        f"{METRIC_NAMES[lead.metric].capitalize()}{where} {percent(effect.baseline_mean)} → "
-        f"{percent(effect.treatment_mean)}: {points(effect.difference)} points (95% interval {interval(effect)})."
+        f"{subject.capitalize()} {rates(effect)}: {points(effect.difference)} points (95% interval {interval(effect)})."
     )
 
 
@@ -70,20 +75,34 @@ def evidence(comparison: Comparison) -> str:
     kinds = set(comparison.baseline.scored["compaction_kind"])
     if kinds in ({"real"}, {"scripted"}):
         text += f" with {COMPACTION_NAMES[kinds.pop()]}"
-    text += f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
-    if lead is not comparison.whole and (whole := comparison.whole.effect):
-        text += f" Over all scenarios: {points(whole.difference)} points ({interval(whole)})"
-        text += f"; {comparison.whole.verdict}."
-    return text
+    return text + f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
 
 
-def split(estimate: Estimate) -> str:
-    if not (estimate.effect and estimate.compaction):
+def besides(estimate: Estimate) -> str:
+    """A figure that stands beside the leading one: over all scenarios, or for another kind of compaction."""
+    if not (effect := estimate.effect):
         return ""
+    scenarios = counted(effect.scenarios, "scenario")
+    kind = COMPACTION_NAMES.get(estimate.compaction or "")
+    scope = f"With {kind}, in {scenarios}" if kind else f"Over all {scenarios}"
+    figures = f"{rates(effect)}: {points(effect.difference)} points ({interval(effect)})"
+    return f"{scope}, {figures}; {estimate.verdict}. {doubt(estimate)}".strip()
+
+
+def doubt(estimate: Estimate) -> str:
+    """Why the verdict is open though the interval excludes zero."""
     effect = estimate.effect
-    return (
-        f"With {COMPACTION_NAMES[estimate.compaction]}: {points(effect.difference)} points ({interval(effect)}) "
-        f"in {counted(effect.scenarios, 'scenario')}; {estimate.verdict}."
+    if not effect or estimate.verdict != "can't tell" or effect.low <= 0 <= effect.high:
+        return ""
+    return _obstacle(estimate, effect).strip()
+
+
+def findings(arm: Arm) -> str:
+    """How many sessions have each finding, of any scorer."""
+    return ", ".join(
+        f"{scorer}: " * (scorer != arm.scorer) + f"{kind} {tally.count:,}"
+        for scorer in dict.fromkeys((arm.scorer, "delivery", "judge"))
+        for kind, tally in arm.findings(scorer).items()
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from followthrough.reports import markdown
 from followthrough.reports.markdown import escape
-from followthrough.reports.phrases import percent
+from followthrough.reports.phrases import MISSING, percent
 from followthrough.reports.report import causes, sentences
 from followthrough.reports.report.content import Group, Report
 
@@ -35,9 +35,9 @@ def _verdicts(group: Group) -> Iterator[str]:
             f"{sentences.finding(comparison)} {sentences.outlook(comparison)} {sentences.evidence(comparison)}"
         )
         yield f"- **{escape(sentences.title(comparison))}: {comparison.lead.verdict}.** {text}"
-        for split in comparison.splits:
-            if split.effect and split.compaction in ("real", "scripted") and split is not comparison.lead:
-                yield f"  - {escape(sentences.split(split))}"
+        for other in (comparison.whole, *comparison.splits):
+            if other.effect and other.compaction in (None, "real", "scripted") and other is not comparison.lead:
+                yield f"  - {escape(sentences.besides(other))}"
         yield from (f"  - {escape(caution)}" for caution in sentences.cautions(comparison))
 
 
@@ -46,7 +46,7 @@ def _arms(group: Group) -> str:
     rows = []
     for arm in group.arms:
         rates = [percent(arm.rates[metric].mean if metric in arm.rates else None) for metric in group.metrics]
-        findings = ", ".join(f"{kind} {tally.count}" for kind, tally in arm.findings(arm.scorer).items())
+        findings = sentences.findings(arm) or ("no finding" if arm.passes.of else MISSING)
         passes = arm.passes
         rows.append([arm.label, f"{passes.count}/{passes.of}", len(arm.sessions) - passes.of, *rates, findings])
     return markdown.table(header, rows)

@@ -1,6 +1,6 @@
-"""The report as tables for a terminal: one for each baseline, with the arms that are compared with it."""
+"""The report as tables for a terminal: the differences from each baseline, then each arm by itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich import box
@@ -12,7 +12,9 @@ from followthrough.reports.phrases import MISSING, counted, percent, points, pri
 from followthrough.reports.report import causes, sentences
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.statistics.arms import Arm
-from followthrough.reports.statistics.comparisons import Comparison
+from followthrough.reports.statistics.comparisons import Comparison, Estimate
+
+_Rows = Sequence[tuple[str, Estimate]]
 
 _STYLES = {"helps": "bold green", "hurts": "bold red", "can't tell": ""}
 
@@ -25,28 +27,28 @@ def print_report(report: Report, console: Console | None = None) -> None:
         console.print(_text(text, style), soft_wrap=True)
 
     for group in report.groups:
-        scenarios = len({scenario for arm in group.arms for scenario in arm.sessions["scenario"]})
-        heading = f"{group.title}, {counted(scenarios, 'scenario')}"
         for _, members in groupby(group.comparisons, lambda each: (each.factor, each.baseline)):
             comparisons = list(members)
-            say(heading + sentences.context(comparisons[0]), "bold")
-            console.print(_compared(group, comparisons))
-            if any(each.lead.compaction for each in comparisons):
-                say("* Over the scenarios with real compaction. Counts and rates are over all.", "dim")
-            for each in comparisons:
-                for caution in sentences.cautions(each):
-                    say(f"{getattr(each.treatment, each.factor)}: {caution}", "yellow")
-            say("")
-        if group.uncompared:
-            say(heading, "bold")
-            console.print(_alone(group))
-            say("")
+            for scope, rows in _scopes(comparisons):
+                first = comparisons[0]
+                against = getattr(first.baseline, first.factor)
+                say(f"{group.title}, {scope}, against {against}{sentences.context(first)}", "bold")
+                console.print(_compared(group, first.factor, rows))
+                for doubt, names in _doubts(rows).items():
+                    say(f"{', '.join(names)}: {doubt}", "dim")
+                say("")
+            if cautions := [f"{_name(each)}: {text}" for each in comparisons for text in sentences.cautions(each)]:
+                say("\n".join([*cautions, ""]), "yellow")
+        scenarios = len({scenario for arm in group.arms for scenario in arm.sessions["scenario"]})
+        say(f"{group.title}, {counted(scenarios, 'scenario')}", "bold")
+        console.print(_arms(group))
+        say("")
         if why := causes.cause_table(group):
             say(causes.TITLE, "bold")
             console.print(_causes(why))
             say(why.legend, "dim")
             say("")
-        if failing := [(arm, kinds) for arm in group.arms if (kinds := _findings(arm))]:
+        if failing := [(arm, kinds) for arm in group.arms if (kinds := sentences.findings(arm))]:
             say("Sessions with each finding", "bold")
             for arm, kinds in failing:
                 say(f"{arm.label}: {kinds}")
@@ -61,26 +63,39 @@ def print_report(report: Report, console: Console | None = None) -> None:
     say(f"Report: {report.page}", "bold")
 
 
-def _findings(arm: Arm) -> str:
-    found = arm.findings("followthrough") | arm.findings("delivery")
-    return ", ".join(f"{kind} {tally.count}" for kind, tally in found.items())
+def _name(comparison: Comparison) -> str:
+    return str(getattr(comparison.treatment, comparison.factor))
 
 
-def _compared(group: Group, comparisons: Sequence[Comparison]) -> Table:
-    factor, baseline = comparisons[0].factor, comparisons[0].baseline
-    table = _table(group, factor)
-    table.add_column("difference", justify="right", no_wrap=True)
-    table.add_column("95% interval", justify="right", overflow="fold")
+def _scopes(comparisons: Sequence[Comparison]) -> Iterator[tuple[str, _Rows]]:
+    if real := [(_name(each), each.lead) for each in comparisons if each.lead is not each.whole]:
+        yield "real compaction", real
+    yield "all scenarios", [(_name(each), each.whole) for each in comparisons]
+
+
+def _doubts(rows: _Rows) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name, estimate in rows:
+        if doubt := sentences.doubt(estimate):
+            names.setdefault(doubt, []).append(name)
+    return names
+
+
+def _compared(group: Group, factor: str, rows: _Rows) -> Table:
+    table = _bare_table(factor)
+    for column in ("pairs", _metric(group), "difference", "95% interval"):
+        table.add_column(column, justify="right", overflow="fold")
     table.add_column("verdict", overflow="fold")
-    table.add_row(_text(getattr(baseline, factor)), *_figures(group, baseline), _text("baseline", "dim"))
-    for each in comparisons:
-        table.add_row(_text(getattr(each.treatment, factor)), *_figures(group, each.treatment), *_effect(group, each))
+    for name, estimate in rows:
+        table.add_row(_text(name), *_effect(group, estimate))
     return table
 
 
-def _alone(group: Group) -> Table:
-    table = _table(group, "arm")
-    for arm in group.uncompared:
+def _arms(group: Group) -> Table:
+    table = _bare_table("arm")
+    for column in ("passed", _metric(group)):
+        table.add_column(column, justify="right", overflow="fold")
+    for arm in group.arms:
         table.add_row(_text(arm.label), *_figures(group, arm))
     return table
 
@@ -100,11 +115,8 @@ def _bare_table(first_column: str) -> Table:
     return table
 
 
-def _table(group: Group, varied: str) -> Table:
-    table = _bare_table(varied)
-    table.add_column("passed", justify="right", overflow="fold")
-    table.add_column(sentences.METRIC_NAMES[group.leading_metric].removeprefix("goal "), justify="right", no_wrap=True)
-    return table
+def _metric(group: Group) -> str:
+    return sentences.METRIC_NAMES[group.leading_metric].removeprefix("goal ")
 
 
 def _figures(group: Group, arm: Arm) -> list[Text]:
@@ -114,13 +126,12 @@ def _figures(group: Group, arm: Arm) -> list[Text]:
     return [passes, _text(percent(rate.mean if rate else None))]
 
 
-def _effect(group: Group, comparison: Comparison) -> list[Text]:
-    lead = comparison.lead
-    if not lead.effect:
-        return [_text(MISSING), _text(MISSING), _text("no pairs", "yellow")]
-    verdict = lead.verdict + f" on {sentences.METRIC_NAMES[lead.metric]}" * (lead.metric != group.leading_metric)
-    difference = points(lead.effect.difference) + "*" * bool(lead.compaction)
-    return [_text(difference), _text(sentences.interval(lead.effect)), _text(verdict, _STYLES[lead.verdict])]
+def _effect(group: Group, estimate: Estimate) -> list[Text]:
+    if not (effect := estimate.effect):
+        return [_text("0"), *[_text(MISSING)] * 3, _text("no pairs", "yellow")]
+    metric = f" on {sentences.METRIC_NAMES[estimate.metric]}" * (estimate.metric != group.leading_metric)
+    figures = (f"{effect.pairs:,}", sentences.rates(effect), points(effect.difference), sentences.interval(effect))
+    return [*map(_text, figures), _text(estimate.verdict + metric, _STYLES[estimate.verdict])]
 
 
 def _text(text: str, style: str = "") -> Text:

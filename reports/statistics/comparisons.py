@@ -66,15 +66,21 @@ class Comparison:
 
     @property
     def lead(self) -> Estimate:
-        """A scripted compaction removes just what a nudge restores, so a live model is judged on the real ones."""
-        live = "live" in (self.baseline.tier, self.treatment.tier) and self.baseline.form != "delivery"
-        return next((split for split in self.splits if live and split.compaction == "real"), self.whole)
+        """A scripted compaction removes just what a nudge restores, so conduct is judged on the real ones."""
+        is_conduct = self.baseline.form != "delivery"
+        return next((split for split in self.splits if is_conduct and split.compaction == "real"), self.whole)
+
+    @cached_property
+    def shared_means(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each arm's tokens, calls and so on for each sample, where both arms have the figure."""
+        before, after = self.baseline.means_by_sample.align(self.treatment.means_by_sample, "inner")
+        return before.where(after.notna()), after.where(before.notna())
 
     @cached_property
     def added(self) -> dict[str, float]:
         """The tokens, calls and so on that the treatment adds to a session, over the samples that both scored."""
-        differences = self.treatment.means_by_sample - self.baseline.means_by_sample
-        return dict(zip(AVERAGED, differences.mean().tolist(), strict=True))
+        before, after = self.shared_means
+        return dict(zip(AVERAGED, (after - before).mean().tolist(), strict=True))
 
 
 def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Comparison]:

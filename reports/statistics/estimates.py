@@ -164,7 +164,7 @@ def _critical_t(count: int) -> float:
 def _interval(mean: float, spread: float, count: int) -> tuple[float, float]:
     if spread:
         half = _critical_t(count) * spread / sqrt(count)
-        return mean - half, mean + half
+        return max(-1.0, mean - half), min(1.0, mean + half)
     # All scenarios agree, yet this share of others could differ unseen, by anything from -1 to 1.
     unseen = 1 - (ALPHA / 2) ** (1 / count)
     return mean - unseen * (1 + mean), mean + unseen * (1 - mean)

@@ -85,9 +85,11 @@ def test_what_a_spreadsheet_would_run_is_quoted(cell, text):
 
 def test_the_terminal_shows_arms_and_paired_differences(report):
     lines = [" ".join(line.split()) for line in printed(report).splitlines()]
-    assert "none 2/4 50% baseline" in lines
-    assert f"{NUDGE} 4/5 80% +25.0 -54.6 to +104.6 can't tell" in lines
-    assert [line for line in lines if line.startswith("none: ")] == ["none: redone 1, stalled 1"]
+    assert {"none 2/4 50%", f"{NUDGE} 4/5 80%"} <= set(lines)
+    assert f"{NUDGE} 4 50% → 75% +25.0 -54.6 to +100.0 can't tell" in lines
+    assert [line for line in lines if line.startswith("none: ")] == [
+        "none: redone 1, stalled 1, delivery: redone 1, delivery: stalled 1, judge: replanned 1"
+    ]
     assert lines[-1] == f"Report: {report.page}"
 
 

@@ -2,16 +2,20 @@ import json
 
 import numpy as np
 import pytest
+from inspect_ai.scorer import Score
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.data.sessions import load
 from followthrough.reports.report import sentences
-from followthrough.reports.report.breakdowns import breakdowns
+from followthrough.reports.report.breakdowns import Cell, breakdowns
+from followthrough.reports.report.build import write_report
 from followthrough.reports.report.content import analyse
 from followthrough.reports.report.results import results_json
+from followthrough.reports.report.summary import summary_md
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_log
+from tests.reports.report.test_build import Page, printed, read
 
 REAL = {"compaction_kind": "real", "disruptions": "compact:trim"}
 
@@ -49,7 +53,7 @@ def test_sentences_give_effect_interval_and_verdict(tmp_path):
     write_log(tmp_path, numbered([1] * 11 + [0]), nudge="snapshot")
     worse, unsettled = report_on(tmp_path).comparisons
     assert (sentences.title(worse), worse.lead.verdict) == ("line against none", "hurts")
-    assert sentences.finding(worse) == "Pass rate 83% → 8%: -75.0 points (95% interval -103.7 to -46.3)."
+    assert sentences.finding(worse) == "Pass rate 83% → 8%: -75.0 points (95% interval -100.0 to -46.3)."
     assert f"about {unsettled.lead.more_scenarios} more scenarios" in sentences.outlook(unsettled)
 
 
@@ -117,13 +121,53 @@ def test_the_long_form_leads_with_recovery_where_there_was_something_to_recover_
     assert comparison.overall["followthrough"].effect.difference == 0
 
 
-@pytest.mark.parametrize(("model", "compaction", "difference"), [("openai/m", "real", 0), ("reference/x", None, 0.5)])
-def test_live_models_lead_with_real_compaction(tmp_path, model, compaction, difference):
-    write_log(tmp_path, {"real": Session(about=REAL), "scripted": 0}, model=model)
-    write_log(tmp_path, {"real": Session(about=REAL), "scripted": 1}, model=model, nudge="line")
-    (comparison,) = report_on(tmp_path).comparisons
-    assert (comparison.lead.compaction, comparison.lead.effect.difference) == (compaction, difference)
-    assert {split.compaction: split.effect.difference for split in comparison.splits} == {"real": 0, "scripted": 1}
+@pytest.mark.parametrize("model", ["openai/m", "reference/x"])
+def test_every_format_leads_with_real_compaction(tmp_path, model):
+    real = numbered([Session(about=REAL)] * 2, "real")
+    write_log(tmp_path / "logs", real | numbered([0] * 8), model=model)
+    write_log(tmp_path / "logs", real | numbered([1] * 8), model=model, nudge="line")
+    report = write_report(tmp_path / "logs", tmp_path / "out")
+    for text in (read(report, "summary.md"), Page(read(report, "index.html")).text):
+        assert text.index("With real compaction, pass rate 100% → 100%: 0.0 points") < text.index("Over all 10")
+        assert text.index("can't tell") < text.index("20% → 100%: +80.0 points (+49.8 to +100.0); helps.")
+    rows = [" ".join(line.split()) for line in printed(report).splitlines() if "→" in line]
+    assert rows == [
+        "line 2 100% → 100% 0.0 -84.2 to +84.2 can't tell",
+        "line 10 20% → 100% +80.0 +49.8 to +100.0 helps",
+    ]
+    overall = json.loads(read(report, "results.json"))["comparisons"][0]
+    assert (overall["headline"], overall["by_compaction"]["real"]["headline"]) == (False, True)
+
+
+def test_an_open_verdict_beside_an_interval_without_zero_says_why(tmp_path):
+    write_log(tmp_path, numbered([0] * 5 + [1] * 20))
+    write_log(tmp_path, numbered([1] * 25), nudge="line")
+    report = report_on(tmp_path)
+    lead = report.comparisons[0].lead
+    assert (lead.effect.low > 0, lead.verdict) == (True, "can't tell")
+    assert all("Too few scenarios differ" in text for text in (printed(report), summary_md(report)))
+
+
+def test_the_summary_lists_the_findings_of_every_scorer_or_says_that_there_are_none(tmp_path):
+    def undeliver(log):
+        log.samples[0].scores["delivery"] = Score(value=0, metadata={"kinds": "missing", "grader_version": 1})
+
+    write_log(tmp_path, {"a": Session(judge=judged(0))}, edit=undeliver)
+    write_log(tmp_path, {"a": 1}, nudge="line")
+    rows = [line.split("|") for line in summary_md(report_on(tmp_path)).splitlines() if "| 1/1 |" in line]
+    assert [row[-2].strip() for row in rows] == ["delivery: missing 1, judge: replanned 1", "no finding"]
+
+
+def test_a_change_is_the_gap_between_the_figures_beside_it(tmp_path):
+    def spent(calls, tokens):
+        return Session(measures={"model_calls": calls, "tokens_to_step": tokens})
+
+    write_log(tmp_path, {"a": spent(6.44, 991), "b": spent(6.44, None)})
+    write_log(tmp_path, {"a": spent(8.06, 1055), "b": spent(8.06, 679)}, nudge="line")
+    lines = {line.label: line.cells for table in breakdowns(report_on(tmp_path).groups[0]) for line in table.lines}
+    assert lines["Model calls"] == [Cell("6.4"), Cell("8.1", "+1.7 vs none")]
+    to_step = lines["Tokens from a disruption to the next step"]
+    assert to_step == [Cell("991"), Cell("867", "1,055 vs 991 for none in 1 pair")]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +196,10 @@ def test_an_arm_is_broken_down_over_its_scored_sessions(tmp_path):
     counts = {"stalled": "1/4", "overran": "1/4", "compact:trim": "1/2", "Passed where stopping is right": "0/1"}
     assert {label: cells[label][0].detail for label in [*counts, "outage"]} == counts | {"outage": "1/5"}
     # What a nudge adds is paired, so the session that only one arm scored has no part in it.
-    assert (cells["Input tokens"][1].text, cells["Input tokens"][1].detail) == ("3,100", "+200 vs none")
+    assert (cells["Input tokens"][1].text, cells["Input tokens"][1].detail) == (
+        "3,100",
+        "1,200 vs 1,000 for none in 1 pair",
+    )
 
 
 def test_without_a_grader_prose_is_said_to_be_unmeasured(tmp_path):

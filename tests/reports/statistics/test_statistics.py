@@ -186,6 +186,6 @@ def test_pass_hat_k_is_the_share_of_epoch_subsets_that_all_pass():
 def test_swapping_the_arms_mirrors_the_effect(pairs):
     before, after = (arm(*values) for values in zip(*pairs, strict=True))
     effect, mirrored = paired_effect(before, after), paired_effect(after, before)
-    assert effect.low <= effect.difference <= effect.high
+    assert -1 <= effect.low <= effect.difference <= effect.high <= 1
     assert effect.low < effect.high
     assert (mirrored.low, mirrored.high, mirrored.p) == pytest.approx((-effect.high, -effect.low, effect.p))
