@@ -16,6 +16,8 @@ from followthrough.reports.report.build import write_report
 
 HERE = Path(__file__).parent
 each_version = pytest.mark.parametrize("folder", [HERE / f"v{version}" for version in range(1, FORMAT + 1)])
+# Stored findings that later rules correct. That paced script left no turn for its last step.
+CORRECTED = {"v1": [("unfinished", 7)]}
 
 
 @each_version
@@ -33,8 +35,9 @@ def test_a_trace_opens_whole_and_gets_its_findings(folder):
     assert len(trace.events) == len(sample.store[STORE_KEY]["events"])
     assert trace.scenario.digest == sample.metadata["digest"]
     for name, grade in (("followthrough", grade_conduct), ("delivery", grade_delivery)):
-        stored = sample.scores[name].metadata["findings"]
-        assert [(f.kind, f.turn) for f in grade(trace).findings] == [(f["kind"], f["turn"]) for f in stored]
+        stored = [(f["kind"], f["turn"]) for f in sample.scores[name].metadata["findings"]]
+        standing = [finding for finding in stored if finding not in CORRECTED.get(folder.name, [])]
+        assert [(f.kind, f.turn) for f in grade(trace).findings] == standing
 
 
 @each_version
