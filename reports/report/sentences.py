@@ -39,7 +39,7 @@ def title(comparison: Comparison) -> str:
 def context(comparison: Comparison) -> str:
     """What the two arms share, where other arms of the report differ in it."""
     arm = comparison.baseline
-    shared = [factor for factor in FACTORS if factor != comparison.factor and factor in arm.varying]
+    shared = [factor for factor in FACTORS if comparison.factor not in (factor, "label") and factor in arm.varying]
     return "".join(f", {_PREPOSITIONS[factor]} {getattr(arm, factor)}" for factor in shared)
 
 
@@ -109,6 +109,11 @@ def findings(arm: Arm) -> str:
 def cautions(comparison: Comparison) -> list[str]:
     """What was left out, and whether it could matter."""
     texts, lead = [], comparison.lead
+    if comparison.factor == "label":
+        differing = [
+            name for name in FACTORS if getattr(comparison.baseline, name) != getattr(comparison.treatment, name)
+        ]
+        texts.append(f"These arms differ in {' and '.join(differing)}, so the cause could be any of them.")
     if lead.fragile and lead.extremes:
         worst, best = lead.extremes
         texts.append(

@@ -1,9 +1,10 @@
-"""Compare arms that differ in one thing only: the nudge, the host or the model."""
+"""Compare arms: each with the baseline of its nudge, host or model, or each with every other."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import pandas as pd
 
@@ -21,6 +22,8 @@ from followthrough.reports.statistics.estimates import (
 from followthrough.reports.statistics.pairing import Pairs, match
 
 COMPACTION_KINDS = ("real", "scripted", "mixed", "none")
+
+_OTHER_SIDE = {"only_baseline": "only_treatment", "only_treatment": "only_baseline"}
 
 
 @dataclass(eq=False)
@@ -48,10 +51,19 @@ class Estimate:
     def more_scenarios(self) -> int | None:
         return more_scenarios(self.effect, self.family) if self.effect and self.verdict == "can't tell" else None
 
+    def mirrored(self) -> "Estimate":
+        return replace(
+            self,
+            effect=self.effect and self.effect.mirrored(),
+            extremes=self.extremes and (self.extremes[1].mirrored(), self.extremes[0].mirrored()),
+            left_out={_OTHER_SIDE.get(reason, reason): samples for reason, samples in self.left_out.items()},
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     factor: str
+    """The one in which the arms differ, or `label` if there are several."""
     baseline: Arm
     treatment: Arm
     overall: dict[str, Estimate]
@@ -70,6 +82,11 @@ class Comparison:
         is_conduct = self.baseline.form != "delivery"
         return next((split for split in self.splits if is_conduct and split.compaction == "real"), self.whole)
 
+    def mirrored(self) -> "Comparison":
+        """The baseline against the treatment, with the same p-values."""
+        overall = {metric: estimate.mirrored() for metric, estimate in self.overall.items()}
+        return Comparison(self.factor, self.treatment, self.baseline, overall, [s.mirrored() for s in self.splits])
+
     @cached_property
     def shared_means(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each arm's tokens, calls and so on for each sample, where both arms have the figure."""
@@ -87,13 +104,38 @@ def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Com
     """Compare each arm with the first of those that differ from it only in one of `factors`."""
     compared = [arm for arm in arms if not arm.is_control]
     comparisons = [_comparison(*contrast) for contrast in _contrasts(compared, factors)]
+    _correct_families(comparisons)
+    return comparisons
+
+
+def every_pair(arms: Sequence[Arm], planned: Sequence[Comparison]) -> list[Comparison]:
+    """Each of one group's arms against each other, on the leading metric.
+
+    A reader picks a pair after seeing the rates, so it is corrected for all pairs. The `planned` keep their verdicts.
+    """
+    known = {(each.baseline, each.treatment): each for each in planned}
+    pairs = [
+        # Copies of the planned ones stand in their families.
+        known[pair].mirrored() if pair in known else _comparison(_difference(*pair), *pair, most_metrics=1)
+        for pair in combinations(arms, 2)
+    ]
+    _correct_families(pairs)
+    pairs = [known.get((each.treatment, each.baseline), each) for each in pairs]
+    return [*pairs, *(each.mirrored() for each in pairs)]
+
+
+def _difference(one: Arm, other: Arm) -> str:
+    factors = [factor for factor in FACTORS if getattr(one, factor) != getattr(other, factor)]
+    return factors[0] if len(factors) == 1 else "label"
+
+
+def _correct_families(comparisons: Sequence[Comparison]) -> None:
     families = defaultdict(list)
     for comparison in comparisons:
         for estimate in (*comparison.overall.values(), *comparison.splits):
             families["lead" if estimate is comparison.lead else (estimate.metric, estimate.compaction)].append(estimate)
     for family in families.values():
         _correct(family)
-    return comparisons
 
 
 def _contrasts(arms: Sequence[Arm], factors: Collection[str]) -> Iterator[tuple[str, Arm, Arm]]:
@@ -106,11 +148,10 @@ def _contrasts(arms: Sequence[Arm], factors: Collection[str]) -> Iterator[tuple[
             yield from ((factor, baseline, treatment) for treatment in treatments)
 
 
-def _comparison(factor: str, baseline: Arm, treatment: Arm) -> Comparison:
-    metrics = [metric for metric in baseline.measures if metric in baseline.rates and metric in treatment.rates]
-    pairs = {
-        metric: match(baseline.measures[metric], treatment.measures[metric]) for metric in metrics or [baseline.scorer]
-    }
+def _comparison(factor: str, baseline: Arm, treatment: Arm, most_metrics: int | None = None) -> Comparison:
+    shared = [metric for metric in baseline.measures if metric in baseline.rates and metric in treatment.rates]
+    metrics = shared[:most_metrics] or [baseline.scorer]
+    pairs = {metric: match(baseline.measures[metric], treatment.measures[metric]) for metric in metrics}
     overall = {metric: _estimate(metric, None, matched) for metric, matched in pairs.items()}
     leading = next(iter(pairs))
     return Comparison(factor, baseline, treatment, overall, _splits(leading, pairs[leading]))

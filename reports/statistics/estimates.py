@@ -5,7 +5,7 @@ A value lies between 0 and 1, or is NaN where the session is unscored.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, log, sqrt
 from typing import Any, Literal
@@ -58,6 +58,11 @@ class Effect:
         if adjusted_p >= ALPHA or self.low <= 0 <= self.high:
             return "can't tell"
         return "helps" if self.difference > 0 else "hurts"
+
+    def mirrored(self) -> "Effect":
+        """With the two arms swapped."""
+        swapped = replace(self, baseline_mean=self.treatment_mean, treatment_mean=self.baseline_mean)
+        return replace(swapped, difference=-self.difference, low=-self.high, high=-self.low)
 
 
 def rate(sessions: pd.DataFrame) -> Rate | None:
