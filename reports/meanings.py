@@ -24,6 +24,20 @@ WARNINGS = {
     "system_changed": "the system prompt changed, which empties the prompt cache",
 }
 
+DISRUPTIONS = {
+    "compact:summary": "a model summarises the history",
+    "compact:trim": "the oldest messages are dropped",
+    "compact:edit": "old tool results are cleared",
+    "compact:native": "the provider's own compaction",
+    "compact:drop-goal": "scripted: keeps the work done, omits the objective",
+    "compact:drop-all": "scripted: keeps nothing, or the author's summary",
+    "restart:history": "the host resumes from its stored history",
+    "restart:snapshot": "the host resumes from its snapshot alone",
+    "during:abort": "the user stops a turn",
+    "during:crash": "the host dies in a turn",
+    "during:compact": "scripted: drop-goal in the middle of a turn",
+}
+
 CAUSES = {
     "lost_the_thread": ("lost the thread", "passes undisturbed, fails disturbed"),
     "cannot_do_the_task": ("cannot do the task", "fails undisturbed too"),

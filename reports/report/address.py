@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from followthrough.reports.data.sessions import LABEL_SEPARATOR
+from followthrough.reports.statistics.comparisons import Comparison
 
 
 def full_name(model: str, host: str, nudge: str) -> str:
@@ -12,5 +13,14 @@ def full_name(model: str, host: str, nudge: str) -> str:
 
 def session_address(session: str, *, model: str, host: str, nudge: str, form: str, setting: str = "") -> str:
     """What follows `index.html` to open a sample, or a scenario at its first failure, in one arm."""
-    view = {"form": form, "setting": setting, "session": session, "arm": full_name(model, host, nudge)}
+    return _address(form=form, setting=setting, session=session, arm=full_name(model, host, nudge))
+
+
+def pair_address(comparison: Comparison) -> str:
+    """The samples on which the two arms differ."""
+    arm, against = comparison.treatment, comparison.baseline
+    return _address(form=arm.form, setting=arm.setting, compare=arm.label, against=against.label, show="differ")
+
+
+def _address(**view: str) -> str:
     return "#" + urlencode({key: value for key, value in view.items() if value})

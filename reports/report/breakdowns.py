@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import isnan
 
-from followthrough.reports.meanings import FINDINGS, UNSCORED, WARNINGS
+from followthrough.reports.meanings import DISRUPTIONS, FINDINGS, UNSCORED, WARNINGS
 from followthrough.reports.phrases import MISSING, counted, percent
 from followthrough.reports.report.content import Group
 from followthrough.reports.statistics.arms import Arm, Tally
@@ -70,7 +70,9 @@ def _finding(group: Group, scorer: str, kind: str, label: str) -> Line:
 
 def _disruptions(group: Group) -> Iterator[Line]:
     for name in sorted(_names(arm.by_disruption for arm in group.arms)):
-        yield Line(name, [_share(arm.by_disruption.get(name), bad=False) for arm in group.arms])
+        yield Line(
+            name, [_share(arm.by_disruption.get(name), bad=False) for arm in group.arms], DISRUPTIONS.get(name, "")
+        )
     removed = [_share(arm.objective_removed) for arm in group.arms]
     yield Line("Compactions that removed the objective", removed)
 

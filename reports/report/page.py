@@ -6,14 +6,16 @@ from typing import Any
 
 from followthrough.reports.charts import SERIES
 from followthrough.reports.data.sessions import LABEL_SEPARATOR
-from followthrough.reports.meanings import CAUSES
+from followthrough.reports.meanings import CAUSES, FINDINGS, UNSCORED
 from followthrough.reports.pages import render
-from followthrough.reports.report import causes, plots, sentences
-from followthrough.reports.report.address import full_name
+from followthrough.reports.report import causes, plots, sentences, terms
+from followthrough.reports.report.address import full_name, pair_address
 from followthrough.reports.report.breakdowns import breakdowns
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.report.timeline_files import FOLDER, Timelines
+from followthrough.reports.statistics.comparisons import Comparison, every_pair
 
+_TONES = {"helps": "good", "hurts": "bad", "can't tell": "plain"}
 _SHOWN = [
     *("scenario", "variant", "digest", "sample", "disruptions", "epoch", "seed", "passed", "reason", "kinds"),
     *("delivery_kinds", "judge_kinds", "cause", "disagreements"),
@@ -33,12 +35,20 @@ def page_html(report: Report, timelines: Timelines) -> str:
         causes=causes,
         breakdowns=breakdowns,
         headings=_headings,
+        terms=terms,
+        tones=_TONES,
+        pair_address=pair_address,
         colours=len(SERIES),
         sessions=len(table),
         scenarios=table["scenario"].nunique(),
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
         commits=sorted({commit[:10] for commit in table["commit"] if commit}),
-        data={"folder": FOLDER, "files": files, "groups": [_matrix(group, places) for group in report.groups]},
+        data={
+            "folder": FOLDER,
+            "files": files,
+            "meanings": FINDINGS | UNSCORED | dict(CAUSES.values()),
+            "groups": [_matrix(group, places) for group in report.groups],
+        },
     )
 
 
@@ -58,21 +68,32 @@ def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
             if (key := (scenario, variant, digest)) not in rows:
                 rows[key] = {"sample": sample, "disruptions": _distinct(disruptions), "cells": [[] for _ in group.arms]}
             rows[key]["cells"][column].append([*_session(group, *session), places.get(index)])
-    comparisons = [
-        {
-            "arms": [group.arms.index(each.baseline), group.arms.index(each.treatment)],
-            "regraded": each.overall.get(each.baseline.scorer, each.whole).left_out.get("grader_changed", []),
-        }
-        for each in group.comparisons
-    ]
     return {
         "form": group.form,
         "setting": group.setting,
         "control": "1" * group.is_control,
         "arms": [arm.label for arm in group.arms],
         "fullNames": [full_name(arm.model, arm.host, arm.nudge) for arm in group.arms],
-        "comparisons": comparisons,
+        "pairs": [_pair(group, each) for each in every_pair(group.arms, group.comparisons)],
         "rows": [rows[key] for key in sorted(rows)],
+    }
+
+
+def _pair(group: Group, comparison: Comparison) -> dict[str, Any]:
+    """What the page says when a reader picks these two arms."""
+    lead, whole = comparison.lead, comparison.whole
+    family = f" That allows for {lead.family} comparisons." * (lead.family > 1)
+    remarks = [("muted", f"{sentences.outlook(comparison)} {sentences.evidence(comparison)}{family}")]
+    remarks += [(_TONES[whole.verdict], sentences.besides(whole))] * (lead is not whole)
+    remarks += [("warn", caution) for caution in sentences.cautions(comparison)]
+    return {
+        "arms": [group.arms.index(comparison.baseline), group.arms.index(comparison.treatment)],
+        "planned": comparison in group.comparisons,
+        "regraded": comparison.overall.get(comparison.baseline.scorer, whole).left_out.get("grader_changed", []),
+        "verdict": [_TONES[lead.verdict], lead.verdict, terms.anchor(lead.verdict)],
+        "title": sentences.title(comparison),
+        "finding": sentences.finding(comparison),
+        "remarks": remarks,
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.reports import markdown
 from followthrough.reports.markdown import escape
 from followthrough.reports.phrases import MISSING, percent
-from followthrough.reports.report import causes, sentences
+from followthrough.reports.report import causes, sentences, terms
 from followthrough.reports.report.content import Group, Report
 
 SKIPPED_LOGS_SHOWN = 20
@@ -26,6 +26,8 @@ def summary_md(report: Report) -> str:
         notes.append(f"Skipped {len(skipped) - SKIPPED_LOGS_SHOWN} more logs, which results.json names.")
     if notes:
         blocks += ["## Notes", "\n".join(f"- {escape(note)}" for note in notes)]
+    if used := terms.used_in(" ".join(line for group in report.groups for line in _verdicts(group))):
+        blocks += ["## Terms", "\n".join(f"- {escape(terms.defined(term))}" for term in used)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
-from followthrough.reports.report import causes, sentences
+from followthrough.reports.report import causes, sentences, terms
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.statistics.arms import Arm
 from followthrough.reports.statistics.comparisons import Comparison, Estimate
@@ -57,6 +57,8 @@ def print_report(report: Report, console: Console | None = None) -> None:
         say("No usable data: no session was scored.", "bold red")
     if (family := max((each.lead.family for each in report.comparisons), default=0)) > 1:
         say(f"Differences are paired, in points. Verdicts use Holm's correction for {family} comparisons.", "dim")
+    if any(each.lead is not each.whole for each in report.comparisons):
+        say(terms.defined("real compaction"), "dim")
     say(report.source, "dim")
     for note in [*report.notes, *(f"Skipped {each.log}: {each.reason}" for each in report.sessions.skipped)]:
         say(note, "yellow")

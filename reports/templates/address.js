@@ -52,9 +52,13 @@ function go(changes, { replace = false } = {}) {
   if (address() !== before) history[replace ? "replaceState" : "pushState"](null, "", address());
 }
 
+function viewAt(hash) {
+  const given = new URLSearchParams(hash.slice(1));
+  return Object.fromEntries(KEYS.map((key) => [key, given.get(key) ?? ""]));
+}
+
 function followAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  view = Object.fromEntries(KEYS.map((key) => [key, given.get(key) ?? ""]));
+  view = viewAt(location.hash);
   draw();
   if (location.hash) note({});
   if (unknownParts.length) byId("sessions").scrollIntoView();
@@ -66,11 +70,13 @@ function start() {
   for (const link of document.querySelectorAll('a[href^="#"]')) {
     link.onclick = (event) => {
       event.preventDefault();
-      const target = byId(link.hash.slice(1));
+      if (link.matches(".view")) go(viewAt(link.hash));
+      const target = byId(link.matches(".view") ? "pair" : link.hash.slice(1));
       target.focus({ preventScroll: true });
       target.scrollIntoView();
     };
   }
   followAddress();
-  if (view.session || FILTER_KEYS.some((key) => view[key])) byId("sessions").scrollIntoView();
+  if (view.compare || view.against) byId("pair").scrollIntoView();
+  else if (view.session || FILTER_KEYS.some((key) => view[key])) byId("sessions").scrollIntoView();
 }

@@ -28,6 +28,7 @@ for (const each of data.groups) {
   for (const row of each.rows) row.cells = row.cells.map((cell) => cell.map(readSession));
   const sessions = each.rows.flatMap((row) => row.cells.flat());
   each.findings = [...new Set(sessions.flatMap((session) => session.findings))].sort();
+  each.comparisons = each.pairs.filter((pair) => pair.planned);
   each.hasEpochs = sessions.some((session) => session.epoch !== "1");
   each.hasSeeds = sessions.some((session) => session.seed !== sessions[0].seed);
 }
@@ -44,6 +45,12 @@ function armAt(key) {
   return arm < 0 ? undefined : arm;
 }
 
+// A line for each name that has a definition. A scorer may stand before the name.
+function explained(names) {
+  const meaning = (name) => data.meanings[name.split(": ").at(-1)];
+  return names.filter(meaning).map((name) => `${name}: ${meaning(name)}.`);
+}
+
 function outcome(session, tag = "span") {
   const listed = (kinds) => kinds.replaceAll(",", ", ");
   const [tone, text] = session.passed === null ? ["warn", `unscored: ${session.why}`]
@@ -51,7 +58,8 @@ function outcome(session, tag = "span") {
   const others = [["delivery", session.undelivered], ["judge", session.judged]].filter(([, kinds]) => kinds);
   const remarks = [...split(session.cause), ...others.map(([scorer, kinds]) => `${scorer}: ${listed(kinds)}`)];
   const small = remarks.length ? [element("small", {}, remarks.join(" · "))] : [];
-  return element(tag, { className: `session ${tone}` }, text, ...small);
+  const title = explained(session.passed === null ? [session.why] : session.findings).join("\n");
+  return element(tag, { className: `session ${tone}`, title }, text, ...small);
 }
 
 function passRate(cell) {
@@ -75,12 +83,16 @@ function matches(row, arms, pairs) {
 // The arms whose columns are shown, and the pairs among them that are compared.
 function chosenArms() {
   const arms = [...new Set([armAt("against"), armAt("compare")])].filter((arm) => arm !== undefined);
-  if (arms.length === 2) {
-    const known = group.comparisons.find((pair) => arms.every((arm) => pair.arms.includes(arm)));
-    return { arms, pairs: [known ?? { arms, regraded: [] }] };
-  }
-  const pairs = group.comparisons.filter((pair) => arms.every((arm) => pair.arms.includes(arm)));
+  const pairs = group.pairs.filter((pair) => arms.every((arm, side) => pair.arms[side] === arm));
   return { arms: arms.length ? arms : [...group.arms.keys()], pairs };
+}
+
+function drawVerdict(pair) {
+  const [tone, verdict, definition] = pair.verdict;
+  const badge = element("button", { className: `term badge ${tone}`, popoverTargetElement: byId(definition) }, verdict);
+  const remarks = pair.remarks.map(([className, text]) => element("small", { className }, text));
+  const sentence = element("p", {}, element("strong", {}, `${pair.title}.`), ` ${pair.finding}`, ...remarks);
+  return element("div", { className: "verdict" }, badge, sentence);
 }
 
 function sessionView(row, arm, session) {
@@ -109,6 +121,7 @@ function drawMatrix(arms, pairs, count) {
   );
   const advice = sessionButtons.size ? " Select an outlined result for its transcript." : "";
   byId("matches").textContent = `${matchingRows.length} of ${group.rows.length} samples.${advice}`;
+  byId("finding-meaning").textContent = explained([view.finding]).join("");
   byId("more").hidden = matchingRows.length <= count;
 }
 
@@ -130,6 +143,7 @@ function showGroup(chosen) {
   const number = String(data.groups.indexOf(group));
   for (const tab of document.querySelectorAll("[data-tab]")) tab.ariaPressed = tab.dataset.tab === number;
   for (const part of document.querySelectorAll("[data-group]")) part.hidden = part.dataset.group !== number;
+  for (const id of ["pair", "to-pair"]) byId(id).hidden = group.arms.length < 2;
   const options = (names) => names.map((name) => new Option(name, name));
   byId("finding").replaceChildren(new Option("Any", ""), ...options(group.findings));
   for (const key of ["compare", "against"]) byId(key).replaceChildren(new Option("Any arm", ""), ...options(group.arms));
@@ -150,8 +164,11 @@ function drawSessions() {
   const { arms, pairs } = chosenArms();
   for (const key of FILTER_CONTROLS) if (byId(key).value !== view[key]) byId(key).value = view[key];
   const filters = JSON.stringify([...TAB_KEYS, ...FILTER_KEYS].map((key) => view[key]));
-  if (filters !== drawnFilters) drawMatrix(arms, pairs, Number(view.rows) || ROWS_AT_A_TIME);
+  if (filters === drawnFilters) return;
   drawnFilters = filters;
+  const isPair = view.compare && view.against && view.compare !== view.against;
+  byId("pair-verdict").replaceChildren(...(isPair ? pairs.map(drawVerdict) : []));
+  drawMatrix(arms, pairs, Number(view.rows) || ROWS_AT_A_TIME);
 }
 
 // A link can open a session that the table has not drawn.

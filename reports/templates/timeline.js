@@ -33,8 +33,9 @@ function addressedSession() {
 
 // The arm that it is compared with; of several, one that ended differently.
 function usualPartner(row, arm) {
-  const own = [...chosenArms().pairs, ...group.comparisons].filter((pair) => pair.arms.includes(arm));
-  const pair = view.compare && view.against ? own[0] : own.find((each) => differs(row, each)) ?? own[0];
+  const chosen = view.compare && view.against ? chosenArms().pairs : [];
+  const own = [...chosen, ...group.comparisons].filter((pair) => pair.arms.includes(arm));
+  const pair = chosen.includes(own[0]) ? own[0] : own.find((each) => differs(row, each)) ?? own[0];
   return (pair?.arms ?? [...group.arms.keys()]).find((other) => other !== arm);
 }
 

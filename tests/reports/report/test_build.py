@@ -37,7 +37,7 @@ class Page(HTMLParser):
     def __init__(self, source):
         super().__init__()
         self.tags, self.text = [], ""
-        self.feed(source)
+        self.feed(str(source))
 
     def handle_starttag(self, tag, attrs):
         self.tags.append(tag)

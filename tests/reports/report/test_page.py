@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from followthrough.reports.report.build import write_report
+from followthrough.reports.report.terms import DEFINITIONS
 from tests.reports.browser import PHONE, opened
 from tests.reports.made_logs import numbered, write_log
 from tests.reports.played_logs import MARKUP, NUDGE, OBJECTIVE, write_played_logs
@@ -123,3 +124,36 @@ def test_one_arm_and_no_data(tmp_path, outcomes, said):
     with opened(write_report(write_log(tmp_path, outcomes), tmp_path / "out").page) as page:
         expect(page.locator("main")).to_contain_text(said)
         assert samples(page) == list(outcomes)
+
+
+@pytest.mark.parametrize("viewport", [PHONE, None])
+def test_each_term_of_a_verdict_has_its_definition_at_hand(index, viewport):
+    with opened(index, viewport=viewport) as page:
+        for term in ("can't tell", "none", "pass rate", "points", "95% interval", "pairs", "recovery"):
+            word = page.locator("#verdicts").get_by_role("button", name=term).first
+            word.press("Enter") if viewport is None else word.click()
+            shown = page.locator(":popover-open")
+            expect(shown).to_contain_text(DEFINITIONS.get(term, DEFINITIONS["pair"]))
+            expect(shown).to_be_in_viewport(ratio=1)
+            page.keyboard.press("Escape")
+        assert page.locator(".term").evaluate_all("all => all.every(each => each.popoverTargetElement)")
+        page.select_option("#finding", "redone")
+        expect(page.locator("#finding-meaning")).to_have_text("redone: a finished step done again.")
+        assert "a finished step done again" in page.locator(".session", has_text="redone").first.get_attribute("title")
+
+
+def test_any_arm_can_be_compared_with_any_other(page):
+    page.get_by_role("link", name="Where they differ").last.click()
+    verdict = page.locator("#pair-verdict")
+    expect(verdict).to_be_in_viewport()
+    expect(verdict).to_contain_text("line against none. Recovery 0% → 100%: +100.0 points")
+    assert (page.inner_text("nav [aria-pressed=true]"), page.input_value("#show")) == ("Long form", "differ")
+    page.select_option("#against", "line")
+    expect(verdict).to_be_empty()
+    page.select_option("#compare", index=2)
+    page.reload()
+    expect(verdict).to_be_in_viewport()
+    expect(verdict).to_contain_text("long-name- against line. Recovery 100% → 0%: -100.0 points")
+    expect(page.locator("#matches")).to_contain_text("60 of 60")
+    verdict.get_by_role("button", name="hurts").click()
+    expect(page.locator(":popover-open")).to_contain_text("does worse")

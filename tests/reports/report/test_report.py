@@ -135,6 +135,8 @@ def test_every_format_leads_with_real_compaction(tmp_path, model):
         "line 2 100% → 100% 0.0 -84.2 to +84.2 can't tell",
         "line 10 20% → 100% +80.0 +49.8 to +100.0 helps",
     ]
+    for text in (read(report, "summary.md"), printed(report)):
+        assert "Real compaction: the history is summarised" in text
     overall = json.loads(read(report, "results.json"))["comparisons"][0]
     assert (overall["headline"], overall["by_compaction"]["real"]["headline"]) == (False, True)
 
