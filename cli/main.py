@@ -5,13 +5,10 @@ from typing import Any
 
 import click
 
-from followthrough.harness.scenario.errors import InputError
+from followthrough.cli.console import forgiving_console
+from followthrough.cli.exits import stopping_tidily, true_exit_codes
 
 COMMANDS = ("run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts")
-
-
-class BadInput(click.ClickException):
-    exit_code = 2
 
 
 class Commands(click.Group):
@@ -24,13 +21,17 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"followthrough.cli.{cmd_name}"), cmd_name)
         return command
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with forgiving_console(), stopping_tidily():
+            return super().main(*args, **kwargs)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with true_exit_codes():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with true_exit_codes():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (InputError, OSError) as error:
-            raise BadInput(str(error)) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

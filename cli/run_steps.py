@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import signal
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
+from followthrough.cli.exits import TOO_LITTLE_DATA
 from followthrough.evals.run import cluster
 from followthrough.evals.run.estimate import estimate
 from followthrough.evals.run.folder import RunFolder, checked_location
@@ -26,9 +26,7 @@ from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.tally import tally
 from followthrough.evals.run.workers import run_in_workers
 from followthrough.harness.scenario.errors import InputError
-
-SESSIONS_LOST = 3
-INTERRUPTED = 130
+from followthrough.harness.scratch import remove_abandoned
 
 
 def run_command(given: dict[str, Any]) -> int:
@@ -48,6 +46,7 @@ def run_command(given: dict[str, Any]) -> int:
         click.echo("\n".join([*plan.describe(), "", *estimate(plan).describe()]))
         return 0
     open_models(settings)
+    remove_abandoned()
     if settings.out:
         _check_writable(settings.out)
     with ExitStack() as stack:
@@ -58,17 +57,15 @@ def run_command(given: dict[str, Any]) -> int:
             folder, shards = _begin(plan, share, settings.workers or cpus, given.get("run_id"))
         click.echo("\n".join([*plan.describe(), f"Logs:      {folder.url}", ""]))
         planned = sum(plan.sessions(shard, folder.manifest.shards) for shard in shards)
-        try:
+        with _resumable(folder):
             problems = _play(folder, settings, shards, planned, on_ray="ray" in given)
-        except KeyboardInterrupt:
-            click.echo(f"\nInterrupted. {_how_to_resume(folder)}", err=True)
-            return INTERRUPTED
     if len(shards) == folder.manifest.shards:
-        return _finish(folder, _report_dir(settings.out, folder), planned, problems)
+        with _resumable(folder):
+            return _finish(folder, _report_dir(settings.out, folder), planned, problems)
     logs = [log for shard in shards for log in shard_logs(folder, shard, list(folder.manifest.cells))]
     merging = f"followthrough run --merge {shlex.quote(folder.url)}"
     click.echo(f"This share has ended. When all have, make the report with: {merging}")
-    return _account(folder, logs, planned, problems) if logs else SESSIONS_LOST * bool(problems)
+    return _account(folder, logs, planned, problems) if logs else TOO_LITTLE_DATA * bool(problems)
 
 
 def _refuse_with(option: str, given: dict[str, Any], others: set[str]) -> None:
@@ -139,7 +136,7 @@ def _shards_of(share: tuple[int, int], total: int) -> list[int]:
 
 def _play(folder: RunFolder, settings: Settings, shards: list[int], sessions: int, on_ray: bool) -> list[str]:
     jobs = [partial(play_shard, folder, settings, shard) for shard in shards]
-    with _terminating_tidily(), _progress(sessions) as advance:
+    with _progress(sessions) as advance:
         if on_ray:
             return cluster.run_on_cluster(jobs, advance)
         if len(jobs) > 1 and (settings.workers or 1) > 1:
@@ -150,15 +147,15 @@ def _play(folder: RunFolder, settings: Settings, shards: list[int], sessions: in
 
 
 @contextmanager
-def _terminating_tidily() -> Iterator[None]:
-    """Treat a CI job's time limit as Ctrl-C, so that logs are closed and hosts are stopped."""
-    interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
-    terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+def _resumable(folder: RunFolder) -> Iterator[None]:
+    """Whatever stops the run, say how to go on."""
     try:
         yield
-    finally:
-        signal.signal(signal.SIGINT, interrupt)
-        signal.signal(signal.SIGTERM, terminate)
+    except BaseException as error:
+        if isinstance(error, OSError) and error.strerror:
+            error.filename = error.filename or folder.url
+        error.add_note(_how_to_resume(folder))
+        raise
 
 
 @contextmanager
@@ -209,7 +206,7 @@ def _account(folder: RunFolder, logs: list[str], planned: int, problems: list[st
         lines.append(f"  The token budget is spent: {found.tokens:,} tokens used. Raise --token-budget to go on.")
     lines += [f"  {count or 'A task'} ended by {error}" for error, count in found.errors.most_common(5)]
     click.echo("\n".join([*lines, *(f"  {problem}" for problem in problems), _how_to_resume(folder)]), err=True)
-    return 0 if found.held_back and not (found.errors or problems) else SESSIONS_LOST
+    return 0 if found.held_back and not (found.errors or problems) else TOO_LITTLE_DATA
 
 
 def _how_to_resume(folder: RunFolder) -> str:
