@@ -4,13 +4,19 @@ import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import file_digest
 from itertools import count
+from os.path import lexists
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scratch import ScratchFolder
+from followthrough.harness.signals import uninterrupted
 
 ENTRY_PAGE = "index.html"
+
+Listing = dict[str, list[str] | None]
+"""For each file written, the digests that it may have. Earlier releases listed only names."""
 
 logger = logging.getLogger(__name__)
 
@@ -19,43 +25,81 @@ logger = logging.getLogger(__name__)
 def replacing(out: Path, owner: str = "report") -> Iterator[Path]:
     """Give a folder to write in. Its files move into `out` only if the block succeeds, the entry page last.
 
-    Of the files already there, only those that the same owner wrote are replaced or removed.
+    Of the files already there, only those that are still as the same owner wrote them are replaced or removed.
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; the {owner} needs a folder")
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{owner}-", dir=out) as scratch:
-        staged = Path(scratch, "files")
-        staged.mkdir()
-        yield staged
-        names = {path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()}
-        earlier = written_before(out, owner)
-        _make_room(out, names, earlier)
-        # Listing both sets first lets the next call tidy up after a kill between here and the end.
-        _record(out, owner, names | earlier, Path(scratch))
-        for name in sorted(names, key=lambda name: (name == ENTRY_PAGE, "/" not in name, name)):
-            (staged / name).replace(out / name)
-        _remove(out, earlier - names)
-        _record(out, owner, names, Path(scratch))
+    try:
+        with ScratchFolder(owner, out) as scratch:
+            (staged := scratch / "files").mkdir()
+            yield staged
+            _move_in(staged, out, owner)
+    except OSError as error:
+        if error.strerror:
+            # A failed write does not say where.
+            error.filename = error.filename or str(out)
+        raise
 
 
 def written_before(out: Path, owner: str = "report") -> set[str]:
-    try:
-        listed = json.loads(_manifest(out, owner).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return set()
-    names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
-    return {name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts}
+    return set(_listing(out, owner))
+
+
+def _move_in(staged: Path, out: Path, owner: str) -> None:
+    new = {path.relative_to(staged).as_posix(): _digest(path) for path in staged.rglob("*") if path.is_file()}
+    old = _untouched(out, owner)
+    # Listing both sets first lets the next call tidy up after a kill in the middle.
+    both, final = staged.with_name("both"), staged.with_name("final")
+    for draft, sets in ((both, (old, new)), (final, (new,))):
+        names = sorted({name for files in sets for name in files})
+        listing = {name: [files[name] for files in sets if name in files] for name in names}
+        draft.write_text(json.dumps(listing), encoding="utf-8")
+    with uninterrupted():
+        _make_room(out, set(new), set(old))
+        both.replace(_manifest(out, owner))
+        for name in sorted(new, key=lambda name: (name == ENTRY_PAGE, "/" not in name, name)):
+            (staged / name).replace(out / name)
+        _remove(out, old.keys() - new.keys())
+        final.replace(_manifest(out, owner))
 
 
 def _manifest(out: Path, owner: str) -> Path:
     return out / f".followthrough-{owner}"
 
 
-def _record(out: Path, owner: str, names: set[str], scratch: Path) -> None:
-    draft = scratch / "manifest"
-    draft.write_text(json.dumps(sorted(names)), encoding="utf-8")
-    draft.replace(_manifest(out, owner))
+def _listing(out: Path, owner: str) -> Listing:
+    try:
+        listed = json.loads(_manifest(out, owner).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+    found: Listing = {}
+    if isinstance(listed, dict):
+        found = {name: digests for name, digests in listed.items() if isinstance(digests, list)}
+    elif isinstance(listed, list):
+        found = {name: None for name in listed if isinstance(name, str)}
+    return {name: found[name] for name in found if not Path(name).is_absolute() and ".." not in Path(name).parts}
+
+
+def _untouched(out: Path, owner: str) -> dict[str, str]:
+    """The digest of each file that the owner wrote and nobody has changed or replaced."""
+    files = {}
+    for name, digests in _listing(out, owner).items():
+        if (path := out / name).is_file() and not path.is_symlink():
+            digest = _digest(path)
+            if digests is None:
+                # Copying a folder changes the times, so they decide only where a user's own file is likely.
+                is_ours = "/" in name or path.stat().st_ctime_ns <= _manifest(out, owner).stat().st_ctime_ns
+            else:
+                is_ours = digest in digests
+            if is_ours:
+                files[name] = digest
+    return files
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _make_room(out: Path, names: set[str], earlier: set[str]) -> None:
@@ -64,13 +108,13 @@ def _make_room(out: Path, names: set[str], earlier: set[str]) -> None:
             _set_aside(folder)
         folder.mkdir(exist_ok=True)
     for name in sorted(names):
-        if (out / name).is_dir() or (name not in earlier and (out / name).exists()):
+        if (out / name).is_dir() or (name not in earlier and lexists(out / name)):
             _set_aside(out / name)
 
 
 def _set_aside(path: Path) -> None:
     candidates = (path.with_name(f"{path.name}.orig{number or ''}") for number in count())
-    spare = next(candidate for candidate in candidates if not candidate.exists())
+    spare = next(candidate for candidate in candidates if not lexists(candidate))
     path.rename(spare)
     logger.warning("%s was in the way and is kept as %s", path, spare.name)
 

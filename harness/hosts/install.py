@@ -5,13 +5,13 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scratch import ScratchFolder
 
 PACKAGES = {"codex": "@openai/codex", "context-mode": "context-mode", "openclaw": "openclaw"}
 NODE_MAJOR = 24
@@ -73,14 +73,14 @@ def install(spec: str) -> str:
     find_node()
     hosts_dir().mkdir(parents=True, exist_ok=True)
     # Built aside and then renamed, so that an interrupted install never looks finished.
-    with tempfile.TemporaryDirectory(prefix=".installing-", dir=hosts_dir()) as staging:
-        prefix = Path(staging) / "host"
+    with ScratchFolder("installing", hosts_dir()) as staging:
+        prefix = staging / "host"
         _npm_install(prefix, f"{PACKAGES[name]}@{version}")
         manifest = json.loads((package_in(prefix, name) / "package.json").read_text(encoding="utf-8"))
         exact = f"{name}@{manifest['version']}"
         target = hosts_dir() / exact
         if target.exists() and exact not in installed():
-            target.rename(Path(staging) / "damaged")
+            target.rename(staging / "damaged")
         try:
             prefix.rename(target)
         except OSError:

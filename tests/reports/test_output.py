@@ -1,5 +1,9 @@
+import json
+import signal
+
 import pytest
 
+from followthrough.cli.exits import stopping_tidily
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.output import replacing
 
@@ -86,3 +90,46 @@ def test_a_file_cannot_be_the_folder(tmp_path):
     with pytest.raises(InputError, match="is a file"):
         write(tmp_path / "out", {"index.html": "new"})
     assert contents(tmp_path) == {"out": "mine"}
+
+
+def test_a_file_that_the_user_put_in_place_of_ours_is_kept(tmp_path):
+    write(tmp_path, {"index.html": "old", "timelines/a.js": "old", "summary.md": "old"})
+    for name in ("index.html", "timelines/a.js"):
+        (tmp_path / name).write_text("own")
+    write(tmp_path, {"index.html": "new"})
+    assert contents(tmp_path) == {"index.html": "new", "index.html.orig": "own", "timelines/a.js": "own"}
+
+
+def test_a_report_and_a_dashboard_in_one_folder_lose_nothing_of_each_other(tmp_path):
+    for owner, text in [("report", "first"), ("dashboard", "trends"), ("report", "second")]:
+        write(tmp_path, {"index.html": text}, owner)
+    assert sorted(contents(tmp_path).values()) == ["first", "second", "trends"]
+
+
+def test_a_folder_whose_list_has_only_names_is_still_ours_but_for_later_changes(tmp_path):
+    files = {"index.html": "old", "summary.md": "old", "timelines/a.js": "old"}
+    write(tmp_path, files)
+    (listing := tmp_path / ".followthrough-report").write_text(json.dumps(list(files)))
+    page = tmp_path / "index.html"
+    while page.stat().st_ctime_ns <= listing.stat().st_ctime_ns:
+        page.write_text("own")
+    write(tmp_path, {"index.html": "new", "summary.md": "new"})
+    assert contents(tmp_path) == {"index.html": "new", "summary.md": "new", "index.html.orig": "own"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("at", ["a.js", "summary.md", "index.html"])
+def test_a_signal_waits_until_every_file_has_moved(tmp_path, monkeypatch, stop, at):
+    write(tmp_path, {"index.html": "old", "summary.md": "old", "timelines/old.js": "old"})
+    new = {"index.html": "new", "summary.md": "new", "timelines/a.js": "new"}
+    replace = type(tmp_path).replace
+
+    def signalled(path, target):
+        if target.name == at:
+            signal.raise_signal(stop)
+        return replace(path, target)
+
+    monkeypatch.setattr(type(tmp_path), "replace", signalled)
+    with pytest.raises(KeyboardInterrupt), stopping_tidily():
+        write(tmp_path, new)
+    assert contents(tmp_path) == new

@@ -13,6 +13,7 @@ import anyio
 import psutil
 
 from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.scratch import ScratchFolder
 
 # Its input closes when our process ends, even by SIGKILL; it then ends the group.
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
@@ -23,8 +24,8 @@ class Scratch:
     """A throwaway home for a host. It outlives the host's restarts, and goes at `remove` or at exit."""
 
     def __init__(self, name: str) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix=f"followthrough-{name}-", ignore_cleanup_errors=True)
-        self.path = Path(self._folder.name).resolve()
+        self._folder = ScratchFolder(name)
+        self.path = self._folder.path
         self.home, self.work, self.tmp, self.bin = (self.path / part for part in ("home", "work", "tmp", "bin"))
         for folder in (self.home, self.work, self.tmp, self.bin):
             folder.mkdir()
@@ -47,7 +48,7 @@ class Scratch:
         }
 
     def remove(self) -> None:
-        self._folder.cleanup()
+        self._folder.remove()
 
 
 class Child:
