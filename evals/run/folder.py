@@ -137,6 +137,8 @@ class RunFolder:
 def checked_location(location: str) -> str:
     location = location.removeprefix("file://")
     if location.startswith("s3://"):
+        if odd := re.search(r"[#?]|::", location):
+            raise InputError(f"{location}: Inspect cannot keep logs under an S3 name that holds {odd[0]!r}")
         bucket = location.removeprefix("s3://").partition("/")[0]
         try:
             fsspec.filesystem("s3").call_s3("head_bucket", Bucket=bucket)
@@ -146,6 +148,8 @@ def checked_location(location: str) -> str:
     if "://" in location:
         raise InputError(f"{location}: logs go in a local folder or under s3://")
     path = Path(location).expanduser().resolve()
+    if "::" in str(path):
+        raise InputError(f"{path}: Inspect cannot keep logs in a folder whose path holds '::'; choose another")
     if blocker := next((part for part in (path, *path.parents) if part.is_file()), None):
         raise InputError(f"{blocker} is a file, not a folder")
     return path.as_posix()

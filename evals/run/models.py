@@ -14,7 +14,7 @@ from pydantic import AfterValidator, Field, RootModel, model_validator
 from followthrough.harness.models.api_keys import known_keys, without_keys
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Strict
-from followthrough.harness.scenario.yamlfile import read_yaml
+from followthrough.harness.scenario.yamlfile import Quoted, read_yaml
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
 _RICH_MARKUP = re.compile(r"\[/?(bold|blue|red|italic)[a-z ]*\]|ERROR:")
@@ -67,7 +67,7 @@ class ModelChoice(Strict):
         return self.model_copy(update={"args": args, "base_url": None if "base_url" in secrets else self.base_url})
 
     def with_typed_args(self) -> Self:
-        """A run file's values are text. Give them the types that `-M` would."""
+        """A run file's values are text. Give those without quotes the types that `-M` would."""
         return self.model_copy(update={"args": _typed(self.args)})
 
     def open(self, config: GenerateConfig) -> Model:
@@ -101,6 +101,9 @@ def _typed(value: Any) -> Any:
         return {name: _typed(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
+    # A `#` would begin a comment.
+    if isinstance(value, Quoted) or ("#" in value and not value.lstrip().startswith(tuple("'\"[{"))):
+        return str(value)
     try:
         # Aliases could expand without bound, and a date is meant as text (an API version, for one).
         typed = value if "*" in value or not value.strip() else yaml.safe_load(value)

@@ -112,7 +112,7 @@ _OPERATIONAL = {
 
 def read_run_file(path: Path) -> dict[str, Any]:
     """The settings that the file gives, with its paths made independent of the working folder."""
-    source = read_yaml(path)
+    source = read_yaml(path, mark_quoted=True)
     settings = source.validate(Settings)
     given = {name: getattr(settings, name) for name in settings.model_fields_set}
     beside = path.absolute().parent

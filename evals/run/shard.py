@@ -9,6 +9,7 @@ from inspect_ai import eval_set, task_with
 from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig, Model
 
+from followthrough.evals.run.alias import url_safe
 from followthrough.evals.run.folder import MANIFEST, RunFolder
 from followthrough.evals.run.meter import Meter
 from followthrough.evals.run.models import set_prices
@@ -99,24 +100,25 @@ def _evaluate(
         for cell in cells
     ]
     max_tasks, max_samples = _at_once(plan)
-    _, logs = eval_set(
-        tasks,
-        log_dir=work,
-        model=None,
-        model_roles={"grader": grader} if grader else None,
-        metadata={"followthrough_run": manifest.model_dump(include={"id", "started", "commit"})},
-        sample_id=sample_ids,
-        retry_attempts=settings.retry_attempts or 1,
-        retry_immediate=settings.retry_attempts > 0,
-        max_tasks=max_tasks,
-        max_samples=max_samples,
-        # The live buffer lets Inspect recover the sessions that a kill caught unwritten. Free ones are not worth it.
-        log_realtime=not (settings.offline and settings.builtin_only),
-        log_format="eval",
-        display="none",
-        ctl_server=False,
-        **_transport(settings),
-    )
+    with url_safe(work) as log_dir:
+        _, logs = eval_set(
+            tasks,
+            log_dir=log_dir,
+            model=None,
+            model_roles={"grader": grader} if grader else None,
+            metadata={"followthrough_run": manifest.model_dump(include={"id", "started", "commit"})},
+            sample_id=sample_ids,
+            retry_attempts=settings.retry_attempts or 1,
+            retry_immediate=settings.retry_attempts > 0,
+            max_tasks=max_tasks,
+            max_samples=max_samples,
+            # The live buffer saves the sessions that a kill caught unwritten. Free ones are not worth it.
+            log_realtime=not (settings.offline and settings.builtin_only),
+            log_format="eval",
+            display="none",
+            ctl_server=False,
+            **_transport(settings),
+        )
     return logs
 
 

@@ -42,7 +42,7 @@ def run_in_workers(jobs: Sequence[Job], workers: int, on_sessions: Callable[[int
                     if ended.exitcode:
                         problems.append(f"a worker ended with exit code {ended.exitcode}")
                     continue
-                if isinstance(message, InputError):
+                if isinstance(message, Exception):
                     raise message
                 on_sessions(message)
     finally:
@@ -59,14 +59,14 @@ def _work(job: bytes, line: Connection) -> None:
         os.setpgrp()
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    def report(message: int | InputError) -> None:
+    def report(message: int | InputError | OSError) -> None:
         with suppress(ConnectionError):
             line.send(message)
 
     try:
         threading.Thread(target=_stop_with_parent, args=(line,), daemon=True).start()
         pickle.loads(job)(report)
-    except InputError as error:
+    except (InputError, OSError) as error:
         report(error)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -37,6 +37,10 @@ _ODD_SPACE = re.compile(r"(?:^ *|:)[\t\u00a0\u2000-\u200b\u202f\u3000]")
 _LOST_NUMBER = re.compile(r" #\d")
 
 
+class Quoted(str):
+    """Text that the file's author marked as text."""
+
+
 @dataclass(frozen=True)
 class YamlFile:
     path: Path
@@ -100,7 +104,7 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models_in(argument)
 
 
-def read_yaml(path: Path) -> YamlFile:
+def read_yaml(path: Path, mark_quoted: bool = False) -> YamlFile:
     try:
         if not path.is_file():
             raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
@@ -113,7 +117,7 @@ def read_yaml(path: Path) -> YamlFile:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     try:
-        return _Builder(path, text).build()
+        return _Builder(path, text, mark_quoted).build()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{_hint(error, text, line)}") from None
@@ -138,8 +142,9 @@ def _hint(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
 class _Builder:
     """Builds from parser events, so that limits apply before anything is expanded."""
 
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path, text: str, mark_quoted: bool) -> None:
         self._path = path
+        self._mark_quoted = mark_quoted
         self._rows = text.split("\n")
         self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
         self._lines: dict[KeyPath, int] = {}
@@ -206,7 +211,7 @@ class _Builder:
             row = "".join(self._rows[event.end_mark.line : event.end_mark.line + 1])
             if _LOST_NUMBER.match(row, event.end_mark.column):
                 raise self._error(event, "' #' starts a comment, so the rest of this text is lost; put it in quotes")
-        return text
+        return Quoted(text) if self._mark_quoted and (event.style or event.tag) else text
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):

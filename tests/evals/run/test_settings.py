@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from followthrough.evals.run.models import ModelChoice, parse_model_args
 from followthrough.evals.run.plan import make_plan, tags_of
-from followthrough.evals.run.settings import combine, read_run_file
+from followthrough.evals.run.settings import Settings, combine, read_run_file
 from followthrough.harness.scenario.errors import InputError
 from tests.evals.run.runs import run, write_scenarios
 
@@ -129,3 +129,34 @@ def test_bad_input_is_refused_before_anything_runs(arguments, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert not Path("logs").exists()
+
+
+@pytest.mark.parametrize("text", ["1.10", "no", "007", "x #1", "null", "", "[1]", "a: b", " 1 "])
+def test_a_quoted_argument_in_a_run_file_stays_text(text):
+    Path("run.yaml").write_text(
+        f"""
+        models:
+          - {{model: a/b, args: &shared {{double: "{text}", nested: {{list: ['{text}', 7]}}, bare: no}}}}
+        grader: {{model: a/c, args: {{<<: *shared}}}}
+        """
+    )
+    read = combine(read_run_file(Path("run.yaml")), {})
+    stored = Settings.model_validate_json(read.model_dump_json())
+    for choice in (*read.models, read.grader, *combine(dict(stored), {}).models):
+        assert choice.args == {"double": text, "nested": {"list": [text, 7]}, "bare": False}
+        assert type(choice.args["double"]) is str
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("x #1", "x #1"),
+        ("5 #1", "5 #1"),
+        ("#fff", "#fff"),
+        ("'1.10'", "1.10"),
+        ('{a: "#1"}', {"a": "#1"}),
+        ("1.5", 1.5),
+    ],
+)
+def test_a_model_argument_loses_no_text(typed, value):
+    assert parse_model_args([f"x={typed}"]) == {"x": value}
