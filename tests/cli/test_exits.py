@@ -15,22 +15,23 @@ from followthrough.cli.main import main
 from tests.evals.run.runs import COMMAND, TWO_ARMS, run, write_scenarios
 
 GATE = ["gate", "new", "--baseline", "old"]
-# The real group around a gate whose verdict is given, so that no process waits for Inspect.
+# The real group around a command whose verdict is given, so that no process waits for Inspect.
 DECIDED = """
 import sys, click
-from followthrough.cli.main import main
-__name__, code = "followthrough.cli.gate", int(sys.argv.pop(1))
+import followthrough.cli.main as cli
+cli.COMMANDS += ("decided",)
+__name__, code = "followthrough.cli.decided", int(sys.argv.pop(1))
 sys.modules[__name__] = sys.modules["__main__"]
 @click.command()
-def gate():
+def decided():
     click.echo("90% \\u2192 80% in \\u65e5")
     raise SystemExit(code)
-main()
+cli.main()
 """
 
 
-def gate(code, *arguments, encoding="utf-8", **streams):
-    command = [sys.executable, "-c", DECIDED, str(code), *(arguments or ["gate"])]
+def decided(code, *arguments, encoding="utf-8", **streams):
+    command = [sys.executable, "-c", DECIDED, str(code), *(arguments or ["decided"])]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
     return subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": encoding}, check=False, **streams)
 
@@ -61,28 +62,28 @@ def raising(error):
 
 @pytest.mark.parametrize("code", [0, 1, 3])
 def test_a_console_that_lacks_characters_keeps_the_verdict(code):
-    done = gate(code, encoding="cp1252")
+    done = decided(code, encoding="cp1252")
     assert (done.returncode, done.stdout.strip(), done.stderr) == (code, rb"90% -> 80% in \u65e5", b"")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 @pytest.mark.parametrize("code", [0, 1, 3])
 def test_a_closed_pipe_keeps_the_verdict(closed_pipe, code, encoding):
-    done = gate(code, encoding=encoding, stdout=closed_pipe)
+    done = decided(code, encoding=encoding, stdout=closed_pipe)
     assert (done.returncode, done.stderr) == (code, b"")
 
 
 @pytest.mark.parametrize(("arguments", "code"), [(["--help"], 0), (["--version"], 0), (["report"], 2), (["nope"], 2)])
 def test_help_and_errors_survive_a_closed_pipe(closed_pipe, arguments, code):
-    assert gate(0, *arguments, stdout=closed_pipe, stderr=closed_pipe).returncode == code
+    assert decided(0, *arguments, stdout=closed_pipe, stderr=closed_pipe).returncode == code
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_output_to_a_full_disk_is_an_error_in_words():
     with Path("/dev/full").open("wb") as full:
-        done = gate(0, stdout=full)
+        done = decided(0, stdout=full)
         assert (done.returncode, b"the disk is full" in done.stderr) == (2, True)
-        assert gate(0, stdout=full, stderr=full).returncode == 2
+        assert decided(0, stdout=full, stderr=full).returncode == 2
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
