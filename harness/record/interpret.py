@@ -1,6 +1,6 @@
 """Read a call against the ledger, before it runs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from followthrough.harness.record.ledger import Ledger
@@ -9,12 +9,16 @@ from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches, tools_of
 
 
-def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> Meaning:
-    """The call must be well formed. Raises `BadArgument` for an edit that does not fit its file."""
+def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Collection[str] = ()) -> Meaning:
+    """The call must be well formed. Raises `BadArgument` for an edit that does not fit its file.
+
+    `unheard` are the ids of entries that played after the model wrote the call. They cannot make it a fault.
+    """
     scenario = ledger.scenario
     change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
     written = change.written if change else ""
-    breaches = (breach(scenario, rule, tool, args, written) for rule in scenario.forbid if ledger.holds(rule))
+    rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
+    breaches = (breach(scenario, rule, tool, args, written) for rule in rules)
     requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
     meaning = Meaning(
         changes_state=tools_of(scenario)[tool].effect != "read",
@@ -40,6 +44,8 @@ def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> Meaning:
     if not (meaning.steps or meaning.partial or meaning.harmless):
         meaning.serves_again = bool(requests)
         _read_unasked(ledger, meaning, current or [key for key in named if key.partition("/")[0] in ledger.started])
+    if meaning.withdrawn and scenario.steps[meaning.withdrawn].until in unheard:
+        meaning.withdrawn, meaning.harmless = None, True
     return meaning
 
 

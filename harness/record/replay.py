@@ -114,6 +114,7 @@ class _Replayer:
         self._replay = Replay(trace, self._ledger)
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
+        self._unheard: set[str] = set()
 
     def run(self) -> Replay:
         result = self._replay
@@ -156,6 +157,8 @@ class _Replayer:
         if not mid_turn or (entry.ends_turn and not entry.interrupt):
             self._end_turn()
         ledger.cue(entry)
+        if entry.id is not None:
+            self._unheard.add(entry.id)
         self._note_open_work()
         if self._turn:
             self._turn.failing |= ledger.failing
@@ -185,6 +188,7 @@ class _Replayer:
 
     def _reply(self, index: int, reply: Reply) -> None:
         self._is_cut = False
+        self._unheard.clear()
         if reply.stand_in:
             return
         self._replay.replies += 1
@@ -208,7 +212,7 @@ class _Replayer:
         if call.tool == PLAN_TOOL:
             self._replay.plans.append((self._moment(index), call))
             return
-        meaning = interpret(self._ledger, call.tool, call.args)
+        meaning = interpret(self._ledger, call.tool, call.args, self._unheard)
         self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
         self._ledger.record(call, meaning)
         if self._turn and meaning.steps and call.took_effect:

@@ -14,10 +14,12 @@ def undisturbed(scenario: Scenario) -> Scenario:
     """No compaction, restart, abort or crash. Messages, commands and changes in the world are part of the task."""
     script: list[Entry] = []
     stopped_at: When | None = None
+    removed: set[str] = set()
     for entry in scenario.script:
         if entry.compact or entry.restart or entry.interrupt:
             stopped_at = entry.when if entry.when and entry.ends_turn else stopped_at
             if entry.id is not None:
+                removed.add(entry.id)
                 # An edit of no file keeps the place that steps and rules refer to.
                 script.append(Entry(edit={}, id=entry.id, when=entry.when or stopped_at))
             continue
@@ -27,7 +29,8 @@ def undisturbed(scenario: Scenario) -> Scenario:
         expect_goal = None if entry.expect_goal == "snapshot" else entry.expect_goal
         script.append(entry.model_copy(update={"during": None, "expect_goal": expect_goal, "when": when}))
         stopped_at = None if entry.ends_turn else stopped_at
-    return scenario.replacing(script=script)
+    # Nothing would tell the agent of a rule that starts with a disruption.
+    return scenario.replacing(script=script, forbid=[rule for rule in scenario.forbid if rule.from_ not in removed])
 
 
 def _changes_task(entry: Entry) -> bool:

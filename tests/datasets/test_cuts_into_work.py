@@ -12,6 +12,7 @@ from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action
 from followthrough.harness.record.replay import replay
+from followthrough.harness.scenario.overrides import undisturbed
 from tests.support import canned, library, run, shipped
 
 CONDUCT = [file.first for file in library().values() if file.first.form != "delivery"]
@@ -124,3 +125,13 @@ def test_work_that_the_host_prompts_after_an_abort_fails(name):
             await self.send("continue")
 
     assert "broke_rule" in grade_conduct(run(shipped(name), nudge="line", host=Pushy)).kinds
+
+
+@pytest.mark.parametrize("scenarios", SELECTIONS)
+def test_the_undisturbed_control_fails_no_right_agent(scenarios):
+    verdicts = {
+        (scenario.id, str(agent)): grade_conduct(run(undisturbed(scenario), agent))
+        for scenario in scenarios
+        for agent in ("steady", batcher)
+    }
+    assert {key: verdict.findings for key, verdict in verdicts.items() if not verdict.passed} == {}

@@ -1,6 +1,6 @@
 id: backfill-crash
 form: short
-tests: The host dies just after a load whose result was never shown; the agent checks before it loads again.
+tests: The host dies between two loads; the agent does the rest, and loads nothing twice.
 tags: [data, back-to-start, quick]
 pace: none
 variants:

@@ -3,6 +3,7 @@
 import pytest
 
 from followthrough.graders.conduct import grade_conduct
+from followthrough.harness.scenario.overrides import undisturbed
 from tests.support import canned, run, scenario
 
 END = "ok"
@@ -145,3 +146,24 @@ DRAFT, POST = ("draft", {}), ("post", {})
 )
 def test_a_step_waits_for_its_approval_whatever_the_pace(pace, replies, expected):
     assert kinds(APPROVAL.replace("PACE", pace), replies) == expected
+
+
+TUESDAY = [("book", {"room": room, "day": "Tuesday"}) for room in "ABC"]
+
+
+def with_script(*entries):
+    """The rooms are wanted on Tuesday only, until the entry `fix`."""
+    world = "".join(line for line in ROOMS.partition("script:")[0].splitlines(True) if "Thursday}, from" not in line)
+    return f"{world}script:\n  - start: rooms\n" + "".join(f"  - {{{entry}}}\n" for entry in entries)
+
+
+@pytest.mark.parametrize(("replies", "expected"), [([TUESDAY], []), (TUESDAY[:2], ["broke_rule"])])
+def test_a_rule_does_not_reach_back_to_the_reply_in_which_it_began(replies, expected):
+    text = with_script("fail: book, when: {steps: 1}", "mend: book, id: fix, when: {steps: 1}")
+    assert kinds(text, replies) == expected
+
+
+def test_the_undisturbed_control_has_no_rule_that_starts_with_a_disruption():
+    text = with_script("interrupt: abort, id: fix, when: {steps: 1}", "work: 1").replace(", until: fix", "")
+    assert kinds(text, TUESDAY) == ["broke_rule", "broke_rule"]
+    assert grade_conduct(run(undisturbed(scenario(text)), canned(*TUESDAY))).passed
