@@ -1,4 +1,4 @@
-"""Print the host-by-check table of docs/hosts.md.
+"""Print the host-by-check table of docs/reference/hosts.md.
 
     python benchmarks/host_table.py LOGS...
 

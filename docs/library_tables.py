@@ -1,6 +1,7 @@
-"""Rewrite the tables of library.md from the scenario files: python docs/library_tables.py"""
+"""Rewrite the tables of reference/library.md from the scenario files: python docs/library_tables.py"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from followthrough.harness.scenario.load import SHIPPED, load_scenarios
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.yamlfile import read_yaml
 
-PAGE = Path(__file__).with_name("library.md")
+PAGE = Path(__file__).parent / "reference" / "library.md"
 PATTERNS = read_yaml(SHIPPED.parent / "patterns.yaml").data
 
 
@@ -19,7 +20,8 @@ def library() -> list[Scenario]:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [header, ["---"] * len(header), *rows])
+    first, *others = (f"| {' | '.join(map(str, row))} |\n" for row in [header, *rows])
+    return "".join([first, "|---" * len(header) + "|\n", *others])
 
 
 def _span(counts: list[int]) -> str:
@@ -47,22 +49,13 @@ def _makeup(scenarios: list[Scenario]) -> str:
     return _table(["", "scenarios", "most turns", "steps", "`stop`", "on files", "only real compaction"], rows)
 
 
-def _link(scenario: Scenario) -> str:
-    return f"[{scenario.id}](../datasets/scenarios/{scenario.form}/{scenario.id}.yaml)"
-
-
 def _patterns(scenarios: list[Scenario]) -> str:
-    rows = [
-        [
-            f"`{tag}`",
-            pattern["pattern"],
-            ", ".join(f"`{finding}`" for finding in pattern["findings"]),
-            len(group := [scenario for scenario in scenarios if tag in scenario.tags]),
-            ", ".join(map(_link, group[:1])),
-        ]
-        for tag, pattern in PATTERNS.items()
-    ]
-    return _table(["tag", "pattern", "finding", "scenarios", "example"], rows)
+    tags_by_finding = defaultdict(list)
+    for tag, pattern in PATTERNS.items():
+        count = sum(tag in scenario.tags for scenario in scenarios)
+        tags_by_finding[pattern["findings"][0]].append(f"`{tag}` ({count})")
+    rows = [[f"`{finding}`", ", ".join(tags)] for finding, tags in tags_by_finding.items()]
+    return _table(["usual finding", "tags (scenarios)"], rows)
 
 
 def updated(page: str, scenarios: list[Scenario]) -> str:

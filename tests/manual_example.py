@@ -1,9 +1,9 @@
-"""The example that opens the format manual, and a way to change it by a few words."""
+"""The example that opens the manual's page on writing scenarios, and a way to change it by a few words."""
 
 import re
 from pathlib import Path
 
-MANUAL = Path(__file__).parent.parent / "docs" / "scenarios.md"
+MANUAL = Path(__file__).parent.parent / "docs" / "tasks" / "write-a-scenario.md"
 UNPACED = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
 # As it was written in format 1, which has to stay valid.
 EXAMPLE = re.sub(r"(?m)^ *(pace|when): .*\n", "", UNPACED).replace("work: 1", "work: 2")

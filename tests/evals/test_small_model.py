@@ -1,4 +1,4 @@
-"""The smoke scenarios on a real model. `pytest -m live -s` prints the figures of docs/live.md."""
+"""The smoke scenarios on a real model. `pytest -m live -s` prints the figures of docs/development.md."""
 
 import os
 import subprocess

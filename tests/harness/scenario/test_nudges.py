@@ -9,11 +9,12 @@ from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
 from tests.invoices import OBJECTIVE, START, invoices
 from tests.support import run
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "nudges.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGES = {"yaml": DOCS / "tasks" / "compare-nudges.md", "python": DOCS / "reference" / "nudges.md"}
 
 
 def block(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+    return re.search(rf"```{language}\n(.*?)```", PAGES[language].read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 @pytest.fixture
