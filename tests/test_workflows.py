@@ -12,6 +12,7 @@ from followthrough.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = ROOT / ".github" / "scripts"
+OPENAI = {"OPENAI_API_KEY": "k", "OPENAI_MODEL": "openai/mine"}
 
 # Stands in for `followthrough` and `uv`: notes its arguments, and exits with $EXIT_<subcommand>.
 RECORDER = '#!/bin/bash\necho "${0##*/} $*" >> "$CALLS"\ncode=EXIT_$1\nexit "${!code:-0}"\n'
@@ -77,16 +78,23 @@ def test_without_keys_a_night_is_the_offline_tier(shell):
     assert [call[-2:] for call in shell.calls] == [["--config", ".github/runs/offline.yaml"]]
 
 
-def test_keys_add_their_models_and_a_grader(shell):
-    assert shell("nightly-runs history", OPENAI_API_KEY="k", ANTHROPIC_API_KEY="k", OPENAI_MODEL="openai/mine") == 0
-    assert " ".join(shell.calls[1]).endswith(
-        "live.yaml --model openai/mine --model anthropic/claude-haiku-4-5 --grader openai/gpt-5"
-    )
+@pytest.mark.parametrize(("grader", "last"), [("", ""), ("a/judge", " --grader a/judge")])
+def test_named_models_with_keys_are_run(shell, grader, last):
+    anthropic = {"ANTHROPIC_API_KEY": "k", "ANTHROPIC_MODEL": "anthropic/other"}
+    assert shell("nightly-runs history", GRADER=grader, **OPENAI, **anthropic) == 0
+    assert " ".join(shell.calls[1]).endswith(f"live.yaml --model openai/mine --model anthropic/other{last}")
 
 
-@pytest.mark.parametrize(("run_exit", "night_exit"), [("3", 0), ("2", 1)])
+@pytest.mark.parametrize("given", OPENAI)
+def test_a_key_or_a_name_alone_fails_the_night_after_the_offline_tier(shell, capfd, given):
+    assert shell("nightly-runs history", **{given: OPENAI[given]}) == 2
+    assert "Set both OPENAI_API_KEY and OPENAI_MODEL" in capfd.readouterr().err
+    assert [call[-1] for call in shell.calls] == [".github/runs/offline.yaml"]
+
+
+@pytest.mark.parametrize(("run_exit", "night_exit"), [("3", 0), ("2", 2)])
 def test_a_night_goes_on_after_a_failed_run(shell, run_exit, night_exit):
-    assert shell("nightly-runs history", OPENAI_API_KEY="k", EXIT_run=run_exit) == night_exit
+    assert shell("nightly-runs history", EXIT_run=run_exit, **OPENAI) == night_exit
     assert len(shell.calls) == 2
 
 

@@ -61,7 +61,7 @@ jobs:
         with:
           path: site
           key: dashboard-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         id: site
         if: ${{ !cancelled() && hashFiles('site/index.html') }}
         with:
@@ -78,5 +78,5 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
         id: deployment
