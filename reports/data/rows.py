@@ -1,6 +1,8 @@
 """One log as plain rows, one for each session that it planned."""
 
+import json
 import re
+from hashlib import sha256
 from math import nan
 from typing import Any, get_args
 
@@ -45,8 +47,15 @@ UNDISTURBED = "disruptions off"
 NOT_DISRUPTED = "not_disrupted"
 
 _OFFLINE_PROVIDERS = ("reference/", "mockllm/")
-_SAMPLING = ("temperature", "top_p", "top_k", "seed", "max_tokens", "effort", "reasoning_effort", "reasoning_tokens")
-_CONNECTION_ARGUMENT = re.compile(r"key|token$|secret|password|credential|auth|url|endpoint|timeout|retries", re.I)
+_GENERATION = (
+    *("temperature", "top_p", "top_k", "seed", "max_tokens", "best_of", "stop_seqs", "logit_bias", "verbosity"),
+    *("effort", "reasoning_effort", "reasoning_tokens", "reasoning_mode", "reasoning_history"),
+    *("frequency_penalty", "presence_penalty", "parallel_tool_calls", "system_message", "extra_body"),
+)
+_CONNECTION_ARGUMENT = re.compile(
+    r"key|token$|secret|password|credential|auth|headers$|url|endpoint|timeout|retries", re.I
+)
+_LONGEST_VALUE = 80
 _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
 _UNSCORABLE_REPR = re.compile(r"""^Unscorable\((['"])(.*)\1\)$""", re.S)
 
@@ -122,12 +131,25 @@ def _model_label(log: Log) -> str:
     """The model with the options that change what it says, so that two such runs are two arms."""
     spec = log.header.eval
     config = spec.model_generate_config.merge(log.header.plan.config)
-    options = {name: value for name, value in spec.model_args.items() if not _CONNECTION_ARGUMENT.search(name)}
-    options |= {name: value for name in _SAMPLING if (value := getattr(config, name)) is not None}
+    options = _without_connection(spec.model_args | config.model_dump(include=set(_GENERATION), exclude_none=True))
     if log.facts.get("actions") == "json":
         options["actions"] = "json"
-    shown = [f"{name}={value}" for name, value in sorted(options.items()) if isinstance(value, str | int | float)]
+    shown = [f"{name}={_option_text(value)}" for name, value in sorted(options.items()) if value not in (None, {})]
     return f"{spec.model} ({', '.join(shown)})" if shown else spec.model
+
+
+def _without_connection(value: Any) -> Any:
+    if isinstance(value, dict):
+        kept = (name for name in value if not _CONNECTION_ARGUMENT.search(str(name)))
+        return {str(name): _without_connection(value[name]) for name in kept}
+    return list(map(_without_connection, value)) if isinstance(value, list) else value
+
+
+def _option_text(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+    if len(text) <= _LONGEST_VALUE:
+        return text
+    return f"{text[: _LONGEST_VALUE - 10]}…#{sha256(text.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def _setting(facts: dict[str, Any]) -> str:
