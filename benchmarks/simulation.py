@@ -1,6 +1,6 @@
 """The reference simulation: how often the intervals cover the truth, and how often the gate fires.
 
-    python benchmarks/simulation.py [--runs 2000]
+    python benchmarks/simulation.py [--runs 2000] [--first-seed 0]
 
 A session passes with probability logistic(s + v), or logistic(s + v + e) in the treated arm, with s ~ N(0, 1.5)
 for each scenario, v ~ N(0, 1) for each variant and e ~ N(shift, spread) for each scenario.
@@ -16,7 +16,7 @@ import pandas as pd
 from scipy.special import expit
 from scipy.stats import norm
 
-from followthrough.reports.gate.policy import DEFAULT_TOLERANCE, significant_drops
+from followthrough.reports.gate.policy import DEFAULT_TOLERANCE, evidence_of_drop, significant
 from followthrough.reports.statistics.estimates import paired_effect, rate
 
 SCENARIO_SPREAD, VARIANT_SPREAD = 1.5, 1.0
@@ -34,11 +34,11 @@ class Case:
         spread = hypot(SCENARIO_SPREAD, VARIANT_SPREAD, self.spread)
         return float(norm(self.shift, spread).expect(expit, lb=-40, ub=40)) - 0.5
 
-    def draws(self, runs: int) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    def draws(self, runs: int, first_seed: int = 0) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """The baseline's and the treatment's sessions. A run's seed is its number."""
         shape = (self.scenarios, self.variants)
         scenario, variant = np.indices(shape).reshape(2, -1)
-        for rng in map(np.random.default_rng, range(runs)):
+        for rng in map(np.random.default_rng, range(first_seed, first_seed + runs)):
             ease = rng.normal(0, SCENARIO_SPREAD, (self.scenarios, 1)) + rng.normal(0, VARIANT_SPREAD, shape)
             effect = rng.normal(self.shift, self.spread, (self.scenarios, 1))
             before, after = (
@@ -52,34 +52,40 @@ NO_CHANGE = Case(shift=0, spread=1)
 DROP = Case(shift=-0.6, spread=0.5)
 
 
-def simulate(case: Case, runs: int, tolerance: float) -> tuple[float, float]:
-    """The share of runs whose interval covers the true difference, and the share in which the gate fires."""
-    truth, covered, fired = case.true_difference, 0, 0
-    for before, after in case.draws(runs):
-        effect = paired_effect(before, after, tolerance)
+def fires(before: pd.DataFrame, after: pd.DataFrame, tolerance: float = DEFAULT_TOLERANCE) -> bool:
+    return significant([evidence_of_drop(before, after, tolerance)])[0]
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Of the simulated runs."""
+
+    difference_covered: float
+    arm_covered: float
+    gate_fired: float
+
+
+def simulate(case: Case, runs: int, first_seed: int = 0) -> Shares:
+    truth, results = case.true_difference, []
+    for before, after in case.draws(runs, first_seed):
+        effect, arm = paired_effect(before, after), rate(after)
         assert effect
-        covered += effect.low <= truth <= effect.high
-        fired += significant_drops([effect])[0]
-    return covered / runs, fired / runs
-
-
-def arm_coverage(case: Case, runs: int) -> float:
-    truth = 0.5 + case.true_difference
-    rates = (rate(after) for _, after in case.draws(runs))
-    return sum(estimate.low <= truth <= estimate.high for estimate in rates if estimate) / runs
+        assert arm
+        results.append((effect.low <= truth <= effect.high, arm.low <= 0.5 + truth <= arm.high, fires(before, after)))
+    return Shares(*np.mean(results, axis=0).tolist())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=2000)
-    runs = parser.parse_args().runs
-    print("size     shift spread  truth | covered: difference  arm | gate fires: tolerance 0  default")
-    for case in (NO_CHANGE, Case(0, 0), DROP, Case(0, 1, 30, 4), Case(-0.6, 0.5, 30, 4), Case(0, 1, 8, 4)):
-        covered, fired = simulate(case, runs, 0)
-        _, fired_by_default = simulate(case, runs, DEFAULT_TOLERANCE)
+    parser.add_argument("--first-seed", type=int, default=0)
+    options = parser.parse_args()
+    print("size     shift spread  truth | covered: difference  arm | gate fires")
+    for case in (Case(0, 0), NO_CHANGE, DROP, Case(0, 1, 30, 4), Case(-0.6, 0.5, 30, 4), Case(0, 1, 8, 4)):
+        shares = simulate(case, options.runs, options.first_seed)
         print(
             f"{case.scenarios:2} x {case.variants}  {case.shift:6} {case.spread:6} {100 * case.true_difference:6.1f} |"
-            f"{covered:20.1%} {arm_coverage(case, runs):5.1%}|{fired:24.1%} {fired_by_default:8.1%}",
+            f"{shares.difference_covered:20.1%} {shares.arm_covered:5.1%}|{shares.gate_fired:11.1%}",
             flush=True,
         )
 

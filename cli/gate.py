@@ -23,7 +23,7 @@ tolerance_option = click.option(
     default=0.02,
     show_default=True,
     callback=_share,
-    help="The drop in a live arm's score that is accepted: 0.02 is 2 points.",
+    help="A drop in a live arm's score up to this size is accepted: 0.02 is 2 points.",
 )
 mode_option = click.option(
     "--mode",

@@ -1,20 +1,24 @@
 """From a folder of logs to the dashboard, with a report for each night."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
+
+from inspect_ai.log import EvalLogInfo
 
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
 from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, missing_arms, next_points
 from followthrough.reports.dashboard.page import Dashboard, write_page
-from followthrough.reports.dashboard.runs import Run, group_runs, index_logs
-from followthrough.reports.data.logs import Location, find_logs, read_headers
+from followthrough.reports.dashboard.runs import Entry, Run, group_runs, index_logs
+from followthrough.reports.data.logs import Location, Skipped, find_logs, read_headers
 from followthrough.reports.data.sessions import Sessions, from_logs
+from followthrough.reports.gate import losses
 from followthrough.reports.gate.matching import Arms, split_arms
 from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.runs import ONE_NIGHT
 from followthrough.reports.output import replacing, written_before
 from followthrough.reports.report.build import write_report
 
@@ -31,13 +35,13 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dash
     def sessions_of(night: int) -> Sessions:
         return from_logs(*read_headers(files[name] for name in runs[night].logs))
 
-    newest = max(files.values(), key=lambda file: (file.mtime or 0, file.name in entries))
-    newest_is_damaged = any(newest.name.endswith(entry.log) and not entry.foreign for entry in skipped)
+    tonight = runs[-_tonight(runs) :]
+    lost = _lost_tonight(logs, list(files.values()), entries, skipped, tonight)
     fresh = Cache(logs=entries)
     with replacing(out, owner="dashboard") as staged:
         _Builder(out, policy, earlier, fresh, sessions_of).add_all(runs)
         nights = list(fresh.nights.values())
-        dashboard = Dashboard(nights, nights[-_tonight(runs) :], skipped, newest_is_damaged, policy)
+        dashboard = Dashboard(nights, nights[-len(tonight) :], skipped, lost, policy)
         write_page(dashboard, staged)
         write_cache(fresh, staged)
     for folder in earlier.reports.keys() - fresh.reports.keys():
@@ -86,10 +90,31 @@ def _tonight(runs: Sequence[Run]) -> int:
     """How many of the last runs belong together, as an offline and a live one do: other arms, within 12 hours."""
     newest, seen = datetime.fromisoformat(runs[-1].first.started), set[tuple[str, ...]]()
     for taken, run in enumerate(reversed(runs)):
-        if run.families & seen or newest - datetime.fromisoformat(run.first.started) > timedelta(hours=12):
+        if run.families & seen or newest - datetime.fromisoformat(run.first.started) > ONE_NIGHT:
             return taken
         seen |= run.families
     return len(runs)
+
+
+def _lost_tonight(
+    locations: Sequence[Location],
+    files: Sequence[EvalLogInfo],
+    entries: Mapping[str, Entry],
+    skipped: Sequence[Skipped],
+    tonight: Sequence[Run],
+) -> list[str]:
+    """Why the latest night may be more than its readable logs show."""
+    plans, since = losses.find_plans(locations), datetime.fromisoformat(tonight[-1].first.started) - ONE_NIGHT
+    recent = [plan for plan in losses.unrepeated(plans) if plan.started >= since]
+    headers, _ = read_headers(
+        file
+        for file in files
+        if file.name in entries and any(plan.is_source_of(file.name, entries[file.name].run) for plan in recent)
+    )
+    newest = max(files, key=lambda file: (file.mtime or 0, file.name in entries))
+    unreadable = [name for name in losses.unaccounted(skipped, plans) if newest.name.endswith(name)]
+    unreadable += losses.begun_since(skipped, tonight[0].first.started)
+    return [*losses.lost_cells(recent, headers), *losses.merged_cells(headers), *losses.unreadable(unreadable)]
 
 
 def _intact(report: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Scenarios whose result goes back and forth while their content and grader stay the same."""
+"""Scenarios whose result goes back and forth while their content, grader and arm stay the same."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -30,13 +30,13 @@ def _flaky_in(points: Sequence[Point]) -> Iterable[Flaky]:
     for point in [point for point in points if not point.shortfall][-RECENT_RUNS:]:
         for sample, outcome in point.outcomes.items():
             if outcome.passed is not None:
-                histories[outcome.scenario, sample, outcome.digest, *point.versions].append(outcome.passed)
+                histories[outcome.scenario, sample, point.arm, outcome.digest, *point.versions].append(outcome.passed)
     worst: dict[str, Flaky] = {}
-    for (scenario, sample, *_), results in histories.items():
+    for (scenario, sample, arm, *_), results in histories.items():
         streaks = [len(list(streak)) for _, streak in groupby(results)]
         flips = len(streaks) - 1
         # A failure that lasts and is then mended also flips twice, and is no flake.
         unsteady = flips > 2 or (flips == 2 and streaks[1] == 1)
         if unsteady and (scenario not in worst or flips > worst[scenario].flips):
-            worst[scenario] = Flaky(points[-1].arm.label, scenario, sample, flips, results)
+            worst[scenario] = Flaky(arm.label, scenario, sample, flips, results)
     return worst.values()

@@ -12,7 +12,7 @@ from followthrough.reports.dashboard.trend import trend_chart
 from followthrough.reports.data.logs import Skipped
 from followthrough.reports.gate.decision import Decision
 from followthrough.reports.gate.policy import Policy
-from followthrough.reports.gate.wording import OFFLINE, fall, outcome
+from followthrough.reports.gate.wording import OFFLINE, fall, live_rule, outcome
 from followthrough.reports.output import ENTRY_PAGE
 from followthrough.reports.pages import render
 
@@ -24,7 +24,8 @@ class Dashboard:
     """The newest run, with any that ran other arms on the same night."""
     unusable: list[Skipped]
     """Logs that belong to no run."""
-    newest_is_damaged: bool
+    lost: list[str]
+    """Why the latest night may be more than its readable logs show."""
     policy: Policy
 
     @property
@@ -37,8 +38,7 @@ class Dashboard:
         points = [point for night in self.tonight for point in night.points]
         decision = Decision(self.policy, [check for point in points for check in point.checks])
         decision.offline, decision.skipped = any(point.tier == "offline" for point in points), self.skipped
-        if self.newest_is_damaged:
-            decision.gaps.append("The newest log cannot be read, so the latest night may be missing.")
+        decision.gaps += self.lost
         for night in self.tonight:
             decision.gaps += [f"{label} is missing from this run." for label in night.missing]
             decision.gaps += [] if night.points else [f"Run {night.run} has no finished log."]
@@ -71,6 +71,7 @@ def write_page(dashboard: Dashboard, folder: Path) -> None:
         flaky=flaky,
         recent_runs=RECENT_RUNS,
         offline_notice=OFFLINE,
+        live_rule=live_rule(dashboard.policy),
         outcome=outcome,
         fall=fall,
     )

@@ -1,35 +1,27 @@
 """Sort a folder's logs into runs, reading only the headers that were not seen before."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import PurePath
 
 from inspect_ai.log import EvalLogInfo
 
 from followthrough.reports.data.logs import Skipped, read_headers
-from followthrough.reports.data.rows import log_columns
-from followthrough.reports.gate.matching import arm_of, family
+from followthrough.reports.gate.runs import Origin, origin_of, split_runs
 
 
 @dataclass(frozen=True)
-class Entry:
-    """What a log's header says about the run that it belongs to."""
-
+class Entry(Origin):
     stamp: tuple[int, float | None]
-    run: str
-    by_hand: bool
-    """Started by `inspect eval`, which makes a run of each log."""
-    started: str
-    commit: str
-    family: tuple[str, ...]
-    """Empty for a control, which has no line of its own."""
 
 
 @dataclass(frozen=True)
 class Run:
     logs: dict[str, Entry]
+    repeat: int = 1
+    """Counts the runs that were given this id on this day."""
 
     @property
     def first(self) -> Entry:
@@ -42,7 +34,8 @@ class Run:
     @property
     def folder(self) -> str:
         """Where its report goes. A run's id is the user's text, so it is no part of the path."""
-        return f"nights/{self.first.started[:10]}-{sha256(self.first.run.encode()).hexdigest()[:8]}"
+        name = f"{self.first.started[:10]}-{sha256(self.first.run.encode()).hexdigest()[:8]}"
+        return f"nights/{name}" + (f"-{self.repeat}" if self.repeat > 1 else "")
 
 
 def index_logs(files: Iterable[EvalLogInfo], known: Mapping[str, Entry]) -> tuple[dict[str, Entry], list[Skipped]]:
@@ -55,23 +48,21 @@ def index_logs(files: Iterable[EvalLogInfo], known: Mapping[str, Entry]) -> tupl
         logs, unusable = read_headers([file])
         skipped += unusable
         for log in logs:
-            by_hand = "followthrough_run" not in (log.header.eval.metadata or {})
-            kin = () if log.is_control else family(arm_of(log_columns(log)))
-            entries[file.name] = Entry(stamp, log.run, by_hand, log.started, log.commit, kin)
+            entries[file.name] = Entry(**vars(origin_of(log)), stamp=stamp)
     return entries, skipped
 
 
 def group_runs(entries: Mapping[str, Entry]) -> list[Run]:
     """Oldest first. Logs made by hand on one day in one folder are one run, until an arm comes again."""
-    by_id: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for name, entry in sorted(entries.items(), key=lambda item: (item[1].started, item[1].stamp[1] or 0, item[0])):
-        by_id[entry.run][name] = entry
+    by_age = dict(sorted(entries.items(), key=lambda item: (item[1].stamp[1] or 0, item[0])))
     runs: list[Run] = []
-    for run in map(Run, by_id.values()):
+    seen = Counter[str]()
+    for run in (Run({name: entries[name] for name in names}) for names in split_runs(by_age)):
         if runs and _continues(runs[-1], run):
-            runs[-1] = Run(runs[-1].logs | run.logs)
+            runs[-1] = replace(runs[-1], logs=runs[-1].logs | run.logs)
         else:
-            runs.append(run)
+            seen[run.folder] += 1
+            runs.append(replace(run, repeat=seen[run.folder]))
     return runs
 
 

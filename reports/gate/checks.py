@@ -8,9 +8,19 @@ import pandas as pd
 
 from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
 from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import Policy, as_gated, is_partial, scorer_of, shortfall, significant_drops
-from followthrough.reports.phrases import counted
-from followthrough.reports.statistics.estimates import ALPHA, ROUNDING, Effect, paired_effect, unscored_extremes
+from followthrough.reports.gate.permutation import drop_p, smallest_p
+from followthrough.reports.gate.policy import (
+    LEVEL,
+    Policy,
+    as_gated,
+    evidence_of_drop,
+    is_partial,
+    scorer_of,
+    shortfall,
+    significant,
+)
+from followthrough.reports.phrases import counted, points
+from followthrough.reports.statistics.estimates import ROUNDING, Effect, paired_effect
 from followthrough.reports.statistics.pairing import measured, pair
 
 Status = Literal["no regression", "regression", "too little data"]
@@ -46,9 +56,9 @@ class Check:
     metric: str
     exact: bool
     effect: Effect | None = None
-    extremes: tuple[Effect, Effect] | None = None
+    p: float | None = None
+    """Of a statistical check, with this run's unscored sessions as passes, before Holm's correction."""
     regressed: bool = False
-    too_few_scored: bool = False
     drops: list[Drop] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """Why a regression cannot be ruled out."""
@@ -59,6 +69,19 @@ class Check:
         return "regression" if self.regressed else "too little data" if self.gaps else "no regression"
 
 
+@dataclass(frozen=True)
+class _Compared:
+    """A check, with the sessions that it pairs."""
+
+    check: Check
+    before: pd.DataFrame
+    after: pd.DataFrame
+    enough_scored: bool
+
+    def with_unscored_as(self, score: float) -> pd.DataFrame:
+        return self.after.fillna({"value": score})
+
+
 def overall(statuses: Iterable[Status]) -> Status:
     found = set(statuses)
     if "regression" in found:
@@ -67,9 +90,9 @@ def overall(statuses: Iterable[Status]) -> Status:
 
 
 def check_arms(matchups: Iterable[Matchup], policy: Policy) -> list[Check]:
-    checks = [check for matchup in matchups for check in _check_arm(matchup, policy)]
-    _test_together([check for check in checks if not check.exact])
-    return checks
+    compared = [one for matchup in matchups for one in _check_arm(matchup, policy)]
+    _test_together([one for one in compared if not one.check.exact], policy.tolerance)
+    return [one.check for one in compared]
 
 
 def names(items: Iterable[str]) -> str:
@@ -82,7 +105,7 @@ def applicable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     return rows.loc[measured(rows, metric).index]
 
 
-def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[Check]:
+def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
     offline = all((rows["tier"] == "offline").all() for rows in (matchup.baseline, matchup.current))
     for metric in policy.metrics_for(matchup.arm.form, offline):
         baseline, current = (applicable(as_gated(rows), metric) for rows in (matchup.baseline, matchup.current))
@@ -92,12 +115,12 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[Check]:
         check = Check(matchup.arm, metric, policy.is_exact(offline, metric))
         if check.exact:
             baseline = _latest_scores(baseline, metric)
-        _compare(check, baseline, current, policy)
+        compared = _compare(check, baseline, current, policy)
         if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
             check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
             check.gaps.append("the logs hold only part of the run: a shard is missing, or samples were picked by id")
-        yield check
+        yield compared
 
 
 def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -105,23 +128,22 @@ def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     return scored_last.drop_duplicates(["sample", "seed", "epoch"], keep="last")
 
 
-def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy: Policy) -> None:
+def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy: Policy) -> _Compared:
+    enough_scored = True
     for side, rows in (("the baseline", baseline), ("this run", current)):
         if few := shortfall(rows, check.metric):
-            check.too_few_scored = True
+            enough_scored = False
             check.gaps.append(f"in {side}, {few}")
     pairs = pair(baseline, current, check.metric)
     _account_for(check, pairs.left_out, current["sample"].nunique(), policy)
     before = pairs.baseline.join(baseline["epoch"])
     after = pairs.treatment.join(current["epoch"]).join(current[f"{scorer_of(check.metric)}_kinds"].rename("kinds"))
-    check.effect = paired_effect(before, after, policy.tolerance)
+    check.effect = paired_effect(before, after)
     if check.effect is None:
         check.gaps.append("no session can be compared with the baseline")
     elif check.exact:
         _compare_exactly(check, before, after, policy)
-    else:
-        check.extremes = unscored_extremes(before, after, policy.tolerance)
-        check.drops = _drops(before, after, ["scenario"])
+    return _Compared(check, before, after, enough_scored)
 
 
 def _account_for(check: Check, left_out: dict[str, list[str]], samples: int, policy: Policy) -> None:
@@ -158,17 +180,33 @@ def _drops(before: pd.DataFrame, after: pd.DataFrame, unit: list[str]) -> list[D
     return sorted(dict.fromkeys(drops), key=lambda drop: drop.after - drop.before)
 
 
-def _test_together(checks: list[Check]) -> None:
-    tested = [(check, check.effect) for check in checks if check.effect]
-    seen = significant_drops([effect for _, effect in tested])
-    # A finding made before an outage is kept and a pass is not, so outages alone can look like a drop.
-    at_best = significant_drops([check.extremes[1] if check.extremes else effect for check, effect in tested])
-    for (check, effect), dropped, dropped_at_best in zip(tested, seen, at_best, strict=True):
-        check.regressed = dropped and dropped_at_best and not check.too_few_scored
-        if check.regressed:
+def _test_together(compared: list[_Compared], tolerance: float) -> None:
+    """A drop must hold even if every unscored session passed, and its absence even if every one failed."""
+    at_best, at_worst = (
+        significant([evidence_of_drop(one.before, one.with_unscored_as(score), tolerance) for one in compared])
+        for score in (1.0, 0.0)
+    )
+    for one, dropped, may_have_dropped in zip(compared, at_best, at_worst, strict=True):
+        check = one.check
+        if check.effect is None:
             continue
-        check.drops = []
-        if dropped and not dropped_at_best:
-            check.gaps.append("the scored sessions dropped, but the unscored ones could account for it")
-        elif len(tested) * 2.0 ** (1 - effect.scenarios) >= ALPHA:
-            check.gaps.append(f"with {counted(effect.scenarios, 'scenario')} in common, no drop could be significant")
+        check.p = drop_p(one.before, one.with_unscored_as(1.0))
+        check.regressed = dropped and one.enough_scored
+        check.notes += _extremes(one)
+        if check.regressed:
+            check.drops = _drops(one.before, one.after, ["scenario"])
+        elif may_have_dropped and not dropped:
+            check.gaps.append("the unscored sessions could hide a drop, or account for one")
+        elif len(compared) * smallest_p(one.before, one.after) > LEVEL:
+            check.gaps.append(f"with {counted(check.effect.pairs, 'session')} in common, no drop could be significant")
+
+
+def _extremes(one: _Compared) -> list[str]:
+    if not one.after["value"].hasnans:
+        return []
+    worst, best = (paired_effect(one.before, one.with_unscored_as(score)) for score in (0.0, 1.0))
+    if not worst or not best or worst.difference == best.difference:
+        return []
+    return [
+        f"with the unscored sessions: at worst {points(worst.difference)} points, at best {points(best.difference)}"
+    ]

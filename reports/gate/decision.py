@@ -1,13 +1,12 @@
 """The gate's decision on two sets of logs."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from followthrough.reports.data.logs import Location, Log, Skipped, find_logs, read_headers
-from followthrough.reports.data.rows import log_columns, own_scorer
-from followthrough.reports.data.sessions import Sessions, from_logs
-from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, names, overall
+from followthrough.reports.data.logs import Location, Skipped
+from followthrough.reports.data.rows import own_scorer
+from followthrough.reports.data.sessions import Sessions
+from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, overall
 from followthrough.reports.gate.matching import (
     NEW_VERSION,
     SAME_LABELS,
@@ -19,6 +18,7 @@ from followthrough.reports.gate.matching import (
     split_arms,
 )
 from followthrough.reports.gate.policy import Policy, is_partial, shortfall
+from followthrough.reports.gate.sides import read_sides
 
 
 @dataclass
@@ -38,22 +38,13 @@ class Decision:
 
 
 def decide_on_logs(logs: Sequence[Location], baseline: Sequence[Location], policy: Policy) -> Decision:
-    files, baseline_files = find_logs(logs), find_logs(baseline)
-    headers, skipped = read_headers(files)
-    earlier, baseline_skipped = read_headers(baseline_files)
-    # A control explains failures and guards nothing. Two runs that share one do not repeat each other.
-    latest, notes = _without_superseded_runs([log for log in headers if not log.is_control])
-    notes += ["The undisturbed control is not checked."] * any(log.is_control for log in headers)
-    earlier = [log for log in earlier if not log.is_control]
-    # A baseline folder that also holds this run would have it win as the newest, and hide every regression.
-    runs = {log.run for log in latest}
-    repeated = _sessions_of(latest) & _sessions_of([log for log in earlier if log.run not in runs])
-    if repeated:
-        earlier = [log for log in earlier if log.run not in runs or not _sessions_of([log]) & repeated]
-    elif earlier and {log.header.eval.eval_id for log in earlier} == {log.header.eval.eval_id for log in latest}:
-        notes.append("The run was compared with itself.")
-    decision = decide(from_logs(latest, skipped), from_logs(earlier, baseline_skipped), policy)
-    decision.notes += notes
+    sides = read_sides(logs, baseline)
+    decision = decide(sides.current, sides.baseline, policy)
+    if policy.allow_missing and sides.may_be_incomplete and decision.status == "no regression":
+        decision = decide(sides.current, sides.baseline, replace(policy, allow_missing=False))
+        decision.notes.append("Nothing missing is accepted while a log cannot be read, since it may be in that log.")
+    decision.gaps[:0] = sides.gaps
+    decision.notes += sides.notes
     return decision
 
 
@@ -97,7 +88,7 @@ def _later_versions(after: Arms, matches: dict[Arm, Arm]) -> Iterator[tuple[Arm,
     """An old run left in the folder must not answer for the newer version of its arm that followed it."""
     for new in after.keys() - matches.keys():
         for matched, old in matches.items():
-            other_run = after[new]["run"].iloc[0] != after[matched]["run"].iloc[0]
+            other_run = any(after[new][part].min() != after[matched][part].min() for part in ("run", "started"))
             later = after[new]["started"].min() >= after[matched]["started"].max()
             if family(new) == family(matched) and other_run and later:
                 yield new, old
@@ -116,28 +107,3 @@ def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
         if changes := new.changes_since(old):
             decision.notes.append(f"{new.label}: {'; '.join(changes)}.")
     return dict(sorted((matches | stand_ins).items()))
-
-
-def _without_superseded_runs(logs: Sequence[Log]) -> tuple[list[Log], list[str]]:
-    """Drop each run that a later one repeats even in part, so that old passes never fill the later run's gaps."""
-    runs = defaultdict(list)
-    for log in sorted(logs, key=lambda log: (log.started, log.mtime)):
-        runs[log.run].append(log)
-    kept, dropped, played = [], [], set[tuple[str, ...]]()
-    for run, its_logs in reversed(runs.items()):
-        sessions = _sessions_of(its_logs)
-        if sessions & played:
-            dropped.append(run)
-        else:
-            kept += its_logs
-        played |= sessions
-    return kept, [f"Left out older runs that a later one repeats: {names(dropped)}."] if dropped else []
-
-
-def _sessions_of(logs: Sequence[Log]) -> set[tuple[str, ...]]:
-    return {
-        (*(columns[name] for name in ("model", "host", "nudge", "form", "setting", "seed")), str(sample))
-        for log in logs
-        for columns in [log_columns(log)]
-        for sample in log.header.eval.dataset.sample_ids or []
-    }

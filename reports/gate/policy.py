@@ -7,13 +7,16 @@ from typing import Literal
 import pandas as pd
 
 from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
+from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
-from followthrough.reports.statistics.estimates import Effect, holm
+from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
 
 Mode = Literal["auto", "exact", "statistical"]
 
 DEFAULT_TOLERANCE = 0.02
 MIN_SCORED = 0.8
+# Under 5%, since a change that helps some scenarios and hurts others adds noise that no shuffle shows.
+LEVEL = 0.02
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,14 @@ def scorer_of(metric: str) -> str:
     return "followthrough" if metric == "recovery" else metric
 
 
-def significant_drops(effects: Sequence[Effect]) -> list[bool]:
-    """Which effects, each estimated with the tolerance as its margin, are drops after Holm's correction."""
-    adjusted = holm([effect.p for effect in effects])
-    return [effect.direction(p) == "hurts" for effect, p in zip(effects, adjusted, strict=True)]
+def evidence_of_drop(baseline: pd.DataFrame, current: pd.DataFrame, tolerance: float) -> float:
+    """The p-value of a drop, or 1 if there is none beyond the tolerance."""
+    effect = paired_effect(baseline, current)
+    return drop_p(baseline, current) if effect and effect.difference < -tolerance - ROUNDING else 1.0
+
+
+def significant(p_values: Sequence[float]) -> list[bool]:
+    return [adjusted <= LEVEL for adjusted in holm(p_values)]
 
 
 def is_partial(rows: pd.DataFrame) -> bool:
@@ -52,7 +59,9 @@ def as_gated(rows: pd.DataFrame) -> pd.DataFrame:
     for scorer in ("followthrough", "delivery"):
         if (early := rows[f"{scorer}_reason"] == NOT_DISRUPTED).any():
             rows = rows.assign(**{scorer: rows[scorer].mask(early, 1.0)})
-    return rows
+    # Left unmeasured, a fixed session would drop out of the comparison and take its gain with it.
+    unharmed = (rows["followthrough"] == 1) & (rows["disruptions"] != "") & rows["recovery"].isna()
+    return rows.assign(recovery=rows["recovery"].mask(unharmed, 1.0)) if unharmed.any() else rows
 
 
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:

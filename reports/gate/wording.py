@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from followthrough.reports.gate.checks import Check, Drop
 from followthrough.reports.gate.decision import Decision
+from followthrough.reports.gate.policy import LEVEL, Policy
 from followthrough.reports.markdown import escape
-from followthrough.reports.phrases import counted, percent, points, printable
-from followthrough.reports.statistics.estimates import Effect
+from followthrough.reports.phrases import counted, p_value, percent, points, printable
 
 OFFLINE = "Offline results test the harness, the host and the graders. They say nothing about any real model."
 
@@ -36,7 +36,8 @@ def outcome(check: Check) -> str:
     rates = f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
     if check.exact:
         return f"{rates}; {len(check.drops) or 'none'} of {counted(effect.pairs, 'session')} got worse (exact)"
-    return f"{rates}; {_estimate(effect)} over {counted(effect.scenarios, 'scenario')}"
+    chance = f" ({p_value(check.p)})" if check.p is not None and effect.difference < 0 else ""
+    return f"{rates}; {points(effect.difference)} points over {counted(effect.scenarios, 'scenario')}{chance}"
 
 
 def fall(check: Check, drop: Drop) -> str:
@@ -45,8 +46,11 @@ def fall(check: Check, drop: Drop) -> str:
     return f"{change} ({drop.kinds})" if drop.kinds else change
 
 
-def _estimate(effect: Effect) -> str:
-    return f"{points(effect.difference)} points (95% interval {points(effect.low)} to {points(effect.high)})"
+def live_rule(policy: Policy) -> str:
+    return (
+        f"A live drop counts when it is larger than {100 * policy.tolerance:g} points and p is at most {LEVEL:g}, "
+        "after Holm's correction for the number of checks."
+    )
 
 
 def _outline(decision: Decision, subject: str) -> Iterator[Line]:
@@ -60,12 +64,9 @@ def _outline(decision: Decision, subject: str) -> Iterator[Line]:
             if (check.arm.label, remark) not in said:
                 said.add((check.arm.label, remark))
                 yield 2, remark
-        if check.extremes:
-            worst, best = map(_estimate, check.extremes)
-            yield 2, f"with the unscored sessions: at worst {worst}, at best {best}"
     notes = [*decision.notes, *(f"Skipped {entry.log}: {entry.reason}" for entry in decision.skipped)]
     if not all(check.exact for check in decision.checks):
-        notes.append(f"A drop counts when it is significantly larger than {100 * decision.policy.tolerance:g} points.")
+        notes.append(live_rule(decision.policy))
     if notes := notes + [OFFLINE] * decision.offline:
         yield 0, "Notes"
         yield from ((1, note) for note in notes)

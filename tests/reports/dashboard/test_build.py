@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from followthrough.cli.main import main
 from followthrough.reports.dashboard import build
 from followthrough.reports.dashboard.cache import CACHE_FILE
+from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import write_log
 
 
@@ -108,3 +109,19 @@ def test_a_night_that_left_only_a_corrupt_log_does_not_pass_on_the_one_before(tm
     write_log(tmp_path / "logs", {"a": 1}, run="r1")
     (tmp_path / "logs" / "tonight.eval").write_bytes(b"PK")
     assert dashboard(tmp_path / "logs", tmp_path / "site", "--check").exit_code == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("beside_another_run", [False, True])
+def test_a_night_whose_logs_are_gone_does_not_pass_and_is_forgotten_after_the_next(
+    tmp_path, reported, beside_another_run
+):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    write_run(logs / "1", {"none": [1]}, day=1)
+    write_run(logs / "2", {"none": [0]}, day=2)[0].unlink()
+    if beside_another_run:
+        for day in (1, 2):
+            write_run(logs / f"live-{day}", {"line": [1]}, day=day)
+    assert dashboard(logs, site, "--check").exit_code == 3
+    write_run(logs / "3", {"none": [1]}, day=3)
+    assert dashboard(logs, site, "--check").exit_code == 0

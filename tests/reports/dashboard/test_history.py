@@ -136,3 +136,22 @@ def test_a_night_that_no_disruption_reached_is_no_gap_and_hides_no_regression(hi
     dashboard = history([1, 1], [unscored("not_disrupted")] * 2, [1, "stopped_early"])
     assert marks(dashboard) == "..R"
     assert not any(point.breaks for night in dashboard.nights for point in night.points)
+
+
+def test_a_run_id_that_is_used_again_is_another_night(history):
+    dashboard = history([1], [0], [1], run="nightly")
+    assert (marks(dashboard), len({night.folder for night in dashboard.nights})) == (".R.", 3)
+
+
+def test_a_run_id_that_is_used_again_on_one_day_has_a_report_of_its_own(history):
+    def an_hour_later(log):
+        log.eval.metadata["followthrough_run"]["started"] = "2026-03-01T03:00:00+00:00"
+
+    dashboard = history(({}, {"all": [0], "edit": an_hour_later}), run="nightly")
+    assert (marks(dashboard), len({night.folder for night in dashboard.nights})) == (".R", 2)
+
+
+@pytest.mark.parametrize("change", [{"model_args": {"body": {"effort": "low"}}}, {"nudge_digest": "edited"}])
+def test_a_change_of_model_or_nudge_and_back_is_no_flake(history, change):
+    dashboard = history({}, change | {"all": [0]}, {})
+    assert (marks(dashboard), flaky_scenarios(lines_of(dashboard.nights).values())) == (".R.", [])

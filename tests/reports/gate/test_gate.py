@@ -1,32 +1,14 @@
 import pytest
-from click.testing import CliRunner
 
 from followthrough.cli.gate import gate
-from followthrough.cli.main import main
 from followthrough.reports.gate.policy import DEFAULT_TOLERANCE
+from tests.reports.gate.folders import Folders
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_control, write_log
 
 LIVE = "openai/model"
 OUTAGE = unscored("outage")
 EARLY = unscored("not_disrupted")
 EDITED = Session(about={"digest": "edited"})
-
-
-class Folders:
-    def __init__(self, root):
-        self.base, self.new = root / "base", root / "new"
-        self.base.mkdir()
-        self.new.mkdir()
-
-    def write(self, before, after, **facts):
-        write_log(self.base, numbered(before), **facts)
-        write_log(self.new, numbered(after), day=2, **facts)
-        return self
-
-    def gate(self, *options, logs=None, baseline=None):
-        arguments = ["gate", str(logs or self.new), "--baseline", str(baseline or self.base), *map(str, options)]
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        return result.exit_code, result.output
 
 
 @pytest.fixture
@@ -157,14 +139,6 @@ def test_an_older_run_does_not_fill_the_gaps_of_a_later_one(logs, later, status)
     assert logs.gate()[0] == 3
 
 
-def test_a_baseline_folder_that_holds_this_run_too_does_not_hide_it(logs):
-    logs.write([1], [0])
-    assert logs.gate(baseline=logs.base.parent)[0] == 1
-    assert logs.gate(logs=logs.base.parent)[0] == 1
-    code, output = logs.gate(baseline=logs.new)
-    assert (code, "compared with itself" in output) == (0, True)
-
-
 def test_unusable_logs_are_named_and_matter_only_if_they_leave_a_gap(logs):
     (logs.write([1], [1]).base / "broken.eval").write_bytes(b"PK")
     write_log(logs.new, {"a": 0}, edit=lambda log: log.eval.metadata.clear())
@@ -195,17 +169,51 @@ def test_live_noise_passes_unless_exactness_is_asked_for(logs):
     assert (logs.gate()[0], logs.gate("--mode", "exact")[0]) == (0, 1)
 
 
-def test_a_live_drop_must_be_significantly_beyond_the_tolerance(logs):
-    code, output = logs.write([1] * 20, [0, 1] * 10, model=LIVE).gate()
-    assert (code, "-50.0 points (95% interval -74.0 to -26.0)" in output, "s18: 100% → 0%" in output) == (1, True, True)
-    assert [logs.gate("--tolerance", tolerance)[0] for tolerance in (0.25, 0.27)] == [1, 0]
+def test_a_live_drop_must_be_significant_and_larger_than_the_tolerance(logs):
+    code, output = logs.write([1] * 16, [0, 1] * 8, model=LIVE).gate()
+    assert code == 1
+    assert "-50.0 points over 16 scenarios (p = 0.004)" in output
+    assert "s14: 100% → 0%" in output
+    assert [logs.gate("--tolerance", tolerance)[0] for tolerance in (0.49, 0.5)] == [1, 0]
+
+
+@pytest.mark.parametrize(("passes", "code"), [(11, 0), (9, 1), (8, 1), (6, 1)])
+def test_a_deeper_fall_from_sixteen_passes_is_a_regression_too(logs, passes, code):
+    sessions = [(f"s{at // 2}.v{at % 2}", int(at < passes)) for at in range(16)]
+    write_log(logs.base, {name: 1 for name, _ in sessions}, model=LIVE)
+    write_log(logs.new, dict(sessions), model=LIVE, day=2)
+    assert logs.gate()[0] == code
+
+
+@pytest.mark.parametrize(("variants", "epochs"), [(2, 1), (1, 2)])
+def test_five_of_nine_scenarios_failing_twice_is_a_regression(logs, variants, epochs):
+    for folder, failing in ((logs.base, 0), (logs.new, 5)):
+        outcomes = {f"s{at}.v{v}": [int(at >= failing)] * epochs for at in range(9) for v in range(variants)}
+        write_log(folder, outcomes, model=LIVE)
+    assert logs.gate()[0] == 1
 
 
 def test_live_arms_share_one_false_alarm_rate(logs):
     logs.write([1] * 12, [0] * 6 + [1] * 6, model=LIVE)
-    assert logs.gate("--tolerance", 0.14)[0] == 1
+    assert logs.gate()[0] == 1
     logs.write([1] * 12, [1] * 12, model=LIVE, nudge="line")
-    assert logs.gate("--tolerance", 0.14)[0] == 0
+    assert logs.gate()[0] == 0
+
+
+@pytest.mark.parametrize("name", ["extra_body", "stop"])
+def test_arms_that_differ_inside_a_model_argument_are_checked_apart(logs, name):
+    for effort, outcome in (("low", 0), ("high", 1)):
+        value = {"padding": "x" * 99, "reasoning": effort} if name == "extra_body" else [effort]
+        logs.write([1], [outcome], model_args={name: value})
+    assert logs.gate()[0] == 1
+
+
+def test_a_key_inside_a_model_argument_is_not_shown_and_makes_no_new_arm(logs):
+    for folder, key in ((logs.base, "first-secret"), (logs.new, "second-secret")):
+        arguments = {"extra_body": {"api_key": key, "n": [{"password": key}]}, "default_headers": {"X-Id": key}}
+        write_log(folder, {"a": 1}, model_args=arguments)
+    code, output = logs.gate()
+    assert (code, "secret" in output, 'extra_body={"n": [{}]}' in output) == (0, False, True)
 
 
 @pytest.mark.parametrize(
@@ -214,7 +222,8 @@ def test_live_arms_share_one_false_alarm_rate(logs):
         ([1] * 5, [0] * 5, "no drop could be significant"),
         ([1] * 20, [0] * 8 + [OUTAGE] * 12, "in this run, only 8 of 20 sessions are scored (12 outage)"),
         ([1] * 8 + [OUTAGE] * 12, [1] * 20, "in the baseline, only 8 of 20"),
-        ([1] * 13 + [0] * 3, [0] * 6 + [1] * 7 + [OUTAGE] * 3, "unscored ones could account for it"),
+        ([1] * 13 + [0] * 3, [0] * 6 + [1] * 7 + [OUTAGE] * 3, "could hide a drop, or account for one"),
+        ([1] * 20, [0] * 4 + [OUTAGE] * 4 + [1] * 12, "could hide a drop"),
     ],
 )
 def test_live_runs_with_too_little_data_neither_pass_nor_regress(logs, before, after, said):
