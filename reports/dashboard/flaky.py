@@ -30,9 +30,9 @@ def _flaky_in(points: Sequence[Point]) -> Iterable[Flaky]:
     for point in [point for point in points if not point.shortfall][-RECENT_RUNS:]:
         for sample, outcome in point.outcomes.items():
             if outcome.passed is not None:
-                histories[outcome.scenario, sample, point.arm, outcome.digest, *point.versions].append(outcome.passed)
+                histories[outcome.scenario, sample, point.arm, (outcome.digest, *point.versions)].append(outcome.passed)
     worst: dict[str, Flaky] = {}
-    for (scenario, sample, arm, *_), results in histories.items():
+    for (scenario, sample, arm, _), results in histories.items():
         streaks = [len(list(streak)) for _, streak in groupby(results)]
         flips = len(streaks) - 1
         # A failure that lasts and is then mended also flips twice, and is no flake.

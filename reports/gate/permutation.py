@@ -55,4 +55,4 @@ def _totals(scores: tuple[int, ...], drawn: int) -> NDArray[np.float64]:
         taken = chances * (still_wanted / (len(scores) - seen))[:, None]
         chances -= taken
         chances[1:, score:] += taken[:-1, : size - score]
-    return chances[drawn]
+    return np.array(chances[drawn])
