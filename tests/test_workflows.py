@@ -1,11 +1,13 @@
 """The scripts behind the GitHub workflows, on a scratch repository."""
 
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from followthrough.cli.main import main
@@ -111,3 +113,13 @@ def test_the_run_files_are_valid(arguments):
     narrowed = ["--tags", "smoke", "--variants", "1", "--dry-run"]
     result = CliRunner().invoke(main, ["run", "--config", str(ROOT / ".github" / "runs" / file), *options, *narrowed])
     assert result.exit_code == 0, result.output
+
+
+@pytest.mark.slow
+def test_the_live_budget_covers_two_judged_models_with_half_as_much_to_spare():
+    live = ROOT / ".github" / "runs" / "live.yaml"
+    options = ["--model", "openai/one", "--model", "openai/two", "--grader", "openai/judge", "--dry-run"]
+    output = CliRunner().invoke(main, ["run", "--config", str(live), *options]).output
+    (tokens,) = re.findall(r"Total: .* calls, ([\d,]+) tokens", output)
+    millions = yaml.safe_load(live.read_text())["token_budget"].removesuffix("M")
+    assert 1.5 * int(tokens.replace(",", "")) <= 1e6 * int(millions)

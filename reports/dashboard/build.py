@@ -10,7 +10,7 @@ from inspect_ai.log import EvalLogInfo
 
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
-from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, missing_arms, next_points
+from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, linked_samples, missing_arms, next_points
 from followthrough.reports.dashboard.page import Dashboard, write_page
 from followthrough.reports.dashboard.runs import Entry, Run, group_runs, index_logs
 from followthrough.reports.data.logs import Location, Skipped, find_logs, read_headers
@@ -59,17 +59,32 @@ class _Builder:
 
     def add_all(self, runs: Sequence[Run]) -> None:
         damaged = {night.folder for night in self.earlier.nights.values() if night.skipped}
-        chain = digest(self.policy)
+        chain, due = digest(self.policy), set[int]()
+        shown = linked_samples(list(self.earlier.nights.values()))
         for at, run in enumerate(runs):
             inputs = digest(run.logs)
             # A log that could not be read may be readable now, though its size and time are the same.
             if run.folder in damaged or self.earlier.reports.get(run.folder) != inputs:
                 inputs = digest(run.logs, *self.sessions_of(at).skipped)
             if self.earlier.reports.get(run.folder) != inputs or not _intact(self.out / run.folder):
-                write_report(self.sessions_of(at), self.out / run.folder)
+                due.add(at)
             self.fresh.reports[run.folder] = inputs
             chain = digest(chain, inputs)
             self.fresh.nights[chain] = self.earlier.nights.get(chain) or self._night(at, run)
+            # A report waits for the nights that may link back to it, but not until its sessions must be read again.
+            if (settled := at - 2 * BASELINE_NIGHTS) in due:
+                due.remove(settled)
+                shown[runs[settled].folder] = self._report(settled, runs[settled])
+        linked = linked_samples(list(self.fresh.nights.values()))
+        for at, run in enumerate(runs):
+            if at in due or shown[run.folder] != linked[run.folder]:
+                self._report(at, run)
+
+    def _report(self, at: int, run: Run) -> set[str]:
+        """Gives the samples whose transcripts it was asked to hold, since a report leaves out those that passed."""
+        samples = linked_samples(list(self.fresh.nights.values()))[run.folder]
+        write_report(self.sessions_of(at), self.out / run.folder, transcripts=samples)
+        return samples
 
     def _night(self, at: int, run: Run) -> Night:
         nights = list(self.fresh.nights.values())
@@ -79,7 +94,7 @@ class _Builder:
             sessions = self.sessions_of(night)
             if night < at and sessions.skipped != nights[night].skipped:
                 raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")
-            return split_arms(sessions.table[sessions.table["control"] != 1])
+            return split_arms(sessions.table[sessions.table["control"] != 1].assign(night=night))
 
         points, first = next_points(nights, arms_of, self.policy), run.first
         missing, skipped = missing_arms(nights, points), self.sessions_of(at).skipped

@@ -1,9 +1,9 @@
-"""Scenarios whose result goes back and forth while their content, grader and arm stay the same."""
+"""Scenarios whose result goes back and forth while their content, grader and model stay the same."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from followthrough.reports.dashboard.points import Point
 
@@ -30,13 +30,17 @@ def _flaky_in(points: Sequence[Point]) -> Iterable[Flaky]:
     for point in [point for point in points if not point.shortfall][-RECENT_RUNS:]:
         for sample, outcome in point.outcomes.items():
             if outcome.passed is not None:
-                histories[outcome.scenario, sample, point.arm, (outcome.digest, *point.versions)].append(outcome.passed)
+                unchanged = (outcome.digest, point.arm.model, *point.versions)
+                histories[outcome.scenario, sample, unchanged].append((point.arm, outcome.passed))
     worst: dict[str, Flaky] = {}
-    for (scenario, sample, arm, _), results in histories.items():
+    for (scenario, sample, _), history in histories.items():
+        results = [passed for _, passed in history]
         streaks = [len(list(streak)) for _, streak in groupby(results)]
         flips = len(streaks) - 1
         # A failure that lasts and is then mended also flips twice, and is no flake.
         unsteady = flips > 2 or (flips == 2 and streaks[1] == 1)
-        if unsteady and (scenario not in worst or flips > worst[scenario].flips):
-            worst[scenario] = Flaky(arm.label, scenario, sample, flips, results)
+        # Nor is one that comes and goes only with a new host or nudge.
+        unexplained = any(old == new and before != after for (old, before), (new, after) in pairwise(history))
+        if unsteady and unexplained and (scenario not in worst or flips > worst[scenario].flips):
+            worst[scenario] = Flaky(history[-1][0].label, scenario, sample, flips, results)
     return worst.values()

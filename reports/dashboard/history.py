@@ -7,6 +7,7 @@ from itertools import count
 
 import pandas as pd
 
+from followthrough.reports.dashboard.examples import examples_of
 from followthrough.reports.dashboard.points import Point, breaks_between, measure
 from followthrough.reports.data.logs import Skipped
 from followthrough.reports.data.rows import own_scorer
@@ -17,7 +18,7 @@ from followthrough.reports.gate.policy import Policy, is_partial
 BASELINE_NIGHTS = 7
 
 ArmsOf = Callable[[int], Arms]
-"""The sessions of the night at this position, by arm."""
+"""The sessions of the night at this position, by arm. The column `night` holds the position."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,20 @@ def lines_of(nights: Iterable[Night]) -> dict[int, list[Point]]:
     return dict(lines)
 
 
+def linked_samples(nights: Sequence[Night]) -> defaultdict[str, set[str]]:
+    """For each night's folder, the samples that a later regression links back to."""
+    linked = defaultdict(set)
+    for point in (point for night in nights for point in night.points):
+        for example in (example for examples in point.examples.values() for example in examples.values()):
+            linked[nights[example.before.night].folder].add(example.sample)
+    return linked
+
+
 def next_points(nights: Sequence[Night], arms_of: ArmsOf, policy: Policy) -> list[Point]:
     """The points of the night that follows `nights`."""
     lines, arms = lines_of(nights), arms_of(len(nights))
     continued, unused = _continued_lines(lines, arms), count(len(lines))
-    points, matchups = {}, []
+    points, matchups = {}, {}
     for arm, rows in sorted(arms.items()):
         point = points[arm] = measure(continued[arm] if arm in continued else next(unused), len(nights), arm, rows)
         earlier = lines.get(point.line, [])
@@ -58,10 +68,12 @@ def next_points(nights: Sequence[Night], arms_of: ArmsOf, policy: Policy) -> lis
             point.breaks = [] if point.shortfall else breaks_between(previous, point)
             exact = policy.is_exact(point.tier == "offline", own_scorer(arm.form))
             window = [arms_of(old.night)[old.arm] for old in _window(earlier, exact, policy.tolerance)]
-            matchups.append(Matchup(arm, _comparable(window, rows, own_scorer(arm.form)), rows))
+            matchups[arm] = Matchup(arm, _comparable(window, rows, own_scorer(arm.form)), rows)
     # A break in the line already says that scenarios came, went or changed.
-    for check in check_arms(matchups, replace(policy, allow_missing=True)):
+    for check in check_arms(matchups.values(), replace(policy, allow_missing=True)):
         points[check.arm].checks.append(check)
+        if check.regressed:
+            points[check.arm].examples[check.metric] = examples_of(check, matchups[check.arm])
     return list(points.values())
 
 

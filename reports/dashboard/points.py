@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from followthrough.reports.dashboard.examples import Example
 from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
@@ -37,6 +38,8 @@ class Point:
     """Why the score is not comparable with the previous one."""
     changes: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    examples: dict[str, dict[str, Example]] = field(default_factory=dict)
+    """For each metric that regressed, by the name of the drop."""
     baseline_night: int | None = None
     """The latest earlier night with enough scored sessions."""
 

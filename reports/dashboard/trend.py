@@ -1,6 +1,7 @@
 """One arm's score over the nights, as a chart."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from markupsafe import Markup
@@ -14,7 +15,22 @@ from followthrough.reports.phrases import counted, percent
 WIDTH, HEIGHT = 380, 180
 
 
-def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -> Markup:
+@dataclass(frozen=True)
+class Marker:
+    """Where a regression is drawn, in shares of the chart's size, so that the page can lay a link over it."""
+
+    point: Point
+    left: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Trend:
+    svg: Markup
+    markers: list[Marker]
+
+
+def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -> Trend:
     """Runs are spaced evenly, so that several on one day stay apart."""
     places = {point.night: place for place, point in enumerate(points)}
     with chart(WIDTH, HEIGHT) as (figure, axes):
@@ -26,13 +42,12 @@ def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -
                 axes.axvline(place - 0.5, color=MUTED, linestyle=(0, (3, 3)), linewidth=1)
         thin = [place for place, point in enumerate(points) if point.shortfall]
         axes.plot(thin, [0] * len(thin), "x", color=WARN, markersize=6, markeredgewidth=1.5, clip_on=False)
-        regressions = _mark_regressions(axes, points, nights, metric)
         _label_axes(axes, [nights[point.night].started[5:10] for point in points])
+        markers = list(_mark_regressions(axes, points, nights, metric))
         means = [point.rates[metric].mean for point in points if metric in point.rates and not point.shortfall]
         course = f"from {percent(means[0])} to {percent(means[-1])}" if means else "too few sessions scored"
-        return svg(
-            figure, f"{metric} over {counted(len(points), 'run')}: {course}, {counted(regressions, 'regression')}"
-        )
+        description = f"{metric} over {counted(len(points), 'run')}: {course}, {counted(len(markers), 'regression')}"
+        return Trend(svg(figure, description), markers)
 
 
 def comparable_stretches(points: Sequence[Point], metric: str) -> Iterator[list[Point]]:
@@ -57,13 +72,14 @@ def _draw_stretch(axes: Axes, places: list[int], stretch: Sequence[Point], metri
     axes.plot(places, mean, color=SERIES[1], linewidth=1.8, marker=marker, markersize=3.5, clip_on=False)
 
 
-def _mark_regressions(axes: Axes, points: Sequence[Point], nights: Sequence[Night], metric: str) -> int:
+def _mark_regressions(axes: Axes, points: Sequence[Point], nights: Sequence[Night], metric: str) -> Iterator[Marker]:
     marked = [(place, point) for place, point in enumerate(points) if point.status == "regression"]
     room = float(len(points) * 2)
     for place, point in reversed(marked):
         height = point.rates[metric].mean if metric in point.rates and not point.shortfall else 0
         axes.axvline(place, color=BAD, linewidth=1, alpha=0.6)
         axes.plot(place, height, "v", color=BAD, markeredgecolor=CARD, markersize=10, clip_on=False)
+        yield Marker(point, *(axes.transData - axes.figure.transFigure).transform((place, height)))
         if place <= room:
             night = nights[point.night]
             new_host = any(change.startswith("host ") for change in point.changes) and "@" in point.arm.host
@@ -71,7 +87,6 @@ def _mark_regressions(axes: Axes, points: Sequence[Point], nights: Sequence[Nigh
             across = min(0.9, max(0.1, (place + 0.5) / len(points)))
             axes.text(across, 1.04, label, color=BAD, fontsize=11, ha="center", transform=axes.transAxes)
             room = place - len(points) / 3.5
-    return len(marked)
 
 
 def _label_axes(axes: Axes, dates: Sequence[str]) -> None:

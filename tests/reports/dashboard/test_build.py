@@ -27,16 +27,16 @@ def reported(monkeypatch):
     """The runs whose report was written, in place of the reports themselves."""
     written = []
 
-    def write_report(sessions, out):
+    def write_report(sessions, out, transcripts):
         written.append(sessions.table["run"].iloc[0])
         with build.replacing(out) as folder:
-            (folder / "index.html").write_text(written[-1])
+            (folder / "index.html").write_text(" ".join([written[-1], *sorted(transcripts)]))
 
     monkeypatch.setattr(build, "write_report", write_report)
     return written
 
 
-def test_a_second_build_does_only_the_new_night_and_equals_a_fresh_one(tmp_path, reported):
+def test_a_second_build_does_only_what_the_new_night_needs_and_equals_a_fresh_one(tmp_path, reported):
     logs, site = tmp_path / "logs", tmp_path / "site"
     for day, outcome in enumerate([1, 0, 1], 1):
         write_log(logs, {"a": outcome, "b": 1}, day=day, run=f"r{day}")
@@ -45,7 +45,9 @@ def test_a_second_build_does_only_the_new_night_and_equals_a_fresh_one(tmp_path,
 
     assert dashboard(logs, site, "--check").exit_code == 1
 
-    assert reported == ["r1", "r2", "r3", "r4"]
+    # The night before a regression gains the transcripts that it links back to.
+    assert reported == ["r1", "r2", "r3", "r3", "r4"]
+    assert [(site / run["report"]).read_text() for run in runs(site)] == ["r1 a.v0", "r2", "r3 b.v0", "r4"]
     incremental = shown(site)
     (site / CACHE_FILE).write_text('{"code": 1')
     assert dashboard(logs, site).exit_code == 0
@@ -125,3 +127,17 @@ def test_a_night_whose_logs_are_gone_does_not_pass_and_is_forgotten_after_the_ne
     assert dashboard(logs, site, "--check").exit_code == 3
     write_run(logs / "3", {"none": [1]}, day=3)
     assert dashboard(logs, site, "--check").exit_code == 0
+
+
+@pytest.mark.slow
+def test_a_report_gains_a_transcript_however_late_a_regression_links_to_it(tmp_path, reported):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    write_log(logs, {"a": 1}, day=1, run="r1")
+    for day in range(2, 17):
+        write_log(logs, {"a": 1}, day=day, run=f"r{day}", nudge="line")
+    write_log(logs, {"a": 0}, day=17, run="r17")
+    dashboard(logs, site)
+    assert (site / runs(site)[0]["report"]).read_text() == "r1 a.v0"
+    assert len(reported) == 18
+    dashboard(logs, site)
+    assert len(reported) == 18

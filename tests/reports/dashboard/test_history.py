@@ -17,7 +17,7 @@ OUTAGE = unscored("outage")
 @pytest.fixture
 def history(tmp_path, monkeypatch):
     """Each argument is a night: its outcomes, or a dict of them and other facts, or a tuple of those."""
-    monkeypatch.setattr(build, "write_report", lambda *_: None)
+    monkeypatch.setattr(build, "write_report", lambda *_, **__: None)
     monkeypatch.setattr(build, "write_page", lambda *_: None)
 
     def built(*nights, **shared):
@@ -155,3 +155,9 @@ def test_a_run_id_that_is_used_again_on_one_day_has_a_report_of_its_own(history)
 def test_a_change_of_model_or_nudge_and_back_is_no_flake(history, change):
     dashboard = history({}, change | {"all": [0]}, {})
     assert (marks(dashboard), flaky_scenarios(lines_of(dashboard.nights).values())) == (".R.", [])
+
+
+def test_an_offline_drop_links_to_the_night_that_last_scored_the_session(history):
+    (point,) = history([1] * 6, [OUTAGE, *[1] * 5], [0, 0, *[1] * 4]).nights[-1].points
+    nights = {name: (each.before.night, each.after.night) for name, each in point.examples["followthrough"].items()}
+    assert nights == {"s00.v0": (0, 2), "s01.v0": (1, 2)}

@@ -1,9 +1,13 @@
+import json
+
 import pytest
+from playwright.sync_api import expect
 
 from followthrough.reports.dashboard.build import write_dashboard
 from followthrough.reports.gate.policy import Policy
-from tests.reports.browser import opened
-from tests.reports.made_logs import write_log
+from tests.reports.browser import PHONE, opened
+from tests.reports.made_logs import numbered, write_log
+from tests.reports.played_logs import played
 
 pytestmark = pytest.mark.browser
 
@@ -47,3 +51,53 @@ def test_markup_stays_text_and_fits_a_dark_phone(site):
         assert page.locator("svg text", has_text="2</text>").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.evaluate("getComputedStyle(document.querySelector('svg text')).fill") != "rgb(0, 0, 0)"
+
+
+def test_run_ids_are_shown_and_downloads_are_in_the_first_screen(site):
+    runs = json.loads(site.with_name("dashboard.json").read_text())["runs"]
+    with opened(site) as page:
+        assert page.locator(".runs .run").all_inner_texts() == [run["run"] for run in reversed(runs)]
+        assert runs[-1]["run"] in page.inner_text("#latest")
+        assert page.locator(".regression").first.locator(".run").all_inner_texts() == [runs[2]["run"], runs[1]["run"]]
+        downloads = page.locator("a[download]").all()
+        assert [link.inner_text() for link in downloads][:2] == ["dashboard.json", "sessions.csv"]
+        for link in downloads:
+            expect(link).to_be_in_viewport()
+            assert (site.parent / link.get_attribute("href")).is_file()
+
+
+@pytest.mark.parametrize("viewport", [PHONE, {"width": 650, "height": 800}])
+def test_a_marker_leads_to_its_regression_even_if_that_is_folded_away(tmp_path, viewport):
+    for day in range(1, 6):
+        write_log(tmp_path / "logs", {f"s{at}": int(at > day) for at in range(6)}, day=day, run=f"r{day}")
+    write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    with opened(tmp_path / "site" / "index.html", viewport=viewport) as page:
+        oldest = page.locator("svg use[style*='--bad']").last
+        oldest.scroll_into_view_if_needed()
+        box = oldest.bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(page.locator("[data-run=r2] :target").get_by_text("s2.v0").first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("model", "name"), [("reference/forgetful", "hit.v1"), ("openai/model", "hit")])
+def test_a_drop_opens_the_session_that_fell_before_and_after(tmp_path, model, name):
+    fine, stalls = played("steady"), played("idle")
+    for day, outcome in ((1, fine), (2, stalls)):
+        outcomes = numbered([[outcome] * 2] * 5) | {"hit.v0": [stalls] * 2, "hit.v1": [fine, outcome]}
+        write_log(tmp_path / "logs", outcomes, model=model, nudge="a #1 & b", day=day, run=f"r{day}")
+        write_log(tmp_path / "logs", dict.fromkeys(outcomes, fine), model=model, day=day, run=f"r{day}")
+        # The first night's report is written before anything links to it.
+        write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy(metrics=("followthrough",)))
+    with opened(tmp_path / "site" / "index.html") as page:
+        for link, day, result in (
+            (name, 2, "stalled"),
+            (f"{name}, before", 1, "pass"),
+            (f"{name}, after", 2, "stalled"),
+        ):
+            page.get_by_role("link", name=link, exact=True).click()
+            expect(page.locator("#timeline .turn").first).to_be_visible()
+            assert f"/nights/2026-03-0{day}-" in page.url
+            expect(page.locator("#timeline-title")).to_contain_text("hit.v1")
+            expect(page.locator("#arm")).to_have_value("a #1 & b")
+            expect(page.locator("#arm-outcome")).to_contain_text(result)
+            page.go_back()
