@@ -177,7 +177,7 @@ def test_a_live_drop_must_be_significant_and_larger_than_the_tolerance(logs):
     assert [logs.gate("--tolerance", tolerance)[0] for tolerance in (0.49, 0.5)] == [1, 0]
 
 
-@pytest.mark.parametrize(("passes", "code"), [(11, 0), (9, 1), (8, 1), (6, 1)])
+@pytest.mark.parametrize(("passes", "code"), [(11, 0), (10, 1), (9, 1), (8, 1), (6, 1)])
 def test_a_deeper_fall_from_sixteen_passes_is_a_regression_too(logs, passes, code):
     sessions = [(f"s{at // 2}.v{at % 2}", int(at < passes)) for at in range(16)]
     write_log(logs.base, {name: 1 for name, _ in sessions}, model=LIVE)

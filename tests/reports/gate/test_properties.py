@@ -61,10 +61,12 @@ def test_fixing_sessions_one_by_one_never_brings_a_regression_back(tmp_path, see
 
     def draw(passing):
         failure = Session("stalled", measures={"recovery": random.choice([0, 0.5, 0.75])})
-        return OUTAGE if random.random() < 0.04 else 1 if random.random() < passing else failure
+        return 1 if random.random() < passing else failure
 
-    for (name, passing), nudge in product((("base", 0.85), ("new", 0.1)), ("none", "line")):
+    for (name, passing), nudge in product((("base", 0.9), ("new", 0)), ("none", "line")):
         outcomes = [[draw(passing) for _ in range(epochs)] for _ in range(14 // epochs)]
+        for lost in random.sample(outcomes, random.randrange(3)):  # Few enough to leave the arm usable.
+            lost[0] = OUTAGE
         write_log(tmp_path / name, numbered(outcomes), model=LIVE, form=form, nudge=nudge)
     baseline, current = load(tmp_path / "base"), load(tmp_path / "new")
     table, policy = current.table.copy(), Policy(tolerance=random.choice([0, 0.02, 0.2]))
