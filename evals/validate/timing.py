@@ -63,7 +63,7 @@ def untested_holds(steady: Trace) -> Iterator[Flaw]:
 
 def _late_cuts(trace: Trace) -> dict[int, int]:
     """The entries that played before their `when`, each with the number of steps that were done."""
-    late = {}
+    late: dict[int, int] = {}
     for event, cue in enumerate(trace.events):
         if isinstance(cue, Cue) and not cue.mid_turn and (when := trace.scenario.script[cue.entry].when):
             done = len(_ledger_at(trace, event).done)
