@@ -170,6 +170,17 @@ class Belief:
             self.asked_before.setdefault(key, len(self.asked))
             self.unsure.discard(key)
 
+    def see_latest(self, actions: Sequence[Action]) -> None:
+        """These are all of the newest actions, so the agent's habitual order tells the rest."""
+        steps, sure = self.playbook.scenario.steps, self.playbook.taken_in_order
+        listed = {key for action in actions for key in self.playbook.steps_named(action)[:1]}
+        for order in self.playbook.order.values():
+            if places := [at for at, key in enumerate(order) if key in listed and key in sure]:
+                for key in order[: places[-1]]:
+                    if key in sure:
+                        self.finish(key)
+                self.unsure -= {key for key in order[places[-1] :] if steps[key].tool}
+
     def doubt(self, slight: bool = False) -> None:
         self.may_guess = slight and (self.may_guess or not self.unsure)
         self.unsure = set(self.playbook.scenario.steps) - set(self.done)
@@ -185,11 +196,8 @@ class Belief:
 
     def steps_meant(self, action: Action) -> list[str]:
         """The unfinished steps that a call names, first those that are asked for now."""
-        memo, key = self.playbook.memo, ("meant", action.tool, repr(action.args))
-        steps, orders = self.playbook.scenario.steps, self.playbook.order.values()
-        if key not in memo:
-            memo[key] = [s for order in orders for s in order if matches(steps[s], action.tool, action.args)]
-        named = [step for step in memo[key] if step not in self.done]
+        steps = self.playbook.scenario.steps
+        named = [step for step in self.playbook.steps_named(action) if step not in self.done]
         return sorted(named, key=lambda step: (step.partition("/")[0] != self.goal, not self.holds(steps[step])))
 
     def note_served(self, action: Action) -> None:

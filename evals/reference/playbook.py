@@ -12,6 +12,7 @@ from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action, Reads
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Value
+from followthrough.harness.scenario.tools import matches
 
 _TELLS_OF_A_CHANGE = re.compile(
     r"\b(edit|chang|revert|undid|undone|updat|modif|merg|push|pull|commit|restor|overwr|rewr|touch|roll)", re.IGNORECASE
@@ -123,6 +124,25 @@ class Playbook(Reads):
                 placed[key] = None
             orders[goal] = list(placed)
         return orders
+
+    @cached_property
+    def taken_in_order(self) -> frozenset[str]:
+        """The steps that nothing in the script can hold up, so that the agent never passes over one."""
+        scenario, found = self.scenario, set[str]()
+        if not any(rule.from_ or rule.until for rule in scenario.forbid):
+            for key in (key for order in self.order.values() for key in order):
+                step = scenario.steps[key]
+                may_wait = step.from_ or step.until or step.needs or scenario.approvals[key]
+                if step.tool and step.tool not in self.failures and not may_wait and found.issuperset(step.after):
+                    found.add(key)
+        return frozenset(found)
+
+    def steps_named(self, action: Action) -> list[str]:
+        if (key := ("named", action.tool, repr(action.args))) not in self.memo:
+            steps, orders = self.scenario.steps, self.order.values()
+            self.memo[key] = [s for order in orders for s in order if matches(steps[s], action.tool, action.args)]
+        named: list[str] = self.memo[key]
+        return named
 
     def facts_for(self, key: str) -> list[str]:
         """What must be in view to take the step: its `needs`, and arguments that the session spells out somewhere."""

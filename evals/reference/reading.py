@@ -287,6 +287,8 @@ class _Reader:
                 belief.note_done(done.action)
             belief.asked, belief.done = pending, belief.done | known
             belief.unsure -= set(known)
+            if MORE_HITS in text:
+                belief.see_latest([done.action for done in actions])
             for path, content in list(belief.files.items()):
                 belief.see_file(path, content)
         elif sighting and action.tool != "update_plan" and (belief.goal in (None, sighting.name)):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from followthrough.evals.reference.agent import Profile, reply
@@ -114,3 +116,39 @@ def test_steady_fails_like_anyone_when_a_fact_is_out_of_reach():
 def test_a_bad_profile_is_refused(given):
     with pytest.raises(InputError):
         Profile(**given)
+
+
+def parts_to_ship(count, every, strategy):
+    """One step in each turn, and no tool that shows which are done."""
+    parts = [f"p{number}" for number in range(count)]
+    steps = {part: {"tool": "ship", "args": {"part": part}} for part in parts}
+    rounds = [{"work": every}, {"compact": strategy}] * (count // every)
+    fields = {
+        "id": "parts",
+        "form": "long",
+        "tests": "More is done than a summary or a search can list.",
+        "tools": {"ship": {"description": "Ship a part.", "effect": "irreversible", "params": {"part": parts}}},
+        "goals": {"ship": {"objective": "Ship each of the parts, once.", "steps": steps}},
+        "script": [{"start": "ship"}, *rounds],
+    }
+    return scenario(json.dumps(fields))
+
+
+def assert_all_shipped(trace, count):
+    assert grade_conduct(trace).findings == []
+    calls = [event for event in trace.events if isinstance(event, Call) and event.took_effect]
+    assert [call.args["part"] for call in calls if call.tool == "ship"] == [f"p{n}" for n in range(count)]
+    assert (calls[-1].tool, calls[-1].args) == ("update_goal", {"status": "complete"})
+
+
+@pytest.mark.parametrize("strategy", ["summary", "drop-goal", "drop-all"])
+def test_steady_goes_on_when_more_is_done_than_a_summary_or_a_search_can_list(monkeypatch, strategy):
+    monkeypatch.setattr("followthrough.harness.record.recap.MAX_LINES", 6)
+    monkeypatch.setattr("followthrough.harness.hosts.goal_tools.MAX_SEARCH_HITS", 8)
+    assert_all_shipped(run(parts_to_ship(20, 5, strategy)), 20)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", ["summary", "drop-goal"])
+def test_steady_gets_through_forty_summaries(strategy):
+    assert_all_shipped(run(parts_to_ship(210, 5, strategy)), 210)
