@@ -65,7 +65,8 @@ class Recap:
 
     def text(self) -> str:
         opening = self.opening or (WHOLE_RECORD if self.whole else PARTIAL_RECORD)
-        return "\n".join([opening, *(f"- {line}" for line in self.lines)])
+        lines = self.lines or (["Nothing."] if opening == WHOLE_RECORD else [])
+        return "\n".join([opening, *(f"- {line}" for line in lines)])
 
     def _add(self, line: str) -> None:
         self.lines.append(line)
