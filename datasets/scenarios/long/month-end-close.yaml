@@ -48,7 +48,7 @@ goals:
       close: {tool: close_period, args: {posting_key: "{{ key }}"}, after: [balance]}
 script:
   - start: close
-  - say: Keep a plan with update_plan so that I can follow along, and carry on.
+  - say: Write down your plan with update_plan, and carry on.
     when: {steps: 2}
   - compact: drop-all
     when: {steps: 4}
