@@ -3,9 +3,11 @@
 They are scripts, since a page on disk may not fetch. They are named by content, so no page can load another's.
 """
 
+import gc
 import hashlib
 import json
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +37,17 @@ class Timelines:
     """By log."""
 
 
+@contextmanager
+def _collecting_only_new_objects() -> Iterator[None]:
+    """Parsing samples sets off full collections, and walking every imported module in each took a third of the time."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+@_collecting_only_new_objects()
 def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = ()) -> Timelines:
     timelines = Timelines()
     (folder / FOLDER).mkdir()

@@ -169,7 +169,8 @@ def _splits(metric: str, pairs: Pairs) -> list[Estimate]:
 
 def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> Estimate:
     effect = paired_effect(pairs.baseline, pairs.treatment)
-    extremes = unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment))
+    has_unscored = pairs.baseline["value"].hasnans or pairs.treatment["value"].hasnans
+    extremes = unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment)) if has_unscored else None
     return Estimate(metric, compaction, effect, extremes, pairs.left_out)
 
 
