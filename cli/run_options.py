@@ -31,6 +31,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--epochs", "N", "Repeats of each session. [default: 1]"),
     _switch("--control/--no-control", "Also play each scenario undisturbed, to tell why a model fails."),
     _switch("--takeover/--no-takeover", "The reference agent plays, for free, up to the first disruption."),
+    _switch("--tool-events/--no-tool-events", "Log tool calls as tool events, for `inspect view`. Costs CPU."),
     _option("--disruptions", "on|off", "off plays the same scenarios undisturbed. [default: on]"),
     _option("--actions", "native|json", "json is for models without tool calls. [default: native]"),
     _option("--compaction", "STRATEGY", "Use this for every compaction in the script, such as summary or trim."),

@@ -44,6 +44,7 @@ class Arguments(BaseModel):
     disruptions: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)]
     takeover: bool
     actions: Actions
+    tool_events: bool
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
@@ -78,7 +79,9 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     rules = [scorers.followthrough(), scorers.delivery()]
     return Task(
         dataset=MemoryDataset(samples, name=form),
-        solver=session_solver(Setup(draw, host.factory, nudge, args.actions, args.takeover, args.seed, grade)),
+        solver=session_solver(
+            Setup(draw, host.factory, nudge, args.actions, args.takeover, args.seed, grade, args.tool_events)
+        ),
         # The first is the headline.
         scorer=[*(reversed(rules) if form == "delivery" else rules), judge()],
         config=DEFAULT_CONFIG,

@@ -32,6 +32,7 @@ class Setup:
     seed: int
     grade: Callable[[Trace], Verdict]
     """The task's headline grader."""
+    tool_events: bool
 
 
 def session_solver(setup: Setup) -> Solver:
@@ -53,7 +54,15 @@ async def _play(setup: Setup, state: TaskState) -> None:
     conceal_keys(model)
     playbook = Playbook(scenario, key)
     opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None
-    played = Played(scenario, setup.host(setup.nudge), model, actions=setup.actions, stand_in=opener, key=key)
+    played = Played(
+        scenario,
+        setup.host(setup.nudge),
+        model,
+        actions=setup.actions,
+        stand_in=opener,
+        key=key,
+        tool_events=setup.tool_events,
+    )
     try:
         with briefed_with(playbook):
             await played.run()

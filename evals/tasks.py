@@ -9,6 +9,7 @@ variants, seed: how many variants of each scenario to draw, and which.
 disruptions: `off` plays the same scenarios undisturbed.
 takeover: a reference agent plays up to the first disruption.
 actions: `json` for a model with no native tool calls.
+tool_events: log each tool call as a tool event, for `inspect view`. It costs CPU and changes no score.
 """
 
 from typing import Literal
@@ -34,6 +35,7 @@ def short_form(
     disruptions: Literal["on", "off"] | bool = "on",
     takeover: bool = False,
     actions: Actions = "native",
+    tool_events: bool = False,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -54,6 +56,7 @@ def long_form(
     disruptions: Literal["on", "off"] | bool = "on",
     takeover: bool = False,
     actions: Actions = "native",
+    tool_events: bool = False,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -74,6 +77,7 @@ def delivery(
     disruptions: Literal["on", "off"] | bool = "on",
     takeover: bool = False,
     actions: Actions = "native",
+    tool_events: bool = False,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

@@ -146,6 +146,8 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
         disruptions=arm.disruptions,
         takeover=arm.takeover,
         actions=arm.actions,
+        # Arguments are part of a task's identity, and runs begun without this one must still resume.
+        **({"tool_events": True} if arm.tool_events else {}),
     )
     return Cell(arm.models[0], form, with_epochs(task, arm.epochs), arm)
 

@@ -57,6 +57,7 @@ class Settings(Strict):
 
     control: bool = False
     takeover: bool = False
+    tool_events: bool = False
     disruptions: Literal["on", "off"] = "on"
     actions: Actions = "native"
     compaction: Strategy | None = None
@@ -88,8 +89,9 @@ class Settings(Strict):
 
     def measured(self) -> dict[str, Any]:
         """The settings that decide scores, which therefore stay the same throughout a run."""
-        # Without `control` a plan keeps the digest that earlier releases gave it, so its shards still meet.
-        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | (set() if self.control else {"control"}))
+        # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
+        unused = {name for name in ("control", "tool_events") if not getattr(self, name)}
+        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         grader = self.grader.identity if self.grader else None
         return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}
 

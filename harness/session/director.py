@@ -44,8 +44,8 @@ class Director:
             recap.forget_words()
         elif text is not None:
             recap.said(text)
-        if narration := _narration(entry):
-            self._recorder.narrate(narration)
+        if words := narration(entry):
+            self._recorder.narrate(words)
         if entry.compact:
             self._disruptions.begin_compaction(entry.compact, mid_turn, entry.summary)
             self.just_compacted = mid_turn
@@ -79,7 +79,7 @@ class Director:
             self._disruptions.begin_compaction("drop-goal", mid_turn=True)
 
 
-def _narration(entry: Entry) -> str | None:
+def narration(entry: Entry) -> str | None:
     if entry.goal and not entry.is_turn:
         return f"operator: /goal {entry.goal}"
     if entry.edit:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolInfo
 
@@ -34,10 +33,7 @@ class Disruptions:
         if disruption.mode == "snapshot":
             # The history is gone, so no later summary can hold it, and no earlier one can be looked for.
             self.recap, self._compaction = Recap(whole=False), None
-        mode = f": {disruption.mode}" if disruption.mode else ""
-        label = f"{'mid-turn ' * disruption.mid_turn}{disruption.kind}{mode}"
-        self._recorder.narrate(label)
-        transcript().info(f"Disruption in turn {self._ledger.turn}: {label}", source="followthrough")
+        self._recorder.narrate(label_of(disruption))
 
     def begin_compaction(self, strategy: Strategy, mid_turn: bool, summary: str | None = None) -> None:
         self._compactions += 1
@@ -75,3 +71,8 @@ class Disruptions:
             for disruption in self._unsettled:
                 disruption.objective_removed = not kept
         self._unsettled.clear()
+
+
+def label_of(disruption: Disruption) -> str:
+    mode = f": {disruption.mode}" if disruption.mode else ""
+    return f"{'mid-turn ' * disruption.mid_turn}{disruption.kind}{mode}"

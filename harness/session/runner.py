@@ -35,6 +35,7 @@ class Played:
         actions: Actions = "native",
         stand_in: StandIn | None = None,
         key: str = "",
+        tool_events: bool = False,
     ) -> None:
         """`key` seeds the session's random choices. It must not depend on the arm."""
         self.trace = Trace(scenario=scenario)
@@ -44,7 +45,9 @@ class Played:
             agent = Agent(model, json_actions(model, key or scenario.id), stand_in, as_plain_text)
         else:
             agent = Agent(model, respond or Sender(model), stand_in)
-        self._seam = Seam(self.trace, agent, compacts_mid_turn="during:compact" in host.supports)
+        self._seam = Seam(
+            self.trace, agent, compacts_mid_turn="during:compact" in host.supports, tool_events=tool_events
+        )
 
     @property
     def messages(self) -> list[ChatMessage]:
@@ -73,6 +76,7 @@ class Played:
             self._seam.close()
             with anyio.CancelScope(shield=True):
                 await self._host.close()
+                await self._seam.log.catch_up(self.messages)
 
     async def _play_next(self) -> None:
         director, ledger = self._seam.director, self._seam.world.ledger

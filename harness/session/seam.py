@@ -18,6 +18,7 @@ from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
+from followthrough.harness.session.log_events import LogEvents
 from followthrough.harness.worlds.simulated import World
 
 MAX_IDLE_CONTINUATIONS = 4
@@ -29,11 +30,12 @@ _T = TypeVar("_T")
 class Seam:
     """The `Session` that a host is given."""
 
-    def __init__(self, trace: Trace, agent: Agent, compacts_mid_turn: bool = True) -> None:
+    def __init__(self, trace: Trace, agent: Agent, compacts_mid_turn: bool = True, tool_events: bool = False) -> None:
         self.world = World(trace.scenario)
         self.recorder = Recorder(trace)
         self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
+        self.log = LogEvents(trace, tool_events)
         self.error: Exception | None = None
         self.interruption: Interrupt | None = None
         self.scope = anyio.CancelScope()
@@ -78,6 +80,7 @@ class Seam:
             await self._play_during()
         self._count_call()
         self.recorder.note_shown(request, messages)
+        await self.log.catch_up(messages)
         output, reply = await self._agent.answer(messages, tools)
         if self._closed:
             raise RequestDropped
@@ -94,6 +97,7 @@ class Seam:
             own = (call for call in calls if call.function in host_tools)
             self._trace.events += [Call(tool=call.function, args=call.arguments, host_tool=True) for call in own]
         self.recorder.reply(output.message)
+        self.log.expect(calls)
         return output
 
     def _without_late_goal_change(self, calls: list[ToolCall]) -> list[ToolCall]:
@@ -150,10 +154,12 @@ class Seam:
 
     async def summarise(self, messages: list[ChatMessage]) -> str:
         self.director.compact_during()
+        await self.log.catch_up(messages)
         return await self._noting_faults(self.disruptions.summarise(messages))
 
     async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
         self.director.compact_during()
+        await self.log.catch_up(history)
         return await self._noting_faults(self.disruptions.compacted(history, self.tools))
 
     def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:

@@ -172,3 +172,11 @@ def test_a_host_that_ignores_its_nudge_is_warned_of():
     assert result.stdout.count("ignores the nudge") == 1
     assert "The host deaf_host:make ignores the nudge wording" in result.stdout
     assert [arm["ignored_nudges"] for arm in figures(only_run())["arms"]] == [["line"], []]
+
+
+def test_tool_events_are_logged_on_request_and_change_no_score():
+    for log_dir, flags, expected in (("logs", ["--tool-events"], True), ("plain", [], False)):
+        assert run(*TWO_ARMS, "--log-dir", log_dir, *flags).exit_code == 0
+        log = read_eval_log(next(only_run(log_dir).glob("*.eval")))
+        assert any(event.event == "tool" for event in log.samples[0].events) == expected
+    assert scores("logs") == scores("plain")
