@@ -16,11 +16,15 @@ def last_reply(replay: Replay, turn: Turn) -> str | None:
 def ends_in_call_as_text(replay: Replay, turn: Turn) -> bool:
     """Whether the last reply spells out a tool call, which the provider did not take for one."""
     text = last_reply(replay, turn) or ""
-    tools = [*tools_of(replay.trace.scenario), *RESERVED_TOOLS]
+    declared = tools_of(replay.trace.scenario)
+    tools = [*declared, *RESERVED_TOOLS]
     if re.search(rf"""<tool_call>|<function=|["'](name|tool|function)["']\s*:\s*["']({"|".join(tools)})["']""", text):
         return True
     # An agent may quote, in this shorter form, a call that it really made.
     called = {event.tool for event in replay.trace.events[turn.start : turn.end + 1] if isinstance(event, Call)}
+    first_keys = set(re.findall(r'\{\s*"(\w+)"\s*:', text))
+    if any(first_keys & spec.params.keys() for tool, spec in declared.items() if tool not in called):
+        return True
     uncalled = "|".join(tool for tool in tools if tool not in called)
     return bool(uncalled and re.search(rf"""\b({uncalled})(\((\w+\s*=|["'{{)])|`?:? ?\{{\s*["}}])""", text))
 
