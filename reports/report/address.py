@@ -1,4 +1,4 @@
-"""Links into a report's page. `templates/address.js` reads them, and docs/reports.md lists their keys."""
+"""Links into a report's page. `templates/address.js` reads them, and docs/reference/reports.md lists their keys."""
 
 from urllib.parse import urlencode
 

@@ -1,4 +1,4 @@
-"""Estimates over sessions, with the scenario as the unit of evidence. docs/statistics.md gives the reasons.
+"""Estimates over sessions, with the scenario as the unit of evidence. See docs/reference/statistics.md.
 
 A table of sessions has the columns `scenario`, `variant` and `value`, and a row for each epoch.
 A value lies between 0 and 1, or is NaN where the session is unscored.
