@@ -1,4 +1,4 @@
-"""The gate's test of live runs: did this fixed set of sessions get worse? docs/statistics.md gives the reasons.
+"""The gate's test of live runs: did this fixed set of sessions get worse? See docs/reference/statistics.md.
 
 Tables of sessions are as in `statistics.estimates`. Unscored sessions are left out.
 """
