@@ -34,7 +34,9 @@ mode_option = click.option(
 )
 summary_option = click.option(
     "--summary",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=click.Path(dir_okay=False),
+    # Outside GitHub, "$GITHUB_STEP_SUMMARY" is empty.
+    callback=lambda _context, _option, value: Path(value) if value else None,
     help="Append the decision to this file as Markdown, such as $GITHUB_STEP_SUMMARY.",
 )
 

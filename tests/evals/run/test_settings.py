@@ -160,3 +160,11 @@ def test_a_quoted_argument_in_a_run_file_stays_text(text):
 )
 def test_a_model_argument_loses_no_text(typed, value):
     assert parse_model_args([f"x={typed}"]) == {"x": value}
+
+
+def test_a_second_scenarios_flag_gets_a_warning():
+    write_scenarios(one="short", two="short")
+    result = run("--scenarios", "mine/one.yaml", "--scenarios", "mine/two.yaml", "--nudge", "none", "--dry-run")
+    assert result.exit_code == 0
+    assert "only the last --scenarios" in result.stderr
+    assert "two.yaml" in result.stdout

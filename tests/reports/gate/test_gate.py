@@ -260,6 +260,12 @@ def test_names_stay_text_and_the_summary_is_appended(logs, tmp_path):
     assert "\n::error" not in output
 
 
+def test_an_unset_summary_variable_leaves_the_verdict_alone(logs):
+    for folder, outcome in ((logs.base, 1), (logs.new, 0)):
+        write_log(folder, {"one": outcome})
+    assert logs.gate("--summary", "")[0] == 1
+
+
 @pytest.mark.parametrize("model", ["reference/forgetful", LIVE])
 def test_finishing_before_the_disruption_is_neither_a_drop_nor_a_gap(logs, model):
     code, output = logs.write([1] * 9 + [EARLY], [EARLY] * 8 + [1, 1], model=model).gate()
