@@ -52,7 +52,7 @@ def only_run(log_dir="logs"):
 def sessions(folder):
     """Each session's summary, by nudge, sample and epoch, from every log. It fails if one was played twice."""
     found = {}
-    for file in list_eval_logs(str(folder)):
+    for file in (listed.name.removeprefix("file://") for listed in list_eval_logs(str(folder))):
         nudge = read_eval_log(file, header_only=True).eval.metadata["followthrough"]["nudge"]
         for summary in read_eval_log_sample_summaries(file):
             if not summary.error:
