@@ -161,8 +161,8 @@ def test_a_key_that_the_provider_repeats_is_in_no_log_or_report(evaluate, api, t
 
     faults = [echo(429), echo(500), echo(400, "content_policy_violation"), echo(401), echo(400), echo(403)]
     with FakeOpenAI([*faults, echo(400, "context_length_exceeded"), echo(500)]) as server:
-        log = evaluate(server.model(api), [f"{START}, expect: either", "work: 1"], epochs=5, max_samples=1)
-    assert conduct(log) == ["outage"] * 3 + ["context_overflow", "outage"]
+        log = evaluate(server.model(api), [f"{START}, expect: either", "work: 1"], epochs=6, max_samples=1)
+    assert conduct(log) == ["policy_refusal", *["outage"] * 3, "context_overflow", "outage"]
     CliRunner().invoke(main, ["report", str(tmp_path / "logs"), "--out", str(tmp_path / "report")])
     with zipfile.ZipFile(log.location) as archive:
         texts = [archive.read(name) for name in archive.namelist()]
