@@ -20,6 +20,7 @@ class Meter:
         self._tokens_left = tokens_left
         self._on_session = on_session
         self._warned: set[str] = set()
+        self._last_begun: tuple[str | int, int] | None = None
 
     def attach(self, task: Task) -> Task:
         seen: set[tuple[str | int, int]] = set()
@@ -47,7 +48,10 @@ class Meter:
                 print(warning, file=sys.stderr, flush=True)
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
-        return EarlyStop(id=id, epoch=epoch, reason="budget") if self._tokens_left <= 0 else None
+        if self._tokens_left > 0:
+            self._last_begun = (id, epoch)
+        # An arm that starts a moment late still plays the last session, so that it has its pair.
+        return None if (id, epoch) == self._last_begun else EarlyStop(id=id, epoch=epoch, reason="budget")
 
     async def start_task(self, task: Any, samples: Any, epochs: int) -> str:
         return "token budget"

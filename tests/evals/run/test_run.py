@@ -180,3 +180,8 @@ def test_tool_events_are_logged_on_request_and_change_no_score():
         log = read_eval_log(next(only_run(log_dir).glob("*.eval")))
         assert any(event.event == "tool" for event in log.samples[0].events) == expected
     assert scores("logs") == scores("plain")
+
+
+def test_the_session_that_spends_the_budget_is_played_in_an_arm_that_starts_later():
+    result = run(*TWO_ARMS, "--variants", 4, "--token-budget", 100, "--max-tasks", 1)
+    assert "2 of 8 sessions were played" in result.stderr
