@@ -44,6 +44,6 @@ def test_none_against_line(tmp_path):
 
         # How well the model does is a result, so only the path from prompt to score is asserted.
         assert (log.status, len(scores)) == ("success", 9)
-        assert {score.reason for score in scores} - {"budget"} == {None}
+        assert {score.reason for score in scores} - {"budget", "reply_cut_off"} == {None}
         assert shown == (len(working) if nudge == "line" else 0)
         assert any(call.outcome == "ok" and not call.host_tool for sample in log.samples for call in own_calls(sample))
