@@ -3,7 +3,7 @@
 from followthrough.reports.data.sessions import FACTORS
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
 from followthrough.reports.statistics.arms import Arm
-from followthrough.reports.statistics.comparisons import Comparison, Estimate
+from followthrough.reports.statistics.comparisons import Comparison, Estimate, differing_factors
 from followthrough.reports.statistics.estimates import MIN_SCENARIOS, Effect, effect_sought
 from followthrough.reports.statistics.pairing import LEFT_OUT
 
@@ -110,9 +110,7 @@ def cautions(comparison: Comparison) -> list[str]:
     """What was left out, and whether it could matter."""
     texts, lead = [], comparison.lead
     if comparison.factor == "label":
-        differing = [
-            name for name in FACTORS if getattr(comparison.baseline, name) != getattr(comparison.treatment, name)
-        ]
+        differing = differing_factors(comparison.baseline, comparison.treatment)
         texts.append(f"These arms differ in {' and '.join(differing)}, so the cause could be any of them.")
     if lead.fragile and lead.extremes:
         worst, best = lead.extremes

@@ -124,8 +124,12 @@ def every_pair(arms: Sequence[Arm], planned: Sequence[Comparison]) -> list[Compa
     return [*pairs, *(each.mirrored() for each in pairs)]
 
 
+def differing_factors(one: Arm, other: Arm) -> list[str]:
+    return [factor for factor in FACTORS if getattr(one, factor) != getattr(other, factor)]
+
+
 def _difference(one: Arm, other: Arm) -> str:
-    factors = [factor for factor in FACTORS if getattr(one, factor) != getattr(other, factor)]
+    factors = differing_factors(one, other)
     return factors[0] if len(factors) == 1 else "label"
 
 

@@ -93,14 +93,12 @@ def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float
     return Effect(mean, low, high, p, method, pairs, count, float(before.mean()), float(after.mean()), spread)
 
 
-def unscored_extremes(
-    baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float = 0.0
-) -> tuple[Effect, Effect] | None:
+def unscored_extremes(baseline: pd.DataFrame, treatment: pd.DataFrame) -> tuple[Effect, Effect] | None:
     """The treatment's worst and best case, had every unscored session gone against it or for it."""
     if not (baseline["value"].hasnans or treatment["value"].hasnans):
         return None
-    worst = paired_effect(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}), margin)
-    best = paired_effect(baseline.fillna({"value": 0.0}), treatment.fillna({"value": 1.0}), margin)
+    worst = paired_effect(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}))
+    best = paired_effect(baseline.fillna({"value": 0.0}), treatment.fillna({"value": 1.0}))
     return (worst, best) if worst and best else None
 
 
