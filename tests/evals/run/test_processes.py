@@ -1,8 +1,10 @@
 """Runs in processes of their own, some of which are killed."""
 
 import os
+import shutil
 import signal
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -56,6 +58,22 @@ def start(server):
         process.wait()
 
 
+def copy_of_logs(process):
+    """Taken while the run is frozen, since Inspect cannot read a log that is replaced under it."""
+    family = [process, *process.children(recursive=True)]
+    try:
+        signal_each(family, signal.SIGSTOP)
+        return shutil.copytree("logs", "copy")
+    finally:
+        signal_each(family, signal.SIGCONT)
+
+
+def signal_each(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
 def assert_undisturbed(kept):
     folder, calm = only_run(), only_run("calm")
     final = sessions(folder)
@@ -106,7 +124,7 @@ def test_ray_plays_a_killed_workers_shard_again_from_its_logs(server, start):
         worker = next(one for one in family if any(c.raddr and c.raddr.port == port for c in one.net_connections()))
         worker.kill()
         listeners = {c.laddr.ip for one in family if one != worker for c in one.net_connections() if not c.raddr}
-        kept = sessions("logs")
+        kept = sessions(copy_of_logs(process))
     assert process.wait(300) == 0
     assert kept
     assert listeners <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
