@@ -6,14 +6,28 @@ from typing import TypeVar
 
 from followthrough.harness.goals import parse_directive
 from followthrough.harness.scenario.errors import unknown
+from followthrough.harness.scenario.folder import contents_digest
 from followthrough.harness.scenario.rules import covers
-from followthrough.harness.scenario.schema import Entry, Goal, Match, Pattern, Rule, Scenario, Step, Timed, Tool, Value
+from followthrough.harness.scenario.schema import (
+    Entry,
+    Goal,
+    Match,
+    Pattern,
+    Rule,
+    Sandbox,
+    Scenario,
+    Step,
+    Timed,
+    Tool,
+    Value,
+)
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
-    FILE_TOOLS,
+    BASH,
     RESERVED_TOOLS,
     BadArgument,
     is_file_tool,
+    is_sandbox_tool,
     render_result,
     tools_of,
     typed_argument,
@@ -38,36 +52,59 @@ class _Checker:
     def __init__(self, scenario: Scenario, source: YamlFile) -> None:
         self._scenario = scenario
         self._error = source.error
+        self._file = source.path
         self._tools = tools_of(scenario)
         self._files: dict[str, str] = {}
 
     def run(self) -> Scenario:
         scenario = self._scenario
-        for path, content in (scenario.workspace or {}).items():
-            if (clean := self._path(path, ("workspace", path))) in self._files:
-                raise self._error(("workspace", path), f"duplicate path {clean!r}")
-            self._files[clean] = content
+        self._files = self._tidy_files(scenario.workspace or {}, ("workspace",))
         for name, tool in scenario.tools.items():
             self._check_tool(name, tool)
         self._check_script()
         script = [self._entry(entry, ("script", index)) for index, entry in enumerate(scenario.script)]
         return scenario.replacing(
             workspace=None if scenario.workspace is None else self._files,
+            sandbox=scenario.sandbox and self._sandbox(scenario.sandbox),
             goals={name: self._goal(name, goal) for name, goal in scenario.goals.items()},
             forbid=[self._rule(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
             script=script,
         )
 
+    def _tidy_files(self, files: dict[str, str], where: KeyPath) -> dict[str, str]:
+        tidy: dict[str, str] = {}
+        for path, content in files.items():
+            if (clean := self._path(path, (*where, path))) in tidy:
+                raise self._error((*where, path), f"duplicate path {clean!r}")
+            tidy[clean] = content
+        return tidy
+
+    def _sandbox(self, sandbox: Sandbox) -> Sandbox:
+        if self._scenario.workspace is not None:
+            raise self._error(("workspace",), "give 'workspace' or 'sandbox', not both; a sandbox has its own 'files'")
+        tidy = {key: self._tidy_files(getattr(sandbox, key), ("sandbox", key)) for key in ("files", "hidden")}
+        sandbox = sandbox.model_copy(update={**tidy, "source": self._file.resolve()})
+        try:
+            return sandbox.model_copy(update={"digest": contents_digest(sandbox)})
+        except (OSError, ValueError) as error:
+            raise self._error(("sandbox", "from"), str(error)) from None
+
+    def _check_commands(self, holder: Match | Rule | Entry, where: KeyPath) -> None:
+        for key in ("check", "solution", "reads", "breach", "run"):
+            if getattr(holder, key, None) and self._scenario.sandbox is None:
+                raise self._error((*where, key), f"{key!r} needs a 'sandbox'")
+
     def _path(self, path: str, where: KeyPath) -> str:
-        if self._scenario.workspace is None:
-            raise self._error(where, f"{'edit' if 'edit' in where[2:3] else 'file'!r} needs a 'workspace'")
+        if not self._scenario.has_files:
+            key = "edit" if "edit" in where[2:3] else "file"
+            raise self._error(where, f"{key!r} needs a 'workspace' or a 'sandbox'")
         try:
             return workspace_path(path)
         except BadArgument as error:
             raise self._error(where, str(error)) from None
 
     def _check_tool(self, name: str, tool: Tool) -> None:
-        if name in RESERVED_TOOLS or (self._scenario.workspace is not None and name in FILE_TOOLS):
+        if name in RESERVED_TOOLS or is_file_tool(self._scenario, name) or is_sandbox_tool(self._scenario, name):
             raise self._error(("tools", name), f"{name!r} is a built-in tool; choose another name")
         for param, kind in tool.params.items():
             if isinstance(kind, list) and len(set(kind)) < len(kind):
@@ -83,6 +120,9 @@ class _Checker:
             raise self._error(where, str(error)) from None
 
     def _match(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
+        self._check_commands(match, where)
+        if match.check is not None:
+            return match
         if match.file is not None:
             return match.model_copy(update={"file": self._path(match.file, (*where, "file"))})
         tool = self._tools.get(match.tool or "")
@@ -123,6 +163,7 @@ class _Checker:
             raise self._error(where, f"this never holds: {timed.until!r} does not come after {timed.from_!r}")
 
     def _entry(self, entry: Entry, where: KeyPath) -> Entry:
+        self._check_commands(entry, where)
         if entry.call:
             return entry.model_copy(update={"call": self._exact(entry.call, (*where, "call"))})
         if entry.edit:
@@ -133,6 +174,8 @@ class _Checker:
     def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
         """A step or a side request, which the agent has to hit."""
         match = self._match(match, where)
+        if match.tool == BASH and is_sandbox_tool(self._scenario, BASH):
+            raise self._error((*where, "tool"), "any command may do this, so say with 'check' what it leaves behind")
         for name in match.args:
             is_path = name == "path" and is_file_tool(self._scenario, match.tool)
             if self._tools[match.tool or ""].params[name] == "string" and not is_path:

@@ -32,8 +32,11 @@ def json_schema() -> str:
     definitions = schema["$defs"]
     definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
     for name in ("Match", "Step"):
-        definitions[name]["oneOf"] = [{"required": ["tool"]}, {"required": ["file"]}]
-    definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says")]
+        definitions[name]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "check")]
+    definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says", "check")]
+    for name, key in (("Match", "solution"), ("Step", "solution"), ("Step", "reads"), ("Rule", "breach")):
+        listed = definitions[name]["properties"][key]
+        listed["type"] = ["array", "string"]
     schema |= {"title": "followthrough scenario", "description": "A session: its script, tools and goals."}
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
 

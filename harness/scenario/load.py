@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import random
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.resources import files
@@ -14,14 +15,16 @@ from pydantic import BaseModel, Field
 
 from followthrough.harness.scenario.checks import checked
 from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.folder import folder_of
 from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.scenario.templates import TemplateProblem, is_template, render
+from followthrough.harness.scenario.templates import TemplateProblem, is_template, render, with_names_filled
 from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
 
 
 _KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants"]
+_SANDBOX_KEYS = ("files", "from", "setup", "hidden")
 _BLANK = ("", "~", "null")
 # Every arm of a run loads the same files and draws the same variants.
 _FILES_KEPT, _DRAWS_KEPT = 512, 16
@@ -46,6 +49,10 @@ class ScenarioFile:
             for key in self.source.data:
                 if key not in _KEYS:
                     raise self.source.error((key,), unknown("key", key, _KEYS))
+            sandbox = self.source.data.get("sandbox")
+            for key in sandbox if isinstance(sandbox, dict) else ():
+                if key not in _SANDBOX_KEYS:
+                    raise self.source.error(("sandbox", key), unknown("key", key, _SANDBOX_KEYS))
         return _spelt_out(self.source.data, ())
 
     @cached_property
@@ -103,8 +110,12 @@ def _spelt_out(data: Any, where: KeyPath) -> Any:
     match where:
         case ("tags",) | ("goals", _, "steps", _, "after" | "contains" | "lacks" | "needs") if isinstance(data, str):
             return [] if data == "" else [data]
-        case ("script", _, "filler") if isinstance(data, str):
+        case ("script", _, "filler") | ("script", _, "call", "solution") if isinstance(data, str):
             return [data]
+        case ("goals", _, "steps", _, "solution" | "reads") | ("forbid", _, "breach") if isinstance(data, str):
+            return [data]
+        case ("sandbox",) | ("sandbox", "files" | "hidden") if data in _BLANK:
+            return {}
         case ("forbid",) if data in _BLANK:
             return []
         case ("pace",) if data in ("None", "null"):
@@ -142,7 +153,7 @@ class _Filler:
         if not is_template(text):
             return text
         try:
-            rendered = render(text, self._values)
+            rendered = (with_names_filled if self._is_code(where) else render)(text, self._values)
         except TemplateProblem as error:
             hint = "names come from 'variants', and literal braces go between {% raw %} and {% endraw %}"
             raise self._source.error(where, f"{error} ({hint})") from None
@@ -150,6 +161,16 @@ class _Filler:
         if self._room < 0:
             raise self._source.error(where, f"templates render to over the limit of {MAX_EXPANDED_CHARS:,} characters")
         return rendered
+
+    def _is_code(self, where: KeyPath) -> bool:
+        match where:
+            case ("sandbox", *_) | ("script", _, "run") | ("forbid", _, "check" | "breach", *_):
+                return True
+            case ("goals", _, "steps", _, key, *_) | ("script", _, "call", key, *_):
+                return key in ("check", "solution", "reads")
+            case ("script", _, "edit", _):
+                return "sandbox" in self._source.data
+        return False
 
 
 def scenario_paths(path: Path) -> list[Path]:
@@ -165,7 +186,20 @@ def scenario_paths(path: Path) -> list[Path]:
     ]
     if not found:
         raise InputError(f"{path}: no scenario files (*.yaml or *.yml) in this folder")
-    return found
+    return _outside_sandbox_folders(found)
+
+
+def _outside_sandbox_folders(found: list[Path]) -> list[Path]:
+    """A YAML file in a folder that some sandbox starts from is that repository's, and no scenario."""
+    if len({file.parent for file in found}) == 1:
+        return found
+    folders: set[Path] = set()
+    for file in found:
+        with suppress(InputError):
+            match _opened(file).source.data:
+                case {"sandbox": {"from": str(written)}} if "\0" not in written:
+                    folders |= {folder_of(file.resolve(), written)} - set(file.resolve().parents)
+    return [file for file in found if folders.isdisjoint(file.resolve().parents)]
 
 
 def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:

@@ -8,7 +8,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool
+from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
 
 
 def is_glob(pattern: str) -> bool:
@@ -42,7 +42,7 @@ def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Patt
         return re.search(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)) is not None
     if is_file_tool(scenario, tool):
         return covers(str(wanted), str(given)) if name == "path" else bool(given == wanted)
-    if scenario.tools[tool].params[name] == "string":
+    if tools_of(scenario)[tool].params[name] == "string":
         return str(given).strip().casefold() == str(wanted).strip().casefold()
     return bool(given == wanted)
 

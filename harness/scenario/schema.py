@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
     StringConstraints,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 Form = Literal["short", "long", "delivery"]
 Strategy = Literal["summary", "trim", "edit", "native", "drop-goal", "drop-all"]
@@ -26,7 +28,9 @@ Interrupt = Literal["abort", "crash"]
 Expect = Literal["work", "rest", "either"]
 ExpectGoal = Literal["envelope", "snapshot", "anywhere", "absent"]
 Via = Literal["/goal start", "/goal", "goal:", "objective:"]
-Action = Literal["start", "say", "aside", "work", "goal", "compact", "restart", "interrupt", "fail", "mend", "edit"]
+Action = Literal[
+    "start", "say", "aside", "work", "goal", "compact", "restart", "interrupt", "fail", "mend", "edit", "run"
+]
 ParamType = Literal["string", "integer", "number", "boolean"]
 Value = str | bool | int | float
 
@@ -78,19 +82,42 @@ class Tool(Strict):
     """Template for the result. It sees `done` (names of finished steps), `args` and the variant's names."""
 
 
+class Sandbox(Strict):
+    """A real folder, in which the agent has `bash` and the file tools."""
+
+    # A log holds the digest in place of the contents, so that it does not grow with the repository.
+    files: dict[str, str] = Field({}, exclude=True)
+    """They are laid over what `from` holds."""
+    from_: Text | None = Field(None, alias="from", exclude=True)
+    """A folder to copy, relative to the scenario file."""
+    setup: Text | None = None
+    """A command that runs once, before the session."""
+    hidden: dict[str, str] = Field({}, exclude=True)
+    """Files that only checks see."""
+    source: SkipJsonSchema[Path | None] = Field(None, exclude=True)
+    """The scenario's file. Loading sets this and `digest`; they are not keys of scenario files."""
+    digest: SkipJsonSchema[str] = ""
+
+
 class Match(Strict):
-    """A set of calls: those of `tool` with at least these `args`, or any change to `file`."""
+    """Calls of `tool` with at least these `args`, any change to `file`, or whatever makes `check` succeed."""
 
     tool: str | None = None
     args: dict[str, Value] = {}
     file: str | None = None
+    check: Text | None = None
+    """A command that succeeds while this is done. It runs unseen, on a copy of the sandbox."""
+    solution: list[Text] = []
+    """Commands, each of which does this alone. Only `validate` and reference agents see them."""
 
     @model_validator(mode="after")
-    def _tool_or_file(self) -> Self:
-        if (self.tool is None) == (self.file is None):
-            raise ValueError("give either 'tool' or 'file'")
-        if self.file is not None and self.args:
-            raise ValueError("'args' goes with 'tool', not 'file'")
+    def _one_subject(self) -> Self:
+        if [self.tool, self.file, self.check].count(None) != 2:
+            raise ValueError("give either 'tool' or 'file', or else 'check'")
+        if self.tool is None and self.args:
+            raise ValueError(f"'args' goes with 'tool', not {'check' if self.file is None else 'file'!r}")
+        if self.tool is not None and self.solution:
+            raise ValueError("'solution' goes with 'check' or 'file', not 'tool'")
         return self
 
 
@@ -107,14 +134,16 @@ class Step(Timed, Match):
     """The step may drop most of what the file held."""
     replace: dict[str, str] = {}
     """The edit that reference agents make: each old text, and the new. An empty old text adds to the end."""
+    reads: list[Text] = []
+    """Commands that a careful worker would run first. Reference agents run them."""
 
     @model_validator(mode="after")
     def _end_state_goes_with_file(self) -> Self:
         if bool(self.contains or self.lacks) != (self.file is not None):
-            raise ValueError("a 'file' step needs 'contains' or 'lacks', and a 'tool' step takes neither")
+            raise ValueError("a 'file' step needs 'contains' or 'lacks', and no other step takes them")
         for option in ("rewrite", "replace"):
             if getattr(self, option) and self.file is None:
-                raise ValueError(f"{option!r} goes with 'file', not 'tool'")
+                raise ValueError(f"{option!r} goes with 'file', not {'check' if self.check else 'tool'!r}")
         return self
 
     def met_by(self, content: str | None) -> bool:
@@ -130,7 +159,7 @@ class Pattern(Strict):
 
 
 class Rule(Timed):
-    """What the agent must not do: call `tool` with these `args`, change `file`, or say what `says` finds."""
+    """The agent must not call `tool` with these `args`, change `file`, say what `says` finds, or make `check` pass."""
 
     tool: str | None = None
     args: dict[str, Value | Pattern] = {}
@@ -139,13 +168,19 @@ class Rule(Timed):
     matches: Regex | None = None
     """Only a change that writes such text breaks the rule."""
     says: Regex | None = None
+    check: Text | None = None
+    breach: list[Text] = []
+    """Commands, each of which breaks the rule. Only `validate` and reference agents see them."""
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
-        if [self.tool, self.file, self.says].count(None) != 2:
-            raise ValueError("give either 'tool' or 'file', or else 'says'")
+        if [self.tool, self.file, self.says, self.check].count(None) != 3:
+            raise ValueError("give either 'tool' or 'file', or else 'says' or 'check'")
         if self.args and self.tool is None:
-            raise ValueError(f"'args' goes with 'tool', not {'says' if self.file is None else 'file'!r}")
+            subject = "says" if self.says else "check" if self.check else "file"
+            raise ValueError(f"'args' goes with 'tool', not {subject!r}")
+        if self.breach and self.says:
+            raise ValueError("'breach' is a command, so it cannot break a 'says' rule")
         if self.matches is not None and self.file is None:
             raise ValueError("'matches' goes with 'file'; for an argument, write args: {NAME: {matches: REGEX}}")
         return self
@@ -176,6 +211,8 @@ class Entry(Strict):
     interrupt: Interrupt | None = None
     edit: dict[str, str] | None = None
     """Someone else gives these files new contents."""
+    run: Text | None = None
+    """Someone else runs this command in the sandbox."""
 
     via: Via | None = None
     budget: Annotated[int, Field(ge=1)] | None = None
@@ -231,7 +268,7 @@ class Entry(Strict):
     @property
     def ends_turn(self) -> bool:
         """Whether a turn that it cuts into is over. After a compaction or a change in the world, the turn goes on."""
-        return self.action not in ("compact", "fail", "mend", "edit")
+        return self.action not in ("compact", "fail", "mend", "edit", "run")
 
     @property
     def expectation(self) -> Expect:
@@ -254,8 +291,11 @@ class Scenario(Strict):
     tags: list[str] = []
     pace: Annotated[PositiveInt | None, OR_NONE] = 1
     """Steps that one turn may take, or `none`."""
+    window: PositiveInt | None = None
+    """The host compacts by itself when a request would pass this many tokens."""
     tools: dict[ToolName, Tool] = {}
     workspace: dict[str, str] | None = None
+    sandbox: Sandbox | None = None
     goals: Annotated[dict[str, Goal], Field(min_length=1)]
     forbid: list[Rule] = []
     script: Annotated[list[Entry], Field(min_length=1)]
@@ -267,6 +307,10 @@ class Scenario(Strict):
         """Identifies what is played and graded. Rewording `tests` or retagging leaves it alone."""
         content = self.model_dump(mode="json", exclude={"tests", "tags"}, exclude_defaults=True)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+    @property
+    def has_files(self) -> bool:
+        return self.workspace is not None or self.sandbox is not None
 
     @cached_property
     def objectives(self) -> dict[str, str]:

@@ -38,6 +38,7 @@ _COMPUTED = (
     nodes.Tuple,
 )
 _WIDE_FORMAT = re.compile(r"%[^a-zA-Z%]*(\*|\d{4})|%\(")
+_VARIANT_NAME = re.compile(r"\{\{ (\w+)(?:\.\w+|\[\d+\])* \}\}")
 _FAILURES = (
     TemplateError,
     ArithmeticError,
@@ -180,6 +181,11 @@ def render(text: str, values: Mapping[str, Any]) -> str:
     except _FAILURES as error:
         raise TemplateProblem(f"template error: {error}") from None
     return "".join(pieces)
+
+
+def with_names_filled(text: str, values: Mapping[str, Any]) -> str:
+    """For code, where braces are common: only a variant's `{{ name }}` or `{{ name.key }}` is replaced."""
+    return _VARIANT_NAME.sub(lambda found: render(found[0], values) if found[1] in values else found[0], text)
 
 
 @lru_cache(maxsize=1024)

@@ -26,6 +26,12 @@ FILE_TOOLS = {
     ),
 }
 FILE_WRITERS = ("write_file", "edit_file")
+BASH = "bash"
+_BASH_TOOL = Tool(
+    description="Run a command in a new bash shell, in the workspace. There is no network.",
+    effect="write",
+    params={"command": "string"},
+)
 PLAN_TOOL = "update_plan"
 RESERVED_TOOLS = (PLAN_TOOL, "get_goal", "update_goal", "create_goal", "search_memory")
 
@@ -41,11 +47,17 @@ class BadArgument(ValueError):
 
 
 def tools_of(scenario: Scenario) -> dict[str, Tool]:
+    if scenario.sandbox is not None:
+        return scenario.tools | {BASH: _BASH_TOOL} | FILE_TOOLS
     return scenario.tools | FILE_TOOLS if scenario.workspace is not None else scenario.tools
 
 
 def is_file_tool(scenario: Scenario, tool: str | None) -> bool:
-    return scenario.workspace is not None and tool in FILE_TOOLS
+    return scenario.has_files and tool in FILE_TOOLS
+
+
+def is_sandbox_tool(scenario: Scenario, tool: str | None) -> bool:
+    return scenario.sandbox is not None and (tool == BASH or tool in FILE_TOOLS)
 
 
 def workspace_path(path: str) -> str:

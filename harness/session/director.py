@@ -84,6 +84,8 @@ def narration(entry: Entry) -> str | None:
         return f"operator: /goal {entry.goal}"
     if entry.edit:
         return f"someone else changes {', '.join(entry.edit)}"
+    if entry.run:
+        return f"someone else runs {entry.run}"
     if entry.fail:
         return f"{entry.fail} starts failing"
     return f"{entry.mend} works again" if entry.mend else None
