@@ -61,7 +61,7 @@ def join(
             "arm": session.arm,
             "labeller": labeller,
             **label.model_dump(exclude={"id"}),
-            "trace": session.stored,
+            "trace": session.trace.as_json(),
         }
     folder.mkdir(parents=True, exist_ok=True)
     outdated = set(folder.glob("*.jsonl"))

@@ -16,7 +16,6 @@ class Session:
     model: str
     arm: dict[str, Any]
     trace: Trace
-    stored: dict[str, Any]
 
 
 def sessions_in(locations: Sequence[str]) -> dict[str, Session]:
@@ -35,5 +34,5 @@ def sessions_in(locations: Sequence[str]) -> dict[str, Session]:
             if replies and not any(reply.stand_in for reply in replies):
                 # A session keeps its UUID when it is rescored, or copied into a merged or retried log.
                 name = hashlib.sha256(str(sample.uuid).encode()).hexdigest()[:10]
-                found[name] = Session(log.header.eval.model, arm, trace, stored)
+                found[name] = Session(log.header.eval.model, arm, trace)
     return dict(sorted(found.items()))

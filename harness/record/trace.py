@@ -1,5 +1,6 @@
 """The record of one session: everything that graders and reports know about it."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
@@ -148,13 +149,18 @@ class Trace(Record):
                 parts = parts[: event.keep] + event.add
                 yield index, parts
 
-    def stored(self) -> dict[str, Any]:
-        """The JSON value kept in a sample's store under `STORE_KEY`."""
+    def as_json(self) -> dict[str, Any]:
         data = self.model_dump(mode="json", exclude_defaults=True)
         # Tags equal their defaults, but reading needs them.
         for event, dumped in zip(self.events, data.get("events", []), strict=True):
             dumped["type"] = event.type
         return {"format": self.format, **data}
+
+    def stored(self) -> dict[str, Any]:
+        """The value kept in a sample's store under `STORE_KEY`."""
+        # Inspect copies and walks the store many times for each sample, which is cheap for one string.
+        packed = json.dumps(self.as_json(), ensure_ascii=False, separators=(",", ":"))
+        return {"format": self.format, "ending": self.ending, "detail": self.detail, "json": packed}
 
 
 def read_trace(stored: Mapping[str, Any]) -> Trace:
@@ -164,4 +170,4 @@ def read_trace(stored: Mapping[str, Any]) -> Trace:
         raise InputError(
             f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough"
         )
-    return Trace.model_validate(stored)
+    return Trace.model_validate(json.loads(stored["json"]) if "json" in stored else stored)

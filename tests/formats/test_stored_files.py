@@ -1,5 +1,6 @@
 """What users stored with a release must open, whole, in every later one. Never regenerate these files."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -31,8 +32,9 @@ def test_files_mean_what_they_meant(folder):
 @each_version
 def test_a_trace_opens_whole_and_gets_its_findings(folder):
     sample = read_eval_log(folder / "log.eval").samples[0]
-    trace = read_trace(sample.store[STORE_KEY])
-    assert len(trace.events) == len(sample.store[STORE_KEY]["events"])
+    kept = sample.store[STORE_KEY]
+    trace = read_trace(kept)
+    assert len(trace.events) == len((json.loads(kept["json"]) if "json" in kept else kept)["events"])
     assert trace.scenario.digest == sample.metadata["digest"]
     for name, grade in (("followthrough", grade_conduct), ("delivery", grade_delivery)):
         stored = [(f["kind"], f["turn"]) for f in sample.scores[name].metadata["findings"]]
