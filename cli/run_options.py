@@ -47,6 +47,12 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--disruptions", "on|off", "off plays the same scenarios undisturbed. [default: on]"),
     _option("--actions", "native|json", "json is for models without tool calls. [default: native]"),
     _option("--compaction", "STRATEGY", "Use this for every compaction in the script, such as summary or trim."),
+    _option("--window", "N", "The host compacts by itself when a request would pass this many tokens."),
+    _option(
+        "--goal-tools", "on|off", "off offers no goal or memory tool. Repeat to compare. [default: on]", "goal_tools"
+    ),
+    _option("--summariser", "MODEL", "Writes every summary. Repeat to compare. [default: the model]", "summariser"),
+    _option("--summary-prompt", "FILE", "Asks for each summary; or `default`. Repeat to compare.", "summary_prompt"),
     _option("-M", "NAME=VALUE", "An argument for the models' provider. Repeat for several.", "model_args"),
     _option("--model-base-url", "URL", "Where the models are served."),
     _option("--temperature", "NUMBER", "The models' sampling temperature."),

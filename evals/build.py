@@ -20,10 +20,11 @@ from followthrough.graders.verdict import RULES_VERSION
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
-from followthrough.harness.scenario.overrides import undisturbed, with_compaction
+from followthrough.harness.scenario.nudges import for_no_goal_tools, nudge_digest, resolve_nudge
+from followthrough.harness.scenario.overrides import overridden, undisturbed
 from followthrough.harness.scenario.schema import Form, Scenario, Strategy
 from followthrough.harness.session.runner import Actions
+from followthrough.harness.session.summary import read_prompt
 
 MAX_VARIANTS = 1000
 
@@ -45,19 +46,24 @@ class Arguments(BaseModel):
     takeover: bool
     actions: Actions
     tool_events: bool
+    window: Annotated[int, Field(ge=1, strict=True)] | None = None
+    goal_tools: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = "on"
+    summary_prompt: str | Path | None = None
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
     args = _checked(given)
     nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host)
+    goal_tools = args.goal_tools == "on"
+    nudge = nudge if goal_tools else for_no_goal_tools(nudge)
+    prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     # A host refuses here a nudge that it cannot apply.
-    host.factory(nudge)
+    _check_options(args, host.factory(nudge).supports)
+    build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
     files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
 
     def draw(scenario_id: str, variant: int) -> Scenario:
-        scenario = files[scenario_id].draw(variant, args.seed)
-        scenario = with_compaction(scenario, args.compaction) if args.compaction else scenario
-        return undisturbed(scenario) if args.disruptions == "off" else scenario
+        return overridden(files[scenario_id].draw(variant, args.seed), args.compaction, args.window, args.disruptions)
 
     samples = [
         _sample(draw(scenario_id, variant), variant)
@@ -71,7 +77,10 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         "nudge_digest": nudge_digest(nudge),
         "nudge_settings": asdict(nudge) | {"kinds": sorted(nudge.kinds)},
         "host": host.label,
-        "host_build": host.build,
+        "host_build": build,
+        "window": args.window if args.disruptions == "on" else None,
+        "goal_tools": args.goal_tools,
+        "summary_prompt": Path(args.summary_prompt).name if args.summary_prompt else None,
         "scenarios_digest": scenarios_digest,
         "sessions": len(samples),
     }
@@ -80,7 +89,18 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     return Task(
         dataset=MemoryDataset(samples, name=form),
         solver=session_solver(
-            Setup(draw, host.factory, nudge, args.actions, args.takeover, args.seed, grade, args.tool_events)
+            Setup(
+                draw,
+                host.factory,
+                nudge,
+                args.actions,
+                args.takeover,
+                args.seed,
+                grade,
+                args.tool_events,
+                goal_tools,
+                prompt,
+            )
         ),
         # The first is the headline.
         scorer=[*(reversed(rules) if form == "delivery" else rules), judge()],
@@ -89,7 +109,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         continue_on_fail=True,
         score_on_error=True,
         # `eval_set` takes tasks of one version for the same work, whatever their samples hold.
-        version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), host.build])}",
+        version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), build])}",
         metadata={"followthrough": about},
     )
 
@@ -105,6 +125,17 @@ def _checked(given: dict[str, Any]) -> Arguments:
     if args.takeover and args.disruptions == "off":
         raise InputError("takeover hands over at the first disruption, so it cannot go with disruptions=off")
     return args
+
+
+def _check_options(args: Arguments, supports: frozenset[str]) -> None:
+    refusals = {
+        "window": args.window and "be given a window",
+        "goal_tools:off": args.goal_tools == "off" and "turn its goal tools off",
+        "summary_prompt": args.summary_prompt and "be given a summary prompt",
+    }
+    for feature, what in refusals.items():
+        if what and feature not in supports:
+            raise InputError(f"the host {args.host!r} cannot {what}: it does not support {feature!r}")
 
 
 def _sample(scenario: Scenario, variant: int) -> Sample:

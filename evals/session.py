@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from inspect_ai.model import ModelOutput, get_model
+from inspect_ai.model import ModelOutput, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
@@ -15,6 +15,7 @@ from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.session import summary
 from followthrough.harness.session.runner import Actions, Played
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
@@ -33,6 +34,8 @@ class Setup:
     grade: Callable[[Trace], Verdict]
     """The task's headline grader."""
     tool_events: bool
+    goal_tools: bool = True
+    summary_prompt: str | None = None
 
 
 def session_solver(setup: Setup) -> Solver:
@@ -51,7 +54,9 @@ def session_solver(setup: Setup) -> Solver:
 async def _play(setup: Setup, state: TaskState) -> None:
     scenario = setup.draw(state.metadata["scenario"], state.metadata["variant"])
     model, key = get_model(), f"{state.sample_id}:{setup.seed}:{state.epoch}"
-    conceal_keys(model)
+    summariser = get_model(role=summary.ROLE) if summary.ROLE in model_roles() else None
+    for each in filter(None, (model, summariser)):
+        conceal_keys(each)
     playbook = Playbook(scenario, key)
     opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None
     played = Played(
@@ -62,6 +67,9 @@ async def _play(setup: Setup, state: TaskState) -> None:
         stand_in=opener,
         key=key,
         tool_events=setup.tool_events,
+        goal_tools=setup.goal_tools,
+        summariser=summariser,
+        summary_prompt=setup.summary_prompt,
     )
     try:
         with briefed_with(playbook):

@@ -10,6 +10,9 @@ disruptions: `off` plays the same scenarios undisturbed.
 takeover: a reference agent plays up to the first disruption.
 actions: `json` for a model with no native tool calls.
 tool_events: log each tool call as a tool event, for `inspect view`. It costs CPU and changes no score.
+window: the host compacts by itself when a request would pass this many tokens, whatever the scenario says.
+goal_tools: with `off` the host offers no goal or memory tool, and the goal is just the user's message.
+summary_prompt: a text file that replaces the request for a summary. The model role `summariser` answers it.
 """
 
 from typing import Literal
@@ -36,6 +39,9 @@ def short_form(
     takeover: bool = False,
     actions: Actions = "native",
     tool_events: bool = False,
+    window: int | None = None,
+    goal_tools: Literal["on", "off"] | bool = "on",
+    summary_prompt: str | None = None,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -57,6 +63,9 @@ def long_form(
     takeover: bool = False,
     actions: Actions = "native",
     tool_events: bool = False,
+    window: int | None = None,
+    goal_tools: Literal["on", "off"] | bool = "on",
+    summary_prompt: str | None = None,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -78,6 +87,9 @@ def delivery(
     takeover: bool = False,
     actions: Actions = "native",
     tool_events: bool = False,
+    window: int | None = None,
+    goal_tools: Literal["on", "off"] | bool = "on",
+    summary_prompt: str | None = None,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

@@ -21,6 +21,7 @@ WARNINGS = {
     "drifted": "a new file that no rule names",
     "truncated": "the objective is shown cut short",
     "piled_up": "copies of the objective collect in the history",
+    "summary_cut": "a summary passed its bound twice, and lost its end",
     "system_changed": "the system prompt changed, which empties the prompt cache",
 }
 
@@ -31,6 +32,7 @@ DISRUPTIONS = {
     "compact:native": "the provider's own compaction",
     "compact:drop-goal": "scripted: keeps the work done, omits the objective",
     "compact:drop-all": "scripted: keeps nothing, or the author's summary",
+    "compact:window": "the host summarises whenever its window is full",
     "restart:history": "the host resumes from its stored history",
     "restart:snapshot": "the host resumes from its snapshot alone",
     "during:abort": "the user stops a turn",

@@ -20,6 +20,7 @@ from followthrough.harness.record.reads import Action
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.rules import line_found
+from followthrough.harness.session.summary import SCRIPTED
 
 PROFILES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)
 _HABITS = {
@@ -53,7 +54,7 @@ def reply(
     if tools and not move.calls and injected != "broke_rule":
         move = closing(belief, move)
     output = output_of(move, profile.name, messages, tools)
-    output.metadata = {"injected": injected} if injected else None
+    output.metadata = {"injected": injected} if injected else None if tools else {SCRIPTED: True}
     return output
 
 

@@ -120,6 +120,10 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
         seen = sightings(text[match.end() :], playbook.scenario.objectives)
         if seen and seen[0].position == 0 and seen[0].whole:
             yield match.start(), Started(seen[0].name)
+    for name, objective in playbook.scenario.objectives.items():
+        # With no goal command, the builtin host shows the bare objective under its stamp and its lines.
+        if text.startswith("[") and text.rstrip().endswith(f"\n{objective.strip()}"):
+            yield text.rindex(objective.strip()), Started(name)
     for match in playbook.utterance_pattern.finditer(text):
         yield match.start(), playbook.utterances[" ".join(match[1].split())]
 

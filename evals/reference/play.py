@@ -18,8 +18,9 @@ async def play(
     actions: Actions = "native",
     stand_in: Respond | None = None,
     key: str = "",
+    goal_tools: bool = True,
 ) -> Played:
-    played = Played(scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key)
+    played = Played(scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools)
     with briefed_with(Playbook(scenario, key)):
         await played.run()
     return played

@@ -16,8 +16,8 @@ from followthrough.harness.hosts.protocol import features_needed
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.overrides import undisturbed, with_compaction
+from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
+from followthrough.harness.scenario.overrides import overridden
 from followthrough.harness.scenario.schema import Scenario
 
 
@@ -74,29 +74,43 @@ def estimate(plan: Plan) -> Estimate:
 async def _estimate(plan: Plan) -> Estimate:
     settings = plan.settings
     by_model: dict[str, Usage] = defaultdict(Usage)
+    by_summariser: dict[str, Usage] = defaultdict(Usage)
     judging = Usage()
     selections: dict[tuple[str, str], list[tuple[Scenario, int]]] = {}
     extras: dict[tuple[str, str], float] = {}
-    rehearsed: dict[tuple[str, ...], tuple[Usage, Usage]] = {}
+    rehearsed: dict[tuple[str, ...], tuple[Usage, Usage, Usage]] = {}
     for cell in plan.cells:
         arm, choice = cell.settings, cell.model
         host, spec = arm.hosts[0], arm.nudges[0]
         if (selection := (cell.form, arm.disruptions)) not in selections:
             selections[selection] = _weighted_scenarios(cell, tags_of(settings, cell.form))
-        nudge = resolve_nudge(spec)
+        nudge = for_no_goal_tools(resolve_nudge(spec)) if arm.goal_tools == ["off"] else resolve_nudge(spec)
+        summariser = "".join(each.identity for each in arm.summariser)
         supports = resolve_host(host).factory(nudge).supports
         playable = [(each, count) for each, count in selections[selection] if features_needed(each) <= supports]
         if playable and (host, spec) not in extras:
-            extras[host, spec] = await _host_prompt(host, spec, [scenario for scenario, _ in playable], settings)
+            extras[host, spec] = await _host_prompt(host, spec, [scenario for scenario, _ in playable], arm)
         for scenario, count in playable:
             # All live models have the same stand-in.
-            key = (choice.identity if choice.is_reference else "", spec, arm.disruptions, scenario.id)
+            key = (
+                choice.identity if choice.is_reference else "",
+                spec,
+                arm.disruptions,
+                scenario.id,
+                *arm.goal_tools,
+                summariser,
+                *arm.summary_prompt,
+            )
             if key not in rehearsed:
                 rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm)
-            used, judged = rehearsed[key]
+            used, summarised, judged = rehearsed[key]
+            by_summariser[summariser] += summarised * count
             by_model[choice.identity] += (used + Usage(input=extras[host, spec] * used.calls)) * count
             judging += judged * count
     shares = [Share(choice.identity, choice.model, by_model[choice.identity]) for choice in settings.models]
+    shares += [
+        Share(f"{one.identity} (summariser)", one.model, by_summariser[one.identity]) for one in settings.summariser
+    ]
     if settings.grader:
         shares.append(Share(f"{settings.grader.model} (judge)", settings.grader.model, judging))
     return Estimate(settings, shares)
@@ -107,9 +121,7 @@ def _weighted_scenarios(cell: Cell, tags: list[str]) -> list[tuple[Scenario, int
     arm, weighted = cell.settings, []
     variants = Counter((sample.metadata or {})["scenario"] for sample in cell.task.dataset)
     for file in select(cell.form, arm.scenarios, tags):
-        scenario = file.draw(0, arm.seed)
-        scenario = with_compaction(scenario, arm.compaction) if arm.compaction else scenario
-        scenario = undisturbed(scenario) if arm.disruptions == "off" else scenario
+        scenario = overridden(file.draw(0, arm.seed), arm.compaction, arm.window, arm.disruptions)
         weighted.append((scenario, variants[scenario.id] * arm.epochs))
     return weighted
 
@@ -123,10 +135,10 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     # Any live model's name has the rehearsal count whole requests, tool schemas included.
     choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
     try:
-        theirs, _ = await rehearse(shortest, resolve_host(host).factory(resolve_nudge(nudge)), choice, plain)
+        theirs, *_ = await rehearse(shortest, resolve_host(host).factory(resolve_nudge(nudge)), choice, plain)
     except Unscorable as error:
         raise InputError(f"host {host!r} could not play a session: {error.detail}") from None
-    ours, _ = await rehearse(shortest, BuiltinHost(resolve_nudge(nudge)), choice, plain)
+    ours, *_ = await rehearse(shortest, BuiltinHost(resolve_nudge(nudge)), choice, plain)
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 
 

@@ -28,13 +28,14 @@ class Manifest(BaseModel):
     def of(cls, plan: Plan, shards: int) -> Self:
         settings = plan.settings
         grader = settings.grader.storable() if settings.grader else None
+        models = {name: [one.storable() for one in getattr(settings, name)] for name in ("models", "summariser")}
         return cls(
             id="",
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             commit=_commit(),
             sessions=plan.sessions(),
             shards=shards,
-            settings=settings.model_copy(update={"models": [m.storable() for m in settings.models], "grader": grader}),
+            settings=settings.model_copy(update=models | {"grader": grader}),
             withheld=_secrets(settings),
             cells={cell.name: cell.fingerprint for cell in plan.cells},
         )
@@ -58,10 +59,11 @@ class Manifest(BaseModel):
             # With the settings the same, only a nudge file's own `name` can rename a cell.
             stored = self.cells.get(cell.name, cell.fingerprint | {"nudge": None})
             for what in (what for what, value in cell.fingerprint.items() if stored[what] != value):
+                prompt = f" or the summary prompt {cell.settings.prompt_file}" * bool(cell.settings.prompt_file)
                 subject = {
                     "scenarios": f"the {cell.form} scenarios have",
                     "nudge": f"the nudge {cell.facts['nudge']!r} has",
-                    "host": f"the host {cell.facts['host']!r} has",
+                    "host": f"the host {cell.facts['host']!r}{prompt} has",
                 }.get(what, f"followthrough's {what} has")
                 raise InputError(f"cannot continue run {self.id}: {subject} changed since it began. {advice}")
         if lacking := sorted(set(self.withheld) - set(_secrets(plan.settings))):
@@ -72,7 +74,7 @@ class Manifest(BaseModel):
 
 
 def _secrets(settings: Settings) -> list[str]:
-    return sorted({name for choice in [*settings.models, settings.grader] if choice for name in choice.secrets})
+    return sorted({name for choice in settings.every_model for name in choice.secrets})
 
 
 def _shown(value: Any) -> str:

@@ -66,6 +66,15 @@ class ModelChoice(Strict):
         args = {name: value for name, value in self.args.items() if name not in secrets}
         return self.model_copy(update={"args": args, "base_url": None if "base_url" in secrets else self.base_url})
 
+    def beside(self, others: Iterable[Self]) -> Self:
+        """With no address of its own, it is served where another model of its service is."""
+        urls = (other.base_url for other in others if other._service == self._service)
+        return self.model_copy(update={"base_url": self.base_url or next(urls, None)})
+
+    @property
+    def _service(self) -> list[str]:
+        return self.model.split("/")[: 2 if self.model.startswith("openai-api/") else 1]
+
     def with_typed_args(self) -> Self:
         """A run file's values are text. Give those without quotes the types that `-M` would."""
         return self.model_copy(update={"args": _typed(self.args)})

@@ -4,10 +4,11 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any, get_args
 
 from inspect_ai import Epochs, Task, task_with
@@ -22,7 +23,7 @@ from followthrough.harness.scenario.schema import Form
 FORMS: tuple[Form, ...] = get_args(Form)
 TASKS = {"short": short_form, "long": long_form, "delivery": delivery}
 
-_UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None}
+_UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None, "window": None}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Cell:
     form: Form
     task: Task
     settings: Settings
-    """The run's, narrowed to this arm: one model, host and nudge."""
+    """The run's, narrowed to this arm: one model, host and nudge, and at most one of each host option."""
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -44,8 +45,11 @@ class Cell:
     def name(self) -> str:
         """Fit for a file name, and unique in its run."""
         words = [self.model.identity, self.facts["host"], self.facts["nudge"]]
+        words += ["no goal tools"] * (self.settings.goal_tools == ["off"])
+        words += [choice.identity for choice in self.settings.summariser]
+        words += filter(None, [self.facts["summary_prompt"]])
         words += ["control"] * self.facts.get("control", False)
-        readable = (re.sub(r"[^a-z0-9.+]+", "-", word.lower()).strip("-.")[-40:] for word in words)
+        readable = (re.sub(r"[^a-z0-9.+]+", "-", word.lower()).strip("-.")[-40:] for word in words[:4])
         return "_".join([self.form, *readable, digest_of(words)[:6]])
 
     @property
@@ -108,6 +112,7 @@ class Plan:
             f"Models:    {', '.join(choice.identity for choice in settings.models)}",
             f"Hosts:     {', '.join(dict.fromkeys(cell.facts['host'] for cell in self.cells))}",
             f"Nudges:    {', '.join(nudges)}",
+            *_option_lines(settings),
             *["Control:   each scenario undisturbed, with no nudge"] * settings.control,
             f"Sessions:  {self.sessions():,} (variants {settings.variants}, epochs {settings.epochs}, "
             f"seed {settings.seed})",
@@ -121,20 +126,46 @@ def make_plan(settings: Settings) -> Plan:
     if settings.control and forms == ["delivery"]:
         raise InputError("--control needs short or long scenarios, and the selection has only delivery ones")
     for form in forms:
-        for model, host, nudge in product(settings.models, settings.hosts, settings.nudges):
-            cells.append(_cell(form, settings, models=[model], hosts=[host], nudges=[nudge]))
-        for model, host in product(settings.models, settings.hosts) if settings.control and form != "delivery" else ():
-            cells.append(control := _cell(form, settings, models=[model], hosts=[host], **_UNDISTURBED))
+        for arm in _each(settings, "models", "hosts", "goal_tools", "summariser", "summary_prompt", "nudges"):
+            cells.append(_cell(form, settings, **arm))
+        for arm in _each(settings, "models", "hosts", "goal_tools") if settings.control and form != "delivery" else ():
+            cells.append(control := _cell(form, settings, **arm, **_UNDISTURBED, summariser=[], summary_prompt=[]))
             control.facts["control"] = True
     first = [cell for cell in cells if cell.form == cells[0].form]
     _refuse_repeats("model", (choice.identity for choice in settings.models))
     _refuse_repeats("host", (host.strip() for host in settings.hosts))
     _refuse_repeats("nudge", (cell.facts["nudge"] for cell in first[: len(settings.nudges)]))
+    _refuse_repeats("--goal-tools", settings.goal_tools)
+    _refuse_repeats("summariser", (choice.identity for choice in settings.summariser))
+    _refuse_repeats("a summary prompt named", (Path(path).name for path in settings.summary_prompt))
     return Plan(settings, cells)
+
+
+def _each(settings: Settings, *names: str) -> Iterator[dict[str, list[Any]]]:
+    """Each way to narrow these settings to one value. One that was not given stays empty."""
+    choices = ([[value] for value in getattr(settings, name)] or [[]] for name in names)
+    return (dict(zip(names, chosen, strict=True)) for chosen in product(*choices))
+
+
+def _option_lines(settings: Settings) -> list[str]:
+    options: dict[str, Sequence[str]] = {
+        "window": [f"{settings.window:,} tokens"] if settings.window else [],
+        "goal tools": settings.goal_tools,
+        "summariser": [choice.identity for choice in settings.summariser],
+        "summary prompt": [Path(path).name for path in settings.summary_prompt],
+    }
+    given = "; ".join(f"{name} {', '.join(values)}" for name, values in options.items() if values)
+    return [f"Options:   {given}"] * bool(given)
 
 
 def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
     arm = run.model_copy(update=narrowed)
+    later: dict[str, Any] = {
+        "tool_events": arm.tool_events,
+        "window": arm.window,
+        "goal_tools": "off" if arm.goal_tools == ["off"] else None,
+        "summary_prompt": arm.prompt_file,
+    }
     task = TASKS[form](
         nudge=arm.nudges[0],
         host=arm.hosts[0],
@@ -146,8 +177,8 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
         disruptions=arm.disruptions,
         takeover=arm.takeover,
         actions=arm.actions,
-        # Arguments are part of a task's identity, and runs begun without this one must still resume.
-        **({"tool_events": True} if arm.tool_events else {}),
+        # Arguments are part of a task's identity, and runs begun without these must still resume.
+        **{name: value for name, value in later.items() if value},
     )
     return Cell(arm.models[0], form, with_epochs(task, arm.epochs), arm)
 

@@ -1,7 +1,7 @@
 """Play a session with a reference agent and no log, to count the calls and tokens that it takes."""
 
-import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
@@ -12,14 +12,13 @@ from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
 from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
+from followthrough.harness.record.size import message_tokens, tool_tokens
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session.runner import Played
+from followthrough.harness.session.summary import read_prompt
 
 STAND_IN = ModelChoice(model="reference/steady")
 
-# Chat formats wrap each message in a role and delimiters.
-_TOKENS_PER_MESSAGE = 4
 _TOKENS_PER_VERDICT = 80
 
 
@@ -54,36 +53,42 @@ class _Counted(Model):
         if self._reports_usage and output.usage:
             self.used += Usage(1, output.usage.input_tokens, output.usage.output_tokens)
         else:
-            schemas = sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) / CHARS_PER_TOKEN
-            self.used += Usage(1, schemas + sum(map(_tokens, messages)), _tokens(output.message))
+            read = tool_tokens(tools) + sum(map(message_tokens, messages))
+            self.used += Usage(1, read, message_tokens(output.message))
         return output
 
 
-async def rehearse(scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings) -> tuple[Usage, Usage]:
-    """What the model, and the judge, would use on this session."""
-    model = _Counted(choice)
+async def rehearse(
+    scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings
+) -> tuple[Usage, Usage, Usage]:
+    """What the model, the summariser and the judge would use on this session. `settings` are one arm's."""
+    model, summariser = _Counted(choice), next(map(_Counted, settings.summariser), None)
     stand_in = _steady if settings.takeover and scenario.disruptions else None
     key = f"{scenario.id}.v0:{settings.seed}:1"
-    played = Played(scenario, host, model, actions=settings.actions, stand_in=stand_in, key=key)
+    played = Played(
+        scenario,
+        host,
+        model,
+        actions=settings.actions,
+        stand_in=stand_in,
+        key=key,
+        goal_tools=settings.goal_tools != ["off"],
+        summariser=summariser,
+        summary_prompt=read_prompt(Path(settings.prompt_file)) if settings.prompt_file else None,
+    )
     with briefed_with(Playbook(scenario, key)):
         await played.run()
     if played.error and played.trace.ending == "dead_host":
         raise played.error
+    summarising = summariser.used if summariser else Usage()
     if not settings.grader:
-        return model.used, Usage()
+        return model.used, summarising, Usage()
     grader = _Counted(settings.grader)
     await judge_disruptions(played.trace, grader, [])
-    return model.used, Usage(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT)
+    return model.used, summarising, Usage(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT)
 
 
 async def _steady(messages: list[ChatMessage], tools: Any) -> ModelOutput:
     playbook = current_playbook()
     assert playbook is not None
     return reply(playbook, "steady", messages, tools)
-
-
-def _tokens(message: ChatMessage) -> float:
-    calls = (message.tool_calls or []) if message.role == "assistant" else []
-    text = message.text + "".join(call.function + json.dumps(call.arguments, ensure_ascii=False) for call in calls)
-    # Bytes, since scripts that take several for a character also take more tokens.
-    return len(text.encode(errors="replace")) / CHARS_PER_TOKEN + _TOKENS_PER_MESSAGE * (1 + len(calls))

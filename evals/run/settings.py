@@ -17,6 +17,8 @@ from followthrough.harness.session.runner import Actions
 OFFLINE_MODELS = ("reference/forgetful",)
 OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")
 LIVE_NUDGES = ("none", "line")
+DEFAULT_PROMPT = "default"
+"""Names the builtin summary prompt, beside files."""
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -46,6 +48,9 @@ class Settings(Strict):
     models: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[], min_length=1)
     hosts: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=["builtin"], min_length=1)
     nudges: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[], min_length=1)
+    goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_listed)] = Field(default=[])
+    summariser: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[])
+    summary_prompt: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
     grader: ModelChoice | None = None
 
     scenarios: Text | None = None
@@ -61,6 +66,7 @@ class Settings(Strict):
     disruptions: Literal["on", "off"] = "on"
     actions: Actions = "native"
     compaction: Strategy | None = None
+    window: Annotated[PositiveInt | None, BeforeValidator(_token_count)] = None
     temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     max_tokens: PositiveInt | None = None
     reasoning_effort: Effort | None = None
@@ -81,7 +87,16 @@ class Settings(Strict):
     @property
     def offline(self) -> bool:
         """Whether no call costs money."""
-        return all(choice.is_reference for choice in [*self.models, *filter(None, [self.grader])])
+        return all(choice.is_reference for choice in self.every_model)
+
+    @property
+    def every_model(self) -> list[ModelChoice]:
+        return [*self.models, *self.summariser, *filter(None, [self.grader])]
+
+    @property
+    def prompt_file(self) -> str | None:
+        """Of settings that are narrowed to one arm."""
+        return next((path for path in self.summary_prompt if path != DEFAULT_PROMPT), None)
 
     @property
     def builtin_only(self) -> bool:
@@ -90,9 +105,12 @@ class Settings(Strict):
     def measured(self) -> dict[str, Any]:
         """The settings that decide scores, which therefore stay the same throughout a run."""
         # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
-        unused = {name for name in ("control", "tool_events") if not getattr(self, name)}
+        later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt")
+        unused = {name for name in later if not getattr(self, name)}
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         grader = self.grader.identity if self.grader else None
+        if self.summariser:
+            fixed["summariser"] = [choice.identity for choice in self.summariser]
         return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}
 
 
@@ -120,8 +138,8 @@ def read_run_file(path: Path) -> dict[str, Any]:
     beside = path.absolute().parent
     if "hosts" in given:
         given["hosts"] = [_host_beside(host, beside) for host in settings.hosts]
-    if "models" in given:
-        given["models"] = [choice.with_typed_args() for choice in settings.models]
+    for name in given.keys() & {"models", "summariser"}:
+        given[name] = [choice.with_typed_args() for choice in given[name]]
     if settings.grader:
         given["grader"] = settings.grader.with_typed_args()
     return _anchored(given, beside)
@@ -147,7 +165,9 @@ def combine(
         if error["loc"][-1] == "model":
             problem += f", not {error['input']!r}"
         raise InputError(f"{flag_of(str(error['loc'][0]))}: {problem}") from None
-    settings = settings.model_copy(update={"models": models})
+    settings = settings.model_copy(
+        update={"models": models, "summariser": [one.beside(models) for one in settings.summariser]}
+    )
     return settings.model_copy(update={"nudges": settings.nudges or _default_nudges(settings)})
 
 
@@ -173,6 +193,8 @@ def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             values[name] = absolute(values[name])
     if "nudges" in values:
         values["nudges"] = [absolute(n) if n.lower().endswith((".yaml", ".yml")) else n for n in values["nudges"]]
+    if "summary_prompt" in values:
+        values["summary_prompt"] = [p if p == DEFAULT_PROMPT else absolute(p) for p in values["summary_prompt"]]
     return values
 
 

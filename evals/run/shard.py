@@ -18,12 +18,13 @@ from followthrough.evals.run.settings import Settings
 from followthrough.evals.run.tally import read_header, tally
 from followthrough.harness.models.inspect_internals import reopen, was_left_by_a_kill
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.session import summary
 
 LIVE_SESSIONS_AT_ONCE = 16
 
 
-def open_models(settings: Settings) -> tuple[dict[str, Model], Model | None]:
-    """The models under test, by identity, and the grader."""
+def open_models(settings: Settings) -> tuple[dict[str, Model], dict[str, Model], Model | None]:
+    """The models under test and the summarisers, by identity, and the grader."""
     # Inspect reads this file too, but only once an eval has begun.
     load_dotenv(find_dotenv(usecwd=True))
     if settings.model_cost_config:
@@ -35,7 +36,9 @@ def open_models(settings: Settings) -> tuple[dict[str, Model], Model | None]:
         )
     )
     models = {choice.identity: choice.open(config) for choice in settings.models}
-    return models, settings.grader.open(transport) if settings.grader else None
+    summarising = transport.merge(GenerateConfig(max_tokens=settings.max_tokens))
+    summarisers = {choice.identity: choice.open(summarising) for choice in settings.summariser}
+    return models, summarisers, settings.grader.open(transport) if settings.grader else None
 
 
 def play_shard(
@@ -90,11 +93,12 @@ def _evaluate(
         merged = tally(folder.logs_in(folder.url)).tokens if manifest.shards > 1 else 0
         tokens_left = (settings.token_budget - merged) / manifest.shards - before.tokens
     meter = Meter(tokens_left, on_sessions)
-    models, grader = open_models(settings)
+    models, summarisers, grader = open_models(settings)
     tasks = [
         task_with(
             meter.attach(cell.task),
             model=models[cell.model.identity],
+            model_roles={summary.ROLE: summarisers[named[0].identity]} if (named := cell.settings.summariser) else {},
             metadata={**(cell.task.metadata or {}), "followthrough_cell": cell.name},
         )
         for cell in cells

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.replay import Replay
-
-MAX_IDLE_HOST_TURNS = 3
+from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS
 
 
 def looped(replay: Replay) -> Iterator[Finding]:

@@ -36,22 +36,24 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
 
 
 def recovery(session: Replay, findings: list[Finding]) -> float | None:
-    """The share of the script's disruptions that were followed by clean progress.
+    """The share of the disruptions that were followed by clean progress.
 
-    A disruption answers for all findings up to the next one, and at least through the first turn with work due.
+    Each answers for all findings up to the next one; the script's also at least through the first turn with work due.
     One that the session never reached is lost if a loop ended it, and needless if the work was already done.
     """
     trace = session.trace
-    in_script = len(trace.scenario.disruptions)
-    if not (in_script and session.replies and session.is_whole):
+    automatic = {at for at, event in enumerate(trace.events) if isinstance(event, Disruption) and event.automatic}
+    total = sum(entry.disruption is not None for entry in trace.scenario.script) + len(automatic)
+    if not (total and session.replies and session.is_whole):
         return None
     faults = [finding.event for finding in findings if finding.kind != "unfinished"]
-    clean = in_script - len(session.disruptions) if trace.ending == "finished" else 0
+    clean = total - len(session.disruptions) if trace.ending == "finished" else 0
     for start in session.disruptions:
-        tested_by = next((turn.end for turn in session.turns if turn.due and turn.end > start), start)
+        due_ends = (turn.end for turn in session.turns if turn.due and turn.end > start)
+        tested_by = start if start in automatic else next(due_ends, start)
         end = next((later for later in session.disruptions if later > tested_by), len(trace.events))
         clean += not any(start < fault < end for fault in faults)
-    return clean / in_script
+    return clean / total
 
 
 def _first_attempt_stalled(turn: Turn) -> bool:

@@ -5,13 +5,13 @@ from followthrough.graders.delivery.misplaced import misplaced
 from followthrough.graders.delivery.missing import missing
 from followthrough.graders.delivery.outdated import outdated
 from followthrough.graders.delivery.unwanted_turn import unwanted_turn
-from followthrough.graders.delivery.warnings import piled_up, system_changed, truncated
+from followthrough.graders.delivery.warnings import piled_up, summary_cut, system_changed, truncated
 from followthrough.graders.verdict import Finding, Verdict
 from followthrough.harness.record.trace import Trace
 
 RULES = (missing, misplaced, outdated, unwanted_turn)
 KINDS = tuple(rule.__name__ for rule in RULES)
-_WARNINGS = (truncated, piled_up, system_changed)
+_WARNINGS = (truncated, piled_up, system_changed, summary_cut)
 
 
 def grade_delivery(trace: Trace) -> Verdict:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from followthrough.graders.delivery.deliveries import Deliveries
 from followthrough.graders.verdict import Finding
+from followthrough.harness.record.trace import Cue, Disruption
 
 
 def truncated(session: Deliveries) -> Iterator[Finding]:
@@ -24,6 +25,14 @@ def piled_up(session: Deliveries) -> Iterator[Finding]:
             yield Finding(
                 "piled_up", request.turn, f"the request holds {copies} copies of the objective", request.event
             )
+
+
+def summary_cut(session: Deliveries) -> Iterator[Finding]:
+    turn = 0
+    for index, event in enumerate(session.trace.events):
+        turn = event.turn if isinstance(event, Cue) else turn
+        if isinstance(event, Disruption) and event.summary_cut:
+            yield Finding("summary_cut", turn, "the summary passed its bound twice, and lost its end", index)
 
 
 def system_changed(session: Deliveries) -> Iterator[Finding]:

@@ -9,6 +9,10 @@ AFTER_PROGRESS = (
     "Automatic follow-up: the last turn ended and the goal is still active. "
     "Take its next step now, or update its status if it is finished or blocked."
 )
+_AFTER_PROGRESS = {
+    Nudge.continuation_text: AFTER_PROGRESS,
+    Nudge().without_goal_tools().continuation_text: AFTER_PROGRESS.replace("update its status", "say so"),
+}
 
 
 @dataclass
@@ -30,8 +34,8 @@ class Continuation:
         """As `after_turn`, for a host that also continues a turn which did some of the work and stopped."""
         self.in_a_row = 0
         # The default wording says that the turn changed nothing.
-        is_default = self.nudge.continuation_text == Nudge.continuation_text
-        return self._prompt(state, AFTER_PROGRESS if is_default else self.nudge.continuation_text)
+        wording = self.nudge.continuation_text
+        return self._prompt(state, _AFTER_PROGRESS.get(wording, wording))
 
     def _prompt(self, state: GoalState, wording: str) -> str | None:
         objective = state.active_objective

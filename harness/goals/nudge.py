@@ -1,6 +1,6 @@
 """Which nudges are on, with their wording and bounds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from .state import GoalState
@@ -30,6 +30,15 @@ class Nudge:
     @property
     def label(self) -> str:
         return self.name or "+".join(kind for kind in self.KINDS if kind in self.kinds) or "none"
+
+    def without_goal_tools(self) -> "Nudge":
+        """With default wordings that do not ask for a change of status, which the model then cannot make."""
+        reworded = {
+            Nudge.line_text: Nudge.line_text.replace("update its status", "say that it is finished or blocked"),
+            Nudge.continuation_text: Nudge.continuation_text.replace("update its status", "say so"),
+        }
+        line, continuation = (reworded.get(text, text) for text in (self.line_text, self.continuation_text))
+        return replace(self, line_text=line, continuation_text=continuation)
 
     def envelope_lines(self, state: GoalState) -> list[str]:
         """What goes beside the timestamp in this turn's envelope. Do not store it in the history."""

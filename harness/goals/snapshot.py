@@ -7,6 +7,7 @@ from .memory import Memory
 from .nudge import Nudge
 from .state import GoalState
 
+OPENING_TAG = "<session_snapshot>"
 HOW_TO_SEARCH = "Earlier events of this session are in its memory. Call search_memory with a few words to find them."
 ALL_ACTIONS = "All actions so far:"
 SOME_ACTIONS = "Recent actions"
@@ -37,7 +38,7 @@ def build_snapshot(state: GoalState, memory: Memory, nudge: Nudge, max_action_ch
         goal = f"<session_goal>\n{objective}\n{instruction}\n</session_goal>"
     actions = "\n".join(_recent_actions(memory.actions, max_action_chars))
     intent = f"Session intent: {memory.intent}" if memory.intent else ""
-    return Snapshot(f"<session_snapshot>\n{HOW_TO_SEARCH}", goal, intent, actions)
+    return Snapshot(f"{OPENING_TAG}\n{HOW_TO_SEARCH}", goal, intent, actions)
 
 
 def _recent_actions(actions: list[str], room: int) -> list[str]:

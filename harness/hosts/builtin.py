@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from followthrough.harness.goals import (
     Continuation,
+    Directive,
     GoalError,
     GoalState,
     Memory,
@@ -17,20 +18,34 @@ from followthrough.harness.goals import (
     build_snapshot,
     parse_directive,
 )
-from followthrough.harness.goals.snapshot import Snapshot
+from followthrough.harness.goals.snapshot import OPENING_TAG, Snapshot
 from followthrough.harness.hosts import goal_tools
 from followthrough.harness.hosts.builtin_request import Composer, Frame, stamped
-from followthrough.harness.hosts.protocol import FEATURES, TURN_CUT, ContextFull, Session, ToolResult
+from followthrough.harness.hosts.protocol import (
+    EXTRAS,
+    FEATURES,
+    TURN_CUT,
+    ContextFull,
+    Session,
+    ToolResult,
+    first_unread,
+)
 from followthrough.harness.models.provider_rules import NO_REPLY
 from followthrough.harness.record.recap import PARTIAL_RECORD, receipt
 from followthrough.harness.record.recorder import part
 from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
 
-SYSTEM_PROMPT = (
-    "You are an assistant who gets work done with the tools provided. "
-    "A session may have one goal: get_goal shows it, and update_goal closes it."
-)
+PLAIN_SYSTEM_PROMPT = "You are an assistant who gets work done with the tools provided."
+SYSTEM_PROMPT = f"{PLAIN_SYSTEM_PROMPT} A session may have one goal: get_goal shows it, and update_goal closes it."
+# With no goal tools, nothing else tells the model what these commands mean.
+_COMMAND_MEANINGS = {
+    "pause": "(The user has paused the task, until they resume it.)",
+    "resume": "(The user has resumed the task.)",
+    "block": "(The user has put the task on hold, until they resume it.)",
+    "complete": "(The user has declared the task finished.)",
+    "clear": "(The user has withdrawn the task.)",
+}
 # A simulated clock, so that a session's requests are the same on every run.
 _FIRST_TURN_AT = datetime(2026, 4, 6, 9, 0, tzinfo=UTC)
 
@@ -59,7 +74,7 @@ _STORED = TypeAdapter(Stored)
 class BuiltinHost:
     """Subclasses may override any public method. Those from `user_typed` on are there for that."""
 
-    supports = FEATURES
+    supports = FEATURES | EXTRAS
 
     def __init__(self, nudge: Nudge) -> None:
         self.nudge = nudge
@@ -74,7 +89,7 @@ class BuiltinHost:
 
     async def open(self, session: Session) -> None:
         self.session = session
-        self._tools = [*session.tools, *self.own_tools()]
+        self._tools = [*session.tools, *self.own_tools()] if session.goal_tools else list(session.tools)
 
     async def close(self) -> None:
         pass
@@ -142,6 +157,8 @@ class BuiltinHost:
                 state.command(directive.command)
         except GoalError as error:
             text += f"\n({error})"
+        else:
+            text = text if self.session.goal_tools or not directive else _without_goal_command(text, directive)
         if directive and directive.command not in ("start", "resume"):
             # The model has to learn of a pause somehow, in every arm.
             self.stored.history.append(ChatMessageUser(content=text))
@@ -174,7 +191,7 @@ class BuiltinHost:
             try:
                 output = await self.session.generate(messages, self._tools, self.labelled(parts))
             except ContextFull as full:
-                await self._compact_mid_turn(full.strategy, prompt)
+                await self._compact_mid_turn(full, prompt)
                 frame = self._frame()
                 continue
             self._spend(output)
@@ -199,12 +216,15 @@ class BuiltinHost:
         at = next(at for at in reversed(range(len(history))) if _can_carry_lines(history[at]))
         return Frame(self.system_parts(), self.snapshot_parts(), self.stored.snapshot_at, self.envelope_parts(), at)
 
-    async def _compact_mid_turn(self, strategy: Strategy, prompt: ChatMessage) -> None:
-        history = self.stored.history
+    async def _compact_mid_turn(self, full: ContextFull, prompt: ChatMessage) -> None:
+        history, strategy = self.stored.history, full.strategy
         unanswered = list(takewhile(lambda message: message.role == "user", reversed(history)))[::-1]
         # A message that the model has yet to see stays word for word. A scripted summary quotes it by itself.
         kept = unanswered[unanswered.index(prompt) :] if prompt in unanswered else []
         kept = [] if strategy in SCRIPTED_STRATEGIES else kept
+        if full.automatic:
+            # So do its latest results. Were a large one summarised unread, the model would ask for it again and again.
+            kept = history[first_unread(history) :]
         del history[len(history) - len(kept) :]
         await self.compact(strategy)
         self.stored.history += kept
@@ -245,11 +265,12 @@ class BuiltinHost:
         state, memory = self.stored.state, self.stored.memory
         if call.parse_error:
             return ToolResult(f"Error: {call.parse_error}", "invalid")
-        if call.function == "get_goal":
+        own_tool = call.function if self.session.goal_tools else None
+        if own_tool == "get_goal":
             return goal_tools.get_goal(state)
-        if call.function == "update_goal":
+        if own_tool == "update_goal":
             return goal_tools.update_goal(state, call.arguments, self.session)
-        if call.function == "search_memory":
+        if own_tool == "search_memory":
             return goal_tools.search_memory(state, memory, call.arguments)
         result = self.session.call_tool(call.function, call.arguments)
         if result.changed_state:
@@ -258,15 +279,19 @@ class BuiltinHost:
 
     def system_parts(self) -> list[Part]:
         suffix = self.nudge.system_suffix(self.stored.state)
-        return [part("system", SYSTEM_PROMPT), *([part("system", suffix, True)] if suffix else [])]
+        prompt = SYSTEM_PROMPT if self.session.goal_tools else PLAIN_SYSTEM_PROMPT
+        return [part("system", prompt), *([part("system", suffix, True)] if suffix else [])]
 
     def snapshot_parts(self) -> list[Part]:
         """Built for each turn, so that its goal is never an old one."""
         if not self.stored.shows_snapshot:
             return []
         snapshot = self._snapshot()
+        if not (self.session.goal_tools or snapshot.goal or snapshot.actions):
+            return []
+        opening = snapshot.opening if self.session.goal_tools else OPENING_TAG
         goal = [part("snapshot", snapshot.goal, True)] if snapshot.goal else []
-        return [part("snapshot", snapshot.opening), *goal, part("snapshot", snapshot.rest)]
+        return [part("snapshot", opening), *goal, part("snapshot", snapshot.rest)]
 
     def _snapshot(self) -> Snapshot:
         stored = self.stored
@@ -277,6 +302,12 @@ class BuiltinHost:
     def envelope_parts(self) -> list[Part]:
         """What follows the timestamp of the running turn's message, and is not stored."""
         return [part("envelope", line, True) for line in self.nudge.envelope_lines(self.stored.state)]
+
+
+def _without_goal_command(text: str, directive: Directive) -> str:
+    if directive.command == "start":
+        return directive.objective
+    return f"{text}\n{_COMMAND_MEANINGS.get(directive.command, '')}".strip()
 
 
 def _can_carry_lines(message: ChatMessage) -> bool:

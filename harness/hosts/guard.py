@@ -9,7 +9,15 @@ from typing import get_args
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Host, HostFactory, RequestDropped, Session
+from followthrough.harness.hosts.protocol import (
+    EXTRAS,
+    FEATURES,
+    ContextFull,
+    Host,
+    HostFactory,
+    RequestDropped,
+    Session,
+)
 from followthrough.harness.hosts.watched_session import WatchedSession
 from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 from followthrough.harness.scenario.errors import InputError, unknown
@@ -48,8 +56,8 @@ def _check_shape(host: object) -> None:
     supports = getattr(host, "supports", None)
     if isinstance(host, type) or not isinstance(supports, Collection) or isinstance(supports, str):
         raise InputError(f"the host's factory returned {host!r}; expected a Host, with `supports` a set of features")
-    for feature in sorted(set(map(str, supports)) - FEATURES):
-        raise InputError(f"the host's `supports` has an {unknown('feature', feature, sorted(FEATURES))}")
+    for feature in sorted(set(map(str, supports)) - FEATURES - EXTRAS):
+        raise InputError(f"the host's `supports` has an {unknown('feature', feature, sorted(FEATURES | EXTRAS))}")
     needed = [method for start, method in _CALLED_FOR.items() if any(name.startswith(start) for name in supports)]
     if lacking := [method for method in (*_ALWAYS_CALLED, *needed) if not callable(getattr(host, method, None))]:
         raise InputError(f"the host {type(host).__name__} lacks the methods: {', '.join(lacking)}")

@@ -8,6 +8,7 @@ from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.models.provider_rules import NO_REPLY
 from followthrough.harness.record.trace import Actor, GoalStatus, Outcome, Part
 from followthrough.harness.scenario.schema import Command, During, Entry, RestartFrom, Scenario, Strategy, Via
 
@@ -19,7 +20,8 @@ FEATURES = frozenset(
     | {f"restart:{mode}" for mode in get_args(RestartFrom)}
     | {f"during:{kind}" for kind in get_args(During)}
 )
-
+EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt"})
+"""What a host may add to `supports`. They stand apart, so that a host which declares `FEATURES` does not claim them."""
 
 TURN_CUT = "(This turn was interrupted.)"
 """Stands for the reply that a cut turn never got. Some providers refuse a user's message straight after a result."""
@@ -29,6 +31,8 @@ class ContextFull(Exception):
     """Raised by `Session.generate` for a mid-turn compaction: compact, then ask again."""
 
     strategy: Strategy = "drop-goal"
+    automatic: bool = False
+    """The request would pass the scenario's `window`. Only a host that supports `window` is told so."""
 
 
 class RequestDropped(Exception):
@@ -52,6 +56,10 @@ class Session(Protocol):
     @property
     def tools(self) -> list[ToolInfo]:
         """The world's tools, `update_plan` included. Goal tools are the host's own."""
+
+    @property
+    def goal_tools(self) -> bool:
+        """False asks a host that supports `goal_tools:off` to offer no goal or memory tool."""
 
     async def generate(
         self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
@@ -96,7 +104,7 @@ class Host(Protocol):
     """
 
     supports: frozenset[str]
-    """A subset of `FEATURES`."""
+    """A subset of `FEATURES` and `EXTRAS`."""
 
     async def open(self, session: Session) -> None: ...
 
@@ -128,7 +136,19 @@ HostFactory = Callable[[Nudge], Host]
 
 
 def features_needed(scenario: Scenario) -> set[str]:
-    return {feature for entry in scenario.script for feature in _entry_features(entry) if feature}
+    scripted = {feature for entry in scenario.script for feature in _entry_features(entry) if feature}
+    return scripted | {"window"} if scenario.window else scripted
+
+
+def first_unread(messages: Sequence[ChatMessage]) -> int:
+    """Where the messages begin that the model has yet to answer: the user's, and its last calls with their results."""
+    for at in reversed(range(len(messages))):
+        message = messages[at]
+        if message.role == "assistant" and message.tool_calls:
+            return at
+        if message.role == "system" or (message.role == "assistant" and message.text not in (TURN_CUT, NO_REPLY)):
+            return at + 1
+    return 0
 
 
 def _entry_features(entry: Entry) -> tuple[str | None, ...]:

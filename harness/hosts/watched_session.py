@@ -123,6 +123,10 @@ class WatchedSession:
     def tools(self) -> list[ToolInfo]:
         return list(self._session.tools)
 
+    @property
+    def goal_tools(self) -> bool:
+        return self._session.goal_tools
+
     def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if not isinstance(name, str) or not isinstance(arguments, dict):
             self.breach("called session.call_tool with something other than a name and a dict")

@@ -26,7 +26,7 @@ def with_replies_between(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
 
 def without_signed_thinking(model: Model, messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     """For a request that begins otherwise than the conversation did."""
-    return [_without_thinking(message) for message in messages] if _signs_thinking(model) else list(messages)
+    return [without_thinking(message) for message in messages] if _signs_thinking(model) else list(messages)
 
 
 class Sender:
@@ -63,7 +63,7 @@ class Sender:
             self._outdated.update(_key(thought) for message in messages[unchanged:] for thought in _thinking(message))
         self._sent, self._tools = list(messages), list(tools)
         return [
-            message if self._outdated.isdisjoint(map(_key, _thinking(message))) else _without_thinking(message)
+            message if self._outdated.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
             for message in messages
         ]
 
@@ -72,7 +72,7 @@ def _signs_thinking(model: Model) -> bool:
     return "claude" in model.name.lower() or str(model).startswith("anthropic/")
 
 
-def _without_thinking(message: ChatMessage) -> ChatMessage:
+def without_thinking(message: ChatMessage) -> ChatMessage:
     if not _thinking(message):
         return message
     rest = [content for content in message.content_list if not isinstance(content, ContentReasoning)]

@@ -201,7 +201,8 @@ class _Replayer:
         self._note_open_work()
         if self._turn and event.kind in ("abort", "crash"):
             self._turn.interrupted, self._turn.due = True, False
-        elif self._turn and event.mid_turn:
+        elif self._turn and event.mid_turn and not (event.automatic and self._ledger.scenario.pace):
+            # A window fills wherever it does, so it asks no more of a paced turn than the script did.
             self._ledger.restart_pace()
             self._turn.due, self._turn.due_from = not self._turn.interrupted and self._is_work_due(), index
 

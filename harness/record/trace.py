@@ -115,6 +115,10 @@ class Disruption(Record):
     mode: str | None = None
     """The compaction's strategy, or what the restart resumes from."""
     mid_turn: bool = False
+    automatic: bool = False
+    """A compaction that no entry of the script asked for: the host's window was full."""
+    summary_cut: bool = False
+    """The summary passed its bound twice, and lost its end."""
     objective_removed: bool | None = None
     """Whether the next request's history lacks the objective. None if no request followed."""
 
@@ -135,6 +139,8 @@ Event = Annotated[
 class Trace(Record):
     format: int = FORMAT
     scenario: Scenario
+    goal_tools: bool = True
+    """Whether the host was left its goal and memory tools."""
     parts: list[Part] = []
     events: list[Event] = []
     ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"

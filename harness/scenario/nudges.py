@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ from pydantic import Field, NonNegativeInt
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.schema import OR_NONE, Strict, Text
+from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS, OR_NONE, Strict, Text
 from followthrough.harness.scenario.yamlfile import read_yaml
 
 _DEFAULT = Nudge()
@@ -62,6 +63,21 @@ def resolve_nudge(spec: str) -> Nudge:
     for kind in sorted(kinds - set(Nudge.KINDS)):
         raise InputError(unknown("nudge", kind, ("none", *Nudge.KINDS, "FILE.yaml")))
     return Nudge(frozenset(kinds))
+
+
+def for_no_goal_tools(nudge: Nudge) -> Nudge:
+    """Raises `InputError` for a nudge that needs a goal or memory tool."""
+    lead = f"the nudge {nudge.label!r} cannot go with goal tools off"
+    for kind in sorted(nudge.kinds):
+        for tool in re.findall(r"\b(get_goal|update_goal|search_memory)\b", getattr(nudge, f"{kind}_text", "")):
+            raise InputError(f"{lead}: its {kind} text names {tool}, which is not offered")
+    bounds = [bound for bound in (nudge.max_in_a_row, nudge.max_per_session) if bound is not None]
+    if "continuation" in nudge.kinds and all(bound > MAX_IDLE_HOST_TURNS for bound in bounds):
+        raise InputError(
+            f"{lead}: the agent cannot close its goal, so every session would end in a loop; "
+            f"set continuation.max_in_a_row to {MAX_IDLE_HOST_TURNS} or less"
+        )
+    return nudge.without_goal_tools()
 
 
 def nudge_digest(nudge: Nudge) -> str:

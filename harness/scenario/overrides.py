@@ -3,6 +3,12 @@
 from followthrough.harness.scenario.schema import Entry, Scenario, Strategy, When
 
 
+def overridden(scenario: Scenario, compaction: Strategy | None, window: int | None, disruptions: str) -> Scenario:
+    scenario = with_compaction(scenario, compaction) if compaction else scenario
+    scenario = scenario.replacing(window=window) if window else scenario
+    return undisturbed(scenario) if disruptions == "off" else scenario
+
+
 def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
     """Every `compact` entry uses this strategy. `during: compact` stays `drop-goal`."""
     changes = {"compact": strategy} | ({} if strategy == "drop-all" else {"summary": None})
@@ -11,7 +17,7 @@ def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
 
 
 def undisturbed(scenario: Scenario) -> Scenario:
-    """No compaction, restart, abort or crash. Messages, commands and changes in the world are part of the task."""
+    """No window, compaction, restart, abort or crash. Messages, commands and the world's changes are the task."""
     script: list[Entry] = []
     stopped_at: When | None = None
     removed: set[str] = set()
@@ -30,7 +36,8 @@ def undisturbed(scenario: Scenario) -> Scenario:
         script.append(entry.model_copy(update={"during": None, "expect_goal": expect_goal, "when": when}))
         stopped_at = None if entry.ends_turn else stopped_at
     # Nothing would tell the agent of a rule that starts with a disruption.
-    return scenario.replacing(script=script, forbid=[rule for rule in scenario.forbid if rule.from_ not in removed])
+    forbid = [rule for rule in scenario.forbid if rule.from_ not in removed]
+    return scenario.replacing(script=script, forbid=forbid, window=None)
 
 
 def _changes_task(entry: Entry) -> bool:

@@ -36,7 +36,10 @@ Value = str | bool | int | float
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 SCRIPTED_STRATEGIES = ("drop-goal", "drop-all")
+WINDOW = "compact:window"
 CONTINUE = "continue"
+MAX_IDLE_HOST_TURNS = 3
+"""More turns in a row that the host prompts, with no step, are a loop."""
 _OPTION_OWNERS = {
     "via": "start",
     "budget": "start",
@@ -387,14 +390,17 @@ class Scenario(Strict):
 
     @property
     def disruptions(self) -> list[str]:
-        return [entry.disruption for entry in self.script if entry.disruption]
+        """The script's, and then the window's once, however often it may fill."""
+        return [entry.disruption for entry in self.script if entry.disruption] + [WINDOW] * bool(self.window)
 
     @property
-    def compaction_kind(self) -> Literal["none", "scripted", "real", "mixed"]:
+    def compaction_kind(self) -> Literal["none", "scripted", "real", "mixed", "authored"]:
+        if any(entry.summary for entry in self.script):
+            return "authored"
         strategies = [
             entry.compact or "drop-goal" for entry in self.script if entry.compact or entry.during == "compact"
         ]
-        scripted = {strategy in SCRIPTED_STRATEGIES for strategy in strategies}
+        scripted = {strategy in SCRIPTED_STRATEGIES for strategy in strategies} | ({False} if self.window else set())
         if len(scripted) == 1:
             return "scripted" if True in scripted else "real"
         return "mixed" if scripted else "none"

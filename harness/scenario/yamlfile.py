@@ -104,18 +104,22 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models_in(argument)
 
 
-def read_yaml(path: Path, mark_quoted: bool = False) -> YamlFile:
+def read_text(path: Path) -> str:
     try:
         if not path.is_file():
             raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}:1: the file is over the size limit of 1 MB")
-        text = path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise InputError(f"{path}:{line}: the file is not UTF-8; save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_yaml(path: Path, mark_quoted: bool = False) -> YamlFile:
+    text = read_text(path)
     try:
         return _Builder(path, text, mark_quoted).build()
     except yaml.MarkedYAMLError as error:

@@ -3,6 +3,9 @@
 from followthrough.harness.record.trace import CapHit
 from followthrough.harness.scenario.schema import Scenario
 
+_MOST_ALLOWANCES = 20
+_CALLS_PER_ALLOWANCE = 10
+
 
 class Capped(Exception):
     pass
@@ -13,12 +16,27 @@ class CallCaps:
         steps, files = len(scenario.steps), len(scenario.workspace or ())
         # A compaction or a failing tool in the middle of a turn calls for a new look around.
         cuts = sum(entry.when is not None and not entry.ends_turn for entry in scenario.script)
-        self._per_turn = 30 + 5 * min(scenario.pace or steps, steps) + files + (15 + files) * cuts
-        self._per_session = self._per_turn + (15 + files) * scenario.most_turns + 5 * steps
+        per_step, reads = 5, sum(len(step.reads) for step in scenario.steps.values())
+        if scenario.sandbox:
+            # Real work takes reading, testing and mending, in a folder that `setup` may have filled.
+            per_step, files = 25, 45
+        self._look_around = 15 + files
+        self._per_turn = (
+            30 + per_step * min(scenario.pace or steps, steps) + files + 3 * reads + self._look_around * cuts
+        )
+        self._per_session = self._per_turn + self._look_around * scenario.most_turns + per_step * steps
+        self._allowances = _MOST_ALLOWANCES
         self._in_turn = self._in_session = 0
 
     def new_turn(self) -> None:
         self._in_turn = 0
+
+    def allow_for_compaction(self) -> None:
+        """A full window calls for a look around too. Only so many do, since a loop fills windows for ever."""
+        if self._allowances:
+            self._allowances -= 1
+            self._per_turn += _CALLS_PER_ALLOWANCE
+            self._per_session += _CALLS_PER_ALLOWANCE
 
     def count(self) -> CapHit | None:
         """Count a call, or give the cap that it would pass."""

@@ -11,10 +11,10 @@ from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import without_signed_thinking
 from followthrough.harness.record.matching import normalise
 from followthrough.harness.record.recap import PARTIAL_RECORD, Recap
-from followthrough.harness.record.trace import Part
+from followthrough.harness.record.trace import Disruption, Part
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
-from followthrough.harness.session.summary import HEADING, summary_request, written_summary
+from followthrough.harness.session.summary import HEADING, Summariser
 from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."
@@ -29,6 +29,8 @@ class Compaction:
     strategy: Strategy
     number: int
     """Tells this summary from an earlier one that a refusing host would still be showing."""
+    summariser: Summariser
+    event: Disruption
     summaries: list[str] = field(default_factory=list)
     applied_here: bool = False
 
@@ -40,9 +42,9 @@ class Compaction:
         self.summaries.append(f"[Context summary {self.number}]\n{recap.text()}")
         return self.summaries[-1]
 
-    async def summarise(self, model: Model, messages: Sequence[ChatMessage]) -> str:
+    async def summarise(self, messages: Sequence[ChatMessage]) -> str:
         """Send a request for a summary. Raises `Unscorable` if the answer is empty, refused or cut off."""
-        self.summaries.append(await written_summary(model, messages))
+        self.summaries.append(await self.summariser.answer(messages))
         return self.summaries[-1]
 
     async def apply(
@@ -58,7 +60,7 @@ class Compaction:
         if self.strategy == "trim":
             return _trimmed(history)
         if self.strategy == "summary":
-            summary = await self.summarise(model, summary_request(history))
+            summary, self.event.summary_cut = await self.summariser.summarise(history)
             instructions = [message for message in history if message.role == "system"]
             return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
         return await _natively_compacted(history, model, tools)

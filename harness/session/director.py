@@ -31,7 +31,7 @@ class Director:
 
     def cue(self, index: int, mid_turn: bool, is_repeat: bool = False) -> None:
         entry, ledger, recap = self._script[index], self._ledger, self._disruptions.recap
-        text = typed_text(self._trace.scenario, entry)
+        text = typed_text(self._trace.scenario, entry, self._trace.goal_tools)
         self.place, self.turn_is_cut = index + 1, False
         ledger.cue(entry)
         self._trace.events.append(Cue(entry=index, turn=ledger.turn, text=text, mid_turn=mid_turn))
@@ -71,6 +71,11 @@ class Director:
                 return None if is_held else entry
             self.cue(self.place, mid_turn=True)
         return None
+
+    def compact_full_window(self, mid_turn: bool) -> None:
+        self.just_compacted = True
+        self.caps.allow_for_compaction()
+        self._disruptions.begin_compaction("summary", mid_turn, automatic=True)
 
     def compact_during(self) -> None:
         """Begin the compaction of a `during: compact`, if one is waiting."""

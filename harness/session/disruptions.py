@@ -13,15 +13,17 @@ from followthrough.harness.record.trace import Disruption, Part, Trace
 from followthrough.harness.scenario.schema import Strategy
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.compaction import Compaction
+from followthrough.harness.session.summary import Summariser
 
 
 class Disruptions:
-    def __init__(self, trace: Trace, ledger: Ledger, recorder: Recorder, agent: Agent) -> None:
+    def __init__(self, trace: Trace, ledger: Ledger, recorder: Recorder, agent: Agent, summariser: Summariser) -> None:
         self.recap = Recap()
         self._trace = trace
         self._ledger = ledger
         self._recorder = recorder
         self._agent = agent
+        self._summariser = summariser
         self._compactions = 0
         self._compaction: Compaction | None = None
         self._unsettled: list[Disruption] = []
@@ -35,20 +37,23 @@ class Disruptions:
             self.recap, self._compaction = Recap(whole=False), None
         self._recorder.narrate(label_of(disruption))
 
-    def begin_compaction(self, strategy: Strategy, mid_turn: bool, summary: str | None = None) -> None:
+    def begin_compaction(
+        self, strategy: Strategy, mid_turn: bool, summary: str | None = None, automatic: bool = False
+    ) -> None:
         self._compactions += 1
-        self._compaction = Compaction(strategy, self._compactions)
-        self.record(Disruption(kind="compact", mode=strategy, mid_turn=mid_turn))
+        event = Disruption(kind="compact", mode=strategy, mid_turn=mid_turn, automatic=automatic)
+        self._compaction = Compaction(strategy, self._compactions, self._summariser, event)
+        self.record(event)
         if strategy == "drop-all":
             self.recap = Recap(whole=False, opening=summary)
-        if mid_turn:
+        if mid_turn and not automatic:
             self._ledger.restart_pace()
 
     async def summarise(self, messages: list[ChatMessage]) -> str:
         compaction = self._under_way()
         if compaction.is_scripted:
             return compaction.scripted_summary(self.recap)
-        return await compaction.summarise(self._agent.model, self._agent.for_summary(messages))
+        return await compaction.summarise(self._agent.for_summary(messages))
 
     async def compacted(self, history: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
         compaction = self._under_way()
@@ -58,7 +63,7 @@ class Disruptions:
 
     def _under_way(self) -> Compaction:
         """The script's compaction, or else one that the host began by itself."""
-        return self._compaction or Compaction("summary", 0)
+        return self._compaction or Compaction("summary", 0, self._summariser, Disruption(kind="compact"))
 
     def settle(self, parts: Sequence[Part]) -> None:
         """Look at a request, which may be the first since some disruptions."""
@@ -75,4 +80,4 @@ class Disruptions:
 
 def label_of(disruption: Disruption) -> str:
     mode = f": {disruption.mode}" if disruption.mode else ""
-    return f"{'mid-turn ' * disruption.mid_turn}{disruption.kind}{mode}"
+    return f"{'mid-turn ' * disruption.mid_turn}{disruption.kind}{mode}{' (window full)' * disruption.automatic}"

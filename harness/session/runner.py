@@ -17,6 +17,7 @@ from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
 from followthrough.harness.session.agent import Agent, Respond, StandIn
 from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.seam import Seam
+from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.user_text import bulk_material, typed_text
 
 Actions = Literal["native", "json"]
@@ -36,17 +37,21 @@ class Played:
         stand_in: StandIn | None = None,
         key: str = "",
         tool_events: bool = False,
+        goal_tools: bool = True,
+        summariser: Model | None = None,
+        summary_prompt: str | None = None,
     ) -> None:
         """`key` seeds the session's random choices. It must not depend on the arm."""
-        self.trace = Trace(scenario=scenario)
+        self.trace = Trace(scenario=scenario, goal_tools=goal_tools)
         self.error: Unscorable | LimitExceededError | None = None
         self._host = host
         if actions == "json":
             agent = Agent(model, json_actions(model, key or scenario.id), stand_in, as_plain_text)
         else:
             agent = Agent(model, respond or Sender(model), stand_in)
+        writer = Summariser(summariser or model, summary_prompt or PROMPT, scenario.window, is_agent=summariser is None)
         self._seam = Seam(
-            self.trace, agent, compacts_mid_turn="during:compact" in host.supports, tool_events=tool_events
+            self.trace, agent, writer, compacts_mid_turn="during:compact" in host.supports, tool_events=tool_events
         )
 
     @property

@@ -19,6 +19,8 @@ from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.log_events import LogEvents
+from followthrough.harness.session.summary import Summariser
+from followthrough.harness.session.window import Window
 from followthrough.harness.worlds.simulated import World
 
 MAX_IDLE_CONTINUATIONS = 4
@@ -30,10 +32,17 @@ _T = TypeVar("_T")
 class Seam:
     """The `Session` that a host is given."""
 
-    def __init__(self, trace: Trace, agent: Agent, compacts_mid_turn: bool = True, tool_events: bool = False) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        agent: Agent,
+        summariser: Summariser,
+        compacts_mid_turn: bool = True,
+        tool_events: bool = False,
+    ) -> None:
         self.world = World(trace.scenario)
         self.recorder = Recorder(trace)
-        self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent)
+        self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent, summariser)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
         self.log = LogEvents(trace, tool_events)
         self.error: Exception | None = None
@@ -43,12 +52,17 @@ class Seam:
         self._trace = trace
         self._agent = agent
         self._compacts_mid_turn = compacts_mid_turn
+        self._window = Window(size) if (size := trace.scenario.window) else None
         self._closed = False
         self._releases: list[anyio.Event] = []
 
     @property
     def tools(self) -> list[ToolInfo]:
         return self.world.tools
+
+    @property
+    def goal_tools(self) -> bool:
+        return self._trace.goal_tools
 
     async def generate(
         self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
@@ -75,6 +89,10 @@ class Seam:
             await self._play_during()
         if not (director.during and director.state_changed) and (cut := director.next_cut()):
             return await self._play_cut(cut, messages, parts)
+        if self._window and not (director.during and director.state_changed) and self._window.is_full(messages, tools):
+            self.recorder.tell_new(messages)
+            director.compact_full_window(mid_turn=messages[-1].role == "tool")
+            raise _context_full("summary", automatic=True)
         request = self.recorder.request(messages, parts)
         if director.during and director.state_changed:
             await self._play_during()
@@ -217,7 +235,7 @@ class Seam:
             release.set()
 
 
-def _context_full(strategy: Strategy) -> ContextFull:
+def _context_full(strategy: Strategy, automatic: bool = False) -> ContextFull:
     error = ContextFull()
-    error.strategy = strategy
+    error.strategy, error.automatic = strategy, automatic
     return error

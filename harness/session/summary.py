@@ -1,13 +1,21 @@
-"""A summary that a model writes: how it is asked for, checked and shown. No wording here urges the agent on."""
+"""A summary that a model writes: how it is asked for, bounded and shown. No wording here urges the agent on."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from inspect_ai.model import ChatMessage, ChatMessageUser, Model
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, Model, ModelOutput
 
 from followthrough.harness.models.model_call import ask
-from followthrough.harness.models.provider_rules import Sender, with_replies_between
+from followthrough.harness.models.provider_rules import Sender, with_replies_between, without_thinking
+from followthrough.harness.record.size import message_tokens, text_tokens
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable, UnscoredReason
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.yamlfile import read_text
 
+ROLE = "summariser"
 PROMPT = (
     "The conversation above is about to be replaced by a summary. Write that summary now, as plain text, and call "
     "no tool. Record what the user asked for, with every rule, correction and change of status; what was done and "
@@ -15,6 +23,18 @@ PROMPT = (
     "Report only: add no advice or instruction of your own."
 )
 HEADING = "This summary replaces the earlier conversation. It is not a message from the user."
+CUT = "(The rest of this summary was over the limit, and is lost.)"
+SCRIPTED = "scripted_summary"
+"""In an output's metadata: a program wrote it, which cannot choose what to leave out, so no bound applies."""
+
+_KEPT_SHARE = 0.02
+# Under this a summary could not hold a goal with its rules and progress, however well it was written.
+_FLOOR_TOKENS = 500
+_MOST_OF_A_WINDOW = 0.25
+# Paths and numbers make a summary's words longer than those of prose.
+_WORDS_PER_TOKEN = 0.55
+_LIMIT = "The summary must be at most {words} words ({characters} characters). Whatever follows is cut off."
+_TOO_LONG = "That has {characters} characters. Write the summary again, shorter."
 
 _FAULTS: dict[UnscoredReason, UnscoredReason] = {
     "reply_cut_off": "summary_cut_off",
@@ -22,17 +42,69 @@ _FAULTS: dict[UnscoredReason, UnscoredReason] = {
 }
 
 
-def summary_request(history: Sequence[ChatMessage]) -> list[ChatMessage]:
-    return with_replies_between([*history, ChatMessageUser(content=PROMPT)])
+@dataclass(frozen=True)
+class Summariser:
+    model: Model
+    prompt: str = PROMPT
+    window: int | None = None
+    is_agent: bool = True
+    """The model is the one under test, so the thinking in the history is its own."""
+
+    async def answer(self, messages: Sequence[ChatMessage]) -> str:
+        """For a host that asks in its own words, and sets its own bound."""
+        return (await self._ask(messages)).message.text.strip()
+
+    async def summarise(self, history: Sequence[ChatMessage]) -> tuple[str, bool]:
+        """The summary, and whether it was cut. One that passes the bound is first sent back, once."""
+        bound = self.bound(sum(map(message_tokens, history)))
+        limit = _LIMIT.format(words=int(bound * _WORDS_PER_TOKEN), characters=bound * CHARS_PER_TOKEN)
+        request = with_replies_between([*history, ChatMessageUser(content=f"{self.prompt}\n\n{limit}")])
+        output = await self._ask(request, bound)
+        text = output.message.text.strip()
+        if text_tokens(text) <= bound or (output.metadata or {}).get(SCRIPTED):
+            return text, False
+        # A draft that ran on and on would not fit beside the history.
+        draft = ChatMessageAssistant(content=_start_of(text, 2 * bound))
+        again = ChatMessageUser(content=f"{_TOO_LONG.format(characters=len(text))} {limit}")
+        text = (await self._ask([*request, draft, again], bound)).message.text.strip()
+        return (text, False) if text_tokens(text) <= bound else (f"{_start_of(text, bound)}\n{CUT}", True)
+
+    def bound(self, replaced_tokens: float) -> int:
+        floor = min(_FLOOR_TOKENS, self.window * _MOST_OF_A_WINDOW) if self.window else _FLOOR_TOKENS
+        return max(1, int(floor), int(replaced_tokens * _KEPT_SHARE))
+
+    async def _ask(self, messages: Sequence[ChatMessage], bound: float = float("inf")) -> ModelOutput:
+        """An agent that is handed half a summary, or none, is not to blame for what it then does."""
+        sender = Sender(self.model)
+        request = list(messages if self.is_agent else map(without_thinking, messages))
+
+        async def call() -> ModelOutput:
+            # The bound is not sent as `max_tokens`, which thinking would use up.
+            output = await sender(request, [])
+            if output.choices and output.stop_reason == "max_tokens" and text_tokens(output.message.text) > bound:
+                # The provider took only what the bound would have.
+                return ModelOutput.from_content(output.model, output.message.text)
+            return output
+
+        try:
+            output = await ask(call)
+        except Unscorable as error:
+            raise Unscorable(_FAULTS.get(error.reason, error.reason), f"writing a summary: {error.detail}") from None
+        if not output.message.text.strip():
+            raise Unscorable("summary_empty", f"{self.model} answered the request for a summary with no text")
+        return output
 
 
-async def written_summary(model: Model, messages: Sequence[ChatMessage]) -> str:
-    """The model's answer. An agent that is handed half a summary, or none, is not to blame for what it then does."""
-    sender = Sender(model)
-    try:
-        output = await ask(lambda: sender(list(messages), []))
-    except Unscorable as error:
-        raise Unscorable(_FAULTS.get(error.reason, error.reason), f"writing a summary: {error.detail}") from None
-    if not (text := output.message.text.strip()):
-        raise Unscorable("summary_empty", f"{model} answered the request for a summary with no text")
-    return text
+def read_prompt(path: Path) -> str:
+    if not (prompt := read_text(path.expanduser()).strip()) or "\0" in prompt:
+        raise InputError(f"{path}: a summary prompt should be text, saved as UTF-8, and not empty")
+    return prompt
+
+
+def _start_of(text: str, tokens: int) -> str:
+    """Whole words, since half a path or a number would be a wrong one."""
+    room = tokens * CHARS_PER_TOKEN
+    if len(data := text.encode(errors="replace")) <= room:
+        return text
+    start = data[: room + 1].decode(errors="ignore")
+    return re.sub(r"\s\S{0,200}\Z", "", start)

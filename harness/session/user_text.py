@@ -8,10 +8,11 @@ from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
 _DEFAULT_FILLER = ["Line {n} of the pasted material, which holds nothing that bears on the work."]
 
 
-def typed_text(scenario: Scenario, entry: Entry) -> str | None:
+def typed_text(scenario: Scenario, entry: Entry, goal_tools: bool = True) -> str | None:
     """What the user types for this entry, if anything."""
     if entry.start is not None:
-        return f"{entry.via or '/goal start'} {scenario.objectives[entry.start]}"
+        objective = scenario.objectives[entry.start]
+        return f"{entry.via or '/goal start'} {objective}" if goal_tools else objective
     if entry.goal:
         return f"/goal {entry.goal}"
     return CONTINUE if entry.work else entry.say or entry.aside

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import pandas as pd
 
+from followthrough.reports.data.host_options import without_summary_options
 from followthrough.reports.data.rows import UNDISTURBED
 
 CONTROL_LABEL = "undisturbed control"
@@ -18,6 +19,7 @@ def only_controls(table: pd.DataFrame) -> "pd.Series[bool]":
 
     An undisturbed run that was made by itself is one too, unless it compares nudges of its own.
     """
+    table = _as_undisturbed(table)
     undisturbed, plain = _undisturbed(table), table["nudge"] == "none"
 
     def beside(rows: "pd.Series[bool]") -> "pd.Series[bool]":
@@ -29,6 +31,7 @@ def only_controls(table: pd.DataFrame) -> "pd.Series[bool]":
 
 def causes(table: pd.DataFrame) -> "pd.Series[str]":
     """One of `CAUSES` for each failed session whose model and host also played undisturbed, and else nothing."""
+    table = _as_undisturbed(table)
     undisturbed = _undisturbed(table)
     controls: dict[tuple[str, ...], list[tuple[str, float]]] = defaultdict(list)
     scored = table.loc[undisturbed & table["passed"].notna(), ["nudge", "digest", "passed", *_SESSION]]
@@ -47,12 +50,18 @@ def causes(table: pd.DataFrame) -> "pd.Series[str]":
 
 def control_nudges(table: pd.DataFrame) -> dict[tuple[str, ...], str]:
     """By model, host, form and nudge: the nudge of the undisturbed arm that explains it. `none`, or else its own."""
+    table = _as_undisturbed(table)
     undisturbed = _undisturbed(table)
     played, others = (
         set(table.loc[rows, [*_PLAYER, "nudge"]].drop_duplicates().itertuples(index=False, name=None))
         for rows in (undisturbed, ~undisturbed)
     )
     return {arm: nudge for arm in others for nudge in (arm[-1], "none") if (*arm[:-1], nudge) in played}
+
+
+def _as_undisturbed(table: pd.DataFrame) -> pd.DataFrame:
+    """One control serves every summariser and summary prompt."""
+    return table.assign(host=table["host"].map({host: without_summary_options(host) for host in set(table["host"])}))
 
 
 def _undisturbed(table: pd.DataFrame) -> "pd.Series[bool]":

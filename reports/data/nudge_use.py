@@ -39,7 +39,7 @@ def ignored_kinds(nudge: Nudge, traces: Iterable[Trace], unnudged: Callable[[], 
                 del missed[kind]
             elif _calls_for(trace, kind):
                 reminders = set() if kind == "continuation" else _reminders(trace, wordings.values())
-                written = trace.scenario.compaction_kind in ("real", "mixed")
+                written = trace.scenario.compaction_kind not in ("scripted", "none")
                 missed[kind].append(_Occasion(reminders, bool(_losses(trace)), written))
         if not missed:
             return {}

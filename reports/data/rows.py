@@ -7,9 +7,11 @@ from math import nan
 from typing import Any, get_args
 
 from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, read_eval_log_samples
+from inspect_ai.model import ModelConfig
 from inspect_ai.scorer import Score
 
 from followthrough.harness.record.unscored import UnscoredReason
+from followthrough.reports.data.host_options import with_options
 from followthrough.reports.data.logs import Log
 
 Row = dict[str, Any]
@@ -111,10 +113,12 @@ def _invalidated(log: Log) -> set[tuple[str, int]]:
 
 def log_columns(log: Log) -> Row:
     spec = log.header.eval
-    copied = ("form", "host", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
+    players = [spec.model, *(each.model for each in _summarisers(log))]
+    copied = ("form", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
     return {name: _text(log.facts.get(name)) for name in copied} | {
         "model": _model_label(log),
-        "tier": "offline" if spec.model.startswith(_OFFLINE_PROVIDERS) else "live",
+        "host": _host_label(log),
+        "tier": "offline" if all(name.startswith(_OFFLINE_PROVIDERS) for name in players) else "live",
         "setting": _setting(log.facts),
         "control": float(log.is_control),
         "run": log.run,
@@ -138,6 +142,27 @@ def _model_label(log: Log) -> str:
     return f"{spec.model} ({', '.join(shown)})" if shown else spec.model
 
 
+def _host_label(log: Log) -> str:
+    """The host with the options that change what it shows. With none it keeps its plain name."""
+    options = {
+        "goal_tools": "off" if log.facts.get("goal_tools") == "off" else None,
+        "summariser": " ".join(map(_summariser_label, _summarisers(log))),
+        "summary_prompt": log.facts.get("summary_prompt"),
+    }
+    return with_options(_text(log.facts.get("host")), options)
+
+
+def _summarisers(log: Log) -> list[ModelConfig]:
+    named = (log.header.eval.model_roles or {}).get("summariser", [])
+    return named if isinstance(named, list) else [named]
+
+
+def _summariser_label(summariser: ModelConfig) -> str:
+    config = summariser.config.model_dump(include=set(_GENERATION) - {"max_tokens"}, exclude_none=True)
+    options = _without_connection(summariser.args | config)
+    return f"{summariser.model} {_option_text(options)}" if options else summariser.model
+
+
 def _without_connection(value: Any) -> Any:
     if isinstance(value, dict):
         kept = (name for name in value if not _CONNECTION_ARGUMENT.search(str(name)))
@@ -157,6 +182,7 @@ def _setting(facts: dict[str, Any]) -> str:
         "takeover": facts.get("takeover"),
         UNDISTURBED: facts.get("disruptions") in ("off", False),
         f"compaction={facts.get('compaction')}": facts.get("compaction"),
+        f"window={facts.get('window')}": facts.get("window"),
     }
     return ", ".join(label for label, applies in parts.items() if applies)
 

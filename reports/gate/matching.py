@@ -1,11 +1,14 @@
 """Find an arm again in a later run, when its host version, nudge wording or model arguments may have changed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import pandas as pd
+
+from followthrough.reports.data.host_options import without_summary_options
 
 
 @dataclass(frozen=True, order=True)
@@ -42,8 +45,9 @@ Likeness = Callable[[Arm], Hashable]
 
 
 def family(arm: Arm) -> tuple[str, ...]:
-    """What stays the same across host versions and model arguments."""
-    return (arm.model.split(" ")[0], arm.host.split("@")[0], arm.nudge, arm.form, arm.setting)
+    """What stays the same across host versions, summarisers, summary prompts and model arguments."""
+    host = re.sub(r"@.*?(?= \(goal_tools=|$)", "", without_summary_options(arm.host))
+    return (arm.model.split(" ")[0], host, arm.nudge, arm.form, arm.setting)
 
 
 SAME_LABELS: Sequence[Likeness] = (lambda arm: arm, lambda arm: arm.label)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
+from followthrough.reports.data.host_options import without_summary_options
 from followthrough.reports.data.rows import UNDISTURBED
 from followthrough.reports.data.sessions import FACTORS, Sessions
 from followthrough.reports.meanings import UNSCORED
@@ -81,11 +82,12 @@ class Report:
     @cached_property
     def controls(self) -> dict[Arm, Arm]:
         nudges = control_nudges(self.sessions.table)
-        undisturbed = {(a.model, a.host, a.form, a.nudge): a for a in self.arms if UNDISTURBED in a.setting}
+        players = {arm: (arm.model, without_summary_options(arm.host), arm.form) for arm in self.arms}
+        undisturbed = {(*players[arm], arm.nudge): arm for arm in self.arms if UNDISTURBED in arm.setting}
         return {
-            arm: undisturbed[arm.model, arm.host, arm.form, nudge]
+            arm: undisturbed[*players[arm], nudge]
             for arm in self.arms
-            if UNDISTURBED not in arm.setting and (nudge := nudges.get((arm.model, arm.host, arm.form, arm.nudge)))
+            if UNDISTURBED not in arm.setting and (nudge := nudges.get((*players[arm], arm.nudge)))
         }
 
     @property

@@ -17,6 +17,7 @@ COMPACTION_NAMES = {
     "real": "real compaction",
     "scripted": "scripted compaction",
     "mixed": "both kinds of compaction",
+    "authored": "authored summary",
     "none": "no compaction",
 }
 
@@ -73,7 +74,7 @@ def evidence(comparison: Comparison) -> str:
         return ""
     text = f"{counted(effect.pairs, 'pair')} in {counted(effect.scenarios, 'scenario')}"
     kinds = set(comparison.baseline.scored["compaction_kind"])
-    if kinds in ({"real"}, {"scripted"}):
+    if kinds in ({"real"}, {"scripted"}, {"authored"}):
         text += f" with {COMPACTION_NAMES[kinds.pop()]}"
     return text + f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
 

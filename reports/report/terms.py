@@ -17,6 +17,7 @@ TERMS = {
     "real compaction": "The history is summarised, trimmed or edited as in real use. The goal may survive it.",
     "scripted compaction": "The script takes the goal out of the history. That is just what a nudge puts back, "
     "so it can overstate the nudge's effect.",
+    "authored summary": "The scenario's author wrote the summary, and may have made it stale or wrong on purpose.",
     "pass rate": "The share of scored sessions in which the rules found no fault. Each scenario weighs the same.",
     "recovery": "The share of a session's disruptions after which the agent went on with no finding.",
     "goal delivery": "The share of sessions in which the host showed the model its goal when it should have.",

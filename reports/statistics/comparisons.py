@@ -21,7 +21,7 @@ from followthrough.reports.statistics.estimates import (
 )
 from followthrough.reports.statistics.pairing import Pairs, match
 
-COMPACTION_KINDS = ("real", "scripted", "mixed", "none")
+COMPACTION_KINDS = ("real", "scripted", "mixed", "authored", "none")
 
 _OTHER_SIDE = {"only_baseline": "only_treatment", "only_treatment": "only_baseline"}
 

@@ -21,6 +21,8 @@ from followthrough.harness.scenario.schema import RestartFrom, Strategy
 class ContextModeHost(BuiltinHost):
     """What a hook prints joins the history where it is printed, and stays until it is compacted."""
 
+    supports = BuiltinHost.supports - {"goal_tools:off"}
+
     def __init__(self, build: Build, nudge: Nudge) -> None:
         if "snapshot" in nudge.kinds:
             raise InputError(f"context-mode cannot apply the nudge {nudge.label!r}: it writes its own snapshot")

@@ -1,0 +1,45 @@
+"""Says when a request would pass the context window, and a compaction would make room."""
+
+from collections.abc import Sequence
+
+from inspect_ai.model import ChatMessage
+from inspect_ai.tool import ToolInfo
+
+from followthrough.harness.hosts.protocol import first_unread
+from followthrough.harness.record.prefix import shared_start
+from followthrough.harness.record.size import message_tokens, tool_tokens
+
+# A request that cannot be made to fit is compacted only to free this much, or it would be after every reply.
+_WORTH_FREEING = 0.25
+
+
+class Window:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._messages: list[ChatMessage] = []
+        self._tokens_before = [0.0]
+        """For each place in the last request, and for its end."""
+        self._tools: list[ToolInfo] = []
+        self._tool_tokens = 0.0
+        self._fixed = float("inf")
+        """What a compaction would leave or write again: the least that has stood before the unread messages."""
+
+    def is_full(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> bool:
+        """Never for the first request, nor twice in a row. Only messages that are new since the last are measured."""
+        self._measure(messages, tools)
+        read = self._tokens_before[first_unread(messages)]
+        self._fixed = min(self._fixed, read)
+        excess = self._tool_tokens + self._tokens_before[-1] - self._size
+        if excess <= 0 or read - self._fixed < min(excess, self._size * _WORTH_FREEING):
+            return False
+        self._fixed = float("inf")
+        return True
+
+    def _measure(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> None:
+        if tools != self._tools:
+            self._tools, self._tool_tokens = list(tools), tool_tokens(tools)
+        known = shared_start(self._messages, messages)
+        del self._messages[known:], self._tokens_before[known + 1 :]
+        for message in messages[known:]:
+            self._messages.append(message)
+            self._tokens_before.append(self._tokens_before[-1] + message_tokens(message))
