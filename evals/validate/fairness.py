@@ -112,7 +112,7 @@ def _batch_outruns(playbook: Playbook, arm: str) -> Iterator[Flaw]:
 
 
 def _first_disruption(scenario: Scenario) -> KeyPath:
-    return "script", next(index for index, entry in enumerate(scenario.script) if entry.disruption)
+    return next((("script", index) for index, entry in enumerate(scenario.script) if entry.disruption), ("window",))
 
 
 def _failure(trace: Trace, verdict: Verdict) -> Flaw:

@@ -1,7 +1,7 @@
 from typing import get_args
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.scenario.schema import During, RestartFrom, Strategy
+from followthrough.harness.scenario.schema import WINDOW, During, RestartFrom, Strategy
 from followthrough.reports.meanings import DISRUPTIONS
 from followthrough.reports.report import terms
 from tests.reports.report.test_build import Page
@@ -9,7 +9,10 @@ from tests.reports.report.test_build import Page
 
 def test_every_nudge_and_disruption_is_explained():
     kinds = {"compact": Strategy, "restart": RestartFrom, "during": During}
-    assert {f"{kind}:{name}" for kind, names in kinds.items() for name in get_args(names)} == set(DISRUPTIONS)
+    assert {f"{kind}:{name}" for kind, names in kinds.items() for name in get_args(names)} == set(DISRUPTIONS) - {
+        WINDOW
+    }
+    assert WINDOW in DISRUPTIONS
     assert {"none", *Nudge.KINDS} == set(terms.NUDGES)
 
 
