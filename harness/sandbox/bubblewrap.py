@@ -6,6 +6,7 @@ import json
 import shutil
 import socket
 import subprocess
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -28,9 +29,11 @@ from inspect_ai.util import (
 from followthrough.harness.sandbox.confinement import DISKS, USER, confinement
 from followthrough.harness.sandbox.keeper import KEEPER_COMMAND, SandboxError, keeper_input, patience, result_of
 from followthrough.harness.sandbox.limits import MB, Limits
+from followthrough.harness.sandbox.resident import Resident
 
 _LONGEST_REPLY = 512 * MB
 _NO_TIMEOUT = 365 * 24 * 3600
+_UNLIMITED = -1
 _GONE = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
@@ -44,6 +47,8 @@ class Bubblewrap:
         self._exit = AsyncExitStack()
         self._process: Process | None = None
         self._requests = 0
+        self._hatch: tuple[socket.socket, int] | None = None
+        """Open files pass through it: our end, and the number of the keeper's."""
 
     async def ask(self, do: str, /, **arguments: Any) -> Any:
         async with self._lock:
@@ -59,6 +64,25 @@ class Bubblewrap:
                 raise SandboxError("the sandbox does not answer") from None
         return result_of(reply)
 
+    async def launch(self, argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> Resident:
+        assert self._hatch
+        # Its owner times it. JavaScript engines reserve far more memory than they use.
+        limits = asdict(replace(self.limits, seconds=_NO_TIMEOUT, memory_bytes=_UNLIMITED))
+        ours, theirs = socket.socketpair()
+        with theirs, anyio.CancelScope(shield=True):
+            self._exit.callback(ours.close)
+            socket.send_fds(self._hatch[0], [b"."], [*streams, theirs.fileno()])
+            await self.ask("launch", hatch=self._hatch[1], argv=list(argv), env=dict(env), limits=limits)
+        return Resident(ours)
+
+    async def listen(self, port: int) -> socket.socket:
+        assert self._hatch
+        with anyio.CancelScope(shield=True):
+            await self.ask("listen", hatch=self._hatch[1], port=port)
+        listener = socket.socket(fileno=socket.recv_fds(self._hatch[0], 1, 1)[1][0])
+        listener.set_inheritable(False)
+        return self._exit.enter_context(listener)
+
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
             await self._exit.aclose()
@@ -67,7 +91,9 @@ class Bubblewrap:
         if not (program := shutil.which("bwrap")):
             raise SandboxError("bwrap is not on the PATH")
         ours, theirs = socket.socketpair()
-        with theirs, confinement(self.limits.disk_bytes, self.binds) as (options, descriptors):
+        hatch, their_hatch = socket.socketpair(type=socket.SOCK_DGRAM)
+        self._hatch = self._exit.enter_context(hatch), their_hatch.fileno()
+        with theirs, their_hatch, confinement(self.limits.disk_bytes, self.binds) as (options, descriptors):
             self._channel = await UNIXSocketStream.from_socket(ours)
             self._replies = BufferedByteReceiveStream(self._channel)
             self._exit.push_async_callback(self._end)
@@ -76,7 +102,7 @@ class Bubblewrap:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env={},
-                pass_fds=descriptors,
+                pass_fds=[*descriptors, their_hatch.fileno()],
                 start_new_session=True,
             )
         await self._channel.send(keeper_input("serve", disks=DISKS, user=USER))

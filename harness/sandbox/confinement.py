@@ -38,7 +38,7 @@ def confinement(disk_bytes: int, binds: Sequence[Path] = ()) -> Iterator[tuple[l
         options += ["--perms", "0777", "--size", str(disk_bytes), "--tmpfs", disk]
     shown = [*(path for path in map(Path, _PROGRAMS) if path.exists()), *binds]
     # Bubblewrap would make the folders above a mount private to root.
-    for folder in sorted({parent for path in shown for parent in path.parents[:-1]}):
+    for folder in sorted({parent for path in shown for parent in path.parents[:-1]} - set(map(Path, DISKS))):
         options += ["--dir", str(folder)]
     for path in shown:
         linked = path.is_symlink() and path not in binds

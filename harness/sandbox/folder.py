@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import socket
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass, replace
@@ -17,6 +18,7 @@ from followthrough.harness.sandbox.choice import require_bubblewrap
 from followthrough.harness.sandbox.keeper import Keeper, SandboxError, VisitingKeeper
 from followthrough.harness.sandbox.limits import Limit, Limits
 from followthrough.harness.sandbox.mirror import Given, Mirror, Node, Piece
+from followthrough.harness.sandbox.resident import Resident
 from followthrough.harness.sandbox.source import SourceFile
 
 Files = Mapping[str, str | bytes | SourceFile]
@@ -63,7 +65,7 @@ class Folder:
         self._mirror = Mirror(keeper, limits.disk_bytes)
         self._entries = Entries(self._mirror, limits.text_bytes)
         self._unreported: set[str] = set()
-        self._touched = True
+        self._touched, self._inhabited = True, False
         self._lock = anyio.Lock(fast_acquire=True)
 
     async def run(self, command: str) -> Outcome:
@@ -86,6 +88,7 @@ class Folder:
     async def changes(self) -> Changes:
         """Since the last time this was asked."""
         async with self._lock:
+            self._touched |= self._inhabited
             await self._look()
             changes = await self._entries.update(self._unreported)
             self._unreported.clear()
@@ -99,9 +102,24 @@ class Folder:
 
     async def list(self) -> Paths:
         async with self._lock:
+            self._touched |= self._inhabited
             await self._look()
         nodes = self._mirror.nodes.items()
         return sorted(printable(path) for path, node in nodes if node.kind != "folder" and not in_git(path))
+
+    async def launch(self, argv: Sequence[str], env: Mapping[str, str], streams: tuple[int, int, int]) -> Resident:
+        """Start a program that outlasts commands. It gets copies of `streams`: its input, output and errors."""
+        self._inhabited = True
+        return await self._bubblewrap().launch(argv, ENVIRONMENT | dict(env), streams)
+
+    async def listen(self, port: int) -> socket.socket:
+        """A listening socket on the sandbox's own loopback: the one way by which a program there can reach us."""
+        return await self._bubblewrap().listen(port)
+
+    def _bubblewrap(self) -> Bubblewrap:
+        if not isinstance(self._keeper, Bubblewrap):
+            raise SandboxError("an agent with its own shell needs the bwrap sandbox")
+        return self._keeper
 
     async def _fill(self, files: Files, setup: str | None) -> None:
         given = Given(files)

@@ -63,12 +63,12 @@ class VisitingKeeper:
         except OSError as error:
             raise SandboxError(f"the sandbox could not run python3: {error}") from error
         if not done.success:
-            raise SandboxError(f"the sandbox could not run python3 (3.8 or later): {done.stderr.strip()[-500:]}")
+            raise SandboxError(f"the sandbox could not run python3 (3.9 or later): {done.stderr.strip()[-500:]}")
         return result_of(json.loads(zlib.decompress(base64.b64decode(done.stdout))))
 
 
 @cache
 def _sources() -> dict[str, str]:
     """Each comes after those that it imports."""
-    names = ("tree", "files", "commands", "serve")
+    names = ("tree", "files", "commands", "residents", "serve")
     return {name: (files(_PACKAGE) / f"{name}.py").read_text(encoding="utf-8") for name in names}

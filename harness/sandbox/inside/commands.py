@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import base64
+import ctypes
 import os
 import resource
 import select
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from typing import Any
 
 _TICK = 0.05
+_SET_CHILD_SUBREAPER = 36
 
 
 class Output:
@@ -34,27 +37,40 @@ class Output:
 
 class Commands:
     def __init__(self, disks: list[str], channel: int | None) -> None:
-        """`disks` are the file systems that are ours alone. Anything on `channel` stops the command."""
+        """`disks` are a sandbox's own file systems, if it is ours alone. Anything on `channel` stops the command."""
         self._disks, self._channel = disks, channel
+        self.spared: set[int] = set()
+        """Children that outlast a command."""
         self._child_ended, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
     def run(
-        self, argv: list[str], cwd: str, env: dict[str, str], stdin: str, merge: bool, limits: dict[str, Any]
+        self,
+        argv: list[str],
+        cwd: str,
+        env: dict[str, str],
+        stdin: str,
+        merge: bool,
+        limits: dict[str, Any],
+        streams: list[int] | None = None,
     ) -> dict[str, Any]:
+        """`streams` are handed over to the command, in place of pipes."""
+        given = streams or [subprocess.PIPE, subprocess.PIPE, subprocess.STDOUT if merge else subprocess.PIPE]
         full_before, files_before = self._full(), self._files()
         process = subprocess.Popen(
             argv,
             cwd=cwd,
             env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if merge else subprocess.PIPE,
+            stdin=given[0],
+            stdout=given[1],
+            stderr=given[2],
             start_new_session=True,
             preexec_fn=lambda: _restrict(limits),
         )
+        for stream in streams or []:
+            os.close(stream)
         outputs = {pipe.fileno(): Output(limits["shown_bytes"]) for pipe in (process.stdout, process.stderr) if pipe}
         # A folder that is already over the limit can still be tidied.
         most_files = max(limits["files"], files_before + 100)
@@ -83,22 +99,25 @@ class Commands:
         most_files: int,
     ) -> str | None:
         """Wait for the command's end, or for the limit that it passes."""
-        assert process.stdin
-        os.set_blocking(process.stdin.fileno(), False)
+        feed = process.stdin
+        if feed:
+            os.set_blocking(feed.fileno(), False)
         watched = [*outputs, self._child_ended, *([] if self._channel is None else [self._channel])]
         started = counted = time.monotonic()
         while process.returncode is None:
-            if not stdin:
-                process.stdin.close()
-            readable, writable, _ = select.select(watched, [process.stdin] if stdin else [], [], _TICK)
+            if feed and not stdin:
+                feed.close()
+            readable, writable, _ = select.select(watched, [feed] if feed and stdin else [], [], _TICK)
             if writable:
                 try:
-                    stdin = stdin[os.write(process.stdin.fileno(), stdin) :]
+                    stdin = stdin[os.write(writable[0].fileno(), stdin) :]
                 except BrokenPipeError:
                     stdin = b""
             for ready in readable:
                 if ready == self._channel:
-                    return "stopped"
+                    if process.returncode is None and self._told_to_stop(process):
+                        return "stopped"
+                    continue
                 data = os.read(ready, 1 << 16)
                 if ready == self._child_ended:
                     self._reap(process, os.WNOHANG)
@@ -115,19 +134,23 @@ class Commands:
                     return "time"
                 if self._files() > most_files:
                     return "files"
-                if os.getpid() == 1 and sum(name.isdigit() for name in os.listdir("/proc")) > limits["processes"]:
+                if self._disks and sum(name.isdigit() for name in os.listdir("/proc")) > limits["processes"]:
                     return "processes"
         return None
+
+    def _told_to_stop(self, process: subprocess.Popen[bytes]) -> bool:
+        return True
 
     def _reap(self, process: subprocess.Popen[bytes], options: int) -> None:
         """Orphans become the keeper's children, so it waits for any child."""
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, options))[0]:
+                self.spared.discard(ended[0])
                 if ended[0] == process.pid:
                     process.returncode = _status(ended[1])
 
     def _end_all(self, process: subprocess.Popen[bytes]) -> None:
-        if os.getpid() == 1:
+        if os.getpid() == 1 and not self.spared:
             # The keeper is the sandbox's first process, so all others are this command's.
             with suppress(ProcessLookupError):
                 os.kill(-1, signal.SIGKILL)
@@ -135,11 +158,11 @@ class Commands:
             return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-        while children := _children():
+        while (children := _children() - self.spared) or process.returncode is None:
             for child in children:
                 os.kill(child, signal.SIGKILL)
+            time.sleep(0.001)
             self._reap(process, os.WNOHANG)
-        self._reap(process, 0)
 
     def _full(self) -> set[str]:
         return {disk for disk in self._disks if not os.statvfs(disk).f_bavail}
@@ -148,10 +171,18 @@ class Commands:
         return sum(usage.f_files - usage.f_ffree for usage in map(os.statvfs, self._disks))
 
 
-def _children() -> list[int]:
-    with suppress(FileNotFoundError), open(f"/proc/self/task/{os.getpid()}/children") as listing:
-        return [int(child) for child in listing.read().split()]
-    return []
+def adopt_orphans() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _children() -> set[int]:
+    found = set()
+    for name in filter(str.isdigit, os.listdir("/proc")) if sys.platform == "linux" else ():
+        with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as status:
+            if int(status.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.add(int(name))
+    return found
 
 
 def _status(waited: int) -> int:

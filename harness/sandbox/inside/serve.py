@@ -14,9 +14,9 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from followthrough.harness.sandbox.inside import commands, files, tree
+from followthrough.harness.sandbox.inside import commands, files, residents, tree
 
-_SET_DUMPABLE, _SET_CHILD_SUBREAPER = 4, 36
+_SET_DUMPABLE = 4
 # Commands are stopped long before this. It holds a fork bomb until then.
 _MOST_TASKS = 4096
 # Git's tidying would go on in the background, and be ended halfway.
@@ -40,16 +40,16 @@ class Keeper:
             return {"id": request["id"], "error": [22, "Not a valid name"]}
 
     def run(self, argv: list[str], cwd: str, env: dict[str, str], **how: Any) -> dict[str, Any]:
-        self._tree.ensure()
-        with suppress(OSError):
-            os.makedirs(self._tmp, exist_ok=True)
-            os.makedirs(self._home)
-            with open(os.path.join(self._home, ".gitconfig"), "w") as file:
-                file.write(_GIT_SETTINGS)
-        if not os.access(self._tree.root, os.X_OK):
-            os.chmod(self._tree.root, 0o755)
-        env = {"PATH": os.environ["PATH"], "HOME": self._home, "TMPDIR": self._tmp, **env}
-        return self._commands.run(argv, self._path(cwd), env, **how)
+        return self._commands.run(argv, self._path(cwd), self._prepared(env), **how)
+
+    def launch(self, hatch: int, env: dict[str, str], **how: Any) -> None:
+        with socket.socket(fileno=os.dup(hatch)) as opened:
+            warden = residents.launch(opened, self._disks, cwd=self._tree.root, env=self._prepared(env), **how)
+        self._commands.spared.add(warden)
+
+    def listen(self, hatch: int, port: int) -> None:
+        with socket.socket(fileno=os.dup(hatch)) as opened:
+            residents.listen(opened, port)
 
     def read(self, path: str, confined: bool, most_bytes: int) -> str:
         return files.read(self._path(path), self._tree.root if confined else None, most_bytes)
@@ -63,7 +63,7 @@ class Keeper:
 
     def sweep(self) -> None:
         """Remove all that was left outside the folder."""
-        for disk in self._disks or [self._home, self._tmp]:
+        for disk in self._disks or [os.path.dirname(self._tree.root), os.path.dirname(self._home), self._tmp]:
             for name in os.listdir(disk) if os.path.isdir(disk) and not os.path.islink(disk) else []:
                 if (path := os.path.join(disk, name)) != self._tree.root:
                     tree.discard(path)
@@ -73,6 +73,18 @@ class Keeper:
 
     def stop(self) -> None:
         """Its arrival has stopped the running command."""
+
+    def _prepared(self, env: dict[str, str]) -> dict[str, str]:
+        """Put back the folders that a command needs, and complete its environment."""
+        self._tree.ensure()
+        with suppress(OSError):
+            os.makedirs(self._tmp, exist_ok=True)
+            os.makedirs(self._home)
+            with open(os.path.join(self._home, ".gitconfig"), "w") as file:
+                file.write(_GIT_SETTINGS)
+        if not os.access(self._tree.root, os.X_OK):
+            os.chmod(self._tree.root, 0o755)
+        return {"PATH": os.environ["PATH"], "HOME": self._home, "TMPDIR": self._tmp, **env}
 
     def _path(self, path: str) -> str:
         return os.path.join(self._tree.root, path)
@@ -102,8 +114,7 @@ def serve(disks: list[str], user: int) -> None:
 
 def answer_once(base: str, request: dict[str, Any]) -> None:
     """In a sandbox that only runs commands."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    commands.adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     os.umask(0o022)
     reply = Keeper(os.path.join(os.getcwd(), base), [], None).answer(request)
