@@ -38,7 +38,8 @@ async def test_each_kind_of_change_is_seen_once(any_provider):
         changes = await changed(
             folder,
             """cp -p edited $TMPDIR/t; echo new > edited; touch -r $TMPDIR/t edited touched; rm gone
-            chmod +x mode; echo new > locked/file; chmod 0 locked/file locked; ln -sf touched linked; mkdir empty; mkfifo pipe
+            chmod +x mode; echo new > locked/file; chmod 0 locked/file locked
+            ln -sf touched linked; mkdir empty; mkfifo pipe
             printf '\\0' > binary; seq 99999 > large; echo > $'\\xff'""",
         )
         assert {path: change.after and (change.after.kind, change.after.text) for path, change in changes.items()} == {
