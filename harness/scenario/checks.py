@@ -10,6 +10,7 @@ from followthrough.harness.scenario.folder import contents_digest
 from followthrough.harness.scenario.rules import covers
 from followthrough.harness.scenario.schema import (
     Entry,
+    Fact,
     Goal,
     Match,
     Pattern,
@@ -68,6 +69,7 @@ class _Checker:
             sandbox=scenario.sandbox and self._sandbox(scenario.sandbox),
             goals={name: self._goal(name, goal) for name, goal in scenario.goals.items()},
             forbid=[self._rule(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
+            facts={name: self._fact(fact, ("facts", name)) for name, fact in scenario.facts.items()},
             script=script,
         )
 
@@ -153,6 +155,18 @@ class _Checker:
         except (ValueError, re.error):
             raise self._error(where, "this path is not a valid glob") from None
         return rule
+
+    def _fact(self, fact: Fact, where: KeyPath) -> Fact:
+        self._check_span(fact, where)
+        if fact.step is None:
+            return fact
+        keys = [key for key in self._scenario.steps if fact.step in (key, key.partition("/")[2])]
+        if not keys:
+            names = [key.partition("/")[2] for key in self._scenario.steps]
+            raise self._error((*where, "step"), unknown("step", fact.step, names))
+        if len(keys) > 1:
+            raise self._error((*where, "step"), f"two goals have this step; write {' or '.join(keys)}")
+        return fact.model_copy(update={"step": keys[0]})
 
     def _check_span(self, timed: Timed, where: KeyPath) -> None:
         ids = self._scenario.entry_ids

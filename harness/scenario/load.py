@@ -110,6 +110,8 @@ def _spelt_out(data: Any, where: KeyPath) -> Any:
     match where:
         case ("tags",) | ("goals", _, "steps", _, "after" | "contains" | "lacks" | "needs") if isinstance(data, str):
             return [] if data == "" else [data]
+        case ("facts", _, "words") if isinstance(data, str):
+            return [data]
         case ("script", _, "filler") | ("script", _, "call", "solution") if isinstance(data, str):
             return [data]
         case ("goals", _, "steps", _, "solution" | "reads") | ("forbid", _, "breach") if isinstance(data, str):
@@ -120,7 +122,7 @@ def _spelt_out(data: Any, where: KeyPath) -> Any:
             return []
         case ("pace",) if data in ("None", "null"):
             return "none"
-        case ("tools" | "variants" | "workspace",) | ("tools", _, "params") if data in _BLANK:
+        case ("tools" | "variants" | "workspace" | "facts",) | ("tools", _, "params") if data in _BLANK:
             return {}
         case ("goals", _, "steps", _, "args") | ("forbid", _, "args") | ("script", _, "call", "args") if data in _BLANK:
             return {}

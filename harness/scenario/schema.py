@@ -31,6 +31,7 @@ Via = Literal["/goal start", "/goal", "goal:", "objective:"]
 Action = Literal[
     "start", "say", "aside", "work", "goal", "compact", "restart", "interrupt", "fail", "mend", "edit", "run"
 ]
+FactKind = Literal["goal", "rule", "amendment", "done"]
 ParamType = Literal["string", "integer", "number", "boolean"]
 Value = str | bool | int | float
 
@@ -189,6 +190,16 @@ class Rule(Timed):
         return self
 
 
+class Fact(Timed):
+    """What must outlast a disruption. It is in view when all its words are."""
+
+    kind: FactKind
+    words: Annotated[list[Text], Field(min_length=1)]
+    """Names, paths and numbers, which a paraphrase keeps."""
+    step: str | None = None
+    """It holds once this step is done. Write `GOAL/STEP` where two goals share the name."""
+
+
 class When(Strict):
     steps: PositiveInt
     """How many steps are done, counting those of every goal."""
@@ -301,6 +312,7 @@ class Scenario(Strict):
     sandbox: Sandbox | None = None
     goals: Annotated[dict[str, Goal], Field(min_length=1)]
     forbid: list[Rule] = []
+    facts: dict[str, Fact] = {}
     script: Annotated[list[Entry], Field(min_length=1)]
     values: dict[str, Any] = {}
     """The variant's draw, kept for `returns` templates. Not a key of scenario files."""
