@@ -7,8 +7,8 @@ import click
 
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.json_schema import json_schema
+from followthrough.harness.scenario.like import read_scenario
 from followthrough.harness.scenario.load import SHIPPED, ScenarioFile, claim_id, scenario_paths
-from followthrough.harness.scenario.yamlfile import read_yaml
 
 
 @click.command()
@@ -31,7 +31,7 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
     faulty = 0
     for path in files:
         try:
-            file = ScenarioFile(read_yaml(path))
+            file = ScenarioFile(read_scenario(path))
             claim_id(file, by_id)
             _check(file, min(variants, file.variant_count), seed)
         except InputError as error:

@@ -29,6 +29,12 @@ def json_schema() -> str:
         "type": "object",
         "additionalProperties": {"type": "array", "minItems": 1, "uniqueItems": True},
     }
+    schema["properties"]["like"] = {
+        "description": "A scenario file in the same folder, which gives each top-level key that this one lacks.",
+        "type": "string",
+    }
+    whole = schema.pop("required")
+    schema |= {"required": ["id"], "if": {"required": ["like"]}, "else": {"required": whole}}
     definitions = schema["$defs"]
     definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
     for name in ("Match", "Step"):

@@ -16,14 +16,15 @@ from pydantic import BaseModel, Field
 from followthrough.harness.scenario.checks import checked
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.folder import folder_of
+from followthrough.harness.scenario.like import read_scenario
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem, is_template, render, with_names_filled
-from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile, read_yaml
+from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
 
 
-_KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants"]
+_KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants", "like"]
 _SANDBOX_KEYS = ("files", "from", "setup", "hidden")
 _BLANK = ("", "~", "null")
 # Every arm of a run loads the same files and draws the same variants.
@@ -215,13 +216,16 @@ def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
 def _opened(path: Path) -> ScenarioFile:
     """Parsed once for each content, so that an edit is always seen."""
     if path.is_file() and path.stat().st_size <= MAX_BYTES and os.access(path, os.R_OK):
-        return _parsed(path, hashlib.sha256(path.read_bytes()).digest())
-    return ScenarioFile(read_yaml(path))
+        file = _parsed(path, hashlib.sha256(path.read_bytes()).digest())
+        # The file that it is like may have changed.
+        if file.source.base is None:
+            return file
+    return ScenarioFile(read_scenario(path))
 
 
 @lru_cache(maxsize=_FILES_KEPT)
 def _parsed(path: Path, content: bytes) -> ScenarioFile:
-    return ScenarioFile(read_yaml(path))
+    return ScenarioFile(read_scenario(path))
 
 
 def claim_id(file: ScenarioFile, by_id: dict[str, ScenarioFile]) -> None:

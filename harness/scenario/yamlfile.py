@@ -47,12 +47,16 @@ class YamlFile:
     data: Any
     """Dicts, lists and strings only: `no` and `03` are text until a schema says otherwise."""
     lines: dict[KeyPath, int]
+    base: "YamlFile | None" = None
+    """Where the top-level keys that this file lacks were read."""
 
     def error(self, where: KeyPath, message: str) -> InputError:
         return InputError(f"{self.place(where)}: {message}")
 
     def place(self, where: KeyPath) -> str:
         """`file:line` of a key, or of the nearest key around it that the file has."""
+        if self.base and where[:1] not in self.lines:
+            return self.base.place(where)
         while where and where not in self.lines:
             where = where[:-1]
         return f"{self.path}:{self.lines.get(where, 1)}"
