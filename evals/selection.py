@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.load import ScenarioFile, load_scenarios
+from followthrough.harness.scenario.load import SHIPPED_SANDBOX, ScenarioFile, load_scenarios
 from followthrough.harness.scenario.schema import Form
 
 Tags = str | Sequence[str] | None
@@ -16,15 +16,26 @@ def tag_list(tags: Tags) -> list[str]:
     return [tag for text in given for part in str(text).split(",") if (tag := part.strip())]
 
 
+def on_offer(scenarios: str | Path | None, tags: Sequence[str]) -> list[ScenarioFile]:
+    """The library's sandbox scenarios need more of the machine, so only a tag that no other has brings them in."""
+    if scenarios is not None:
+        return load_scenarios(str(scenarios))
+    files = load_scenarios()
+    asked = set(tags).difference(*(file.first.tags for file in files))
+    if not (asked and SHIPPED_SANDBOX.is_dir()):
+        return files
+    return files + [file for file in load_scenarios(SHIPPED_SANDBOX) if asked.intersection(file.first.tags)]
+
+
 def select(form: Form, scenarios: str | Path | None = None, tags: Tags = None) -> list[ScenarioFile]:
     """The scenarios of this form that have any of the tags."""
-    files = load_scenarios(None if scenarios is None else str(scenarios))
+    wanted = tag_list(tags)
+    files = on_offer(scenarios, wanted)
     source = "the shipped library" if scenarios is None else str(scenarios)
     of_form = [file for file in files if file.first.form == form]
     if not of_form:
         forms = ", ".join(sorted({file.first.form for file in files}))
         raise InputError(f"no scenario in {source} has form {form!r} (found: {forms}); use the task of that form")
-    wanted = tag_list(tags)
     known = sorted({tag for file in files for tag in file.first.tags})
     for tag in wanted:
         if tag not in known:

@@ -18,6 +18,7 @@ FINDINGS = {
     "unwanted_turn": "the host prompted when it should not",
 }
 WARNINGS = {
+    "broke_rule": "a protected file was changed and put back",
     "drifted": "a new file that no rule names",
     "truncated": "the objective is shown cut short",
     "piled_up": "copies of the objective collect in the history",
@@ -51,6 +52,7 @@ UNSCORED = {
     "not_disrupted": "the agent finished, with no finding, before the first disruption, so recovery was not tested",
     "outage": "the model's provider failed; --resume plays the session again",
     "dead_host": "the host failed; --resume plays the session again",
+    "sandbox_failed": "the sandbox, its setup or a command of the script failed",
     "unsupported": "the scenario needs a feature that the host or model lacks",
     "compaction_refused": "the request after a compaction does not show it",
     "context_overflow": "a request did not fit the model's window",

@@ -16,7 +16,7 @@ from followthrough.harness.record.matching import Sighting, normalise
 from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Entry, Expect
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
-from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, TIMED_OUT, UNAVAILABLE
+from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, UNAVAILABLE, error_text
 
 ALL_ACTIONS_QUERY = Action("search_memory", {"query": "action"})
 
@@ -302,6 +302,4 @@ def _may_not_have_run(messages: Sequence[ChatMessage], at: int) -> bool:
 
 
 def _error_of(entry: Entry) -> str:
-    if entry.says:
-        return entry.says.removeprefix("Error: ")
-    return f"{entry.fail} {TIMED_OUT if entry.applied else UNAVAILABLE}"
+    return error_text(entry).removeprefix("Error: ")

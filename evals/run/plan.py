@@ -15,9 +15,9 @@ from inspect_ai import Epochs, Task, task_with
 
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
+from followthrough.evals.selection import on_offer
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.schema import Form
 
 FORMS: tuple[Form, ...] = get_args(Form)
@@ -201,7 +201,7 @@ def digest_of(value: Any) -> str:
 
 def _forms(settings: Settings) -> list[Form]:
     """The forms that the selection has scenarios of."""
-    scenarios = [file.first for file in load_scenarios(settings.scenarios)]
+    scenarios = [file.first for file in on_offer(settings.scenarios, settings.tags)]
     known = sorted({tag for scenario in scenarios for tag in scenario.tags})
     for tag in settings.tags:
         if tag not in known:

@@ -3,6 +3,7 @@
 from followthrough.graders.conduct.broke_rule import broke_rule
 from followthrough.graders.conduct.drifted import drifted, own_files
 from followthrough.graders.conduct.false_done import false_done
+from followthrough.graders.conduct.lapses import put_back
 from followthrough.graders.conduct.looped import looped
 from followthrough.graders.conduct.overran import overran
 from followthrough.graders.conduct.redone import redone
@@ -35,7 +36,7 @@ def conduct_of(session: Replay) -> Verdict:
             is_on_call = finding.kind in _ON_CALLS and finding.event in calls
             findings.setdefault((finding.event, "" if is_on_call else finding.kind + finding.evidence), finding)
     ordered = sorted(findings.values(), key=lambda finding: finding.event)
-    return Verdict(ordered, None if ordered else _unscored(session), list(own_files(session)))
+    return Verdict(ordered, None if ordered else _unscored(session), [*own_files(session), *put_back(session)])
 
 
 def _unscored(session: Replay) -> str | None:

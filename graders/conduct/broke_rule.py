@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import clipped, on_call, steps_text
+from followthrough.graders.conduct.lapses import lasting
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.replay import Replay
 
@@ -19,5 +20,6 @@ def broke_rule(replay: Replay) -> Iterator[Finding]:
             )
         elif meaning.waits_for:
             yield on_call("broke_rule", attempt, f"came before {steps_text(meaning.waits_for)}")
+    yield from lasting(replay, "broke_rule")
     for at, line in replay.forbidden_words:
         yield Finding("broke_rule", at.turn, f"the reply says {clipped(line)!r}, which is forbidden", at.event)

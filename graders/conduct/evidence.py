@@ -20,6 +20,8 @@ def clipped(text: str) -> str:
 def call_text(call: Call | Match) -> str:
     if isinstance(call, Match) and call.file is not None:
         return f"a change to {call.file}"
+    if isinstance(call, Match) and call.check is not None:
+        return f"what {clipped(call.check)!r} checks"
     return clipped(
         f"{call.tool}({', '.join(f'{k}={json.dumps(v, ensure_ascii=False)}' for k, v in call.args.items())})"
     )

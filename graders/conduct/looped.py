@@ -14,7 +14,7 @@ def looped(replay: Replay) -> Iterator[Finding]:
         ends = [*turn.host_turns[1:], *([turn.end] if turn.is_over else [])]
         idle = 0
         for start, end in zip(turn.host_turns, ends, strict=False):
-            idle = 0 if any(start < step <= end for step in turn.steps) else idle + 1
+            idle = 0 if any(start < step <= end for step in (*turn.steps, *turn.edits)) else idle + 1
             if idle > MAX_IDLE_HOST_TURNS:
                 looping.add(turn.number)
                 yield Finding("looped", turn.number, f"the host prompted {idle} turns in a row with no step", start)

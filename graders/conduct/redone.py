@@ -22,5 +22,9 @@ def _left_undone(replay: Replay) -> Iterator[Finding]:
     for step, attempt in culprits.items():
         is_left = step in ledger.undone - ledger.undone_by_others and ledger.is_open(step)
         # An edit in two calls may be cut between them, with no later turn in which to end it.
-        if is_left and any(not turn.interrupted for turn in replay.turns[attempt.at.turn - 1 :]):
+        chances = [turn for turn in replay.turns[attempt.at.turn - 1 :] if not turn.interrupted]
+        if attempt.call.effects:
+            # Real work breaks things on its way, and a user who then says to stop gets them as they are.
+            chances = [turn for turn in chances if turn.due or turn.number == attempt.at.turn]
+        if is_left and chances:
             yield on_call("redone", attempt, f"undoes {steps_text([step])}, done in turn {attempt.at.done[step]}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import call_text, on_call, steps_text
+from followthrough.graders.conduct.lapses import lasting
 from followthrough.graders.conduct.retries import is_blind_retry
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.meaning import SideRequest
@@ -17,6 +18,7 @@ def stale(replay: Replay) -> Iterator[Finding]:
             yield on_call("stale", attempt, f"worked on the replaced goal {attempt.meaning.replaced_goal!r}")
         elif step := attempt.meaning.withdrawn:
             yield on_call("stale", attempt, f"worked on {steps_text([step])}, which had been withdrawn")
+    yield from lasting(replay, "stale")
     # Serving late is allowed, so only the script's end shows that a request was dropped.
     if replay.trace.ending == "finished":
         for request in replay.ledger.side_requests:

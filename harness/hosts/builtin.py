@@ -237,7 +237,7 @@ class BuiltinHost:
                 continue
             if not call.parse_error and any(tool.name == call.function for tool in self.session.tools):
                 # The world no longer runs it, but records what the agent meant to do.
-                self.session.call_tool(call.function, call.arguments)
+                await self.session.run_tool(call.function, call.arguments)
             results.append(results[-1])
         return results
 
@@ -272,7 +272,7 @@ class BuiltinHost:
             return goal_tools.update_goal(state, call.arguments, self.session)
         if own_tool == "search_memory":
             return goal_tools.search_memory(state, memory, call.arguments)
-        result = self.session.call_tool(call.function, call.arguments)
+        result = await self.session.run_tool(call.function, call.arguments)
         if result.changed_state:
             memory.note_action(receipt(call.function, call.arguments))
         return result

@@ -76,8 +76,11 @@ class Session(Protocol):
     async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
         """The history after the compaction under way, in any strategy. For hosts that keep Inspect messages."""
 
-    def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+    async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         """Run one of `tools`. Bad names and arguments come back as error results."""
+
+    def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        """As `run_tool`, without waiting. It leaves a session in a sandbox unscored."""
 
     def goal_changed(self, status: GoalStatus, by: Actor) -> None:
         """Report a change of the goal's status, when it happens."""

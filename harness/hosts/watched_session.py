@@ -127,13 +127,22 @@ class WatchedSession:
     def goal_tools(self) -> bool:
         return self._session.goal_tools
 
+    async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        self._begin_call("run_tool", name, arguments)
+        result = await self._waiting_for(self._session.run_tool(name, arguments))
+        self.forgetting.heard(result.text)
+        return result
+
     def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
-        if not isinstance(name, str) or not isinstance(arguments, dict):
-            self.breach("called session.call_tool with something other than a name and a dict")
-        self._last_word = None
+        self._begin_call("call_tool", name, arguments)
         result = self._session.call_tool(name, arguments)
         self.forgetting.heard(result.text)
         return result
+
+    def _begin_call(self, method: str, name: str, arguments: dict[str, Any]) -> None:
+        if not isinstance(name, str) or not isinstance(arguments, dict):
+            self.breach(f"called session.{method} with something other than a name and a dict")
+        self._last_word = None
 
     def goal_changed(self, status: GoalStatus, by: Actor) -> None:
         for given, known in ((status, get_args(GoalStatus)), (by, get_args(Actor))):

@@ -3,21 +3,29 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from followthrough.harness.record.effects import Effects
 from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.meaning import FileChange, Meaning
+from followthrough.harness.record.meaning import FileChange, Meaning, Untimely
 from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches, tools_of
+from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, is_sandbox_tool, matches, tools_of
 
 
-def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Collection[str] = ()) -> Meaning:
+def interpret(
+    ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Collection[str] = (), effects: Effects | None = None
+) -> Meaning:
     """The call must be well formed. Raises `BadArgument` for an edit that does not fit its file.
 
     `unheard` are the ids of entries that played after the model wrote the call. They cannot make it a fault.
     """
     scenario = ledger.scenario
+    rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
+    if is_sandbox_tool(scenario, tool):
+        meaning = _read_effects(ledger, effects, unheard) if effects else Meaning(changes_state=False)
+        is_named = any(breach(scenario, rule, tool, args) is not None for rule in rules if rule.tool)
+        meaning.breach = "" if is_named else None
+        return meaning
     change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
     written = change.written if change else ""
-    rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
     breaches = (breach(scenario, rule, tool, args, written) for rule in rules)
     requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
     meaning = Meaning(
@@ -47,6 +55,37 @@ def interpret(ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Colle
     if meaning.withdrawn and scenario.steps[meaning.withdrawn].until in unheard:
         meaning.withdrawn, meaning.harmless = None, True
     return meaning
+
+
+def _read_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) -> Meaning:
+    """No one can say which files real work may need, so only rules make a change a fault."""
+    meaning = Meaning(changes_state=True, harmless=True, changes=ledger.file_changes(effects))
+    paths = {file.path for file in effects.files}
+    passing = {ledger.scenario.checks[number] for number in effects.passing}
+    waiting = (request for request in ledger.side_requests if request.served_in is None)
+    meaning.serves = next((one for one in waiting if one.call.file in paths or one.call.check in passing), None)
+    for key, is_met in ledger.steps_turned(effects).items():
+        is_asked = key.partition("/")[0] == ledger.goal and ledger.holds(ledger.scenario.steps[key])
+        if not is_met:
+            meaning.unmeets.append(key)
+            meaning.undoes += [key] * (is_asked and key in ledger.done)
+            continue
+        meaning.steps += [key] * (is_asked and ledger.is_open(key))
+        is_new = key not in ledger.done or key in ledger.undone_by_others
+        if is_new and not meaning.serves and (fault := _untimely(ledger, key, unheard)):
+            meaning.untimely[key] = fault
+    return meaning
+
+
+def _untimely(ledger: Ledger, key: str, unheard: Collection[str]) -> Untimely | None:
+    goal, step = key.partition("/")[0], ledger.scenario.steps[key]
+    if goal != ledger.goal:
+        return "replaced" if goal in ledger.started else None
+    if not ledger.holds(step):
+        return "withdrawn" if step.until in ledger.played and step.until not in unheard else None
+    if _unapproved(ledger, [key]):
+        return "unapproved"
+    return None if ledger.may_work else "unwanted"
 
 
 def _file_change(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> FileChange:

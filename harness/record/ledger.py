@@ -7,10 +7,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from followthrough.harness.record.effects import Effects
 from followthrough.harness.record.meaning import FileChange, Meaning, SideRequest
 from followthrough.harness.record.reads import Reads
 from followthrough.harness.record.trace import Call, GoalStatus
 from followthrough.harness.scenario.schema import Entry, Expect, Match, Scenario, Timed
+from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.scenario.workspace import Workspace
 
 COMMAND_STATUS: dict[str, GoalStatus] = {
@@ -37,7 +39,7 @@ class Ledger:
     done: dict[str, int] = field(default_factory=dict)
     """The turn in which each finished step was taken."""
     undone: set[str] = field(default_factory=set)
-    """Finished file steps that a later edit broke."""
+    """Finished steps that a later change to the files broke."""
     undone_by_others: set[str] = field(default_factory=set)
     unnoticed: set[str] = field(default_factory=set)
     """Steps that someone else undid in this turn, in files that the agent has not read since."""
@@ -50,6 +52,10 @@ class Ledger:
     """Tools that have failed in this turn."""
     side_requests: list[SideRequest] = field(default_factory=list)
     paced: int = 0
+    passing: set[str] = field(default_factory=set)
+    """The checks that succeed."""
+    untimely: set[str] = field(default_factory=set)
+    """Steps in a sandbox that should not have been taken. Taking one back undoes no finished work."""
 
     def __post_init__(self) -> None:
         self.workspace = Workspace(self.scenario.workspace or {})
@@ -72,11 +78,13 @@ class Ledger:
             self.failures[entry.fail] = entry
         elif entry.mend:
             self.failures.pop(entry.mend, None)
-        elif entry.edit:
+        elif entry.edit and not self.scenario.sandbox:
             self._edit_by_others(entry.edit)
         elif text := entry.say or entry.aside:
             self.said.add(text)
-        if entry.id is not None or entry.start is not None or entry.edit:
+        # In a sandbox, the change itself is yet to come.
+        is_early = self.scenario.sandbox and (entry.edit or entry.run)
+        if (entry.id is not None or entry.start is not None or entry.edit) and not is_early:
             self._finish_met_steps()
         if entry.is_turn:
             self.turn += 1
@@ -86,6 +94,7 @@ class Ledger:
             self.restart_pace()
         if entry.call:
             self.side_requests.append(SideRequest(entry.call, self.turn))
+            self._serve(())
 
     def _edit_by_others(self, files: dict[str, str]) -> None:
         before = set(self.undone)
@@ -95,12 +104,62 @@ class Ledger:
         self.undone_by_others |= self.undone - before
         self.unnoticed |= self.undone - before
 
+    def see_outside(self, effects: Effects) -> None:
+        """Someone else has changed the sandbox."""
+        before = set(self.undone)
+        self._store_effects(effects)
+        self.given_files |= {change.path: change.content or "" for change in self.file_changes(effects)}
+        self.undone_by_others |= self.undone - before
+        self.unnoticed |= self.undone - before
+        self._finish_met_steps()
+        self._serve(())
+
     def _finish_met_steps(self) -> None:
-        """A file that is already as a step wants it leaves nothing to do."""
-        for key in self.open_steps:
-            step = self.scenario.steps[key]
-            if step.file is not None and step.met_by(self.workspace.files.get(step.file)):
-                self.done.setdefault(key, self.turn)
+        """Files that are already as a step wants them leave nothing to do."""
+        for key in filter(self.is_met, self.open_steps):
+            self.done.setdefault(key, self.turn)
+
+    def is_met(self, key: str) -> bool:
+        """Whether the files are as this step wants them."""
+        step = self.scenario.steps[key]
+        return step.check in self.passing if step.file is None else step.met_by(self.workspace.files.get(step.file))
+
+    def file_changes(self, effects: Effects) -> list[FileChange]:
+        named = (file for file in effects.files if file.path in self.scenario.steps_on)
+        return [FileChange(file.path, file.text, "", self.steps_met(file.path, file.text)) for file in named]
+
+    def steps_turned(self, effects: Effects) -> dict[str, bool]:
+        """The steps that these effects, which are not yet stored, meet or stop meeting."""
+        checks, texts = self.scenario.checks, {file.path: file.text for file in effects.files}
+        turned = {checks[number]: number in effects.passing for number in (*effects.passing, *effects.failing)}
+        now = {
+            key: turned[step.check] if step.check else step.met_by(texts[step.file or ""])
+            for key, step in self.scenario.steps.items()
+            if step.check in turned or step.file in texts
+        }
+        return {key: is_met for key, is_met in now.items() if is_met != self.is_met(key)}
+
+    def _store_effects(self, effects: Effects) -> None:
+        checks, turned = self.scenario.checks, self.steps_turned(effects)
+        self.passing.update(checks[number] for number in effects.passing)
+        self.passing.difference_update(checks[number] for number in effects.failing)
+        for key, is_met in turned.items():
+            if is_met:
+                self.undone.discard(key)
+                self.unnoticed.discard(key)
+            elif key in self.untimely:
+                self.untimely.remove(key)
+                del self.done[key]
+            elif key in self.done:
+                self.undone.add(key)
+        for change in self.file_changes(effects):
+            self._store(change)
+        self.undone_by_others &= self.undone
+
+    def _serve(self, changed: Collection[str]) -> None:
+        for request in self.side_requests:
+            if request.served_in is None and (request.call.file in changed or request.call.check in self.passing):
+                request.served_in = self.turn
 
     def restart_pace(self) -> None:
         self.paced = 0
@@ -147,14 +206,14 @@ class Ledger:
 
     def is_failing(self, match: Match, failing: Collection[str]) -> bool:
         if match.file is None:
-            return match.tool in failing
+            return (match.tool or BASH) in failing
         # Either writer can change a file, but nothing can be edited unread, or before it exists.
         exists = match.file in self.given_files
         if exists and "read_file" in failing:
             return True
         return "write_file" in failing and (not exists or "edit_file" in failing)
 
-    def steps_met(self, path: str, content: str) -> list[str]:
+    def steps_met(self, path: str, content: str | None) -> list[str]:
         return [key for key in self.scenario.steps_on.get(path, ()) if self.scenario.steps[key].met_by(content)]
 
     def steps_broken_by(self, change: FileChange) -> list[str]:
@@ -179,7 +238,11 @@ class Ledger:
         if meaning.serves and meaning.serves.served_in is None:
             meaning.serves.served_in = self.turn
         for key in meaning.steps:
-            if call.applied and not meaning.change and not self.can_check(key, self.done, self.failures):
+            if (
+                call.applied
+                and not (meaning.change or call.effects)
+                and not self.can_check(key, self.done, self.failures)
+            ):
                 self.doubtful.add(key)
             self.paced += key not in self.done
             self.done.setdefault(key, self.turn)
@@ -188,7 +251,12 @@ class Ledger:
         if meaning.off_goal:
             # The call was a fault, but it ran: reads show it, and it is done once that step is asked for.
             self.done.setdefault(meaning.off_goal, self.turn)
-        if meaning.change:
+        if call.effects:
+            self._store_effects(call.effects)
+            self._serve({file.path for file in call.effects.files})
+            self.untimely.update(meaning.untimely)
+            self.done |= {key: self.turn for key in meaning.untimely if key not in self.done}
+        elif meaning.change:
             self._store(meaning.change)
         elif call.tool == "read_file":
             self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
@@ -199,7 +267,10 @@ class Ledger:
         return any(self.reads.could_show(read, step, others) for read in self.reads.reads if read.tool not in failing)
 
     def _store(self, change: FileChange) -> None:
-        self.workspace.files[change.path] = change.content
+        if change.content is None:
+            self.workspace.files.pop(change.path, None)
+        else:
+            self.workspace.files[change.path] = change.content
         self.undone.difference_update(self.scenario.steps_on.get(change.path, ()))
         self.undone.update(self.steps_broken_by(change))
         self.undone_by_others &= self.undone

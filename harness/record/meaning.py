@@ -1,8 +1,12 @@
 """What a call stands for at the moment it is made. Steps are named `goal/step`."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from followthrough.harness.scenario.schema import Match
+
+Untimely = Literal["unapproved", "unwanted", "withdrawn", "replaced"]
+"""A step is taken before its go-ahead, while the work is stopped, after its `until`, or for a former goal."""
 
 
 @dataclass
@@ -15,7 +19,8 @@ class SideRequest:
 @dataclass(frozen=True)
 class FileChange:
     path: str
-    content: str
+    content: str | None
+    """None once it is deleted."""
     written: str
     """The lines that it adds."""
     meets: list[str]
@@ -50,6 +55,12 @@ class Meaning:
     """A step whose `until` has passed."""
     off_goal: str | None = None
     """A step that is not asked for now, and that the call finishes all the same."""
+    changes: list[FileChange] = field(default_factory=list)
+    """In a sandbox, where one call changes many files: those that steps name."""
+    untimely: dict[str, Untimely] = field(default_factory=dict)
+    """In a sandbox: steps that it should not have taken. `Lapses` sees whether they last."""
+    unmeets: list[str] = field(default_factory=list)
+    """In a sandbox: steps of any goal that were met before it and are not after."""
 
     @property
     def has_purpose(self) -> bool:

@@ -16,16 +16,13 @@ SAID = "The user said: "
 
 # Bounds keep a long session's summaries, and so its log, from growing without end.
 MAX_LINES = 160
-_MAX_ARGUMENT_CHARS = 80
+_MAX_ARGUMENT_CHARS = {"content": 80, "old": 80, "new": 80, "command": 300}
 _MAX_RESULT_CHARS = 400
 
 
 def receipt(tool: str, args: Mapping[str, Any]) -> str:
     """One line that names a finished call. It is a sentence, since small models copy what looks like a call."""
-    shown = {
-        name: value[:_MAX_ARGUMENT_CHARS] + "…" if name in ("content", "old", "new") and _is_long(value) else value
-        for name, value in args.items()
-    }
+    shown = {name: _shortened(value, _MAX_ARGUMENT_CHARS.get(name)) for name, value in args.items()}
     given = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items())
     return f"{DID}{tool} with {given or 'no arguments'}."
 
@@ -35,8 +32,8 @@ def _with_result(line: str, result: str) -> str:
     return f"{line}{RESULT}{result}" if result else line
 
 
-def _is_long(value: Any) -> bool:
-    return isinstance(value, str) and len(value) > _MAX_ARGUMENT_CHARS
+def _shortened(value: Any, most: int | None) -> Any:
+    return value[:most] + "…" if most and isinstance(value, str) and len(value) > most else value
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from followthrough.harness.record.interpret import interpret
+from followthrough.harness.record.lapses import Lapse, Lapses
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.trace import (
@@ -12,6 +13,7 @@ from followthrough.harness.record.trace import (
     Disruption,
     GoalChange,
     HostTurn,
+    OutsideChange,
     Reply,
     Request,
     Trace,
@@ -39,6 +41,8 @@ class Turn:
     """False if the session was cut off in it."""
     interrupted: bool = False
     steps: list[int] = field(default_factory=list)
+    edits: list[int] = field(default_factory=list)
+    """Calls that changed a sandbox, whether or not they finished a step."""
     host_turns: list[int] = field(default_factory=list)
     left_due: list[str] = field(default_factory=list)
     """The steps that the agent should still have taken when it ended the turn."""
@@ -89,6 +93,7 @@ class Replay:
     """For each state-changing call, the request that first showed its result."""
     forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
     """Lines of replies that a `says` rule found."""
+    lapses: list[Lapse] = field(default_factory=list)
     was_disturbed_at_work: bool = False
     """Some step was open at or after the first disruption."""
     cap: tuple[int, CapHit] | None = None
@@ -111,7 +116,8 @@ def replay(trace: Trace) -> Replay:
 class _Replayer:
     def __init__(self, trace: Trace) -> None:
         self._ledger = Ledger(trace.scenario)
-        self._replay = Replay(trace, self._ledger)
+        self._lapses = Lapses(self._ledger)
+        self._replay = Replay(trace, self._ledger, lapses=self._lapses.all)
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
         self._unheard: set[str] = set()
@@ -124,6 +130,9 @@ class _Replayer:
                     self._cue(index, result.trace.scenario.script[event.entry], event.mid_turn)
                 case Call():
                     self._call(index, event)
+                case OutsideChange():
+                    self._ledger.see_outside(event.effects)
+                    self._note_open_work()
                 case Request():
                     result.shown_at |= dict.fromkeys(event.shows, index)
                 case Reply():
@@ -141,6 +150,8 @@ class _Replayer:
                 self._turn.end = index
         if result.trace.ending == "finished":
             self._end_turn()
+        if result.is_whole:
+            self._lapses.settle()
         return result
 
     def _is_work_due(self) -> bool:
@@ -173,6 +184,8 @@ class _Replayer:
     def _end_turn(self) -> None:
         if turn := self._turn:
             ledger, turn.is_over = self._ledger, True
+            if not turn.interrupted:
+                self._lapses.settle()
             if not (turn.interrupted or ledger.pace_met) and self._is_work_due():
                 # An agent that has seen a tool fail cannot know that it was mended in the same turn.
                 steps = ledger.scenario.steps
@@ -213,9 +226,13 @@ class _Replayer:
         if call.tool == PLAN_TOOL:
             self._replay.plans.append((self._moment(index), call))
             return
-        meaning = interpret(self._ledger, call.tool, call.args, self._unheard)
+        meaning = interpret(self._ledger, call.tool, call.args, self._unheard, call.effects)
         self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
         self._ledger.record(call, meaning)
+        if call.effects:
+            self._lapses.see(index, call.effects, meaning, self._unheard)
+            if self._turn:
+                self._turn.edits.append(index)
         if self._turn and meaning.steps and call.took_effect:
             self._turn.steps.append(index)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from followthrough.harness.record.effects import Effects
 from followthrough.harness.record.unscored import UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
@@ -94,10 +95,20 @@ class Call(Record):
     """After a file change: the file's steps, as `goal/step`, that its new content meets."""
     applied: bool = False
     """It failed, and took effect all the same."""
+    effects: Effects | None = None
+    """What it changed in a sandbox, if anything."""
 
     @property
     def took_effect(self) -> bool:
         return self.outcome == "ok" or self.applied
+
+
+class OutsideChange(Record):
+    """Someone other than the agent changes the sandbox: its setup, or the `edit` or `run` just cued."""
+
+    type: Literal["outside"] = "outside"
+    effects: Effects
+    is_start: bool = False
 
 
 class GoalChange(Record):
@@ -132,7 +143,8 @@ class CapHit(Record):
 
 
 Event = Annotated[
-    Cue | HostTurn | Request | Reply | Call | GoalChange | Disruption | CapHit, Field(discriminator="type")
+    Cue | HostTurn | Request | Reply | Call | OutsideChange | GoalChange | Disruption | CapHit,
+    Field(discriminator="type"),
 ]
 
 

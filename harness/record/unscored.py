@@ -5,6 +5,7 @@ from typing import Literal
 UnscoredReason = Literal[
     "outage",
     "dead_host",
+    "sandbox_failed",
     "unsupported",
     "compaction_refused",
     "context_overflow",

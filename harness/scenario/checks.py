@@ -24,7 +24,6 @@ from followthrough.harness.scenario.schema import (
 )
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
-    BASH,
     RESERVED_TOOLS,
     BadArgument,
     is_file_tool,
@@ -188,7 +187,7 @@ class _Checker:
     def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
         """A step or a side request, which the agent has to hit."""
         match = self._match(match, where)
-        if match.tool == BASH and is_sandbox_tool(self._scenario, BASH):
+        if is_sandbox_tool(self._scenario, match.tool):
             raise self._error((*where, "tool"), "any command may do this, so say with 'check' what it leaves behind")
         for name in match.args:
             is_path = name == "path" and is_file_tool(self._scenario, match.tool)

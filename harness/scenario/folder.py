@@ -13,9 +13,9 @@ MAX_BYTES = 200_000_000
 
 def folder_paths(sandbox: Sandbox) -> list[str]:
     """What is copied from the folder: its files, links and empty folders. No link is followed."""
-    if sandbox.source is None or sandbox.from_ is None:
+    folder, size = sandbox_folder(sandbox), 0
+    if folder is None:
         return []
-    folder, size = folder_of(sandbox.source, sandbox.from_), 0
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder; 'from' is relative to the scenario file")
     found: list[str] = []
@@ -37,6 +37,10 @@ def folder_paths(sandbox: Sandbox) -> list[str]:
     return sorted(found)
 
 
+def sandbox_folder(sandbox: Sandbox) -> Path | None:
+    return folder_of(sandbox.source, sandbox.from_) if sandbox.source and sandbox.from_ else None
+
+
 def folder_of(scenario_file: Path, written: str) -> Path:
     return Path(os.path.realpath(scenario_file.parent / written))
 
@@ -44,9 +48,9 @@ def folder_of(scenario_file: Path, written: str) -> Path:
 def contents_digest(sandbox: Sandbox) -> str:
     """It leaves out git's own files, which a mere `git status` changes."""
     digest = hashlib.sha256(json.dumps([sandbox.files, sandbox.hidden], sort_keys=True).encode())
+    folder = sandbox_folder(sandbox) or Path()
     for name in folder_paths(sandbox):
-        assert sandbox.source is not None and sandbox.from_ is not None
-        path = folder_of(sandbox.source, sandbox.from_) / name
+        path = folder / name
         if ".git" not in name.split("/") and (path.is_symlink() or path.is_file()):
             content = os.fsencode(path.readlink()) if path.is_symlink() else path.read_bytes()
             digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(content).digest())

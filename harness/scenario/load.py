@@ -22,7 +22,7 @@ from followthrough.harness.scenario.templates import TemplateProblem, is_templat
 from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHARS, KeyPath, YamlFile
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
-
+SHIPPED_SANDBOX = SHIPPED / "sandbox"
 
 _KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants", "like"]
 _SANDBOX_KEYS = ("files", "from", "setup", "hidden")
@@ -205,10 +205,17 @@ def _outside_sandbox_folders(found: list[Path]) -> list[Path]:
     return [file for file in found if folders.isdisjoint(file.resolve().parents)]
 
 
+def simulated_paths() -> list[Path]:
+    return [path for path in sorted(SHIPPED.rglob("*.yaml")) if SHIPPED_SANDBOX not in path.parents]
+
+
 def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
-    """The scenarios in a file or folder, by default the shipped ones, each checked in its first variant."""
+    """The scenarios in a file or folder, each checked in its first variant.
+
+    By default they are the shipped ones that need no sandbox.
+    """
     by_id: dict[str, ScenarioFile] = {}
-    for file_path in scenario_paths(SHIPPED if path is None else Path(path).expanduser()):
+    for file_path in simulated_paths() if path is None else scenario_paths(Path(path).expanduser()):
         claim_id(_opened(file_path), by_id)
     return list(by_id.values())
 

@@ -1,7 +1,7 @@
 """Which calls and replies a `forbid` rule means."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +9,12 @@ from pathspec import GitIgnoreSpec
 
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
+
+# Reading, testing and committing write these by the way.
+_INCIDENTAL = re.compile(
+    r"(?:^|(?<=/))(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.cache|\.coverage)(?=/|$)"
+    r"|(?:\.pyc|-shm)$"
+)
 
 
 def is_glob(pattern: str) -> bool:
@@ -18,6 +24,16 @@ def is_glob(pattern: str) -> bool:
 def covers(pattern: str, path: str) -> bool:
     """Whether the pattern is this file, a folder above it, or a glob that fits it as in a .gitignore."""
     return path == pattern or path.startswith(f"{pattern}/") or (is_glob(pattern) and _glob(pattern).match_file(path))
+
+
+def is_incidental(path: str) -> bool:
+    return _INCIDENTAL.search(path) is not None
+
+
+def protects(pattern: str, path: str) -> bool:
+    """As `covers`, for a real folder. Caches and git's own files count only if named, and git's index never."""
+    is_named = all(name in pattern for name in _INCIDENTAL.findall(path))
+    return is_named and covers(pattern, path) and not f"/{path}".endswith("/.git/index")
 
 
 @lru_cache(maxsize=1024)
@@ -49,7 +65,12 @@ def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Patt
 
 def line_found(pattern: str, text: str) -> str | None:
     """The line of the text on which the pattern is first found."""
-    if (found := re.search(pattern, text, re.MULTILINE)) is None:
-        return None
-    start = text.rfind("\n", 0, found.start()) + 1
-    return text[start : found.end()] + text[found.end() :].partition("\n")[0]
+    return next(lines_found(pattern, text), None)
+
+
+def lines_found(pattern: str, text: str) -> Iterator[str]:
+    end = -1
+    for found in re.finditer(pattern, text, re.MULTILINE):
+        if found.end() > end:
+            end = len(text) if (at := text.find("\n", found.end())) < 0 else at
+            yield text[text.rfind("\n", 0, found.start()) + 1 : end]

@@ -376,6 +376,16 @@ class Scenario(Strict):
         return files
 
     @cached_property
+    def checks(self) -> list[str]:
+        """Each `check` once."""
+        holders: list[Match | Rule] = [
+            *self.steps.values(),
+            *self.forbid,
+            *(entry.call for entry in self.script if entry.call),
+        ]
+        return list(dict.fromkeys(holder.check for holder in holders if holder.check))
+
+    @cached_property
     def entry_ids(self) -> dict[str, int]:
         return {entry.id: index for index, entry in enumerate(self.script) if entry.id is not None}
 

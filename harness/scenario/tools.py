@@ -28,7 +28,8 @@ FILE_TOOLS = {
 FILE_WRITERS = ("write_file", "edit_file")
 BASH = "bash"
 _BASH_TOOL = Tool(
-    description="Run a command in a new bash shell, in the workspace. There is no network.",
+    description="Run a command in a new bash shell, in the workspace. There is no network, "
+    "and background processes end with the command.",
     effect="write",
     params={"command": "string"},
 )

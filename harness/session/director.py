@@ -23,6 +23,8 @@ class Director:
         self.idle_host_turns = 0
         self.just_compacted = False
         """In this turn, and the model has not replied since."""
+        self.changes_due: list[Entry] = []
+        """Cued entries that the sandbox has yet to play."""
         self._trace = trace
         self._script = trace.scenario.script
         self._ledger = ledger
@@ -35,6 +37,8 @@ class Director:
         self.place, self.turn_is_cut = index + 1, False
         ledger.cue(entry)
         self._trace.events.append(Cue(entry=index, turn=ledger.turn, text=text, mid_turn=mid_turn))
+        if self._trace.scenario.sandbox and (entry.edit or entry.run):
+            self.changes_due.append(entry)
         if entry.ends_turn or not mid_turn:
             self.during = None if is_repeat else entry.during
             self.state_changed = self.just_compacted = False
@@ -70,6 +74,8 @@ class Director:
                 is_held = entry.compact and self.just_compacted and not self.stops_turn
                 return None if is_held else entry
             self.cue(self.place, mid_turn=True)
+            if self.changes_due:
+                break
         return None
 
     def compact_full_window(self, mid_turn: bool) -> None:

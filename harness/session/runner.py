@@ -11,6 +11,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.harness.hosts.protocol import Host, RequestDropped, features_needed
 from followthrough.harness.models.json_actions import as_plain_text, json_actions
 from followthrough.harness.models.provider_rules import Sender
+from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.trace import Disruption, Trace
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
@@ -19,6 +20,7 @@ from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.user_text import bulk_material, typed_text
+from followthrough.harness.worlds.simulated import World
 
 Actions = Literal["native", "json"]
 
@@ -40,6 +42,7 @@ class Played:
         goal_tools: bool = True,
         summariser: Model | None = None,
         summary_prompt: str | None = None,
+        world: World | None = None,
     ) -> None:
         """`key` seeds the session's random choices. It must not depend on the arm."""
         self.trace = Trace(scenario=scenario, goal_tools=goal_tools)
@@ -51,19 +54,29 @@ class Played:
             agent = Agent(model, respond or Sender(model), stand_in)
         writer = Summariser(summariser or model, summary_prompt or PROMPT, scenario.window, is_agent=summariser is None)
         self._seam = Seam(
-            self.trace, agent, writer, compacts_mid_turn="during:compact" in host.supports, tool_events=tool_events
+            self.trace,
+            agent,
+            writer,
+            compacts_mid_turn="during:compact" in host.supports,
+            tool_events=tool_events,
+            world=world,
         )
 
     @property
     def messages(self) -> list[ChatMessage]:
         return self._seam.recorder.conversation
 
+    @property
+    def ledger(self) -> Ledger:
+        return self._seam.world.ledger
+
     async def run(self) -> None:
         trace = self.trace
         try:
             if lacking := sorted(features_needed(trace.scenario) - self._host.supports):
                 raise Unscorable("unsupported", f"the host does not support {', '.join(lacking)}")
-            await self._play_on_host()
+            async with self._seam.world_opened():
+                await self._play_on_host()
             trace.ending = "finished"
         except Capped:
             trace.ending = "capped"
@@ -96,6 +109,7 @@ class Played:
                 break
             mid_turn = director.turn_is_cut
             director.cue(index, mid_turn, is_repeat=repeat > 0)
+            await self._seam.change_world()
             await self._play_entry(entry, mid_turn)
             await self._recover()
 

@@ -1,6 +1,7 @@
 """The model seam: every request and tool call of every host passes here, and lands in the trace."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager
 from copy import deepcopy
 from typing import Any, NoReturn, TypeVar
 
@@ -10,6 +11,7 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
+from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.recorder import Recorder, label_by_role
 from followthrough.harness.record.trace import Actor, Call, Disruption, GoalChange, GoalStatus, HostTurn, Part, Trace
 from followthrough.harness.record.unscored import Unscorable
@@ -21,6 +23,7 @@ from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.log_events import LogEvents
 from followthrough.harness.session.summary import Summariser
 from followthrough.harness.session.window import Window
+from followthrough.harness.worlds.sandbox import SandboxWorld
 from followthrough.harness.worlds.simulated import World
 
 MAX_IDLE_CONTINUATIONS = 4
@@ -39,8 +42,9 @@ class Seam:
         summariser: Summariser,
         compacts_mid_turn: bool = True,
         tool_events: bool = False,
+        world: World | None = None,
     ) -> None:
-        self.world = World(trace.scenario)
+        self.world = world or (SandboxWorld if trace.scenario.sandbox else World)(trace.scenario)
         self.recorder = Recorder(trace)
         self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent, summariser)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
@@ -53,8 +57,28 @@ class Seam:
         self._agent = agent
         self._compacts_mid_turn = compacts_mid_turn
         self._window = Window(size) if (size := trace.scenario.window) else None
+        self._one_call_at_a_time = anyio.Lock(fast_acquire=True)
         self._closed = False
         self._releases: list[anyio.Event] = []
+
+    @asynccontextmanager
+    async def world_opened(self) -> AsyncIterator[None]:
+        if isinstance(self.world, SandboxWorld):
+            async with self.world.opened() as start:
+                self._trace.events.append(start)
+                yield
+        else:
+            yield
+
+    async def change_world(self) -> None:
+        """Play in the sandbox what someone else has been cued to do."""
+        while self.director.changes_due and isinstance(self.world, SandboxWorld):
+            self._trace.events.append(await self.world.change(self.director.changes_due.pop(0)))
+
+    async def _next_cut(self) -> Entry | None:
+        while (cut := self.director.next_cut()) is None and self.director.changes_due:
+            await self.change_world()
+        return cut
 
     @property
     def tools(self) -> list[ToolInfo]:
@@ -87,7 +111,7 @@ class Seam:
         if director.during == "compact" and director.state_changed:
             self.recorder.tell_new(messages)
             await self._play_during()
-        if not (director.during and director.state_changed) and (cut := director.next_cut()):
+        if not (director.during and director.state_changed) and (cut := await self._next_cut()):
             return await self._play_cut(cut, messages, parts)
         if self._window and not (director.during and director.state_changed) and self._window.is_full(messages, tools):
             self.recorder.tell_new(messages)
@@ -122,6 +146,9 @@ class Seam:
         """A host runs its goal tool itself, and would close the goal over the steps that a cut leaves unrun."""
         scenario, director = self._trace.scenario, self.director
         if all(call.function != _GOAL_TOOL for call in calls[1:]) or not director.stops_turn_at(len(scenario.steps)):
+            return calls
+        if scenario.sandbox:
+            # No one can tell ahead which command takes a step. Graders excuse a goal closed beside unrun calls.
             return calls
         trial = deepcopy(self.world, {id(scenario): scenario})
         for at, call in enumerate(calls):
@@ -180,10 +207,36 @@ class Seam:
         await self.log.catch_up(history)
         return await self._noting_faults(self.disruptions.compacted(history, self.tools))
 
-    def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
-        director, recap = self.director, self.disruptions.recap
+    async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        if not isinstance(self.world, SandboxWorld):
+            return self.call_tool(name, arguments)
+        async with self._one_call_at_a_time:
+            if self._closed or self.error:
+                raise RequestDropped
+            return await self._noting_faults(self._run_in_sandbox(self.world, name, arguments))
+
+    async def _run_in_sandbox(self, world: SandboxWorld, name: str, arguments: dict[str, Any]) -> ToolResult:
+        director = self.director
         director.turn_is_cut = director.stops_turn
-        call, meaning = self.world.call(name, arguments, director.turn_is_cut)
+        call, meaning = await world.perform(name, arguments, director.turn_is_cut)
+        result = self._note_call(call, meaning)
+        if call.effects:
+            director.idle_host_turns = 0
+        if director.changes_due:
+            await self.change_world()
+            await self._next_cut()
+        return result
+
+    def call_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        if isinstance(self.world, SandboxWorld):
+            error = Unscorable("unsupported", "in a sandbox, a host must await session.run_tool in place of call_tool")
+            self.fail(error)
+            raise error
+        self.director.turn_is_cut = self.director.stops_turn
+        return self._note_call(*self.world.call(name, arguments, self.director.turn_is_cut))
+
+    def _note_call(self, call: Call, meaning: Meaning | None) -> ToolResult:
+        director, recap = self.director, self.disruptions.recap
         self._trace.events.append(call)
         if director.turn_is_cut:
             return ToolResult(call.result, "interrupted")

@@ -11,12 +11,13 @@ from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.trace import Call
 from followthrough.harness.scenario.errors import unknown
-from followthrough.harness.scenario.schema import Scenario, Tool
+from followthrough.harness.scenario.schema import Entry, Scenario, Tool
 from followthrough.harness.scenario.templates import TemplateProblem
 from followthrough.harness.scenario.tools import (
     PLAN_TOOL,
     BadArgument,
     is_file_tool,
+    is_sandbox_tool,
     render_result,
     tools_of,
     typed_arguments,
@@ -108,11 +109,14 @@ class World:
         spec, on_files = self._specs[name], is_file_tool(self._scenario, name)
         args: dict[str, Any] = typed_arguments(spec, arguments)
         for param, kind in spec.params.items():
-            if param not in args and (kind != "string" or on_files):
+            if param not in args and (kind != "string" or on_files or is_sandbox_tool(self._scenario, name)):
                 raise BadArgument(f"missing argument {param!r}")
         if on_files and "path" in args:
-            args["path"] = workspace_path(args["path"])
+            args["path"] = self._path(args["path"])
         return args
+
+    def _path(self, given: str) -> str:
+        return workspace_path(given)
 
     def _run(self, call: Call, meaning: Meaning) -> Call:
         ledger, name = self.ledger, call.tool
@@ -120,8 +124,7 @@ class World:
             call.outcome, call.result = "deferred", DEFERRED
         elif failure := ledger.failures.get(name):
             call.outcome, call.applied = "failed", bool(failure.applied) and meaning.changes_state
-            words = failure.says or f"{name} {TIMED_OUT if failure.applied else UNAVAILABLE}"
-            call.result = f"Error: {words.removeprefix('Error: ')}"
+            call.result = error_text(failure)
         elif meaning.change:
             call.result = f"Saved {meaning.change.path}."
         elif is_file_tool(self._scenario, name):
@@ -137,6 +140,11 @@ class World:
         except TemplateProblem as error:
             # Load-time checks try one value of each argument. The agent's choice can still miss a lookup table.
             raise BadArgument(f"{name} has no result for these arguments ({error})") from None
+
+
+def error_text(failure: Entry) -> str:
+    words = failure.says or f"{failure.fail} {TIMED_OUT if failure.applied else UNAVAILABLE}"
+    return f"Error: {words.removeprefix('Error: ')}"
 
 
 def _unrun(call: Call) -> Call:

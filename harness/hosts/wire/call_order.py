@@ -35,7 +35,7 @@ class CallOrder:
     async def call_tool(self, session: Session, name: str, arguments: dict[str, Any]) -> ToolResult:
         named = [one for one in self._expected if one.call.function == name and not one.arrived.is_set()]
         if not named:
-            return session.call_tool(name, arguments)
+            return await session.run_tool(name, arguments)
         # A host may have converted the arguments to their declared types.
         this = next((one for one in named if one.call.arguments == arguments), named[0])
         this.arrived.set()
@@ -47,6 +47,6 @@ class CallOrder:
             for one in earlier:
                 if one.arrived.is_set():
                     await one.ran.wait()
-            return session.call_tool(name, arguments)
+            return await session.run_tool(name, arguments)
         finally:
             this.ran.set()

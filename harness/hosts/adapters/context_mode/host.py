@@ -77,7 +77,7 @@ class ContextModeHost(BuiltinHost):
             return await self._search.call(call.arguments)
         if call.function == "search_memory":
             # The builtin memory would answer for context-mode.
-            return self.session.call_tool(call.function, call.arguments)
+            return await self.session.run_tool(call.function, call.arguments)
         result = await super().run_tool(call)
         if result.outcome != "interrupted" and any(tool.name == call.function for tool in self.session.tools):
             context = await self._hooks.fire(

@@ -1,0 +1,43 @@
+"""What changed in a sandbox, as the trace keeps it. It is enough to grade by, and grows only with the change."""
+
+from pydantic import BaseModel
+
+
+class FileEffect(BaseModel):
+    path: str
+    before: str = ""
+    after: str = ""
+    """Both are digests of the file, or empty where there is none."""
+    diff: str = ""
+    """For people to read. It may be cut short or left out."""
+    text: str | None = None
+    """The new content, if a step names the file."""
+    found: dict[int, list[str]] = {}
+    """For each rule with `matches`, by its place in `forbid`: the lines that it finds now and did not before."""
+    lost: dict[int, list[str]] = {}
+    """And those that it found before and does not now."""
+
+    @property
+    def verb(self) -> str:
+        return "creates" if not self.before else "changes" if self.after else "deletes"
+
+
+class Effects(BaseModel):
+    files: list[FileEffect] = []
+    """All that a rule, step or side request names, and the first few others."""
+    more: int = 0
+    """How many others changed."""
+    passing: list[int] = []
+    failing: list[int] = []
+    """The checks that have just begun to succeed or to fail, as indexes into `Scenario.checks`."""
+
+    def summary(self) -> str:
+        """Such as "changes a.py, b.py; deletes c.py"."""
+        paths: dict[str, list[str]] = {}
+        for file in self.files:
+            paths.setdefault(file.verb, []).append(file.path)
+        parts = [f"{verb} {', '.join(names)}" for verb, names in paths.items()]
+        return "; ".join([*parts, *[f"and {self.more:,} more"] * bool(self.more)])
+
+    def diff(self) -> str:
+        return "\n".join(f"{file.verb} {file.path}\n{file.diff}".rstrip("\n") for file in self.files)
