@@ -21,7 +21,7 @@ from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.log_events import LogEvents
-from followthrough.harness.session.summary import Summariser
+from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.window import Window
 from followthrough.harness.worlds.sandbox import SandboxWorld
 from followthrough.harness.worlds.simulated import World
@@ -39,13 +39,14 @@ class Seam:
         self,
         trace: Trace,
         agent: Agent,
-        summariser: Summariser,
+        summariser: Summariser | None = None,
         compacts_mid_turn: bool = True,
         tool_events: bool = False,
         world: World | None = None,
     ) -> None:
         self.world = world or (SandboxWorld if trace.scenario.sandbox else World)(trace.scenario)
         self.recorder = Recorder(trace)
+        summariser = summariser or Summariser(agent.model, PROMPT, trace.scenario.window, is_agent=True)
         self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent, summariser)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
         self.log = LogEvents(trace, tool_events)
