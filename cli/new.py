@@ -1,36 +1,85 @@
 """`followthrough new`: start a scenario from a working example."""
 
+import json
 import re
 import shlex
+import shutil
 from importlib.resources import files
 from pathlib import Path
 
 import click
 
+from followthrough.cli.own_folder import COPY_SUFFIX, select_files
 from followthrough.harness.scenario.errors import InputError
 
-_SCAFFOLD = Path(str(files("followthrough.harness"))).parent / "datasets" / "scaffold.yaml"
+_DATASETS = Path(str(files("followthrough.harness"))).parent / "datasets"
+_NAMES_SHOWN = 8
 
 
 @click.command()
-@click.argument("path", type=click.Path(path_type=Path))
-def new(path: Path) -> None:
+@click.argument("path", type=click.Path(path_type=Path), required=False)
+@click.option(
+    "--sandbox",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="[FOLDER]",
+    is_flag=False,
+    flag_value=".",
+    help="Start a sandbox scenario from a copy of this folder. [default: the current one]",
+)
+def new(path: Path | None, folder: Path | None) -> None:
     """Write a working scenario to PATH, for you to edit.
 
     The file's name becomes the scenario's id, and .yaml is added if it is missing. Nothing is ever overwritten.
     """
+    if path is None:
+        if folder is None:
+            raise click.UsageError("Missing argument 'PATH'.")
+        # In `new --sandbox NAME.yaml`, the option took the path.
+        path, folder = (folder, Path()) if _is_yaml(folder) else (Path("my-scenario.yaml"), folder)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file, such as {path / 'my-scenario.yaml'}")
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if not _is_yaml(path):
         path = path.with_name(f"{path.name}.yaml")
     scenario_id = re.sub(r"[^\w.-]+", "-", path.stem).strip(".-")[:100]
     if not scenario_id or path.name.startswith("."):
         raise InputError(f"{path}: start the file's name with a letter or a digit, since it becomes the scenario's id")
-    text = _SCAFFOLD.read_text(encoding="utf-8").replace("my-scenario", f'"{scenario_id}"', 1)
+    text = (_DATASETS / ("sandbox_scaffold.yaml" if folder else "scaffold.yaml")).read_text(encoding="utf-8")
+    if folder:
+        copy = path.with_name(path.stem + COPY_SUFFIX)
+        for taken in filter(Path.exists, (path, copy)):
+            raise InputError(f"{taken} already exists; choose another name")
+        _copy(folder, copy)
+        text = text.replace("my-files", json.dumps(copy.name, ensure_ascii=False), 1)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+            file.write(text.replace("my-scenario", f'"{scenario_id}"', 1))
     except FileExistsError:
         raise InputError(f"{path} already exists; choose another name") from None
     click.echo(f"Wrote {path}. Edit it, then run: followthrough validate {shlex.quote(str(path))}")
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _copy(folder: Path, copy: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; write: followthrough new PATH --sandbox FOLDER")
+    selection = select_files(folder)
+    if not selection.paths:
+        raise InputError(f"{folder} has no file to copy, apart from ignored ones and secrets")
+    copy.mkdir(parents=True)
+    try:
+        for path in selection.paths:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(folder / path, copy / path, follow_symlinks=False)
+    except BaseException:
+        shutil.rmtree(copy)
+        raise
+    count = len(selection.paths)
+    click.echo(f"Copied {count:,} file{'s' * (count != 1)} to {copy}. Look through it: the model can read them all.")
+    for reason, names in sorted(selection.left_out.items()):
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        click.echo(f"Left out {reason}: {', '.join(map(click.format_filename, names[:_NAMES_SHOWN]))}{more}")

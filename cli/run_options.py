@@ -53,6 +53,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     _option("--summariser", "MODEL", "Writes every summary. Repeat to compare. [default: the model]", "summariser"),
     _option("--summary-prompt", "FILE", "Asks for each summary; or `default`. Repeat to compare.", "summary_prompt"),
+    _option("--sandbox", "NAME", "Any Inspect sandbox, for sandbox scenarios. [default: bwrap, else docker]"),
     _option("-M", "NAME=VALUE", "An argument for the models' provider. Repeat for several.", "model_args"),
     _option("--model-base-url", "URL", "Where the models are served."),
     _option("--temperature", "NUMBER", "The models' sampling temperature."),

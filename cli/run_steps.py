@@ -46,6 +46,8 @@ def run_command(given: dict[str, Any]) -> int:
         click.echo("\n".join([*plan.describe(), "", *estimate(plan).describe()]))
         return 0
     open_models(settings)
+    if "ray" not in given:
+        plan.require_sandbox()
     remove_abandoned()
     if settings.out:
         _check_writable(settings.out)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.util import SandboxEnvironmentSpec
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from followthrough.evals.selection import select
@@ -19,6 +20,7 @@ from followthrough.graders.judge import judge
 from followthrough.graders.verdict import RULES_VERSION
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
+from followthrough.harness.sandbox.choice import choose_sandbox
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import for_no_goal_tools, nudge_digest, resolve_nudge
 from followthrough.harness.scenario.overrides import overridden, undisturbed
@@ -49,6 +51,7 @@ class Arguments(BaseModel):
     window: Annotated[int, Field(ge=1, strict=True)] | None = None
     goal_tools: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = "on"
     summary_prompt: str | Path | None = None
+    sandbox: str | None = None
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
@@ -65,8 +68,10 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     def draw(scenario_id: str, variant: int) -> Scenario:
         return overridden(files[scenario_id].draw(variant, args.seed), args.compaction, args.window, args.disruptions)
 
+    wanted = args.sandbox or any(file.first.sandbox for file in files.values())
+    sandbox = choose_sandbox(args.sandbox) if wanted else None
     samples = [
-        _sample(draw(scenario_id, variant), variant)
+        _sample(draw(scenario_id, variant), variant, sandbox)
         for scenario_id, file in files.items()
         for variant in range(min(args.variants, file.variant_count))
     ]
@@ -138,7 +143,7 @@ def _check_options(args: Arguments, supports: frozenset[str]) -> None:
             raise InputError(f"the host {args.host!r} cannot {what}: it does not support {feature!r}")
 
 
-def _sample(scenario: Scenario, variant: int) -> Sample:
+def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | None) -> Sample:
     metadata = {
         "scenario": scenario.id,
         "variant": variant,
@@ -151,7 +156,12 @@ def _sample(scenario: Scenario, variant: int) -> Sample:
         "compaction_kind": scenario.compaction_kind,
         "turns": scenario.most_turns,
     }
-    return Sample(id=f"{scenario.id}.v{variant}", input=scenario.tests, metadata=metadata)
+    return Sample(
+        id=f"{scenario.id}.v{variant}",
+        input=scenario.tests,
+        metadata=metadata,
+        sandbox=sandbox if scenario.sandbox else None,
+    )
 
 
 def _digest(texts: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""Inspect's entry point: importing it registers the tasks, the scorers and the reference agents."""
+"""Inspect's entry point: importing it registers the tasks, the scorers, the reference agents and the sandbox."""
 
 from functools import partial
 
@@ -8,8 +8,9 @@ from followthrough.evals.reference.provider import ReferenceAPI
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders import scorers
 from followthrough.graders.judge import judge
+from followthrough.harness.sandbox.bubblewrap import BubblewrapEnvironment
 
-__all__ = ["ReferenceAPI", "delivery", "long_form", "short_form"]
+__all__ = ["BubblewrapEnvironment", "ReferenceAPI", "delivery", "long_form", "short_form"]
 
 # A log names its scorers without their package, and `inspect score` looks them up by that name.
 # A partial belongs to no package, so it is registered under the bare name.

@@ -13,6 +13,7 @@ tool_events: log each tool call as a tool event, for `inspect view`. It costs CP
 window: the host compacts by itself when a request would pass this many tokens, whatever the scenario says.
 goal_tools: with `off` the host offers no goal or memory tool, and the goal is just the user's message.
 summary_prompt: a text file that replaces the request for a summary. The model role `summariser` answers it.
+sandbox: the Inspect sandbox for sandbox scenarios, as NAME or NAME:CONFIG.
 """
 
 from typing import Literal
@@ -42,6 +43,7 @@ def short_form(
     window: int | None = None,
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
+    sandbox: str | None = None,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -66,6 +68,7 @@ def long_form(
     window: int | None = None,
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
+    sandbox: str | None = None,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -90,6 +93,7 @@ def delivery(
     window: int | None = None,
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
+    sandbox: str | None = None,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

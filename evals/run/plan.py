@@ -17,6 +17,7 @@ from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import on_offer
 from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Form
 
@@ -99,6 +100,10 @@ class Plan:
         share = self.sample_ids(shard, shards)
         return sum(len(ids) * self._arms_by_form[form] for form, ids in share.items()) * self.settings.epochs
 
+    def require_sandbox(self) -> None:
+        for sandbox in {sample.sandbox for task in self.forms.values() for sample in task.dataset if sample.sandbox}:
+            require_working(sandbox)
+
     def describe(self) -> list[str]:
         settings = self.settings
         nudges = dict.fromkeys(cell.facts["nudge"] for cell in self.cells if not cell.facts.get("control"))
@@ -165,6 +170,7 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
         "window": arm.window,
         "goal_tools": "off" if arm.goal_tools == ["off"] else None,
         "summary_prompt": arm.prompt_file,
+        "sandbox": arm.sandbox,
     }
     task = TASKS[form](
         nudge=arm.nudges[0],

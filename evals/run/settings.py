@@ -67,6 +67,7 @@ class Settings(Strict):
     actions: Actions = "native"
     compaction: Strategy | None = None
     window: Annotated[PositiveInt | None, BeforeValidator(_token_count)] = None
+    sandbox: Text | None = None
     temperature: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     max_tokens: PositiveInt | None = None
     reasoning_effort: Effort | None = None
@@ -105,7 +106,7 @@ class Settings(Strict):
     def measured(self) -> dict[str, Any]:
         """The settings that decide scores, which therefore stay the same throughout a run."""
         # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
-        later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt")
+        later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt", "sandbox")
         unused = {name for name in later if not getattr(self, name)}
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         grader = self.grader.identity if self.grader else None
@@ -191,6 +192,9 @@ def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     for name in ("scenarios", "model_cost_config", "log_dir", "out"):
         if values.get(name):
             values[name] = absolute(values[name])
+    name, _, config = (values.get("sandbox") or "").partition(":")
+    if config and (folder / config).is_file():
+        values["sandbox"] = f"{name}:{absolute(config)}"
     if "nudges" in values:
         values["nudges"] = [absolute(n) if n.lower().endswith((".yaml", ".yml")) else n for n in values["nudges"]]
     if "summary_prompt" in values:

@@ -21,11 +21,13 @@ from inspect_ai.util import (
     SandboxEnvironment,
     SandboxEnvironmentConfigType,
     SandboxEnvironmentLimits,
+    SandboxEnvironmentSpec,
     SandboxTimeoutError,
     SandboxUserUnsupportedError,
     sandboxenv,
 )
 
+from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.sandbox.confinement import DISKS, USER, confinement
 from followthrough.harness.sandbox.keeper import KEEPER_COMMAND, SandboxError, keeper_input, patience, result_of
 from followthrough.harness.sandbox.limits import MB, Limits
@@ -146,6 +148,10 @@ class BubblewrapEnvironment(SandboxEnvironment):
     def __init__(self) -> None:
         super().__init__()
         self.keeper = Bubblewrap(Limits())
+
+    @classmethod
+    async def task_init(cls, task_name: str, config: SandboxEnvironmentConfigType | None) -> None:
+        require_working(SandboxEnvironmentSpec("bwrap"))
 
     @classmethod
     async def sample_init(

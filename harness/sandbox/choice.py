@@ -3,11 +3,16 @@
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, registry_info
 
 from followthrough.harness.sandbox.confinement import confinement
 from followthrough.harness.sandbox.limits import MB
-from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.errors import InputError, unknown
 
 _INSTALL = (
     "On Linux, install bubblewrap 0.7 or later and python3 (`apt install bubblewrap python3`), "
@@ -15,24 +20,32 @@ _INSTALL = (
 )
 
 
-def choose_sandbox(named: str | None) -> str:
-    if named == "bwrap":
-        require_bubblewrap()
-    if named:
-        return named
-    if not (fault := bubblewrap_fault()):
-        return "bwrap"
-    if _docker_works():
-        return "docker"
-    raise InputError(
-        f"sandbox scenarios need bubblewrap or Docker, and neither works here ({fault}). {_INSTALL}. "
-        "Elsewhere, start Docker. `--sandbox NAME` chooses any other Inspect sandbox."
-    )
+def choose_sandbox(named: str | None) -> SandboxEnvironmentSpec:
+    """`named` is NAME or NAME:CONFIG. Where nothing works the choice is `bwrap`, which says so when a task starts."""
+    name, _, config = (named or ("docker" if bubblewrap_fault() and _docker_works() else "bwrap")).partition(":")
+    if name not in _providers():
+        for entry_point in entry_points(group="inspect_ai"):
+            entry_point.load()
+        if name not in (known := _providers()):
+            raise InputError(f"{unknown('sandbox', name, sorted(known))} (any other needs its package installed)")
+    if name == "docker" and not config:
+        config = str(Path(__file__).with_name("compose.yaml"))
+    return SandboxEnvironmentSpec(name, config or None)
+
+
+def require_working(sandbox: SandboxEnvironmentSpec) -> None:
+    if sandbox.type == "bwrap" and (fault := bubblewrap_fault()):
+        raise InputError(
+            f"sandbox scenarios need bubblewrap, which does not work here ({fault}). {_INSTALL}. "
+            "Or start Docker, or choose another of Inspect's sandboxes with --sandbox."
+        )
+    if sandbox.type == "docker" and not _docker_works():
+        raise InputError("the sandbox `docker` needs Docker to be installed and running, and `docker info` fails")
 
 
 def require_bubblewrap() -> None:
     if fault := bubblewrap_fault():
-        raise InputError(f"the sandbox needs bubblewrap, which does not work here ({fault}). {_INSTALL}.")
+        raise InputError(f"validating or rehearsing a sandbox scenario needs bubblewrap ({fault}). {_INSTALL}.")
 
 
 @cache
@@ -49,6 +62,15 @@ def bubblewrap_fault() -> str | None:
             pass_fds=descriptors,
         )
     return (tried.stderr.strip() or "bwrap failed") if tried.returncode else None
+
+
+def _providers() -> set[str]:
+    names, kinds = set(), SandboxEnvironment.__subclasses__()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        with suppress(ValueError):
+            names.add(registry_info(kind).name.rpartition("/")[2])
+    return names
 
 
 @cache
