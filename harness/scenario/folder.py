@@ -7,8 +7,8 @@ from pathlib import Path
 
 from followthrough.harness.scenario.schema import Sandbox
 
-MAX_FILES = 50_000
-MAX_BYTES = 200_000_000
+MAX_FILES = 20_000
+MAX_BYTES = 50_000_000
 
 
 def folder_paths(sandbox: Sandbox) -> list[str]:
