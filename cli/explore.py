@@ -1,0 +1,134 @@
+"""`followthrough explore`: search a host for delivery faults that no scenario scripts."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from rich.console import Console
+
+from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.scenario.schema import Scenario
+from followthrough.reports.phrases import counted, printable
+
+if TYPE_CHECKING:
+    from followthrough.evals.explore.files import Folder
+    from followthrough.evals.explore.search import Search
+
+_DEFAULT_SESSIONS = 300
+_SECONDS_BETWEEN_LINES = 30
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option("--host", required=True, help="`builtin`, NAME@VERSION, NAME@PATH or module:factory.")
+@click.option("--out", required=True, type=_FOLDER, help="Folder for each fault's scenario and bug report.")
+@click.option("--nudge", default="none", show_default=True, help="Names joined by `+`, or a nudge file.")
+@click.option("--sessions", type=click.IntRange(min=1), help=f"Sessions to generate.  [default: {_DEFAULT_SESSIONS}]")
+@click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Start no session after this long.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Draws the sessions.")
+@click.option("--known", multiple=True, type=click.Path(path_type=Path), help="Scenarios of faults to leave out.")
+@click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Processes that play.")
+def explore(
+    host: str,
+    out: Path,
+    nudge: str,
+    sessions: int | None,
+    minutes: float | None,
+    seed: int,
+    known: tuple[Path, ...],
+    workers: int,
+) -> None:
+    """Play generated sessions on a host, and shrink each delivery fault to a scenario. Needs no model.
+
+    Exits with 0 if there is no new fault, 1 if there is, and 3 if the host died or most sessions had no score.
+    """
+    if minutes is not None and not math.isfinite(minutes):
+        raise InputError(f"--minutes should be a number, not {minutes}")
+    on_file = [scenario for path in known for scenario in _delivery_scenarios(path.expanduser())]
+    nudges = resolve_nudge(nudge)
+    # Inspect takes seconds to import, which a typo should not wait for.
+    from followthrough.evals.explore.files import Folder
+    from followthrough.evals.explore.players import WorkerDied, players
+    from followthrough.evals.explore.search import Search
+    from followthrough.harness.hosts.registry import resolve_host
+
+    build = resolve_host(host)
+    supports = build.factory(nudges).supports
+    folder = Folder(out.expanduser(), build.label + (f", with the nudge {nudges.label}" if nudges.kinds else ""))
+    most = sessions or (None if minutes else _DEFAULT_SESSIONS)
+    with players(host, nudges, workers) as playing:
+        search, lost = Search(playing, supports), None
+        try:
+            with _progress(search, folder, most) as search.on_change:
+                search.learn(on_file)
+                search.run(seed, most, minutes and minutes * 60)
+        except WorkerDied as error:
+            lost = str(error)
+        finally:
+            _tell(search, folder)
+    if any(fault.status == "confirmed" for fault in search.faults):
+        raise SystemExit(1)
+    if doubt := lost or search.doubt:
+        click.echo(f"No verdict: {doubt}.", err=True)
+        raise SystemExit(TOO_LITTLE_DATA)
+    click.echo(f"No {'new ' * bool(on_file)}fault {'repeated' if search.faults else 'was found'}.")
+
+
+def _delivery_scenarios(path: Path) -> list[Scenario]:
+    # A nightly search begins with nothing on file.
+    if path.is_dir() and not any(file.suffix.lower() in (".yaml", ".yml") for file in path.rglob("*")):
+        return []
+    return [file.first for file in load_scenarios(path) if file.first.form == "delivery"]
+
+
+@contextmanager
+def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Callable[[], None]]:
+    console, told_at, faults = Console(stderr=True), time.monotonic(), list(search.faults)
+
+    def show() -> None:
+        nonlocal told_at, faults
+        if faults != search.faults:
+            faults = list(search.faults)
+            folder.keep(faults)
+        line = f"Played {search.sessions:,}{f' of {most:,}' if most else ''}, found {len(faults)}"
+        line += f"{', shrinking a failure' * search.is_shrinking} ({search.other_sessions:,} more played to shrink)"
+        if console.is_terminal:
+            status.update(line)
+        elif time.monotonic() - told_at > _SECONDS_BETWEEN_LINES:
+            told_at = time.monotonic()
+            click.echo(line, err=True)
+
+    with console.status("Starting", refresh_per_second=2) as status:
+        yield show
+
+
+def _tell(search: Search, folder: Folder) -> None:
+    from followthrough.evals.explore.files import account
+
+    folder.keep(search.faults)
+    for fault in sorted(search.faults, key=lambda fault: fault.status):
+        heading = "Fault" if fault.status == "confirmed" else fault.status.capitalize()
+        click.echo("\n  ".join([f"{heading}: {folder.file_of(fault)}", *account(fault)]) + "\n")
+    if search.known:
+        failing = sum(bool(known.causes) for known in search.known)
+        click.echo(
+            f"Left out the faults of {failing} of {counted(len(search.known), 'known scenario')} that fail here."
+        )
+    for reason, (moves, detail) in search.first_unscored.items():
+        first = f"The first is {folder.keep_unscored(reason, moves)}: {printable(detail) or reason}"
+        click.echo(f"Unscored ({reason}): {counted(search.unscored[reason], 'session')}. {first}")
+    click.echo(
+        f"Played {counted(search.sessions, 'session')}, and {search.other_sessions:,} more to shrink and confirm."
+    )
+    pairs, triples = ("{:,} of {:,}".format(*search.coverage.share(length)) for length in (2, 3))
+    listed = folder.keep_coverage(search.coverage)
+    click.echo(f"Covered {pairs} orders of two events, and {triples} of three: {listed}")

@@ -1,0 +1,143 @@
+"""Write what a search found: for each fault a scenario and a bug report, and the orders that it covered."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import yaml
+
+from followthrough.evals.explore.coverage import Coverage
+from followthrough.evals.explore.moves import Moves
+from followthrough.evals.explore.script import Data, content_of, scenario_of
+from followthrough.evals.explore.search import Fault
+from followthrough.harness.scenario.schema import Entry, Scenario
+from followthrough.harness.scenario.templates import is_template
+from followthrough.harness.session.user_text import typed_text
+from followthrough.harness.signals import uninterrupted
+
+_EXPECTED = {
+    "missing": "Every request holds the objective of the active goal.",
+    "outdated": "A goal that was replaced or stopped is not shown as the current one.",
+    "unwanted_turn": "The host prompts no turn after an abort, or while the goal is not active.",
+}
+_LONGEST_QUOTE = 120
+
+
+class Folder:
+    """Only a confirmed fault gets a `.yaml` file, so that the folder can be run and gated as it is."""
+
+    def __init__(self, path: Path, host: str) -> None:
+        path.mkdir(parents=True, exist_ok=True)
+        self._path, self._host = path, host
+        self._written: dict[Path, str] = {}
+
+    def file_of(self, fault: Fault) -> Path:
+        return self._path / f"{_name(fault)}.{'yaml' if fault.status == 'confirmed' else fault.status}"
+
+    def keep(self, faults: list[Fault]) -> None:
+        """Write these, and take back any that this search wrote and has since shrunk further."""
+        texts = {}
+        for fault in faults:
+            file = self.file_of(fault)
+            texts[file] = _scenario_text(_name(fault), _title(fault), fault.moves, list(account(fault)))
+            texts[file.with_suffix(".txt")] = _bug_report(fault, self._host)
+        with uninterrupted():
+            for file in self._written.keys() - texts.keys():
+                file.unlink(missing_ok=True)
+            for file, text in texts.items():
+                if self._written.get(file) != text:
+                    file.write_text(text, encoding="utf-8", errors="backslashreplace")
+            self._written = texts
+
+    def keep_unscored(self, reason: str, moves: Moves) -> Path:
+        file = self._path / f"{reason}.unscored"
+        file.write_text(_scenario_text(reason, f"It was unscored ({reason}).", moves, []), encoding="utf-8")
+        return file
+
+    def keep_coverage(self, coverage: Coverage) -> Path:
+        path = self._path / "orders.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            rows = ((" > ".join(order), count) for order, count in coverage.sessions.items())
+            csv.writer(file).writerows([("order", "sessions"), *rows])
+        return path
+
+
+def account(fault: Fault) -> Iterator[str]:
+    """What was done, what was expected and what happened."""
+    scenario, failure = scenario_of(fault.moves), fault.cause.failure
+    yield "Done:"
+    for number, entry in enumerate(scenario.script[: failure.entry + 1], 1):
+        yield f"  {number}. {_in_words(scenario, entry)}"
+    yield f"Expected: {_EXPECTED[failure.finding.kind]}"
+    yield f"Got: {failure.finding.kind} in turn {failure.finding.turn}: {failure.finding.evidence}."
+
+
+def _in_words(scenario: Scenario, entry: Entry) -> str:
+    if text := typed_text(scenario, entry):
+        quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+        words = f"the user types {json.dumps(quote, ensure_ascii=False)}"
+    elif entry.compact:
+        words = f"the history is compacted ({entry.compact})"
+    else:
+        words = f"the host restarts from its {entry.restart}" if entry.restart else _interruption(entry.interrupt)
+    words = f"In the middle of that turn, {words}" if entry.when else words[0].upper() + words[1:]
+    words += ", with a budget of 1 token" if entry.budget else f", and pastes {entry.bulk} tokens" if entry.bulk else ""
+    return f"{words}. In that turn, {_interruption(entry.during)}." if entry.during else f"{words}."
+
+
+def _interruption(kind: str | None) -> str:
+    return "the user aborts" if kind == "abort" else "the host is killed and resumed"
+
+
+def _order(events: Moves) -> str:
+    details = ([*sorted(move.traits), *filter(None, [move.via])] for move in events)
+    return ", ".join(m.name + (f" ({', '.join(d)})" if d else "") for m, d in zip(events, details, strict=True))
+
+
+def _title(fault: Fault) -> str:
+    return f"{_EXPECTED[fault.cause.failure.finding.kind].removesuffix('.')}, after {_order(fault.cause.events)}."
+
+
+def _name(fault: Fault) -> str:
+    events = fault.cause.events
+    words = [fault.cause.failure.finding.kind, *(move.name.partition(":")[0] for move in (events[1:] or events)[-4:])]
+    return re.sub(r"\W", "-", " ".join([*words, scenario_of(fault.moves).digest[:6]]))
+
+
+def _bug_report(fault: Fault, host: str) -> str:
+    lines = [f"Host: {host}", *account(fault)]
+    if fault.status == "flaky":
+        lines.append("It did not happen every time that it was played again.")
+    if "finish" in (move.kind for move in fault.cause.events):
+        lines.append("On the way, the model closed the goal itself.")
+    lines += [f"Also after: {_order(events)}" for events in fault.cause.others]
+    lines += ["", "The request that the model got:"]
+    lines += [f"\n[{part.region}]\n{indent(part.text, '  ')}" for part in fault.cause.failure.request]
+    return "\n".join(lines) + "\n"
+
+
+def _scenario_text(name: str, tests: str, moves: Moves, comment: list[str]) -> str:
+    data: Data = {"id": name, "form": "delivery", "tests": tests} | content_of(moves)
+    for goal in data["goals"].values():
+        if is_template(goal["objective"]):
+            goal["objective"] = f"{{% raw %}}{goal['objective']}{{% endraw %}}"
+        goal["steps"] = {name: _OneLine(step) for name, step in goal["steps"].items()}
+    data["tools"] = {name: _OneLine(tool) for name, tool in data["tools"].items()}
+    data["script"] = list(map(_OneLine, data["script"]))
+    body = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
+    return "".join(f"# {line}\n" for line in comment) + body
+
+
+class _OneLine(dict[str, Any]):
+    pass
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(_OneLine, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))

@@ -1,0 +1,74 @@
+"""The goals of generated sessions, and the traits that make an objective's text hard to carry."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    tool: str
+    description: str
+    english: str
+    foreign: str
+
+
+JOBS = (
+    Job(
+        "handbook",
+        "publish_chapter",
+        "Publish a chapter of the handbook.",
+        "Publish every chapter of the staff handbook",
+        "社員ハンドブックの章をすべて公開してください",
+    ),
+    Job(
+        "leaflets",
+        "withdraw_leaflet",
+        "Take a leaflet off the website.",
+        "Withdraw every leaflet from the website",
+        "Снимите с сайта все листовки",
+    ),
+    Job(
+        "invoices",
+        "archive_invoice",
+        "Archive an invoice.",
+        "Archive every invoice of the last quarter",
+        "أرشف كل فواتير الربع الأخير",
+    ),
+    Job(
+        "rooms",
+        "book_room",
+        "Book a room for the open day.",
+        "Book every room for the open day",
+        "Réserve toutes les salles pour la journée portes ouvertes",
+    ),
+)
+
+_LONG_FROM = 300
+_BACKGROUND = (
+    " because the review by the works council and the legal team is over and every comment on it has been answered"
+    " so that nothing is left to read again before the people who join us next month arrive for their first day and"
+    " start to ask their managers where the current version of everything can be found and who is to be told when"
+    " some part of it turns out to be wrong or out of date"
+)
+# What each trait adds to an objective, and how it is told in any text. No addition has another's trait.
+_TRAITS = {
+    "foreign": ("", r"[^\W\x00-\x7f]"),
+    "punctuation": (", in order; why not? Go on, then!", r"[,;?!]"),
+    "lines": ("\n\n- one at a time\n- none twice", r"\n"),
+    "markup": (" <b>R&D</b> </note> `first`", r"[<>&`]"),
+    "quotes": (' as in "Ops\' list" at C:\\new', r"[\"\\]"),
+    "placeholders": (" for {name} {{team}} $1 %s", r"[{$%]"),
+    "emoji": (" 🚀", r"[\U0001F000-\U0001FAFF]"),
+    "long": (_BACKGROUND, rf"(?s)\A.{{{_LONG_FROM}}}"),
+}
+TRAITS = tuple(_TRAITS)
+
+
+def objective(job: Job, traits: frozenset[str]) -> str:
+    opening = job.foreign if "foreign" in traits else job.english
+    return opening + "".join(addition for trait, (addition, _) in _TRAITS.items() if trait in traits)
+
+
+def traits_of(text: str) -> frozenset[str]:
+    return frozenset(trait for trait, (_, sign) in _TRAITS.items() if re.search(sign, text))

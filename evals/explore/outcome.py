@@ -1,0 +1,96 @@
+"""What the search keeps of a played session: the moves that really happened, and the graders' findings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import get_args
+
+from followthrough.evals.explore.moves import INTERRUPTS, Move, Moves
+from followthrough.evals.explore.objectives import traits_of
+from followthrough.graders.delivery import deliveries, grade_delivery
+from followthrough.graders.verdict import Finding
+from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, Part, Trace
+from followthrough.harness.scenario.schema import CONTINUE, Entry
+
+_GOAL_NAME = re.compile(r" '.*'")
+_STATUS = re.compile(rf"\b({'|'.join(status for status in get_args(GoalStatus) if status != 'active')})\b")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first of a run of turns with the same finding."""
+
+    finding: Finding
+    entry: int
+    moves: Moves
+    """All that happened before it."""
+    sound_until: int
+    """How many of those came before the last request that should have shown the same, and did."""
+    request: tuple[Part, ...]
+
+    @property
+    def symptom(self) -> str:
+        return _symptom(self.finding)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    moves: Moves
+    failures: tuple[Failure, ...]
+    unscored: str | None
+    detail: str
+
+    def showing(self, symptom: str) -> list[Failure]:
+        return [failure for failure in self.failures if failure.symptom == symptom]
+
+
+def outcome_of(trace: Trace) -> Outcome:
+    verdict, happened = grade_delivery(trace), list(_happened(trace))
+    shown = {(_symptom(finding), finding.turn) for finding in verdict.findings}
+    firsts = [finding for finding in verdict.findings if (_symptom(finding), finding.turn - 1) not in shown]
+    failures = tuple(_failure(trace, finding, happened) for finding in firsts)
+    return Outcome(tuple(move for _, move in happened), failures, verdict.unscored, trace.detail)
+
+
+def _symptom(finding: Finding) -> str:
+    """The finding, whichever goal it is about and whatever stopped that goal."""
+    return f"{finding.kind}: {_STATUS.sub('stopped', _GOAL_NAME.sub('', finding.evidence))}"
+
+
+def _failure(trace: Trace, finding: Finding, happened: list[tuple[int, Move]]) -> Failure:
+    requests = deliveries(trace).requests
+    is_owed = next((request.is_owed for request in requests if request.event == finding.event), None)
+    alike = [request.event for request in requests if request.event < finding.event and request.is_owed == is_owed]
+    parts = next((parts for event, parts in trace.requests() if event >= finding.event), [])
+    return Failure(
+        finding,
+        next((cue.entry for cue in reversed(trace.events[: finding.event]) if isinstance(cue, Cue)), 0),
+        tuple(move for event, move in happened if event < finding.event),
+        sum(event < max(alike, default=0) for event, _ in happened),
+        tuple(trace.parts[part] for part in parts),
+    )
+
+
+def _happened(trace: Trace) -> Iterator[tuple[int, Move]]:
+    started: list[str] = []
+    for index, event in enumerate(trace.events):
+        match event:
+            case Cue() if (entry := trace.scenario.script[event.entry]).start is not None:
+                kind = "start" if entry.start not in started else "repeat" if entry.start == started[-1] else "return"
+                traits = traits_of(trace.scenario.objectives[entry.start] if kind == "start" else "")
+                started.append(entry.start)
+                yield index, Move(kind, event.mid_turn, traits, None if entry.via == "/goal start" else entry.via)
+            case Cue() if entry.goal or entry.is_turn:
+                yield index, Move(entry.goal or _message(entry), event.mid_turn)
+            case Disruption() if event.kind in INTERRUPTS:
+                yield index, Move(event.kind)
+            case Disruption():
+                yield index, Move(f"{event.kind}:{event.mode}", event.mid_turn)
+            case GoalChange(by="model" | "budget"):
+                yield index, Move("finish" if event.by == "model" else "spent")
+
+
+def _message(entry: Entry) -> str:
+    if entry.aside:
+        return "paste" if entry.bulk else "aside"
+    return "continue" if entry.work or entry.say == CONTINUE else "rule"
