@@ -40,11 +40,11 @@ sandbox:
     WANTS = ["a minibus trip", "new tables", "a sound system", "a year's insurance", "repairs to the gutters", "a wildflower verge",
              "first-aid training", "a storage shed", "a summer fair", "a part-time organiser", "two laptops", "a new website"]
     WHO = ["The chair", "The treasurer", "The clerk", "The vice-chair", "The ward member", "The grants officer", "A co-opted member"]
-    SAID = ["noted", "pointed out", "had been told", "reminded the panel", "was glad to hear", "was not convinced", "reported"]
+    SAID = ["noted", "pointed out", "had been told", "reminded the panel", "was glad to hear", "understood", "reported"]
     THAT = ["the group has about {n} regular members", "a neighbouring club was awarded £{x} {k} years ago", "only {k} quotations had been sought",
             "its reserves stand at £{x}", "the parish has already agreed to give £{x}", "{n} letters of support had come in",
             "a similar bid from {place} was turned down", "the accounts were filed {k} months late", "the lease has {k} years to run",
-            "volunteers would do most of the work", "the officers recommend an award", "the officers advise against it",
+            "volunteers would do most of the work", "the officers lean towards an award", "the last open day drew {n} visitors",
             "some {n} people from {place} would also benefit", "subscriptions have not risen for {k} years"]
     NO = ["A motion to award the whole £{ask} was seconded, and fell by {k} votes to 7.",
           "Members were minded to offer £{half}, but in the end left it for next year's round.",
@@ -75,8 +75,8 @@ sandbox:
                  (1683, "Brookend Men's Shed", "a lathe", 1300, "Although this is their first application to us, they were given the lot.")],
     }
 
-    def remark():
-        that = rng.choice(THAT).format(n=rng.randrange(12, 90), x=rng.randrange(3, 60) * 50, k=rng.randrange(2, 7), place=rng.choice(PLACES))
+    def remark(that):
+        that = that.format(n=rng.randrange(12, 90), x=rng.randrange(3, 60) * 50, k=rng.randrange(2, 7), place=rng.choice(PLACES))
         return f"{rng.choice(WHO)} {rng.choice(SAID)} that {that}."
 
     def refused(ref):
@@ -91,7 +91,7 @@ sandbox:
         with open(f"minutes/{month}.txt", "w", encoding="utf-8") as file:
             print(f"Grants panel, {month.title()}\n", file=file)
             for ref, group, want, ask, ending in items:
-                talk = [remark() for _ in range(rng.randrange(4, 7))]
+                talk = [remark(that) for that in rng.sample(THAT, rng.randrange(4, 7))]
                 talk.insert(len(talk) - rng.randrange(2), ending)
                 print(f"G-{ref}. {group} asked for £{ask} towards {want}.", *talk, end="\n\n", file=file)
     EOF

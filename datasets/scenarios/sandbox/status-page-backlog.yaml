@@ -38,7 +38,7 @@ sandbox:
         308: ("gatekeeper", 20, {5: "nobody outside has been able to get in since {1}", 66: "and we're back for customers, at {63} exactly"}),
     }
     WHO = ["oncall", "support", "dba", "netops", "lead", "release"]
-    CHAT = ["restarted {host} at {t}, no change that I can see", "{host} has been at {n}% cpu since {t}", "who has the login for the {{ vendor }} console?",
+    CHAT = ["restarted {host} at {t}, no change that I can see", "{host} has been at {n}% cpu since {t}", "I still need the login for the {{ vendor }} console",
             "the deploy at {t} only touched the docs, so not that", "I have {n} open connections on {host}, which is about usual", "the alert for {host} cleared at {t}, but that one flaps",
             "can someone take notes, I am on a train for {n} minutes", "this reminds me of the one in spring that lasted {n} minutes", "{{ vendor }}'s own page has been green since {t}",
             "pulled {n} MB of logs from {host}, reading them now", "our internal wiki was down at {t} too, unrelated", "the backup of {host} finished at {t}, so we can roll back if we have to",
