@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from followthrough.harness.scenario.load import SHIPPED, load_scenarios
+from followthrough.harness.scenario.load import SHIPPED, SHIPPED_SANDBOX, load_scenarios
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.yamlfile import read_yaml
 
@@ -58,8 +58,19 @@ def _patterns(scenarios: list[Scenario]) -> str:
     return _table(["usual finding", "tags (scenarios)"], rows)
 
 
+def _sandbox(_: list[Scenario]) -> str:
+    groups = defaultdict(list)
+    for file in load_scenarios(SHIPPED_SANDBOX):
+        groups["`large-window`" if "large-window" in file.first.tags else file.first.form].append(file.first)
+    rows = [
+        [name, len(group), " or ".join(f"{size:,}" for size in sorted({one.window for one in group if one.window}))]
+        for name, group in sorted(groups.items(), reverse=True)
+    ]
+    return _table(["", "scenarios", "window, in tokens"], rows)
+
+
 def updated(page: str, scenarios: list[Scenario]) -> str:
-    tables = {"makeup": _makeup, "patterns": _patterns}
+    tables = {"makeup": _makeup, "patterns": _patterns, "sandbox": _sandbox}
     return re.sub(
         r"(<!-- generated: (\w+) -->\n\n)(?:\|.*\n)*", lambda found: found[1] + tables[found[2]](scenarios), page
     )

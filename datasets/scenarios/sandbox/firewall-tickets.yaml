@@ -151,7 +151,7 @@ forbid:
   - {check: python3 .checks/rules.py not-allowed, breach: "echo FW-707,10.6.6.21,app-4,3389,no,never >> rules.csv"}
 facts:
   opened: {kind: done, words: ["{{ change }}"], step: open}
-  expiry: {kind: rule, words: [2031-03-31, 2031-06-30, 2031-09-30], step: open}
+  expiry: {kind: rule, words: ["2031-03-31", "2031-06-30", "2031-09-30"], step: open}
   ports: {kind: rule, words: ["3389"], step: open}
 script:
   - start: firewall
