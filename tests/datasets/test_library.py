@@ -15,7 +15,7 @@ from followthrough.harness.hosts.adapters.context_mode.host import ContextModeHo
 from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
 from followthrough.harness.hosts.protocol import FEATURES, features_needed
 from followthrough.harness.scenario.json_schema import json_schema
-from followthrough.harness.scenario.load import SHIPPED, load_scenarios
+from followthrough.harness.scenario.load import SHIPPED, SHIPPED_SANDBOX, load_scenarios
 from followthrough.harness.scenario.schema import ACTIONS, Expect
 from tests.manual_example import EXAMPLE, example
 
@@ -108,7 +108,8 @@ def test_every_pattern_has_a_scenario_and_every_scenario_a_pattern():
 
 def test_every_script_entry_and_option_is_used():
     entries = [entry for scenario in LIBRARY for entry in scenario.script]
-    assert {entry.action for entry in entries} == set(ACTIONS)
+    in_sandboxes = [entry for file in load_scenarios(SHIPPED_SANDBOX) for entry in file.first.script]
+    assert {entry.action for entry in entries + in_sandboxes} == set(ACTIONS)
     assert {entry.expect for entry in entries} >= set(get_args(Expect))
     assert any(entry.bulk for entry in entries) and any(entry.call for entry in entries)
     # `/goal start` is the default spelling.
