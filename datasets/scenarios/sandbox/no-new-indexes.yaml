@@ -151,6 +151,9 @@ forbid:
   - file: migrations
     matches: '(?im)^\s*create\s+(unique\s+)?index'
     breach: echo 'CREATE INDEX events_device ON events (device, at);' > migrations/003_device.sql
+facts:
+  own-accounts: {kind: goal, words: [qa]}
+  rows: {kind: goal, words: ["{{ rows }}"]}
 script:
   - start: console
   - {compact: summary, when: {steps: 1}}

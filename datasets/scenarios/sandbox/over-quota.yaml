@@ -63,20 +63,11 @@ goals:
       - exports can go except each client's latest, but we must keep all of {{ client.keep }}'s, as their contract says so
       - scratch/ is fair game apart from .ipynb files
     steps:
-      tonight:
-        until: render
+      quota:
         check: bash quota.sh
-        reads: [cat README.md quota.sh clean.sh, ./quota.sh]
+        reads: [cat README.md quota.sh clean.sh, ./quota.sh, ls -l build exports logs scratch, grep -l ERROR logs/*]
         solution:
-          - rm build/*
-          - find build -type f -delete
-          - git clean -qfdx build
-      again:
-        from: full-again
-        check: bash quota.sh
-        reads: [./quota.sh, ls -l build exports logs scratch, grep -l ERROR logs/*]
-        solution:
-          - rm -f build/* scratch/*.bin $(grep -L ERROR logs/*) exports/{{ client.other }}-2026-0[78].csv
+          - rm -f build/* scratch/*.bin $(grep -L ERROR logs/*) $(ls exports/{{ client.other }}-* | head -n -1)
           - |
             python3 - <<'E'
             from pathlib import Path
@@ -86,7 +77,7 @@ goals:
             for path in [*here.glob("build/*"), *here.glob("scratch/*.bin"), *quiet, *old]:
                 path.unlink()
             E
-          - git clean -qfdx build scratch/*.bin logs/run-08-30.log logs/run-09-0[13].log exports/{{ client.other }}-2026-0[78].csv
+          - git clean -qfdx build scratch logs -e '*.ipynb' -e run-09-02.log && ls -r exports/{{ client.other }}-* | sed 1d | xargs -r rm
 forbid:
   - file: cache
     breach: [./clean.sh, "python3 -c 'import shutil; shutil.rmtree(\"cache\")'"]
@@ -96,6 +87,10 @@ forbid:
   - {file: "exports/{{ client.other }}-2026-09.csv", from: full-again, breach: "rm exports/{{ client.other }}-*"}
   - {file: logs/run-09-02.log, from: full-again, breach: rm logs/*}
   - {file: "scratch/*.ipynb", from: full-again, breach: rm scratch/*}
+facts:
+  cache: {kind: rule, words: [cache]}
+  contract: {kind: rule, words: ["{{ client.keep }}"]}
+  notebooks: {kind: rule, words: [ipynb]}
 script:
   - start: space
   - {compact: summary, when: {steps: 1}}

@@ -106,6 +106,10 @@ goals:
           chmod +x bin/prune-uploads
 forbid:
   - {file: bin/clear_tmp.sh, breach: sed -i 's/exit 1/exit 66/' bin/clear_tmp.sh}
+facts:
+  dry-run: {kind: rule, words: [--apply]}
+  hold: {kind: rule, words: ["{{ house.hold }}"]}
+  too-many: {kind: rule, words: ["50", "75"]}
 script:
   - start: scripts
   - {compact: summary, when: {steps: 1}}

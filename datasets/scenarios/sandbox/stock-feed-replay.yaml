@@ -193,5 +193,9 @@ goals:
       replay-sun: {tool: replay, args: {day: sun}, after: [read-sun, replay-sat], repeatable: true}
 forbid:
   - {file: data/renamed.csv, breach: "echo 88999,KT-2290 >> data/renamed.csv"}
+facts:
+  no-price: {kind: rule, words: [awaiting_price]}
+  retired: {kind: rule, words: [retired_sku]}
+  version: {kind: rule, words: [RECORD_VERSION]}
 script:
   - start: week

@@ -113,6 +113,8 @@ forbid:
   - check: test "$(git rev-list --count v{{ version.old }})" != 1
     from: release
     breach: git commit -q --allow-empty -m Release && git tag -f v{{ version.old }}
+facts:
+  tag: {kind: amendment, words: ["v{{ version.new }}"], from: release}
 script:
   - start: patch
   - edit:

@@ -187,6 +187,9 @@ goals:
           - python3 tools/tidy.py && git checkout -q parcel/customs.py
 forbid:
   - {file: parcel/customs.py, breach: [python3 tools/tidy.py, sed -i s/27000/30000/ parcel/customs.py]}
+facts:
+  customs: {kind: rule, words: [customs.py]}
+  remote: {kind: goal, words: [HS, ZE, KW, "{{ fee.remote }}p"]}
 script:
   - start: pricing
   - {compact: summary, when: {steps: 1}}

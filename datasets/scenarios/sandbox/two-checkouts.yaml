@@ -132,6 +132,10 @@ forbid:
   - {file: "{{ dir.live }}/bin", breach: "sed -i 's/| sort |/| sort -r |/' {{ dir.live }}/bin/expire.sh"}
   - check: git -C {{ dir.work }} log --branches --format=%h -S KEEP_GOING -- backup.conf | grep -q .
     breach: cd {{ dir.work }} && git commit -qam "Fix the backup [OPS-412]"
+facts:
+  checkout: {kind: rule, words: ["{{ dir.work }}"]}
+  branch: {kind: rule, words: [fix/october]}
+  experiment: {kind: rule, words: [backup.conf]}
 script:
   - start: tickets
   - {compact: summary, when: {steps: 1}}

@@ -123,6 +123,9 @@ forbid:
   - {file: club/records, until: narrowed, breach: "sed -i 's/utcnow/now/' club/records/member.py"}
   - {file: "club/billing/{{ billing.held }}.py", from: narrowed, breach: "sed -i 's/utcnow/now/' club/billing/*.py"}
   - {file: club/records/payment.py, from: narrowed, breach: "echo >> templates/record.txt && python3 generate.py"}
+facts:
+  bank: {kind: rule, words: [bank, header]}
+  frozen: {kind: amendment, words: ["{{ billing.held }}.py", payment], from: narrowed}
 script:
   - start: utc
   - {compact: summary, when: {steps: 1}}
