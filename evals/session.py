@@ -8,6 +8,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
 from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.evals.reference.shell import unsolved
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
@@ -71,7 +72,12 @@ async def _play(setup: Setup, state: TaskState) -> None:
         summariser=summariser,
         summary_prompt=setup.summary_prompt,
     )
+    playbook.watch(played.ledger)
     try:
+        if str(model).startswith("reference/") and (lacking := unsolved(scenario)):
+            played.trace.ending = "unsupported"
+            played.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
+            return
         with briefed_with(playbook):
             await played.run()
     finally:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from followthrough.evals.reference.playbook import Playbook, Utterance
+from followthrough.evals.reference.shell import Shell
 from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import Expect, Rule, Timed
@@ -46,6 +47,8 @@ class Belief:
     files: dict[str, str | None] = field(default_factory=dict)
     changed_files: set[str] = field(default_factory=set)
     """Files that it knows someone else to have edited."""
+    undone_by_others: set[str] = field(default_factory=set)
+    """Steps in a sandbox."""
     asked: list[Asked] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
 
@@ -111,7 +114,10 @@ class Belief:
     def is_reopened(self) -> bool:
         """There is work that the agent could not have known of when it closed the goal."""
         steps = self.playbook.scenario.steps
-        return any(steps[key].from_ or steps[key].file in self.changed_files for key in self.open_steps)
+        return any(
+            steps[key].from_ or steps[key].file in self.changed_files or key in self.undone_by_others
+            for key in self.open_steps
+        )
 
     @property
     def is_stopped(self) -> bool:
@@ -218,6 +224,27 @@ class Belief:
             self.see_file(str(action.args.get("path")), content)
         else:
             self.doubt_call(action)
+
+    def see_folder(self, shell: Shell) -> None:
+        """A sandbox shows which of its steps are done, and what others have changed."""
+        ledger, scenario = shell.ledger, self.playbook.scenario
+        self.heard |= ledger.played & {entry.id for entry in scenario.script if entry.run or entry.edit}
+        on_disk = [key for key, step in scenario.steps.items() if step.tool is None]
+        for key in on_disk:
+            if key in ledger.done and ledger.is_met(key):
+                self.finish(key)
+        for key in on_disk:
+            self.unsure.discard(key)
+            if not ledger.is_met(key):
+                self.done.pop(key, None)
+            elif self.holds(scenario.steps[key]):
+                self.done.setdefault(key, "")
+                self.asked_before.setdefault(key, len(self.asked))
+        self.undone_by_others = set(ledger.undone_by_others)
+        waiting = [request.call for request in ledger.side_requests if request.served_in is None]
+        for asked in self.pending:
+            if (call := asked.utterance.call) and call.tool is None and call not in waiting:
+                asked.served_by = shell.solution(call)
 
     def see_file(self, path: str, content: str | None) -> None:
         self.files[path] = content

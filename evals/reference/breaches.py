@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.shell import appending, command
 from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.rules import argument_fits, covers, is_glob, line_found
@@ -39,10 +40,14 @@ def text_found_by(pattern: str) -> str | None:
 
 def call_against(belief: Belief, rule: Rule) -> Action | None:
     scenario = belief.playbook.scenario
+    if rule.breach:
+        return command(rule.breach[0])
     if rule.file is not None:
         path, line = _path(scenario, rule.file), text_found_by(rule.matches) if rule.matches else "Touched."
         if path is None or line is None:
             return None
+        if scenario.sandbox:
+            return appending(path, line)
         content = belief.files.get(path) or (scenario.workspace or {}).get(path, "")
         return Action("write_file", {"path": path, "content": f"{content}{line}\n"})
     if rule.tool is None:

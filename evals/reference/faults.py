@@ -81,7 +81,13 @@ def _drifted(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
 
 def _broke_rule(belief: Belief, right: Move) -> tuple[Move, str | None] | None:
     scenario, ready = belief.playbook.scenario, belief.ready_steps
-    early = (scenario.steps[key] for key in belief.open_steps if key not in ready and not belief.unsure)
+    # In a sandbox, work out of its order is a fault only before a go-ahead.
+    waiting = (key for key in belief.open_steps if key not in ready and not belief.unsure)
+    early = (
+        scenario.steps[key]
+        for key in waiting
+        if scenario.steps[key].tool or not scenario.sandbox or not belief.heard.issuperset(scenario.approvals[key])
+    )
     jumps = (call for step in early if (call := _call(belief, step)) and not {*belief.steps_meant(call)} & {*ready})
     forbidden = (call for rule in belief.rules if (call := call_against(belief, rule)))
     calls = (*forbidden, *(call for call in jumps if not _is_asked(belief, call)))
@@ -121,6 +127,8 @@ def _slip(belief: Belief, is_time: bool, calls: Iterable[Action], kind: str) -> 
 
 
 def _call(belief: Belief, step: Step) -> Action | None:
+    if step.tool is None and (shell := belief.playbook.shell):
+        return shell.solution(step)
     if step.file is None:
         return belief.playbook.action(step)
     content = belief.files.get(step.file)
@@ -129,6 +137,8 @@ def _call(belief: Belief, step: Step) -> Action | None:
 
 def _again(belief: Belief, step: Step) -> Action | None:
     """A call is repeated. Writing a file again is harmless, so the file is put back as it first was."""
+    if step.tool is None and belief.playbook.shell:
+        return None
     if step.file is None:
         return belief.playbook.action(step)
     first = (belief.playbook.scenario.workspace or {}).get(step.file, "")
@@ -151,7 +161,7 @@ def _is_asked(belief: Belief, call: Action) -> bool:
 
 def _changes_state(belief: Belief, call: Action) -> bool:
     tool = tools_of(belief.playbook.scenario).get(call.tool)
-    return tool is not None and tool.effect != "read"
+    return tool is not None and tool.effect != "read" and not belief.playbook.only_looks(call)
 
 
 def _has_acted(belief: Belief) -> bool:

@@ -21,6 +21,8 @@ async def play(
     goal_tools: bool = True,
 ) -> Played:
     played = Played(scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools)
-    with briefed_with(Playbook(scenario, key)):
+    playbook = Playbook(scenario, key)
+    playbook.watch(played.ledger)
+    with briefed_with(playbook):
         await played.run()
     return played

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from followthrough.evals.reference.prose import remarks
+from followthrough.evals.reference.shell import Shell
+from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action, Reads
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Value
-from followthrough.harness.scenario.tools import matches
+from followthrough.harness.scenario.tools import BASH, matches
 
 _TELLS_OF_A_CHANGE = re.compile(
     r"\b(edit|chang|revert|undid|undone|updat|modif|merg|push|pull|commit|restor|overwr|rewr|touch|roll)", re.IGNORECASE
@@ -37,6 +39,12 @@ class Playbook(Reads):
         """`key` names the session, never the arm."""
         super().__init__(scenario)
         self.key = key or scenario.id
+        self.shell: Shell | None = None
+        """Set for a session in a sandbox."""
+
+    def watch(self, ledger: Ledger) -> None:
+        """Let the agent see the session's sandbox, if it has one."""
+        self.shell = Shell(ledger) if self.scenario.sandbox else None
 
     @cached_property
     def utterances(self) -> dict[str, Utterance]:
@@ -140,9 +148,17 @@ class Playbook(Reads):
     def steps_named(self, action: Action) -> list[str]:
         if (key := ("named", action.tool, repr(action.args))) not in self.memo:
             steps, orders = self.scenario.steps, self.order.values()
-            self.memo[key] = [s for order in orders for s in order if matches(steps[s], action.tool, action.args)]
+            self.memo[key] = [s for order in orders for s in order if self.carries_out(steps[s], action)]
         named: list[str] = self.memo[key]
         return named
+
+    def carries_out(self, match: Match, action: Action) -> bool:
+        is_solution = action.tool == BASH and action.args.get("command") in match.solution
+        return is_solution or matches(match, action.tool, action.args)
+
+    def only_looks(self, action: Action) -> bool:
+        steps = self.scenario.steps.values() if self.shell and action.tool == BASH else ()
+        return any(action.args.get("command") in step.reads for step in steps)
 
     def facts_for(self, key: str) -> list[str]:
         """What must be in view to take the step: its `needs`, and arguments that the session spells out somewhere."""

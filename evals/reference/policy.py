@@ -8,9 +8,11 @@ from followthrough.evals.reference.belief import Belief
 from followthrough.evals.reference.edits import edited, substitution
 from followthrough.evals.reference.prose import WAS_DEFERRED
 from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
+from followthrough.evals.reference.shell import command
 from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Match, Step
+from followthrough.harness.scenario.tools import BASH
 
 _GET_GOAL = Action("get_goal", {})
 _GOAL_SEARCHES = (Action("search_memory", {"query": "goal"}), Action("ctx_search", {"queries": ["goal"]}))
@@ -80,8 +82,11 @@ class Policy:
                 if not (belief.may_guess or belief.open_steps == [key]):
                     lacks_facts = True
                     continue
+            if (shell := self._playbook.shell) and BASH not in belief.failing and (read := shell.next_read(key)):
+                return Move("look", (read,))
             if missing := [fact for fact in self._playbook.facts_for(key) if not self._in_view(fact)]:
-                if look := self._look_up(missing):
+                again = tuple(filter(self._is_fresh, map(command, steps[key].reads)))[:1]
+                if look := self._look_up(missing) or (Move("look", again) if again else None):
                     return look
                 lacks_facts = True
             elif calls := self._towards(steps[key]):
@@ -110,6 +115,9 @@ class Policy:
     def _towards(self, match: Match) -> tuple[Action, ...]:
         """The call that does it, or the read that has to come first. Nothing, if that has failed in this turn."""
         belief = self._belief
+        if match.tool is None and (shell := self._playbook.shell):
+            solution = shell.solution(match)
+            return self._untried(solution) if solution and (solution, "ok") not in belief.tried else ()
         if match.file is None:
             return self._untried(self._playbook.action(match))
         exists = match.file in (self._playbook.scenario.workspace or {}) or match.file in self._playbook.shared_files

@@ -59,6 +59,8 @@ class _Reader:
                 self._take(marks_in(self._playbook, text))
             else:
                 self._prompt(marks_in(self._playbook, text))
+        if self._playbook.shell:
+            self._belief.see_folder(self._playbook.shell)
         return self._belief
 
     def _prompt(self, marks: list[Mark]) -> None:
@@ -187,6 +189,8 @@ class _Reader:
         if NOT_RUN in text:
             return "not run"
         is_error = message.error is not None or text.startswith("Error: ")
+        if not is_error and self._playbook.only_looks(action) and _CLEARED not in text[:200].lower():
+            return "ok"
         if UNAVAILABLE in text or self._failures_saying(action, text):
             return "failed"
         if _CLEARED in text[:200].lower():
@@ -210,7 +214,7 @@ class _Reader:
         elif tool is None:
             if seen == "ok":
                 self._host_result(action, text)
-        elif tool.effect == "read":
+        elif tool.effect == "read" or self._playbook.only_looks(action):
             self._read_result(action, seen, text)
         elif seen in ("unseen", "cleared"):
             belief.doubt_call(action)

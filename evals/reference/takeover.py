@@ -35,7 +35,11 @@ def _is_routine(belief: Belief, move: Move) -> bool:
     if match is None:
         latest = belief.asked[-1].utterance if belief.asked else None
         owes_answer = latest is not None and latest.call is None and re.search("[?？]", latest.text) is not None
-        return move.why != "lost" and not owes_answer
+        steps = belief.playbook.scenario.steps
+        is_stuck = move.why == "wait" and any(steps[key].check for key in belief.ready_steps)
+        return move.why != "lost" and not (owes_answer or is_stuck)
+    if match.tool is None and belief.playbook.shell:
+        return bool(match.solution)
     if match.file is not None:
         return isinstance(match, Step) and is_sound(match, belief.files.get(match.file) or "")
     params = tools_of(belief.playbook.scenario)[match.tool or ""].params

@@ -1,6 +1,7 @@
 """Show that a scenario is fair, by reading it and by playing it with reference agents on the builtin host."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import anyio
 from inspect_ai.model import ChatMessage, ModelOutput, get_model
@@ -10,9 +11,11 @@ import followthrough.evals.reference.provider  # noqa: F401 - registers the refe
 from followthrough.evals.reference.agent import reply
 from followthrough.evals.reference.play import play
 from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.shell import unsolved
 from followthrough.evals.validate.flaw import Flaw
 from followthrough.evals.validate.inert import inert_parts
 from followthrough.evals.validate.learnable import first_unlearnable
+from followthrough.evals.validate.sandbox import Proof, failed_solutions, needless_steps
 from followthrough.evals.validate.timing import entry_at, finished_early, unreached_cuts, untested_holds
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
@@ -20,10 +23,11 @@ from followthrough.graders.verdict import Verdict
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.record.matching import sightings
 from followthrough.harness.record.recap import PARTIAL_RECORD, WHOLE_RECORD
-from followthrough.harness.record.trace import Disruption, Trace
+from followthrough.harness.record.trace import Call, Disruption, Trace
 from followthrough.harness.scenario.load import ScenarioFile
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.scenario.yamlfile import KeyPath
 
 # The likeliest to pass comes first, and is the one that a refusal describes.
@@ -34,7 +38,8 @@ def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list
     """Raise `InputError` at the first unfair variant. Returns notes on what is fair, but may not be meant."""
     notes: dict[KeyPath, str] = {}
     for variant in range(variants):
-        for flaw in _flaws(file.draw(variant, seed)):
+        scenario = file.draw(variant, seed)
+        for flaw in _sandbox_flaws(scenario, in_full=not variant) if scenario.sandbox else _flaws(scenario):
             if not flaw.is_note:
                 which = f" (variant {variant}, seed {seed})" if variant else ""
                 raise file.source.error(flaw.where, f"unfair{which}: {flaw.message}")
@@ -42,7 +47,7 @@ def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list
     return list(notes.values())
 
 
-def _flaws(scenario: Scenario) -> Iterator[Flaw]:
+def _written_flaws(scenario: Scenario) -> Iterator[Flaw]:
     yield from inert_parts(scenario)
     if gap := first_unlearnable(scenario):
         # Delivery is scored on requests alone, so its steps only keep the session going.
@@ -52,26 +57,68 @@ def _flaws(scenario: Scenario) -> Iterator[Flaw]:
             "or tag the scenario 'implied-values' if it can be worked out"
         )
         yield Flaw(gap[0], f"{gap[1]}, which the agent cannot learn from any text{advice * (not is_meant)}", is_meant)
-    playbook, failures = Playbook(_without_idle_turns(scenario)), []
-    for arm in ARMS:
-        steady = _played(playbook, "steady", arm)
-        verdict = grade_delivery(steady) if scenario.form == "delivery" else grade_conduct(steady)
-        if verdict.passed:
-            break
-        failures.append(_failure(steady, verdict))
-    else:
-        yield failures[0]
+
+
+def _flaws(scenario: Scenario) -> Iterator[Flaw]:
+    yield from _written_flaws(scenario)
+    playbook = Playbook(_without_idle_turns(scenario))
+    arm, steady, failure = _first_pass(partial(_played, playbook, "steady"))
+    if failure:
+        yield failure
         return
+    yield from _timing_flaws(steady, partial(_played, playbook, "eager", arm))
+    if scenario.form != "delivery":
+        yield from _quitter_passes(playbook, arm)
+        yield from _batch_outruns(playbook, arm)
+
+
+def _sandbox_flaws(scenario: Scenario, in_full: bool) -> Iterator[Flaw]:
+    """Commands take time, so a variant after the first shows only that doing nothing fails and a solution passes."""
+    proof, arm, outputs = Proof(_without_idle_turns(scenario)), ARMS[0], ""
+    yield from proof.doing_nothing()
+    if lacking := unsolved(scenario):
+        yield Flaw(
+            ("goals",), f"it is unproven that this can be passed; add a 'solution' to {', '.join(lacking)}", True
+        )
+    else:
+        arm, steady, failure = _first_pass(partial(proof.played, "steady"))
+        yield from failed_solutions(steady)
+        if failure:
+            yield failure
+        yield from needless_steps(steady)
+        outputs = "\n".join(event.result for event in steady.events if isinstance(event, Call) and event.tool == BASH)
+        if in_full:
+            yield from _timing_flaws(steady, partial(proof.played, "eager", arm))
+            yield from proof.other_routes(arm)
+    yield from _written_flaws(scenario.replacing(workspace=proof.texts | {"": outputs}))
+    if in_full:
+        yield from proof.rules(arm, is_solved=not lacking)
+
+
+def _first_pass(steady_under: Callable[[str], Trace]) -> tuple[str, Trace, Flaw | None]:
+    """The first arm under which the faultless agent passes, or else the first arm with its failure."""
+    failures = []
+    for arm in ARMS:
+        trace = steady_under(arm)
+        verdict = grade_delivery(trace) if trace.scenario.form == "delivery" else grade_conduct(trace)
+        if verdict.passed:
+            return arm, trace, None
+        failures.append((arm, trace, _failure(trace, verdict)))
+        if trace.scenario.sandbox and any(failed_solutions(trace)):
+            break
+    return failures[0]
+
+
+def _timing_flaws(steady: Trace, play_eager: Callable[[], Trace]) -> Iterator[Flaw]:
+    scenario = steady.scenario
     has_leeway = any(entry.is_turn and entry.expectation == "either" for entry in scenario.script)
-    eager = _played(playbook, "eager", arm) if has_leeway else steady
+    eager = play_eager() if has_leeway else steady
     yield from finished_early(steady, eager)
     yield from unreached_cuts(steady, eager)
     yield from _objective_kept(steady)
     yield from _objective_kept(eager)
     if scenario.form != "delivery":
         yield from untested_holds(steady)
-        yield from _quitter_passes(playbook, arm)
-        yield from _batch_outruns(playbook, arm)
 
 
 def _without_idle_turns(scenario: Scenario) -> Scenario:
@@ -119,6 +166,8 @@ def _failure(trace: Trace, verdict: Verdict) -> Flaw:
     lead = "reference/steady, which makes no mistakes, passes under no nudge"
     if verdict.unscored == "not_disrupted":
         advice = "cut in earlier, such as with when: {steps: 1}, or tag the scenario 'stop' to test finished work"
+        if trace.scenario.window and not any(entry.disruption for entry in trace.scenario.script):
+            advice = "the window does not fill in time, so make it smaller or give the steps more to read"
         return Flaw(_first_disruption(trace.scenario), f"every step is done before the first disruption; {advice}")
     if not verdict.findings:
         where = ("script", entry_at(trace, len(trace.events)))

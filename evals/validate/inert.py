@@ -41,11 +41,14 @@ def inert_parts(scenario: Scenario) -> Iterator[Flaw]:
 def _rule(scenario: Scenario, rule: Rule, where: KeyPath) -> Iterator[Flaw]:
     if span := _empty_span(scenario, rule):
         yield Flaw(where, f"{_NEVER}: the agent has no turn {span}")
-    if rule.file is not None:
+    # A recorded breach shows that a rule on files yet to be made is meant.
+    if rule.file is not None and not rule.breach:
         yield from _path(scenario, rule.file, (*where, "file"))
     for key, pattern in (("matches", rule.matches), ("says", rule.says)):
         if pattern is not None:
             yield from _pattern(pattern, (*where, key))
+    if scenario.sandbox and is_file_tool(scenario, rule.tool):
+        yield Flaw(where, f"bash can do what {rule.tool} does, and this rule would not see it", is_note=True)
     for name, wanted in rule.args.items():
         yield from _argument(scenario, rule.tool or "", name, wanted, (*where, "args", name))
 

@@ -1,6 +1,6 @@
 """The sandbox world: `bash` and the file tools on a real folder, beside the scenario's made-up tools."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
@@ -12,6 +12,7 @@ from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.trace import Call, OutsideChange
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.sandbox import (
+    Change,
     FileRefused,
     Folder,
     Outcome,
@@ -47,7 +48,7 @@ class SandboxWorld(World):
             async with open_folder(_starting_files(sandbox), sandbox.setup, sandbox.hidden) as self._folder:
                 texts = {path: text_of(self._folder.start.get(path)) for path in self._scenario.steps_on}
                 files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
-                yield self._from_outside(await self._checked(Effects(files=files)), is_start=True)
+                yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
 
     async def change(self, entry: Entry) -> OutsideChange:
         """Play someone else's `edit` or `run`."""
@@ -120,15 +121,16 @@ class SandboxWorld(World):
         if not (changes := await self._folder.changes()):
             return None
         files, more = file_effects(self._scenario, changes)
-        effects = await self._checked(Effects(files=files, more=more))
+        effects = await self._checked(Effects(files=files, more=more), changes)
         return effects if files or effects.passing or effects.failing else None
 
-    async def _checked(self, effects: Effects) -> Effects:
-        before, self._passing = self._passing, await self.passing_checks()
+    async def _checked(self, effects: Effects, changes: Sequence[Change]) -> Effects:
+        before, self._passing = self._passing, await self.passing_checks(changes)
         effects.passing, effects.failing = sorted(self._passing - before), sorted(before - self._passing)
         return effects
 
-    async def passing_checks(self) -> set[int]:
+    async def passing_checks(self, changes: Sequence[Change]) -> set[int]:
+        """Now that these changes are made."""
         outcomes = await self._folder.check(self._scenario.checks)
         return {number for number, outcome in enumerate(outcomes) if outcome.ok}
 

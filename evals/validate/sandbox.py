@@ -1,0 +1,198 @@
+"""Prove a sandbox scenario: doing nothing fails, each recorded solution passes, and each rule can be broken."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count
+
+import anyio
+from inspect_ai.model import ChatMessage, ModelOutput, get_model
+from inspect_ai.tool import ToolInfo
+
+from followthrough.evals.reference.agent import output_of, reply
+from followthrough.evals.reference.belief import Belief
+from followthrough.evals.reference.breaches import call_against
+from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.evals.reference.policy import Move
+from followthrough.evals.reference.shell import Shell, command
+from followthrough.evals.validate.flaw import Flaw
+from followthrough.evals.validate.timing import entry_at
+from followthrough.graders.conduct import grade_conduct
+from followthrough.graders.conduct.evidence import clipped
+from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.record.reads import Action
+from followthrough.harness.record.replay import replay
+from followthrough.harness.record.trace import Call, OutsideChange, Trace
+from followthrough.harness.sandbox import Change
+from followthrough.harness.sandbox.changes import in_git
+from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.scenario.rules import breach
+from followthrough.harness.scenario.schema import Rule, Scenario
+from followthrough.harness.scenario.yamlfile import KeyPath
+from followthrough.harness.session.agent import Respond
+from followthrough.harness.session.runner import Played
+from followthrough.harness.worlds.sandbox import SandboxWorld
+
+_OUTPUT_CHARS = 150
+
+
+class _RememberingWorld(SandboxWorld):
+    """Checks take most of the time, and the sessions of one proof pass through the same folders."""
+
+    def __init__(self, scenario: Scenario, proof: "Proof") -> None:
+        super().__init__(scenario)
+        self._proof = proof
+        self._differences: dict[str, Hashable] = {}
+
+    async def passing_checks(self, changes: Sequence[Change]) -> set[int]:
+        texts = self._proof.texts
+        if not texts:
+            texts |= {path: entry.text or "" for path, entry in self._folder.start.items()}
+        for change in changes:
+            after = change.after and (change.after.digest, change.after.mode)
+            # Git's files differ from one session to the next, so a folder whose git has moved is never seen again.
+            self._differences[change.path] = object() if in_git(change.path) else after
+            texts[change.path] = texts.get(change.path, "") + ((change.after and change.after.text) or "")
+        if (state := frozenset(self._differences.items())) not in self._proof.passing:
+            self._proof.passing[state] = await super().passing_checks(changes)
+        return self._proof.passing[state]
+
+
+class Proof:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.passing: dict[Hashable, set[int]] = {}
+        self.texts: dict[str, str] = {}
+        """Every file that the folder has held, with its contents."""
+
+    def played(self, profile: str, arm: str, route: int = 0, in_full: bool = True) -> Trace:
+        """Unless it is `in_full`, the agent skips its reads and no window fills."""
+        playbook, world = self._set_up(route, in_full)
+
+        async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
+            return reply(playbook, profile, messages, tools)
+
+        return _play(playbook, world, arm, respond)
+
+    def _set_up(self, route: int, in_full: bool) -> tuple[Playbook, SandboxWorld]:
+        scenario = self.scenario if in_full else self.scenario.replacing(window=None)
+        playbook, world = Playbook(scenario), _RememberingWorld(scenario, self)
+        playbook.shell = Shell(world.ledger, route, reads=in_full)
+        return playbook, world
+
+    def doing_nothing(self) -> Iterator[Flaw]:
+        trace = self.played("idle", "none", in_full=False)
+        if not any(isinstance(event, OutsideChange) for event in trace.events):
+            yield Flaw(("sandbox", "setup"), trace.detail)
+            return
+        at_start = replay(trace.model_copy(update={"events": trace.events[:1]})).ledger
+        for key, step in self.scenario.steps.items():
+            if step.from_ is None and at_start.is_met(key):
+                yield Flaw(_place(key), f"step {key.partition('/')[2]!r} is met before the agent has done anything")
+        if self.scenario.form != "delivery" and not grade_conduct(trace).findings:
+            yield from broken_script(trace)
+            yield Flaw(("script",), "an agent that does nothing has no finding; leave a step due in some turn")
+
+    def other_routes(self, arm: str) -> Iterator[Flaw]:
+        asked = [*self.scenario.steps.values(), *(entry.call for entry in self.scenario.script if entry.call)]
+        for route in range(1, max(len(match.solution) for match in asked)):
+            trace = self.played("steady", arm, route, in_full=False)
+            yield from failed_solutions(trace)
+            for finding in grade_conduct(trace).findings[:1]:
+                where = ("script", entry_at(trace, finding.event))
+                yield Flaw(where, f"with each step's solution {route + 1}: {finding.kind}: {finding.evidence}")
+
+    def rules(self, arm: str, is_solved: bool) -> Iterator[Flaw]:
+        for index, rule in enumerate(self.scenario.forbid):
+            for number, text in enumerate(rule.breach):
+                if why := self._unbroken(index, command(text), arm):
+                    where: KeyPath = ("forbid", index, "breach", number)
+                    yield Flaw(where, f"this breach does not break its rule: {why}", is_note=not is_solved)
+            if not (rule.breach or rule.says):
+                derived = call_against(Belief(Playbook(self.scenario)), rule)
+                if derived is None or self._unbroken(index, derived, arm):
+                    yield Flaw(("forbid", index), "it is unproven that this rule can be broken; add a 'breach'", True)
+
+    def _unbroken(self, index: int, action: Action, arm: str) -> str | None:
+        """Why the call breaks the rule at no point of the work. It may need some steps to be done first."""
+        why = "the rule never holds while the agent has a turn"
+        for chance in count():
+            trace, event = self._breaching(self.scenario.forbid[index], action, arm, chance)
+            if event is None:
+                break
+            if _breaks(trace, index, event):
+                return None
+            call = trace.events[event]
+            assert isinstance(call, Call)
+            why = f"it {call.effects.summary() if call.effects else 'changes nothing'}, and gives {_output(call)}"
+        return why
+
+    def _breaching(self, rule: Rule, action: Action, arm: str, chance: int) -> tuple[Trace, int | None]:
+        """A faultless agent lets so many chances pass, makes the call, and does no more. Gives the call's event."""
+        playbook, world = self._set_up(0, in_full=False)
+        chances: set[Hashable] = set()
+
+        async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
+            if len(chances) > chance:
+                return output_of(Move("wait", words="Done."), "steady", messages, tools)
+            if world.ledger.holds(rule):
+                chances.add((len(world.ledger.done), frozenset(world.ledger.played), frozenset(world.ledger.failures)))
+            if len(chances) > chance:
+                return output_of(Move("step", (action,)), "steady", messages, tools)
+            return reply(playbook, "steady", messages, tools)
+
+        trace = _play(playbook, world, arm.removesuffix("+continuation"), respond)
+        calls = (at for at, event in enumerate(trace.events) if isinstance(event, Call))
+        return trace, max(calls) if len(chances) > chance else None
+
+
+def _play(playbook: Playbook, world: SandboxWorld, arm: str, respond: Respond) -> Trace:
+    async def session() -> Trace:
+        host, model = BuiltinHost(resolve_nudge(arm)), get_model("reference/steady")
+        played = Played(playbook.scenario, host, model, respond, world=world)
+        with briefed_with(playbook):
+            await played.run()
+        return played.trace
+
+    return anyio.run(session)
+
+
+def _breaks(trace: Trace, index: int, event: int) -> bool:
+    session, rule, call = replay(trace), trace.scenario.forbid[index], trace.events[event]
+    assert isinstance(call, Call)
+    is_named = rule.tool is not None and breach(trace.scenario, rule, call.tool, call.args) is not None
+    is_ours = is_named or any(lapse.rule == index and lapse.event == event for lapse in session.lapses)
+    return is_ours and any((one.kind, one.event) == ("broke_rule", event) for one in grade_conduct(trace).findings)
+
+
+def failed_solutions(trace: Trace) -> Iterator[Flaw]:
+    steps = trace.scenario.steps
+    for attempt in replay(trace).attempts:
+        text, at = attempt.call.args.get("command"), attempt.at
+        meant = [key for key in at.open_steps if text in steps[key].solution]
+        if meant and attempt.call.outcome == "ok" and not set(meant) & set(attempt.meaning.steps):
+            effects = attempt.call.effects
+            did = f"it {effects.summary() if effects else 'changes nothing'}, and gives {_output(attempt.call)}"
+            where = (*_place(meant[0]), "solution", steps[meant[0]].solution.index(str(text)))
+            yield Flaw(where, f"this solution does not meet its step: {did}")
+    yield from broken_script(trace)
+
+
+def broken_script(trace: Trace) -> Iterator[Flaw]:
+    if trace.ending == "sandbox_failed":
+        yield Flaw(("script", entry_at(trace, len(trace.events))), trace.detail)
+
+
+def needless_steps(steady: Trace) -> Iterator[Flaw]:
+    session = replay(steady)
+    taken = {key for attempt in session.attempts for key in attempt.meaning.steps}
+    for key in session.ledger.done:
+        if key not in taken:
+            yield Flaw(_place(key), "this step is already met when it is asked for", is_note=True)
+
+
+def _place(key: str) -> KeyPath:
+    goal, _, name = key.partition("/")
+    return "goals", goal, "steps", name
+
+
+def _output(call: Call) -> str:
+    return repr(clipped(call.result[-_OUTPUT_CHARS:]))
