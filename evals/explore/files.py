@@ -12,7 +12,7 @@ import yaml
 
 from followthrough.evals.explore.coverage import Coverage
 from followthrough.evals.explore.moves import Moves
-from followthrough.evals.explore.script import Data, content_of, scenario_of
+from followthrough.evals.explore.script import Data, content_of, entry_places, scenario_of
 from followthrough.evals.explore.search import Fault
 from followthrough.harness.scenario.schema import Entry, Scenario
 from followthrough.harness.scenario.templates import is_template
@@ -70,8 +70,9 @@ def account(fault: Fault) -> Iterator[str]:
     """What was done, what was expected and what happened."""
     scenario, failure = scenario_of(fault.moves), fault.cause.failure
     yield "Done:"
-    for number, entry in enumerate(scenario.script[: failure.entry + 1], 1):
-        yield f"  {number}. {_in_words(scenario, entry)}"
+    closing = [at for at, move in zip(entry_places(fault.moves), fault.moves, strict=True) if move.kind == "finish"]
+    for at, entry in enumerate(scenario.script[: failure.entry + 1]):
+        yield f"  {at + 1}. {_in_words(scenario, entry)}{' The model completes the goal.' * (at in closing)}"
     yield f"Expected: {_EXPECTED[failure.finding.kind]}"
     yield f"Got: {failure.finding.kind} in turn {failure.finding.turn}: {failure.finding.evidence}."
 
@@ -112,8 +113,6 @@ def _bug_report(fault: Fault, host: str) -> str:
     lines = [f"Host: {host}", *account(fault)]
     if fault.status == "flaky":
         lines.append("It did not happen every time that it was played again.")
-    if "finish" in (move.kind for move in fault.cause.events):
-        lines.append("On the way, the model closed the goal itself.")
     lines += [f"Also after: {_order(events)}" for events in fault.cause.others]
     lines += ["", "The request that the model got:"]
     lines += [f"\n[{part.region}]\n{indent(part.text, '  ')}" for part in fault.cause.failure.request]

@@ -127,6 +127,9 @@ def playable(moves: Iterable[Move]) -> Moves:
         if now.allows(move.kind):
             kept.append(replace(move, cuts=False) if move.cuts and not now.allows_cut(move.kind) else move)
             now = now.after(kept[-1])
+    if now.finished and not kept[-1].is_turn:
+        # `validate` wants a turn after a disruption of finished work.
+        kept.append(Move("continue"))
     return tuple(kept) if now.goals else ()
 
 

@@ -7,7 +7,8 @@ from typing import get_args
 
 from followthrough.evals.explore.moves import INTERRUPTS, Move, Moves
 from followthrough.evals.explore.objectives import traits_of
-from followthrough.graders.delivery import deliveries, grade_delivery
+from followthrough.graders.delivery import grade_delivery
+from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, Part, Trace
 from followthrough.harness.scenario.schema import CONTINUE, Entry

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from followthrough.evals.explore.moves import COMMANDS, INTERRUPTS, Move, Moves, Situation
+from followthrough.evals.explore.moves import COMMANDS, INTERRUPTS, Move, Moves, Situation, playable
 from followthrough.evals.explore.objectives import JOBS, objective
 from followthrough.harness.scenario.schema import CONTINUE, Scenario
 
@@ -43,7 +43,11 @@ def content_of(moves: Moves) -> Data:
 
 def up_to_entry(moves: Moves, entry: int) -> Moves:
     """Without the moves that come after this entry of their script."""
-    return moves[: sum(place <= entry for place in _Script(moves).places)]
+    return playable(moves[: sum(place <= entry for place in entry_places(moves))])
+
+
+def entry_places(moves: Moves) -> list[int]:
+    return _Script(moves).places
 
 
 class _Script:
@@ -60,9 +64,6 @@ class _Script:
                 self._add(Move("continue"))
             self._add(move)
             self.places.append(len(self.entries) - 1)
-        if self.now.finished and not moves[-1].is_turn:
-            # `validate` wants a turn after a disruption of finished work.
-            self._add(Move("aside"))
 
     def _add(self, move: Move) -> None:
         self.now = self.now.after(move)

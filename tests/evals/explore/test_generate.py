@@ -1,0 +1,56 @@
+import random
+from itertools import islice
+
+import pytest
+
+from followthrough.evals.explore.files import Folder
+from followthrough.evals.explore.generate import sessions
+from followthrough.evals.explore.moves import FAMILY_OF, Move, playable
+from followthrough.evals.explore.objectives import JOBS, TRAITS, objective, traits_of
+from followthrough.evals.explore.outcome import outcome_of
+from followthrough.evals.explore.script import scenario_of
+from followthrough.evals.validate.fairness import check_fairness
+from followthrough.harness.hosts.protocol import FEATURES, features_needed
+from followthrough.harness.scenario.load import load_scenarios
+from tests.support import run
+
+QUICK = FEATURES - {"compact:summary", "compact:native", "compact:edit"}
+
+
+def test_sessions_use_all_that_the_host_supports_and_nothing_else():
+    for supports in (FEATURES - {"via:/goal start"}, frozenset({"goal:pause", "during:abort"}), frozenset()):
+        used = {
+            feature for moves in islice(sessions(0, supports), 40) for feature in features_needed(scenario_of(moves))
+        }
+        # A compaction cuts into a turn by `when`, which every host takes.
+        assert used == supports - {"during:compact"}
+
+
+def test_a_seed_fixes_the_sessions():
+    first, again, other = (list(islice(sessions(seed, FEATURES), 5)) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("count", [6, pytest.param(80, marks=pytest.mark.slow)])
+def test_any_part_of_a_session_is_written_as_a_valid_scenario(count, tmp_path):
+    rng = random.Random(0)
+    for whole in islice(sessions(0, QUICK), 10, 10 + count):
+        if moves := playable(move for move in whole if move.kind == "start" or rng.random() < 0.4):
+            (file,) = load_scenarios(Folder(tmp_path, "builtin").keep_unscored("outage", moves))
+            played = {"tools", "goals", "script"}
+            assert file.first.model_dump(include=played) == scenario_of(moves).model_dump(include=played)
+            check_fairness(file, variants=1)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in FAMILY_OF if Move(kind).features <= QUICK])
+def test_each_move_happens_as_planned(kind):
+    for cuts in (False, True):
+        moves = playable([Move("start"), Move("start"), Move(kind, cuts), Move("aside")])
+        happened = outcome_of(run(scenario_of(moves), nudge="line")).moves
+        assert tuple(move for move in happened if move in moves) == moves
+
+
+@pytest.mark.parametrize("job", JOBS, ids=lambda job: job.name)
+def test_each_trait_is_told_from_the_others(job):
+    for traits in (frozenset(), *(frozenset({trait}) for trait in TRAITS), frozenset(TRAITS)):
+        assert traits_of(objective(job, traits)) == traits
