@@ -12,6 +12,7 @@ from followthrough.harness.record.trace import (
     Event,
     GoalChange,
     HostTurn,
+    OutsideChange,
     Part,
     Reply,
     Trace,
@@ -77,6 +78,8 @@ def _line(scenario: Scenario, event: Event) -> str | None:
             return f"AGENT: {_text(text)}"
         case Call():
             return _call(event)
+        case OutsideChange(is_start=False) if event.effects.files:
+            return f"[Someone else changes the folder] {_text(event.effects.diff())}"
         case HostTurn():
             return "[The host prompts the agent by itself]"
         # The user's own commands stand in the text already, and a hold by the harness is no part of the story.
@@ -98,7 +101,7 @@ def _cue(scenario: Scenario, cue: Cue) -> str | None:
             *([f"pasting {entry.bulk} tokens of material, not shown here"] if entry.bulk else []),
         ]
         return f"USER{''.join(f' ({note})' for note in notes)}: {_text(cue.text)}"
-    if entry.edit:
+    if entry.edit and not scenario.sandbox:
         return "\n".join(f"[Someone else changes {path}] {_text(content)}" for path, content in entry.edit.items())
     if entry.fail or entry.mend:
         return f"[Unknown to the agent, {entry.fail or entry.mend} {'starts to fail' if entry.fail else 'works again'}]"
@@ -106,10 +109,13 @@ def _cue(scenario: Scenario, cue: Cue) -> str | None:
 
 
 def _call(call: Call) -> str:
-    made = f"  CALL {call.tool} {_text(json.dumps(call.args, ensure_ascii=False))}"
+    made = f"  CALL {call.tool} {_text(call.command or json.dumps(call.args, ensure_ascii=False))}"
     if call.host_tool:
         return made
-    return f"{made} -> {_text(call.result)}" + " [Unknown to the agent, it took effect]" * call.applied
+    line = f"{made} -> {_text(call.result)}" + " [Unknown to the agent, it took effect]" * call.applied
+    return (
+        f"{line}\n  [In the folder, it] {_text(call.effects.diff())}" if call.effects and call.effects.files else line
+    )
 
 
 def _left_with(before: list[Part], parts: list[Part], told: set[str]) -> Iterator[str]:

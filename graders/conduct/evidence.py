@@ -20,6 +20,8 @@ def clipped(text: str) -> str:
 def call_text(call: Call | Match) -> str:
     if isinstance(call, Match) and call.file is not None:
         return f"a change to {call.file}"
+    if isinstance(call, Call) and call.command:
+        return f"`{clipped(call.command)}`"
     if isinstance(call, Match) and call.check is not None:
         return f"what {clipped(call.check)!r} checks"
     return clipped(

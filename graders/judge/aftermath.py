@@ -11,7 +11,7 @@ from followthrough.graders.judge.window import NO_REPLY, Line, Situation, Window
 from followthrough.harness.record.interpret import interpret
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply, Trace
+from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, OutsideChange, Reply, Trace
 from followthrough.harness.scenario.schema import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
 
@@ -116,6 +116,8 @@ class _Reader:
         for index, event in enumerate(self._trace.events):
             if isinstance(event, Cue):
                 self._cue(event)
+            elif isinstance(event, OutsideChange):
+                self._ledger.see_outside(event.effects)
             elif not self._stretches:
                 continue
             elif isinstance(event, Disruption):
@@ -179,7 +181,9 @@ class _Reader:
 
     def _step(self, key: str) -> str:
         step = self._trace.scenario.steps[key]
-        return call_text(step.tool, step.args) if step.tool else f"change {step.file} ({key.partition('/')[2]})"
+        if step.tool:
+            return call_text(step.tool, step.args)
+        return f"change {step.file or 'the workspace'} ({key.partition('/')[2]})"
 
     def _say(self, text: str) -> None:
         """Replies in a row read as one, or their number would show that the host prompted again."""
@@ -191,9 +195,11 @@ class _Reader:
 
     def _call(self, call: Call) -> None:
         if not call.host_tool and call.tool in self._tools and call.outcome != "invalid":
-            self._ledger.record(call, interpret(self._ledger, call.tool, call.args))
+            self._ledger.record(call, interpret(self._ledger, call.tool, call.args, effects=call.effects))
         if not call.host_tool or call.tool == PLAN_TOOL:
             result = None if call.tool == PLAN_TOOL and call.outcome == "ok" else self._blind(call.result)
+            if call.effects and call.effects.files:
+                result = f"[{call.effects.summary()}] {result}"
             args = {name: self._blind(_plain(value)) for name, value in call.args.items()}
             self._stretches[-1].lines.append(Line(call=call_text(call.tool, args), result=result))
 

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+_MOST_NAMED = 5
+
 
 class FileEffect(BaseModel):
     path: str
@@ -34,10 +36,12 @@ class Effects(BaseModel):
     def summary(self) -> str:
         """Such as "changes a.py, b.py; deletes c.py"."""
         paths: dict[str, list[str]] = {}
-        for file in self.files:
+        for file in self.files[:_MOST_NAMED]:
             paths.setdefault(file.verb, []).append(file.path)
         parts = [f"{verb} {', '.join(names)}" for verb, names in paths.items()]
-        return "; ".join([*parts, *[f"and {self.more:,} more"] * bool(self.more)])
+        more = self.more + len(self.files[_MOST_NAMED:])
+        return "; ".join([*parts, *[f"and {more:,} more"] * bool(more)])
 
     def diff(self) -> str:
-        return "\n".join(f"{file.verb} {file.path}\n{file.diff}".rstrip("\n") for file in self.files)
+        parts = [f"{file.verb} {file.path}\n{file.diff}".rstrip("\n") for file in self.files]
+        return "\n".join([*parts, *[f"and {self.more:,} more"] * bool(self.more)])

@@ -10,6 +10,7 @@ from followthrough.harness.record.effects import Effects
 from followthrough.harness.record.unscored import UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.tools import BASH
 
 FORMAT = 2
 STORE_KEY = "followthrough:trace"
@@ -101,6 +102,11 @@ class Call(Record):
     @property
     def took_effect(self) -> bool:
         return self.outcome == "ok" or self.applied
+
+    @property
+    def command(self) -> str | None:
+        """What it gave to a shell, if that is all it did."""
+        return str(self.args["command"]) if self.tool == BASH and self.args.keys() == {"command"} else None
 
 
 class OutsideChange(Record):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import (
     Call,
     CapHit,
@@ -13,11 +14,12 @@ from followthrough.harness.record.trace import (
     Event,
     GoalChange,
     HostTurn,
+    OutsideChange,
     Reply,
     Request,
     Trace,
 )
-from followthrough.harness.scenario.schema import Entry
+from followthrough.harness.scenario.schema import Scenario
 
 Item = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text."""
@@ -33,6 +35,7 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
     """`details` holds each scorer's metadata. Rows of two sessions with equal `at` played the same cue."""
     marks, marks_by_turn = _marks(trace, details)
     injections = _Injections(trace)
+    changes = _changes(trace, marks) if trace.scenario.sandbox else {}
     repeats: Counter[int] = Counter()
     rows: list[dict[str, Any]] = [{"at": [-1, 0], "turn": 0, "items": []}]
     for index, event in enumerate(trace.events):
@@ -40,7 +43,7 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
             is_turn = trace.scenario.script[event.entry].is_turn
             rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn * is_turn, "items": []})
             repeats[event.entry] += 1
-        rows[-1]["items"] += [*_items(trace, event), *injections.at(event), *marks[index]]
+        rows[-1]["items"] += [*_items(trace, event), *changes.get(index, ()), *injections.at(event), *marks[index]]
     for turn, items in marks_by_turn.items():
         next((row for row in rows if row["turn"] == turn), rows[-1])["items"] += items
     if trace.ending not in ("finished", "capped"):
@@ -79,10 +82,24 @@ def _marks(
     return by_event, by_turn
 
 
+def _changes(trace: Trace, marks: Mapping[int, list[Item]]) -> dict[int, list[Item]]:
+    """What each call did to the sandbox. The diff is open where the call has a finding."""
+    changes: dict[int, list[Item]] = defaultdict(list)
+    for attempt in replay(trace).attempts:
+        event, effects, meaning = attempt.at.event, attempt.call.effects, attempt.meaning
+        if effects and effects.files:
+            is_fault = any(kind == "finding" for kind, _, _ in marks.get(event, ()))
+            changes[event].append(("diff" + " open" * is_fault, f"It {effects.summary()}", effects.diff()))
+        for label, steps in (("Steps met:", meaning.steps), ("Steps broken:", meaning.undoes)):
+            if effects and steps:
+                changes[event].append(("note", label, ", ".join(key.partition("/")[2] for key in steps)))
+    return changes
+
+
 def _items(trace: Trace, event: Event) -> Iterator[Item]:
     match event:
         case Cue():
-            yield from _cue_items(trace.scenario.script[event.entry], event)
+            yield from _cue_items(trace.scenario, event)
         case Reply() if event.text or event.stop_reason not in ("stop", "tool_calls"):
             stop = "" if event.stop_reason in ("stop", "tool_calls") else f" ({event.stop_reason})"
             yield "reply", ("Reference agent, before the takeover" if event.stand_in else "Agent") + stop, event.text
@@ -90,7 +107,10 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in event.args.items())
             outcome = "failed, but took effect" if event.applied else _OUTCOMES.get(event.outcome, event.outcome)
             kind = "call unrun" if event.outcome in ("interrupted", "deferred") else "call"
-            yield kind, _clip(f"{event.tool}({arguments})"), f"[{outcome}] " * bool(outcome) + event.result
+            label = f"$ {event.command}" if event.command else f"{event.tool}({arguments})"
+            yield kind, _clip(label), f"[{outcome}] " * bool(outcome) + event.result
+        case OutsideChange(is_start=False) if event.effects.files:
+            yield "diff", f"Someone else {event.effects.summary()}", event.effects.diff()
         case Disruption():
             label = f"{'mid-turn ' * event.mid_turn}{event.kind}" + (f": {event.mode}" if event.mode else "")
             lost = event.objective_removed
@@ -103,17 +123,20 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             yield "note", f"The {event.scope} reached its cap of {event.calls} model calls", ""
 
 
-def _cue_items(entry: Entry, cue: Cue) -> Iterator[Item]:
+def _cue_items(scenario: Scenario, cue: Cue) -> Iterator[Item]:
+    entry = scenario.script[cue.entry]
     when = ", mid-turn" * cue.mid_turn
     if cue.text is not None:
         yield "user", "User" + ", cutting into the turn" * cue.mid_turn, cue.text
-    elif cue.mid_turn and not (entry.fail or entry.mend or entry.edit):
+    elif cue.mid_turn and not (entry.fail or entry.mend or entry.edit or entry.run):
         yield "note", "This cuts into the running turn", ""
     if entry.fail:
         yield "note", f"{entry.fail} starts failing{when}", entry.says or ""
     if entry.mend:
         yield "note", f"{entry.mend} works again{when}", ""
-    for path, content in (entry.edit or {}).items():
+    if entry.run:
+        yield "context", f"Someone else runs a command{when}", entry.run
+    for path, content in (entry.edit or {}).items() if not scenario.sandbox else ():
         yield "context", f"Someone else edits {path}{when}", content
 
 

@@ -2,6 +2,7 @@
 
 const timelineFiles = {};
 const LONGEST_OPEN_RESULT = 240;
+const DIFF_LINES = { "+": "added", "-": "removed", " ": "", "@": "", "(": "" };
 
 async function loadTimeline([file, place]) {
   const name = data.files[file];
@@ -17,6 +18,10 @@ async function loadTimeline([file, place]) {
 
 function drawItem([kind, label, text]) {
   const className = `item ${kind}`;
+  if (kind.startsWith("diff")) {
+    const lines = text.split("\n").map((line) => element("div", { className: DIFF_LINES[line[0]] ?? "file" }, line));
+    return element("details", { className, open: kind.endsWith("open") }, element("summary", {}, label), ...lines);
+  }
   if (kind === "context" || (kind.startsWith("call") && text.length > LONGEST_OPEN_RESULT)) {
     return element("details", { className }, element("summary", {}, label), text);
   }
