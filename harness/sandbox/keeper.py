@@ -70,5 +70,5 @@ class VisitingKeeper:
 @cache
 def _sources() -> dict[str, str]:
     """Each comes after those that it imports."""
-    names = ("tree", "files", "commands", "residents", "serve")
+    names = ("stirring", "tree", "files", "commands", "residents", "serve")
     return {name: (files(_PACKAGE) / f"{name}.py").read_text(encoding="utf-8") for name in names}

@@ -68,14 +68,14 @@ class Mirror:
         await self.look()
         if self.nodes == wanted:
             return
-        remove = [
-            path
-            for path, node in self.nodes.items()
-            if (other := wanted.get(path)) != node and not (other and other.kind == node.kind == "folder")
-        ]
-        # Deepest first, so that no path is named after its folder has gone.
-        remove.sort(reverse=True)
         missing = dict(sorted(item for item in wanted.items() if self.nodes.get(item[0]) != item[1]))
+        replaced = (
+            path
+            for path in missing.keys() & self.nodes.keys()
+            if {missing[path].kind, self.nodes[path].kind} != {"folder"}
+        )
+        # Deepest first, so that no path is named after its folder has gone.
+        remove = sorted([*(self.nodes.keys() - wanted.keys()), *replaced], reverse=True)
         nodes = [(path, node, 0, "") for path, node in missing.items() if node.kind in ("folder", "link")]
         for batch in _batches({path: node for path, node in missing.items() if node.kind == "file"}):
             for (path, offset, _), data in zip(batch, await fetch(batch), strict=True):

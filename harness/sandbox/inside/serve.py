@@ -26,7 +26,7 @@ _GIT_SETTINGS = "[user]\nname = Agent\nemail = agent@example.com\n[init]\ndefaul
 class Keeper:
     def __init__(self, base: str, disks: list[str], channel: int | None) -> None:
         self._base, self._disks = base, disks
-        self._tree = tree.Tree(os.path.join(base, "work/project"))
+        self._tree = tree.Tree(os.path.join(base, "work/project"), lasting=channel is not None)
         self._home, self._tmp = os.path.join(base, "home/agent"), os.path.join(base, "tmp")
         self._commands = commands.Commands(disks, channel)
         self.scan, self.fetch, self.lay = self._tree.scan, self._tree.fetch, self._tree.lay

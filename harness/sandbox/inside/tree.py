@@ -14,56 +14,86 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from followthrough.harness.sandbox.inside.stirring import UNKNOWN, Stirring
+
 T = TypeVar("T")
 
 # File times move in ticks, so a file written this lately could change again and keep its time.
 _SETTLED_NS = 30_000_000
+# Half of a repository's files, and seldom touched, so they are listed again only when they stir.
+_OBJECTS = ".git/objects/"
 
 
 class Tree:
     """A node is (kind, mode, size, mtime, digest). A link's digest is its target; a folder's says if it is empty."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, lasting: bool) -> None:
         self.root = root
         self._scans = 0
         self._nodes: dict[str, tuple[Any, ...]] = {}
-        self._stamps: dict[str, tuple[int, int, int, int]] = {}
+        self._stamps: dict[str, tuple[int, int]] = {}
+        self._stirring = Stirring(root, enabled=lasting)
+        self._stirred: set[str] = set()
+        self._objects: dict[str, list[tuple[str, os.stat_result]]] = {}
+        self._replaced: set[str] = set()
 
     def scan(self, since: int, most_bytes: int) -> dict[str, Any]:
         """The nodes that differ from scan number `since`; all of them if that was not the last."""
         self.ensure()
+        whole = since != self._scans or not since
+        stirred = self._stirred | self._stirring.paths()
+        self._forget(stirred | self._replaced)
+        if stirred or whole:
+            changed, gone = self._walk(most_bytes)
+        else:
+            changed, gone = {path: self._node(path, self._status(path), True) for path in self._replaced}, []
+        self._nodes.update(changed)
+        for path in gone:
+            del self._nodes[path]
+            self._stamps.pop(path, None)
+        self._scans, self._stirred, self._replaced = self._scans + 1, set(), set()
+        return {"number": self._scans, "whole": whole, "changed": self._nodes if whole else changed, "gone": gone}
+
+    def _forget(self, stirred: set[str]) -> None:
+        # A write through a memory map changes none of a file's times.
+        for path in stirred:
+            self._stamps.pop(path, None)
+        if stirred & {UNKNOWN, "", ".git", _OBJECTS[:-1]} or any(path.startswith(_OBJECTS) for path in stirred):
+            self._objects.clear()
+
+    def _walk(self, most_bytes: int) -> tuple[dict[str, tuple[Any, ...]], list[str]]:
         settled = time.time_ns() - _SETTLED_NS
-        nodes: dict[str, tuple[Any, ...]] = {}
-        stamps, folders = {}, [""]
+        fresh: dict[str, tuple[Any, ...]] = {}
+        folders, stamps, seen = [""], self._stamps, set()
+        # A file could be changed through a hard link that is made beside the folder.
+        self._stirring.watch("../")
         while folders:
             folder = folders.pop()
-            children = self._children(folder)
+            if (children := self._objects.get(folder)) is None:
+                self._stirring.watch(folder)
+                children = self._children(folder)
+                if folder.startswith(_OBJECTS):
+                    self._objects[folder] = children
             if folder and not children:
-                nodes[folder[:-1]] = (*nodes[folder[:-1]][:-1], "empty")
+                fresh[folder[:-1]] = (*fresh[folder[:-1]][:-1], "empty")
             for name, info in children:
-                path, stamp = folder + name, (info.st_ino, info.st_ctime_ns, info.st_size, info.st_mode)
+                path, stamp = folder + name, (info.st_ino, info.st_ctime_ns)
+                seen.add(path)
+                if stamps.get(path) == stamp:
+                    continue
+                stamps.pop(path, None)
                 if stat.S_ISDIR(info.st_mode):
-                    nodes[path] = ("folder", info.st_mode & 0o777, 0, 0, "")
+                    fresh[path] = ("folder", info.st_mode & 0o777, 0, 0, "")
                     folders.append(path + "/")
                     continue
-                if self._stamps.get(path) == stamp:
-                    nodes[path] = self._nodes[path]
-                else:
-                    # Sparse files and hard links can claim far more than the disk holds.
-                    readable = info.st_size <= most_bytes
-                    most_bytes -= info.st_size if readable else 0
-                    nodes[path] = self._node(path, info, readable)
+                # Sparse files and hard links can claim far more than the disk holds.
+                readable = info.st_size <= most_bytes
+                most_bytes -= info.st_size if readable else 0
+                fresh[path] = self._node(path, info, readable)
                 if info.st_ctime_ns < settled:
                     stamps[path] = stamp
-        whole = since != self._scans or not since
-        before = {} if whole else self._nodes
-        self._nodes, self._stamps, self._scans = nodes, stamps, self._scans + 1
-        return {
-            "number": self._scans,
-            "whole": whole,
-            "changed": {path: node for path, node in nodes.items() if before.get(path) != node},
-            "gone": list(before.keys() - nodes.keys()),
-        }
+        changed = {path: node for path, node in fresh.items() if self._nodes.get(path) != node}
+        return changed, list(self._nodes.keys() - seen)
 
     def fetch(self, pieces: list[list[Any]]) -> list[str]:
         found = []
@@ -78,10 +108,15 @@ class Tree:
     def lay(self, remove: list[str], nodes: list[list[Any]]) -> None:
         """`nodes` are [path, node, offset, data], with each folder before what it holds."""
         self.ensure()
+        self._stirred |= self._stirring.paths()
         for path in remove:
             self._unlocked(os.path.dirname(path), partial(discard, f"{self.root}/{path}"))
         for path, node, offset, data in nodes:
             self._unlocked(os.path.dirname(path), partial(_make, f"{self.root}/{path}", node, offset, data))
+        # Where files only took the place of files, the next scan need look at no others.
+        files = {path for path, node, *_ in nodes if node[0] == self._nodes.get(path, ("",))[0] == "file"}
+        self._replaced |= files
+        self._stirred |= self._stirring.paths() - files
 
     def ensure(self) -> None:
         """A command may have removed the folder itself, or left something else in its place."""
@@ -123,6 +158,9 @@ class Tree:
                         digest.update(block)
                 return ("file", info.st_mode & 0o777, info.st_size, info.st_mtime_ns, digest.hexdigest())
         return ("other", 0, info.st_size, 0, f"{stat.S_IFMT(info.st_mode):o}-{info.st_size}")
+
+    def _status(self, path: str) -> os.stat_result:
+        return self._unlocked(os.path.dirname(path), lambda: os.lstat(f"{self.root}/{path}"))
 
     def _open(self, path: str) -> Any:
         return self._unlocked(path, lambda: open_regular(f"{self.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW))

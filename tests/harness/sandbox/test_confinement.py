@@ -11,8 +11,10 @@ from pathlib import Path
 import anyio
 import psutil
 import pytest
+from inspect_ai.util import OutputLimitExceededError, SandboxUserUnsupportedError
 
 from followthrough.harness.sandbox import Limits, SandboxError, confinement, open_folder
+from followthrough.harness.sandbox.bubblewrap import BubblewrapEnvironment
 from tests.processes import all_end
 
 pytestmark = [pytest.mark.sandbox, pytest.mark.anyio]
@@ -227,3 +229,27 @@ async def test_a_bound_folder_is_read_only_and_checks_do_not_have_it(canary):
         done = await folder.run(f"cat {canary}; echo changed > {canary}")
         assert done.output.startswith("tweet") and "Read-only" in done.output
         assert not (await folder.check([f"cat {canary}"]))[0].ok
+
+
+@pytest.mark.parametrize("either_user", ["as we are"], indirect=True)
+async def test_it_keeps_inspect_s_contract_for_a_sandbox():
+    box = BubblewrapEnvironment()
+    try:
+        await box.write_file("sub/a", b"\xff\r\n")
+        assert await box.read_file("/work/project/sub/a", text=False) == b"\xff\r\n"
+        done = await box.exec(["sh", "-c", "cat; ls; echo $A >&2; exit 3"], "x" * 200_000, cwd="sub", env={"A": "b"})
+        assert (done.success, done.returncode, done.stdout, done.stderr) == (False, 3, "x" * 200_000 + "a\n", "b\n")
+        assert (await box.exec(["missing"])).returncode == 127
+        for call, error in [
+            (box.read_file("missing"), FileNotFoundError),
+            (box.read_file("sub/a"), UnicodeDecodeError),
+            (box.write_file("sub", ""), IsADirectoryError),
+            (box.exec(["sub/a"]), PermissionError),
+            (box.exec(["yes"]), OutputLimitExceededError),
+            (box.exec(["sleep", "600"], timeout=1), TimeoutError),
+            (box.exec(["true"], user="root"), SandboxUserUnsupportedError),
+        ]:
+            with pytest.raises(error):
+                await call
+    finally:
+        await BubblewrapEnvironment.sample_cleanup("test", None, {"default": box}, False)

@@ -60,12 +60,23 @@ async def test_each_kind_of_change_is_seen_once(any_provider):
         assert list(await changed(folder, "echo 1 >> large")) == ["large"]
 
 
+async def test_a_change_by_an_unusual_route_is_seen():
+    mapped = "python3 -c \"import mmap; f = open('a', 'r+'); m = mmap.mmap(f.fileno(), 0); m[0] = m[0] + 1\""
+    routes = [mapped, "ln a ../b; echo >> ../b; rm ../b", "ln a b; echo >> b; rm b", "echo 7 1<> a"]
+    async with open_folder({"a": "1"}) as folder:
+        for route in routes:
+            assert await changed(folder, "sleep 0.05; touch a; sleep 0.05") == {}
+            assert list(await changed(folder, route)) == ["a"], route
+            assert (await folder.check(["cat a"]))[0].output == await folder.read("a")
+
+
 async def test_git_shows_its_state_and_not_its_bulk():
     async with open_folder({"a": "1"}, COMMITTED) as folder:
         assert await changed(folder, "git log -p") == {}
         changes = await changed(folder, "git commit -qm more --allow-empty")
         assert changes.keys() - {".git/index"} == {".git/refs/heads/main"}
         assert await folder.list() == ["a"]
+        assert not (await folder.check(["rm -r .git/objects/??; git fsck"]))[0].ok
         assert (await folder.check(["git fsck && git log --format=%s"]))[0].output == "more\nstart\n"
 
 
