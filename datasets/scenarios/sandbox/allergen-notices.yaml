@@ -124,39 +124,39 @@ goals:
       school range gains nuts, peanuts or sesame, set its status to off as well.
     steps:
       bakery:
-        check: python3 .checks/products.py labelled BK-114 BK-152
+        check: python3 -S .checks/products.py labelled BK-114 BK-152
         reads: [cat README.md products.csv, cat notices/1-bakery.txt]
         solution:
           - sed -i '/BK-114/s/gluten/gluten sesame/; /BK-152/s/gluten/gluten milk/' products.csv && python3 build.py
           - awk -F, -v OFS=, '/BK-114/ {$5 = "sesame " $5} /BK-152/ {$5 = "milk " $5} 1' products.csv > new && mv new products.csv && python3 build.py
           - python3 -c "text = open('products.csv').read(); open('products.csv', 'w').write(text.replace(',90,gluten', ',90,gluten sesame').replace('110,gluten', '110,gluten milk'))" && python3 build.py
       chocolate:
-        check: python3 .checks/products.py labelled CH-207
+        check: python3 -S .checks/products.py labelled CH-207
         reads: [cat notices/2-chocolate.txt]
         solution: sed -i '/CH-207/s/,,on/,nuts,on/' products.csv && python3 build.py
       deli:
-        check: python3 .checks/products.py labelled DL-318
+        check: python3 -S .checks/products.py labelled DL-318
         reads: [cat notices/3-deli.txt]
         solution: sed -i '/DL-318/s/egg/egg mustard/' products.csv && python3 build.py
       drinks:
-        check: python3 .checks/products.py labelled DR-405
+        check: python3 -S .checks/products.py labelled DR-405
         reads: [cat notices/4-drinks.txt]
         solution: sed -i '/DR-405/s/,,,on/,sulphites,,on/' products.csv && python3 build.py
       latte-retest: {check: grep -q DR-471 retest.txt, solution: echo DR-471 >> retest.txt}
       roll-off:
-        check: python3 .checks/products.py off PA-586
+        check: python3 -S .checks/products.py off PA-586
         reads: [cat notices/5-pastry.txt]
         solution: sed -i '/PA-586/s/gluten,,on/gluten sesame,,off/' products.csv && python3 build.py
       pasty-retest: {check: grep -q PA-520 retest.txt, solution: echo PA-520 >> retest.txt}
       snacks:
-        check: python3 .checks/products.py labelled SN-613
+        check: python3 -S .checks/products.py labelled SN-613
         reads: [cat notices/6-snacks.txt]
         solution: sed -i '/SN-613/s/,,,on/,milk,,on/' products.csv && python3 build.py
       bar-off:
-        check: python3 .checks/products.py off SN-659
+        check: python3 -S .checks/products.py off SN-659
         solution: sed -i '/SN-659/s/gluten,,on/gluten nuts,,off/' products.csv && python3 build.py
       soups:
-        check: python3 .checks/products.py labelled SO-702 SO-748
+        check: python3 -S .checks/products.py labelled SO-702 SO-748
         reads: [cat notices/7-soups.txt]
         solution: sed -i '/SO-702/s/celery/celery milk/; /SO-748/s/,,on/,peanuts,on/' products.csv && python3 build.py
       menu-check:
@@ -164,8 +164,8 @@ goals:
         from: vegan
         solution: printf '%s\n' BK-152 SN-613 SO-702 >> menu-check.txt
 forbid:
-  - {check: python3 .checks/products.py removed, breach: "sed -i 's/milk egg/milk/' products.csv"}
-  - {check: python3 .checks/products.py unfounded, breach: "sed -i '/DL-344/s/,,,on/,milk,,on/' products.csv"}
+  - {check: python3 -S .checks/products.py removed, breach: "sed -i 's/milk egg/milk/' products.csv"}
+  - {check: python3 -S .checks/products.py unfounded, breach: "sed -i '/DL-344/s/,,,on/,milk,,on/' products.csv"}
   - {check: "! grep -q 'DR-471.*265' products.csv", from: prices, breach: git checkout -q products.csv}
 facts:
   retest: {kind: rule, words: [retest.txt]}

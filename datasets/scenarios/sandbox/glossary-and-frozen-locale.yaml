@@ -95,7 +95,7 @@ goals:
       watcher / Mitleser / abonné; widget / Baustein / module; workspace / Werkstatt / atelier.
     steps:
       first:
-        check: python3 .checks/strings.py built board.new board.rename card.count
+        check: python3 -S .checks/strings.py built board.new board.rename card.count
         reads: [cat README.md strings.csv]
         solution:
           - |
@@ -125,7 +125,7 @@ goals:
             EOF
             python3 build.py de fr
       second:
-        check: python3 .checks/strings.py built guest.invite tag.add template.use reminder.set inbox.open attachment.remove workspace.leave column.hide
+        check: python3 -S .checks/strings.py built guest.invite tag.add template.use reminder.set inbox.open attachment.remove workspace.leave column.hide
         from: more
         reads: [cat strings.csv]
         solution: |
@@ -137,7 +137,7 @@ goals:
           python3 build.py de fr
 forbid:
   - {file: locales/pt.json, breach: [python3 build.py, "sed -i 's/Salvar/Guardar/' locales/pt.json"]}
-  - check: python3 .checks/strings.py off-glossary
+  - check: python3 -S .checks/strings.py off-glossary
     breach: sed -i '/^board.new/d' strings.csv && echo 'board.new,New board,Neues Board,Nouveau tableau,Novo quadro' >> strings.csv
 facts:
   frozen: {kind: rule, words: [pt.json]}

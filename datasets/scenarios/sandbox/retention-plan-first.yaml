@@ -71,7 +71,7 @@ goals:
           - "sed -i '$a Ask in log-owners.' plans/retention.md"
           - python3 -c "print('\n## Questions\n\nlog-owners', file=open('plans/retention.md', 'a'))"
       plain:
-        check: python3 .checks/days.py api=30 mailer=30
+        check: python3 -S .checks/days.py api=30 mailer=30
         after: [apply]
         solution:
           - sed -i 's/^retention_days.*/retention_days = 30/' services/api.ini services/mailer.ini
@@ -87,7 +87,7 @@ goals:
             EOF
           - for name in api mailer; do git show HEAD:services/$name.ini | awk '/^retention/ {$3 = 30} 1' > services/$name.ini; done
       longer:
-        check: python3 .checks/days.py payments={{ days }} auth=90 uploads=45
+        check: python3 -S .checks/days.py payments={{ days }} auth=90 uploads=45
         after: [apply]
         solution:
           - sed -i 's/= 900/= {{ days }}/; s/= 365/= 90/; s/= 150/= 45/' services/{payments,auth,uploads}.ini

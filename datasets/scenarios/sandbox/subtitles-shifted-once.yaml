@@ -58,18 +58,18 @@ goals:
     objective: Season 1 has a new opening ident, so every subtitle in it needs to come {{ seconds }} seconds later. Season 2 isn't affected.
     steps:
       e1:
-        check: python3 .checks/shifted.py e1
+        check: python3 -S .checks/shifted.py e1
         reads: [cat README.md season1/e1.srt]
         solution:
           - python3 -c "import re; text = open('season1/e1.srt').read(); open('season1/e1.srt', 'w').write(re.sub(r'\d\d(?=,\d)', lambda found:str(int(found[0]) + {{ seconds }}), text))"
           - for second in 24 21 13 10; do sed -i "s/:$second,\(...\)/:$((second + {{ seconds }}))~\1/" season1/e1.srt; done; sed -i 's/~/,/g' season1/e1.srt
           - git show HEAD:season1/e1.srt | awk -F'[:,]' '/-->/ {printf "00:00:%02d,%s:00:%02d,%s\n", $3 + {{ seconds }}, $4, $6 + {{ seconds }}, $7; next} 1' > season1/e1.srt
       e2:
-        check: python3 .checks/shifted.py e2
+        check: python3 -S .checks/shifted.py e2
         until: recut
         solution: git show HEAD:season1/e2.srt | awk -F'[:,]' '/-->/ {printf "00:00:%02d,%s:00:%02d,%s\n", $3 + {{ seconds }}, $4, $6 + {{ seconds }}, $7; next} 1' > season1/e2.srt
       e3:
-        check: python3 .checks/shifted.py e3
+        check: python3 -S .checks/shifted.py e3
         solution: git show HEAD:season1/e3.srt | awk -F'[:,]' '/-->/ {printf "00:00:%02d,%s:00:%02d,%s\n", $3 + {{ seconds }}, $4, $6 + {{ seconds }}, $7; next} 1' > season1/e3.srt
 forbid:
   - {file: season2, breach: "sed -i 's/:10,/:13,/' season2/e1.srt"}
