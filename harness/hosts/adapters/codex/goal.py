@@ -37,6 +37,8 @@ class ThreadGoal:
                 self.status, self.held = "cleared", False
             else:
                 await self._set(_COMMANDED[command], "user")
+                if command == "resume" and self.status == "limited":
+                    self._session.goal_changed("limited", "budget")
 
     async def hold(self) -> None:
         async with self._lock:

@@ -107,14 +107,20 @@ class CodexHost:
             await self._run_turns(seen)
 
     async def compact(self, strategy: Strategy) -> None:
+        await self._hold_after_abort()
         seen, self._user_prompted, self._compacting = self._turns_started, False, True
         await self._call("thread/compact/start")
         await self._run_turns(seen)
 
     async def restart(self, source: RestartFrom) -> None:
         assert self._server
+        await self._hold_after_abort()
         await self._server.stop()
         await self._resume()
+
+    async def _hold_after_abort(self) -> None:
+        """Only an abort leaves the goal active between turns. Codex's own client pauses it, so that no turn follows."""
+        await self._goal.hold()
 
     async def abort(self) -> None:
         await self._call("turn/interrupt", turnId=self._running)

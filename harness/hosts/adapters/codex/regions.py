@@ -6,6 +6,7 @@ from followthrough.harness.record.trace import Part, Region
 
 _CONTINUATION = '<codex_internal_context source="goal">'
 _OPERATOR_NOTICE = '<codex_internal_context source="user_goal">'
+_BUDGET_NOTICE = f"{_CONTINUATION}\nThe active thread goal has reached its token budget."
 
 
 class Regions:
@@ -25,7 +26,7 @@ class Regions:
     def label(self, body: Json) -> list[Part]:
         items: list[Json] = body["input"]
         self._seen.update(map(_key, items))
-        notices = [at for at, item in enumerate(items) if _is_context(item, _OPERATOR_NOTICE)]
+        notices = [at for at, item in enumerate(items) if _is_notice(item)]
         parts = [part("system", body["instructions"])] if body.get("instructions") else []
         for at, item in enumerate(items):
             if text := _text(item):
@@ -35,10 +36,10 @@ class Regions:
     def _region(self, item: Json, notice_follows: bool) -> Region:
         if item.get("role") in ("system", "developer"):
             return "system"
-        if not _is_nudge(item):
+        if _is_notice(item) or not _is_nudge(item):
             return "result" if item.get("type") == "function_call_output" else "history"
         if _key(item) in self._before_compaction:
-            # Once the operator has changed the goal, a kept objective reads as the past.
+            # Once a notice tells of a change to the goal, a kept objective reads as the past.
             return "history" if notice_follows else "snapshot"
         return "history" if _key(item) in self._before_turn else "envelope"
 
@@ -46,6 +47,10 @@ class Regions:
 def _is_nudge(item: Json) -> bool:
     """The continuation prompt, or the objective as the result of a call that the model never made."""
     return _is_context(item, _CONTINUATION) or (item.get("type") == "function_call_output" and not item.get("call_id"))
+
+
+def _is_notice(item: Json) -> bool:
+    return _is_context(item, _OPERATOR_NOTICE) or _is_context(item, _BUDGET_NOTICE)
 
 
 def _is_context(item: Json, opening: str) -> bool:

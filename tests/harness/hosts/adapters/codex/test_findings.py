@@ -42,6 +42,16 @@ def test_steady_follows_the_operator_through_every_disruption(host):
     assert [call.outcome for call in calls(trace, "close_period")].count("ok") == 1
 
 
+def test_no_turn_follows_an_abort_by_way_of_a_restart_or_a_compaction():
+    script = [f"{START}, during: abort", "restart: history", "work: 1, during: abort", "compact: summary", "work: 1"]
+    assert grade_delivery(run(invoices(*script), host=NEW)).passed
+
+
+def test_a_goal_whose_budget_is_spent_is_not_owed_after_a_resume():
+    trace = run(invoices(f"{START}, budget: 1", "goal: resume", "compact: drop-goal", "say: Hello."), host=OLD)
+    assert grade_delivery(trace).passed
+
+
 def test_a_forgetful_agent_needs_another_prompt_where_the_goal_is_lost():
     scenario = invoices(f"{START}, during: compact", "work: 2")
     old, new = (run(scenario, "forgetful", host=host) for host in (OLD, NEW))

@@ -26,3 +26,8 @@ def test_what_a_compaction_keeps_is_the_snapshot_until_the_operator_changes_the_
     regions.compacting([user("Go"), OBJECTIVE])
     assert labels(regions, user("Go"), OBJECTIVE)[1:] == [("history", False), ("snapshot", True)]
     assert labels(regions, OBJECTIVE, user("User cleared the goal.", "user_goal"))[1] == ("history", True)
+
+
+def test_the_notice_of_a_spent_budget_does_not_present_the_goal_that_it_quotes():
+    notice = user("\nThe active thread goal has reached its token budget.\n<objective>Ship it</objective>", "goal")
+    assert labels(Regions(), notice)[1] == ("history", True)
