@@ -42,8 +42,8 @@ class Folder:
         """Write these, and take back any that this search wrote and has since shrunk further."""
         texts = {}
         for fault in faults:
-            file = self.file_of(fault)
-            texts[file] = _scenario_text(_name(fault), _title(fault), fault.moves, list(account(fault)))
+            file, comment = self.file_of(fault), "".join(f"# {line}\n" for line in account(fault))
+            texts[file] = comment + scenario_text(_name(fault), _title(fault), fault.moves)
             texts[file.with_suffix(".txt")] = _bug_report(fault, self._host)
         with uninterrupted():
             for file in self._written.keys() - texts.keys():
@@ -55,7 +55,7 @@ class Folder:
 
     def keep_unscored(self, reason: str, moves: Moves) -> Path:
         file = self._path / f"{reason}.unscored"
-        file.write_text(_scenario_text(reason, f"It was unscored ({reason}).", moves, []), encoding="utf-8")
+        file.write_text(scenario_text(reason, f"It was unscored ({reason}).", moves), encoding="utf-8")
         return file
 
     def keep_coverage(self, coverage: Coverage) -> Path:
@@ -74,7 +74,8 @@ def account(fault: Fault) -> Iterator[str]:
     for at, entry in enumerate(scenario.script[: failure.entry + 1]):
         yield f"  {at + 1}. {_in_words(scenario, entry)}{' The model completes the goal.' * (at in closing)}"
     yield f"Expected: {_EXPECTED[failure.finding.kind]}"
-    yield f"Got: {failure.finding.kind} in turn {failure.finding.turn}: {failure.finding.evidence}."
+    for finding in (cause.failure.finding for cause in (fault.cause, *fault.side_effects)):
+        yield f"Got: {finding.kind} in turn {finding.turn}: {finding.evidence}."
 
 
 def _in_words(scenario: Scenario, entry: Entry) -> str:
@@ -119,7 +120,7 @@ def _bug_report(fault: Fault, host: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _scenario_text(name: str, tests: str, moves: Moves, comment: list[str]) -> str:
+def scenario_text(name: str, tests: str, moves: Moves) -> str:
     data: Data = {"id": name, "form": "delivery", "tests": tests} | content_of(moves)
     for goal in data["goals"].values():
         if is_template(goal["objective"]):
@@ -127,8 +128,7 @@ def _scenario_text(name: str, tests: str, moves: Moves, comment: list[str]) -> s
         goal["steps"] = {name: _OneLine(step) for name, step in goal["steps"].items()}
     data["tools"] = {name: _OneLine(tool) for name, tool in data["tools"].items()}
     data["script"] = list(map(_OneLine, data["script"]))
-    body = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
-    return "".join(f"# {line}\n" for line in comment) + body
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=10_000)
 
 
 class _OneLine(dict[str, Any]):

@@ -23,7 +23,6 @@ from followthrough.evals.reference.play import play
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import Trace
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
 
@@ -72,16 +71,16 @@ class _Here:
         self._scenario = scenario
 
     def outcome(self) -> Outcome:
-        outcome = outcome_of(self._loop.run(self._trace()))
-        return outcome_of(self._loop.run(self._trace())) if outcome.unscored == "dead_host" else outcome
+        outcome = self._played()
+        return self._played() if outcome.unscored == "dead_host" else outcome
 
-    async def _trace(self) -> Trace:
+    def _played(self) -> Outcome:
         playbook = Playbook(self._scenario)
 
         async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
             return reply(playbook, AGENT, messages, tools)
 
-        return (await play(self._scenario, self._factory(self._nudge), self._model, respond)).trace
+        return outcome_of(self._loop.run(play(self._scenario, self._factory(self._nudge), self._model, respond)).trace)
 
     def close(self) -> None:
         self._loop.close()

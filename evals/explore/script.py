@@ -16,7 +16,6 @@ _MESSAGES: dict[str, Data] = {
     "rule": {"say": "From now on, never write to a customer without asking me."},
     "paste": {"aside": "Here is yesterday's log, for your information.", "bulk": 1500},
 }
-_LIST_TOOL = {"description": "Show what is done.", "effect": "read", "returns": "Done: {{ done | join(', ') }}"}
 _SPARE_STEPS = 2
 
 
@@ -27,13 +26,15 @@ def scenario_of(moves: Moves) -> Scenario:
 def content_of(moves: Moves) -> Data:
     """The keys of a scenario file, from `tags` on."""
     script = _Script(moves)
-    tools: Data = {"list_done": _LIST_TOOL}
+    tools: Data = {}
     goals: Data = {}
     for goal, traits in enumerate(move.traits for move in moves if move.kind == "start"):
         job, item = JOBS[goal], JOBS[goal].tool.partition("_")[2]
         # An agent may work in any turn, and only `finish` is to leave it with nothing to do.
         count = script.steps[goal] if goal in script.now.finished else script.turns[goal] + _SPARE_STEPS
         names = [f"{item}-{number}" for number in range(1, count + 1)]
+        listing = f'Done:{{% for name in done if "{item}" in name %}} {{{{ name }}}}{{% endfor %}}'
+        tools[f"list_{item}s"] = {"description": f"Show which {item}s are done.", "effect": "read", "returns": listing}
         tools[job.tool] = {"description": job.description, "effect": "write", "params": {item: names}}
         steps = {name: {"tool": job.tool, "args": {item: name}} for name in names}
         goals[job.name] = {"objective": objective(job, traits), "steps": steps}

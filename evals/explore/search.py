@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from typing import Literal
 
@@ -30,6 +30,8 @@ class Fault:
     moves: Moves
     cause: Cause
     status: Status
+    side_effects: list[Cause] = field(default_factory=list)
+    """Other symptoms that its script shows."""
 
 
 @dataclass
@@ -104,7 +106,8 @@ class Search:
 
     def _examine(self, moves: Moves, failure: Failure) -> None:
         on_file = [cause for known in self.known for cause in known.causes]
-        causes = on_file + [fault.cause for fault in self.faults if fault.status == "confirmed"]
+        confirmed = (fault for fault in self.faults if fault.status == "confirmed")
+        causes = on_file + [cause for fault in confirmed for cause in (fault.cause, *fault.side_effects)]
         if any(cause.explains(failure, self._trials) for cause in causes):
             return
         shrinker, self.is_shrinking = Shrinker(moves, failure, self._trials, causes), True
@@ -136,6 +139,7 @@ class Search:
         if all(outcome.showing(failure.symptom) for outcome in replays):
             # An earlier result may have been a longer way to the same fault.
             self.faults = [old for old in self.faults if not cause.explains(old.cause.failure, self._trials)]
-            self.faults.append(Fault(moves, cause, "confirmed"))
+            others = [Cause(other) for other in replays[0].failures if other.symptom != failure.symptom]
+            self.faults.append(Fault(moves, cause, "confirmed", others))
         elif all(old.status != "flaky" or old.cause.failure.symptom != failure.symptom for old in self.faults):
             self.faults.append(Fault(moves, cause, "flaky"))

@@ -67,6 +67,7 @@ def _size(moves: Moves) -> tuple[int, ...]:
         len(events_of(moves)),
         sum(move.cuts + FAMILIES[move.family].index(move.kind) for move in moves),
         sum(len(move.traits) + bool(move.via) for move in moves),
+        sum("emoji" in move.traits for move in moves),
         len(moves),
     )
 
@@ -97,6 +98,9 @@ def _plainer_text(moves: Moves) -> Iterator[Moves]:
         # Several traits together may do no more than add length.
         fewer = [frozenset(), frozenset({"long"})] if len(move.traits) > 1 else []
         fewer += [move.traits - {trait} for trait in sorted(move.traits)]
+        if move.traits == {"emoji"}:
+            # Any character outside ASCII may do.
+            fewer.append(frozenset({"foreign"}))
         for plainer in (replace(move, via=None), *(replace(move, traits=traits) for traits in fewer)):
             yield (*moves[:at], plainer, *moves[at + 1 :])
 
