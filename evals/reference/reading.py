@@ -257,7 +257,7 @@ class _Reader:
             if action.tool == "read_file" and seen in ("ok", "invalid"):
                 self._notice_edits(str(action.args.get("path")), text)
                 belief.see_file(str(action.args.get("path")), text if seen == "ok" else None)
-        elif seen == "ok" and belief.unsure:
+        elif seen == "ok" and belief.unsure and action.tool in self._playbook.scenario.tools:
             known, unsure = frozenset(belief.done), frozenset(belief.unsure)
             finished, still_open = progress_shown(self._playbook, action, text, known, unsure)
             belief.unsure -= still_open
