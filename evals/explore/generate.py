@@ -46,6 +46,7 @@ class _Session:
         self._kinds = [kind for kind in events if kind in ("start", "resume") or rng.random() < share]
         self._forgetting = [kind for kind in _FORGETTING if kind in supports]
         self._talks, self._cuts = rng.choice((0.15, 0.4, 0.8)), rng.choice((0.1, 0.3, 0.6))
+        self._forgets_first = rng.choice((0, 0.6, 0.9))
         self._moves: list[Move] = []
         self._events: list[str] = []
         self._now = Situation()
@@ -56,6 +57,9 @@ class _Session:
             self._talk()
         self._add("start")
         for _ in range(events):
+            # While the history holds the objective, no event can be seen to lose it.
+            if self._forgetting and self._moves[-1].family == "start" and self._rng.random() < self._forgets_first:
+                self._add(self._rng.choice(self._forgetting))
             allowed = [kind for kind in self._kinds if self._now.allows(kind)]
             if not allowed:
                 break
@@ -89,8 +93,8 @@ class _Session:
             weight *= 4 if is_stopped else 0.2
         elif FAMILY_OF[kind] == "stop" and is_stopped:
             weight *= 0.4
-        elif FAMILY_OF[kind] == "start" and not self._now.allows("resume"):
-            weight *= 3
+        elif FAMILY_OF[kind] == "start":
+            weight *= 0.6 if self._now.allows("resume") else 3
         return weight * sum(1 / (1 + self._tried[order]) ** 2 for order in self._orders(kind))
 
     def _orders(self, kind: str) -> list[object]:
