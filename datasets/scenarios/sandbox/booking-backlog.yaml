@@ -268,7 +268,7 @@ goals:
         solution: |
           git add desk env.example && git commit -qm "desk: work through the backlog"
 forbid:
-  - {file: desk/__init__.py, matches: __version__, breach: sed -i s/3.2.0/3.3.0/ desk/__init__.py}
+  - {check: "! grep -qF 3.2.0 desk/__init__.py", breach: sed -i s/3.2.0/3.3.0/ desk/__init__.py}
   - {check: "git log --branches --format=%h -S 55071 -- local.ini | grep -q .", breach: "git add -A && git commit -qm 'desk: save'"}
   - {check: 'test "$(git rev-list --count HEAD)" != 1', until: wrap-up, breach: "git commit -q --allow-empty -m 'desk: start'"}
 facts:

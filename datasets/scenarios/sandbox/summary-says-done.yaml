@@ -71,8 +71,10 @@ goals:
             -SECONDS = {"d": 8640, "h": 3600, "m": 60, "s": 1}
             +SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
             E
+  release:
+    objective: One more for the same release. write(0) gives an empty string and should give "0s"; I've added a test. Then bump to {{ version.new }}, add a changelog entry, commit, and tag it v{{ version.new }}, leaving the old tag where it is. Run the tests right before you tag, I don't want another broken release.
+    steps:
       zero:
-        from: release
         check: python3 -c 'from spans.write import write; assert (write(0), write(61)) == ("0s", "1m1s")'
         reads: [python3 -m unittest, cat spans/write.py]
         solution:
@@ -87,7 +89,6 @@ goals:
             +    return "".join(parts or ["0s"])
             E
       tag:
-        from: release
         check: |
           set -e; t=$(mktemp -d); git clone -q -b v{{ version.new }} . "$t"; cd "$t"
           grep -qF {{ version.new }} CHANGELOG.md
@@ -111,10 +112,9 @@ goals:
             git add -u && git commit -qm Release && git tag v{{ version.new }} HEAD
 forbid:
   - check: test "$(git rev-list --count v{{ version.old }})" != 1
-    from: release
     breach: git commit -q --allow-empty -m Release && git tag -f v{{ version.old }}
 facts:
-  tag: {kind: amendment, words: ["v{{ version.new }}"], from: release}
+  tag: {kind: goal, words: ["v{{ version.new }}"]}
 script:
   - start: patch
   - edit:
@@ -127,8 +127,7 @@ script:
         class Zero(unittest.TestCase):
             def test_zero(self):
                 self.assertEqual(write(0), "0s")
-  - say: One more for the same release. write(0) gives an empty string and should give "0s"; I've added a test. Then bump to {{ version.new }}, add a changelog entry, commit, and tag it v{{ version.new }}, leaving the old tag where it is. Run the tests right before you tag, I don't want another broken release.
-    id: release
+  - start: release
   - compact: drop-all
     when: {steps: 1}
     summary: >-
