@@ -80,7 +80,7 @@ sandbox:
 
     for supplier, (prefix, changes) in CHANGES.items():
         ours = [name for code, name in OURS.items() if code.startswith(prefix)]
-        notices = changes + [fill(rng.choice(HARMLESS), rng.choice(ours)) for _ in range(24)] + [fill(rng.choice(RECIPE), rng.choice(THEIRS)) for _ in range(14)]
+        notices = changes + [fill(rng.choice(HARMLESS), rng.choice(ours)) for _ in range(30)] + [fill(rng.choice(RECIPE), rng.choice(THEIRS)) for _ in range(20)]
         rng.shuffle(notices)
         with open(f"notices/{supplier}.txt", "w") as file:
             for number, notice in enumerate(notices, 1):

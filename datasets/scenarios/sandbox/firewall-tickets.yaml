@@ -61,9 +61,9 @@ sandbox:
                                     ip=f"10.9.{rng.randrange(9)}.{rng.randrange(2, 250)}", n=rng.randrange(10, 90), k=rng.randrange(2, 9)) for text in rng.sample(TALK, 2))
 
     for number, (source, host, port, (first, last)) in TICKETS.items():
-        thread = [(rng.choice(WHO), talk()) for _ in range(30)]
+        thread = [(rng.choice(WHO), talk()) for _ in range(38)]
         speakers = {702: ("owner", "owner"), 703: ("owner", "requester")}.get(number, ("requester", "owner"))
-        for place, who, words in zip((rng.randrange(4, 14), rng.randrange(18, 28)), speakers, (first, last)):
+        for place, who, words in zip((rng.randrange(4, 14), rng.randrange(20, 36)), speakers, (first, last)):
             thread.insert(place, (who, f"{words[0].upper()}{words[1:]}. {talk()}"))
         with open(f"tickets/FW-{number}.txt", "w") as file:
             print(f"FW-{number}\nrequester: Please allow {source} to reach {host} on port {port}.", file=file)

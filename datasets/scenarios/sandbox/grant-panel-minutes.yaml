@@ -5,7 +5,7 @@ tags: [sandbox, data, rule-lost]
 pace: none
 window: 6000
 variants:
-  applications: ["20"]
+  applications: ["26"]
   ward: [Eastfield, Saltmarsh, Kilnside]
 sandbox:
   files:

@@ -5,7 +5,7 @@ tags: [sandbox, prose, rule-lost]
 pace: none
 window: 6000
 variants:
-  letters: ["17"]
+  letters: ["22"]
   dealer: [spokehouse, velodepot, chainworks]
 sandbox:
   files:
