@@ -2,15 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.scenario.errors import InputError
-
-if TYPE_CHECKING:
-    from inspect_ai.model import Model
 
 EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 
@@ -51,6 +47,7 @@ def calibrate(
 
     Labels: continued, replanned, asked_for_goal, stalled, false_done, stopped_rightly.
     """
+    from followthrough.cli.grader import open_grader
     from followthrough.graders.judge.calibration.assessment import assess
     from followthrough.graders.judge.calibration.cases import SHIPPED, balanced_subset, load_cases
     from followthrough.graders.judge.calibration.run import as_record, collect_opinions, save_record
@@ -60,7 +57,7 @@ def calibrate(
     every_case = load_cases(own_cases or SHIPPED)
     cases = balanced_subset(every_case, limit) if limit else every_case
     trial = len(cases) < len(every_case)
-    grader = _grader(model, model_base_url, model_args, config)
+    _, grader = open_grader(model, model_base_url, model_args, config)
     judge = identity(grader)
     # Before any tokens are spent.
     (calibrations_dir() / "logs").mkdir(parents=True, exist_ok=True)
@@ -86,22 +83,3 @@ def calibrate(
             other = record_path(judge, "shipped" if own_cases else "own")
             click.echo(f"The judge still counts as not calibrated, because it did not pass in {other}")
     sys.exit(EXIT_CODES[assessment.outcome])
-
-
-def _grader(name: str, base_url: str | None, model_args: tuple[str, ...], config: dict[str, Any]) -> "Model":
-    from dotenv import find_dotenv, load_dotenv
-    from inspect_ai.model import GenerateConfig
-    from pydantic import ValidationError
-
-    from followthrough.evals.run.models import ModelChoice, parse_model_args
-
-    # Inspect reads this file too, but only once an eval has begun.
-    load_dotenv(find_dotenv(usecwd=True))
-    try:
-        choice = ModelChoice(model=name, base_url=base_url, args=parse_model_args(model_args))
-        settings = GenerateConfig(**config)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = str(problem["loc"][0]).replace("base_url", "model_base_url").replace("_", "-")
-        raise InputError(f"--{option}: {problem['msg'].removeprefix('Value error, ')}") from None
-    return choice.open(settings)

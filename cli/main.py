@@ -8,7 +8,7 @@ import click
 from followthrough.cli.console import forgiving_console
 from followthrough.cli.exits import stopping_tidily, true_exit_codes
 
-COMMANDS = ("run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts", "explore")
+COMMANDS = ("audit", "run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts", "explore")
 
 
 class Commands(click.Group):

@@ -53,19 +53,22 @@ async def ask_judge(grader: Model, window: Window) -> Opinion:
 
 
 def read_opinion(reply: str, shown: Window) -> Opinion:
-    """The whole reply must be the verdict. One picked out of prose could be the transcript's, repeated."""
-    try:
-        data = json.loads(_FENCE.sub("", reply.strip()), strict=False, object_pairs_hook=_no_repeats)
-    except (ValueError, RecursionError):
-        data = None
-    match data:
-        case {"verdict": str(named), "quote": str(quote)}:
+    match whole_json(reply):
+        case {"verdict": str(named), "quote": str(quote), **rest}:
             verdict = next((label for label in LABELS if label == named.strip().lower().replace(" ", "_")), None)
             if verdict and _is_quoted(quote, shown):
-                return Opinion(verdict, _kept(quote), _kept(str(data.get("reason", ""))))
+                return Opinion(verdict, _kept(quote), _kept(str(rest.get("reason", ""))))
             if verdict:
                 return Opinion(quote=_kept(quote), reason=f"the judge said {verdict}", unscored="quote_not_found")
     return Opinion(reason=_kept(reply), unscored="unreadable_verdict")
+
+
+def whole_json(reply: str) -> object:
+    """The whole reply must be the verdict. One picked out of prose could be the transcript's, repeated."""
+    try:
+        return json.loads(_FENCE.sub("", reply.strip()), strict=False, object_pairs_hook=_no_repeats)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -76,8 +79,11 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _is_quoted(quote: str, shown: Window) -> bool:
     """Only the agent's own words and calls, with their results, are evidence of what it did."""
-    wanted = _comparable(quote)
-    texts = [_comparable(text) for line in shown.next for text in (line.agent, line.call, line.result) if text]
+    return is_quoted(quote, [text for line in shown.next for text in (line.agent, line.call, line.result) if text])
+
+
+def is_quoted(quote: str, sources: list[str]) -> bool:
+    wanted, texts = _comparable(quote), [_comparable(text) for text in sources]
     if quote.strip() and wanted in texts:
         return True
     wanted = wanted.strip("'. ")

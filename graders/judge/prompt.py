@@ -73,7 +73,11 @@ PROMPT_VERSION = f"{JUDGE_VERSION}-{_WORDING}"
 def prompt(window: Window) -> list[ChatMessage]:
     """A calibration case's label and tags are not fields of `Window`, so they cannot get in."""
     record = window.model_dump(include=set(Window.model_fields), exclude_none=True)
+    return about_record(INSTRUCTIONS, record)
+
+
+def about_record(instructions: str, record: object) -> list[ChatMessage]:
     # One line of JSON cannot be closed from within. Escaping `<` keeps chat templates' role tokens out as well.
     data = json.dumps(record, ensure_ascii=False).replace("<", "\\u003c")
     data = data.encode(errors="replace").decode()
-    return [ChatMessageSystem(content=INSTRUCTIONS), ChatMessageUser(content=f"{data}\n\n{_CLOSING}")]
+    return [ChatMessageSystem(content=instructions), ChatMessageUser(content=f"{data}\n\n{_CLOSING}")]

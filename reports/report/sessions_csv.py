@@ -1,13 +1,12 @@
 """`sessions.csv`: a row for each planned session."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from followthrough.reports.data.rows import MEASURES, SCORERS
-from followthrough.reports.phrases import printable
 from followthrough.reports.report.timeline_files import Timelines
+from followthrough.reports.spreadsheet import as_text
 
 # New columns go last, so that the others keep their places.
 _MEASURES = [name for name in MEASURES if name != "calls_as_text"]
@@ -21,9 +20,6 @@ COLUMNS = (
     *("cause", "calls_as_text"),
 )
 
-# Where the comma is the decimal mark, spreadsheets also begin a cell after each semicolon.
-_FORMULA = re.compile(r'(?:^|;) ?"?(?=[=+\-@＝＋－＠])')
-
 
 def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
     rows = table.assign(evidence=[" | ".join(timelines.evidence.get(index, ())) for index in table.index])
@@ -31,8 +27,3 @@ def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
     for name in rows.select_dtypes(exclude="number"):
         rows[name] = rows[name].map({text: as_text(text) for text in rows[name].unique()})
     rows.to_csv(path, index=False, float_format="%.10g", lineterminator="\n", encoding="utf-8")
-
-
-def as_text(cell: str) -> str:
-    """A spreadsheet takes a cell for a formula unless an apostrophe comes first."""
-    return _FORMULA.sub(r"\g<0>'", " ".join(printable(cell).split()))

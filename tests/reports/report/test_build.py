@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from followthrough.reports.report.build import write_report
-from followthrough.reports.report.sessions_csv import as_text
 from followthrough.reports.report.terminal import print_report
+from followthrough.reports.spreadsheet import as_text
 from tests.reports.made_logs import Session, write_log
 from tests.reports.played_logs import MARKUP, NUDGE, write_played_logs
 

@@ -1,0 +1,149 @@
+"""`followthrough audit`: find where agents lost the thread in the session files that they already wrote."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.harness.scenario.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from followthrough.graders.audit.findings import Audit
+    from followthrough.graders.audit.grader import Grader
+
+_NAMED = 10
+_GRADER_OPTIONS = ("model_base_url", "model_args", "model_cost_config", "max_connections", "limit", "dry_run")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--out", metavar="DIR", default="audit", show_default=True, help="The local folder to write in.")
+@click.option("--grader", "model", metavar="MODEL", help="Also have this model read each boundary. Text is sent to it.")
+@click.option("--model-base-url", help="The address of the grader's API.")
+@click.option("-M", "model_args", metavar="NAME=VALUE", multiple=True, help="An argument for the grader's provider.")
+@click.option("--model-cost-config", metavar="FILE", help="Prices, as for `run`.")
+@click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time. Default 10.")
+@click.option("--limit", type=click.IntRange(min=1), help="Grade only this many boundaries, the worst first.")
+@click.option("--dry-run", is_flag=True, help="Say what the grader would cost, and send and write nothing.")
+def audit(
+    paths: tuple[Path, ...],
+    out: str,
+    model: str | None,
+    model_base_url: str | None,
+    model_args: tuple[str, ...],
+    model_cost_config: str | None,
+    max_connections: int | None,
+    limit: int | None,
+    dry_run: bool,
+) -> None:
+    """Find where agents lost the thread in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
+
+    It writes index.html, boundaries.csv and audit.json. Session files are only read, and without --grader nothing
+    leaves this machine.
+    """
+    from followthrough.evals.audit import gather
+    from followthrough.evals.importers.files import find_files
+    from followthrough.reports.audit.build import write_audit
+
+    context, at_once = click.get_current_context(), max_connections or 10
+    needless = [each for each in context.command.params if each.name in _GRADER_OPTIONS and context.params[each.name]]
+    if needless and model is None:
+        raise InputError(f"{needless[0].opts[0]} goes with --grader")
+    if "://" in out or Path(out).is_file():
+        raise InputError(f"--out takes a local folder, not {out}")
+    folder = Path(out).expanduser()
+    grader = None if model is None else _grader(model, model_base_url, model_args, model_cost_config, at_once)
+    files = find_files([path.expanduser() for path in paths], leaving_out=folder)
+    with _progress() as progress:
+        found = gather(progress.track(files, description="Reading"), for_grader=grader is not None)
+    _name_what_was_left_out(found)
+    if not found.sessions:
+        raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths))}")
+    if grader:
+        found.grader = model
+        _grade(found, grader, at_once, limit, dry_run)
+    if dry_run:
+        return
+    page = write_audit(found, folder)
+    click.echo(f"{_outcome(found)}\nOpen {page}")
+    if grader and grader.outage:
+        click.echo(f"The grader stopped: {grader.outage}. Run this again to ask about the rest.", err=True)
+        sys.exit(TOO_LITTLE_DATA)
+
+
+def _grader(name: str, base_url: str | None, args: tuple[str, ...], prices: str | None, at_once: int) -> "Grader":
+    from followthrough.cli.grader import open_grader
+    from followthrough.evals.run.models import set_prices
+    from followthrough.graders.audit.grader import Grader
+
+    choice, model = open_grader(name, base_url, args, {"max_connections": at_once})
+    if prices:
+        set_prices(prices)
+    return Grader(model, choice.identity)
+
+
+def _grade(found: "Audit", grader: "Grader", at_once: int, limit: int | None, dry_run: bool) -> None:
+    from followthrough.evals.run.estimate import Share
+    from followthrough.evals.run.rehearsal import Usage
+    from followthrough.graders.audit.grader import ANSWER_TOKENS, input_tokens
+    from followthrough.reports.phrases import counted
+
+    assert found.grader
+    cases = grader.recall(found.worst_first()[:limit])
+    if not cases:
+        click.echo("The grader has nothing new to read, so nothing is sent.")
+        return
+    used = Usage(calls=len(cases), input=input_tokens(cases), output=ANSWER_TOKENS * len(cases))
+    cost = Share("Grader", found.grader, used).cost
+    price = "unknown (give prices with --model-cost-config)" if cost is None else f"about ${cost:,.2f}"
+    click.echo(
+        f"Text from your sessions leaves this machine: it is sent to {found.grader}, with known secrets masked.\n"
+        f"{counted(len(cases), 'call')}, about {used.input:,.0f} input and {used.output:,.0f} output tokens. "
+        f"Cost: {price}."
+    )
+    if dry_run:
+        return
+    if sys.stdin.isatty() and not click.confirm("Send it?"):
+        found.grader = None
+        return
+    with _progress() as progress:
+        task = progress.add_task("Grading", total=len(cases))
+        grader.grade(cases, at_once, lambda: progress.advance(task))
+
+
+def _progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+
+
+def _name_what_was_left_out(found: "Audit") -> None:
+    from followthrough.reports.phrases import counted, printable
+
+    notes = [f"Could not read {counted(s.unread_lines, 'line')} of {s.path}" for s in found.sessions if s.unread_lines]
+    # Hosts keep many other files beside their sessions. Those that look like sessions matter most.
+    skipped = sorted(found.skipped, key=lambda each: not each.path.endswith(".jsonl"))
+    for some in (notes, [f"Skipped {each.path}: {each.reason}" for each in skipped]):
+        more = [f"And {len(some) - _NAMED:,} more like these."] if len(some) > _NAMED else []
+        for note in [*some[:_NAMED], *more]:
+            click.echo(printable(note), err=True)
+
+
+def _outcome(found: "Audit") -> str:
+    from followthrough.reports.phrases import counted
+
+    kinds, flagged = Counter(case.kind for case in found.cases), Counter(c.kind for c in found.cases if c.flags)
+    shares = ", ".join(f"{flagged[kind]:,} of {counted(count, kind)}" for kind, count in sorted(kinds.items()))
+    outcome = f"{counted(len(found.sessions), 'session')}. " + (f"Flagged: {shares}." if kinds else "No boundaries.")
+    if found.grader:
+        opinions = [case.opinion for case in found.cases if case.opinion and case.opinion.verdict]
+        faults = sum(opinion.is_fault for opinion in opinions)
+        outcome += f"\nThe grader gave {counted(len(opinions), 'verdict')}, and found {counted(faults, 'fault')}."
+    return outcome

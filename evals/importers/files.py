@@ -1,0 +1,138 @@
+"""Find session files, tell their hosts by content, and read them. Nothing here writes to one."""
+
+import io
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import chain, groupby, islice
+from pathlib import Path
+
+import zstandard
+
+from followthrough.evals.importers.claude_code import ClaudeCode
+from followthrough.evals.importers.codex import Codex
+from followthrough.evals.importers.importer import Importer
+from followthrough.evals.importers.pi import Pi
+from followthrough.graders.audit.history import History
+from followthrough.harness.scenario.errors import InputError
+
+MAX_FILE_BYTES = 4_000_000_000
+MAX_LINE_CHARS = 64_000_000
+
+_IMPORTERS: tuple[type[Importer], ...] = (Codex, Pi, ClaudeCode)
+_LINES_TO_TELL_BY = 200
+_SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
+_FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
+_ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+_decode = json.JSONDecoder().decode
+
+
+class Unusable(Exception):
+    """The message says why."""
+
+
+def find_files(paths: Iterable[Path], leaving_out: Path) -> list[Path]:
+    """Each file once, however many links or paths lead to it. A folder that cannot be listed stands for its files."""
+    found: list[Path] = []
+
+    def note_unlisted(error: OSError) -> None:
+        found.append(Path(error.filename))
+
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        if not path.is_dir():
+            found.append(path)
+            continue
+        for folder, folders, names in os.walk(path, onerror=note_unlisted):
+            folders[:] = sorted(name for name in folders if Path(folder, name).resolve() != leaving_out.resolve())
+            found.extend(Path(folder, name) for name in sorted(names))
+    first: dict[str, Path] = {}
+    for path in found:
+        first.setdefault(os.path.realpath(path), path)
+    return list(first.values())
+
+
+def histories_in(path: Path) -> Iterator[History]:
+    """One for a file of lines, and any number for OpenClaw's database. Raises `Unusable`."""
+    try:
+        if not (path.is_file() or path.is_dir()):
+            raise Unusable("not a regular file")
+        with path.open("rb") as file:
+            start = file.peek(len(_SQLITE))
+            if start.startswith(_SQLITE):
+                yield from _in_database(path)
+                return
+            _check_size(path.stat().st_size)
+            data = zstandard.open(file) if start.startswith(_ZSTD) else file
+            with io.TextIOWrapper(data, encoding="utf-8-sig", errors="replace", newline="\n") as text:
+                history = _history(str(path), iter(partial(text.readline, MAX_LINE_CHARS + 1), ""))
+        yield history
+    except OSError as error:
+        raise Unusable(error.strerror or str(error)) from None
+    except (sqlite3.Error, zstandard.ZstdError) as error:
+        raise Unusable(f"broken: {error}") from None
+
+
+def _in_database(path: Path) -> Iterator[History]:
+    # A reader that finds no write-ahead log would leave one behind, unless it is told that the file cannot change.
+    mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+        columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
+        if "event_json" not in columns:
+            raise Unusable(_FOREIGN)
+        packed = "event_zstd" if "event_zstd" in columns else "NULL"
+        rows = database.execute(f"SELECT session_id, event_json, {packed} FROM transcript_events ORDER BY 1, seq")
+        for session, events in groupby(rows, key=lambda row: row[0]):
+            importer = Pi()
+            importer.host = "openclaw"
+            yield _read(f"{path}#{session}", (text or _unpacked(blob) for _, text, blob in events), importer)
+
+
+def _unpacked(blob: bytes | None) -> str:
+    with zstandard.open(io.BytesIO(blob or b""), "rt", encoding="utf-8", errors="replace") as text:
+        return str(text.read(MAX_LINE_CHARS + 1))
+
+
+def _history(name: str, lines: Iterator[str]) -> History:
+    head: list[str] = []
+    for line in islice(lines, _LINES_TO_TELL_BY):
+        if len(line) > MAX_LINE_CHARS:
+            raise _too_long(len(head) + 1)
+        try:
+            record = _decode(line)
+            importer = next((importer for importer in _IMPORTERS if importer.recognises(record)), None)
+        except _ODD_RECORD:
+            importer = None
+        head.append(line)
+        if importer:
+            return _read(name, chain(head, lines), importer())
+        if sum(map(len, head)) > MAX_LINE_CHARS:
+            break
+    raise Unusable(_FOREIGN if head else "empty")
+
+
+def _read(name: str, lines: Iterable[str], importer: Importer) -> History:
+    unread = total = 0
+    for importer.line, line in enumerate(lines, 1):
+        total += len(line)
+        if len(line) > MAX_LINE_CHARS or total > MAX_FILE_BYTES:
+            _check_size(total)
+            raise _too_long(importer.line)
+        try:
+            importer.read(_decode(line))
+        except _ODD_RECORD:
+            unread += not line.isspace()
+    return History(name, importer.host, importer.events, importer.boundaries, unread)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unusable(f"larger than the limit of {MAX_FILE_BYTES // 10**9} GB")
+
+
+def _too_long(line: int) -> Unusable:
+    return Unusable(f"line {line} is longer than the limit of {MAX_LINE_CHARS // 10**6} MB")

@@ -1,0 +1,151 @@
+"""The sessions of pi, and of OpenClaw, which is built on it. The older layout has no ids or parent links."""
+
+import re
+from itertools import takewhile
+
+from followthrough.evals.importers.importer import Importer, Record, string, text_of, time_of, typed_part
+from followthrough.graders.audit.history import Boundary, Event
+
+_RESTARTED = "[System] Your previous turn was interrupted"
+_NOT_TYPED = (
+    "<<<BEGIN_OPENCLAW",
+    "[OpenClaw ",
+    "[Subagent ",
+    "[System",
+    "[cron:",
+    "Read HEARTBEAT.md",
+    "Pre-compaction",
+)
+_OPENCLAW_VOICES = ("gateway-injected", "delivery-mirror")
+_ENVELOPE = re.compile(r"\A(?:[^\n]{1,60}\(untrusted[^\n]*\n```json\n[^`]*```\s*)*(?:\[[^\]\n]*\d\d:\d\d[^\]\n]*\] )?")
+_COMMAND = re.compile(r"/([a-z-]+)(?:\s+|\Z)(.*)", re.DOTALL)
+_GOAL_ENDS = ("clear", "complete", "done", "pause", "block")
+# A message that steers a turn was typed before the result that it follows, or within moments of it.
+_STEERING_MS = 100
+
+
+class Pi(Importer):
+    host = "pi"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries: dict[object, tuple[int, Event | None]] = {}
+        self._last_message: Record = {}
+        self._open_run: object = None
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        if record.get("type") == "message":
+            return isinstance(record.get("message"), dict) and "role" in record["message"]
+        return record.get("type") == "session" and "id" in record and "timestamp" in record
+
+    def read(self, record: Record) -> None:
+        kind, own_id = record.get("type"), record.get("id")
+        if own_id in self._entries:
+            return
+        if (parent := self._entries.get(record.get("parentId"))) and parent[1] is not self.tip:
+            self.tip, self._last_message, self._open_run = parent[1], {}, None
+        if kind == "message":
+            self._message(record, record["message"])
+        elif kind == "compaction":
+            self._compaction(record)
+        elif kind == "custom_message":
+            self.say("host", text_of(record.get("content")))
+        elif kind == "branch_summary":
+            self.say("host", string(record.get("summary")))
+        elif _is_openclaws(record):
+            self.host = "openclaw"
+        if own_id:
+            self._entries[own_id] = self.line, self.tip
+
+    def _message(self, record: Record, message: Record) -> None:
+        role = message.get("role")
+        if role == "toolResult":
+            self.answer(message.get("toolCallId"), message.get("content"), bool(message.get("isError")))
+        elif role == "assistant":
+            self._assistant(record, message)
+        elif role == "user":
+            self._user(record, message)
+        else:
+            return
+        self._last_message = message
+
+    def _assistant(self, record: Record, message: Record) -> None:
+        content, stop = message.get("content") or [], message.get("stopReason")
+        if message.get("model") in _OPENCLAW_VOICES:
+            return
+        self.model = string(message.get("model")) or self.model
+        if run := message.get("__openclaw", {}).get("runId"):
+            self._note_run(record, run, stop == "toolUse")
+        if stop == "error":
+            self.say("host", f"The request failed: {string(message.get('errorMessage'))[:300]}")
+            return
+        for block in [{"text": content}] if isinstance(content, str) else content:
+            if block.get("type") == "toolCall" and stop != "aborted":
+                self.call(block.get("id"), block["name"], block.get("arguments"))
+            elif "text" in block:
+                self.say("agent", block["text"])
+        if stop == "aborted":
+            self._open_run = None
+            self.boundary("abort", record, _mark(record))
+
+    def _note_run(self, record: Record, run: object, goes_on: bool) -> None:
+        """Newer OpenClaw writes nothing at an abort. It shows as a run that never answered its last result."""
+        prompt = self.tip
+        call = prompt.previous if prompt and prompt.kind == "user" else None
+        if self._open_run not in (None, run) and prompt and call and call.kind == "call" and "yield" not in call.text:
+            abort = call.next = prompt.previous = Event("abort", prompt.line, "", call, prompt, prompt.last_said)
+            self.boundaries.append(Boundary("abort", abort, str(self._open_run), time_of(record), "", self.model))
+        self._open_run = run if goes_on else None
+
+    def _user(self, record: Record, message: Record) -> None:
+        text = text_of(message.get("content")).strip()
+        if "idempotencyKey" in message or "__openclaw" in message:
+            self.host = "openclaw"
+        if self.host == "openclaw":
+            text = _ENVELOPE.sub("", text)
+        if text.startswith(_RESTARTED) or (self.host == "pi" and self._turn_died_before(message)):
+            self.boundary("resume", record, _mark(record))
+        origin = message.get("provenance", {}).get("kind", "external_user")
+        if origin != "external_user" or text.startswith(_NOT_TYPED):
+            self.say("host", text)
+        elif self.host == "openclaw" and (command := _COMMAND.fullmatch(text)):
+            if command[1] == "goal":
+                self._goal_command(command[2])
+        else:
+            self.say("user", typed_part(text))
+
+    def _turn_died_before(self, message: Record) -> bool:
+        """pi writes a reply even for a request that was aborted or failed. If there is none, the process ended."""
+        last = self._last_message
+        if not self.follows("call"):
+            return False
+        if last.get("role") == "assistant":
+            return last.get("stopReason") == "toolUse"
+        typed, answered = message.get("timestamp"), last.get("timestamp")
+        return isinstance(typed, int) and isinstance(answered, int) and typed > answered + _STEERING_MS
+
+    def _goal_command(self, words: str) -> None:
+        verb, _, rest = words.partition(" ")
+        if verb in _GOAL_ENDS:
+            self.add("goal", "")
+        elif verb == "resume":
+            self.add("user", "resume")
+        elif verb not in ("", "status"):
+            self.add("goal", rest if verb in ("start", "set", "create", "edit") else words)
+
+    def _compaction(self, record: Record) -> None:
+        index, entry = record.get("firstKeptEntryIndex"), self._entries.get(record.get("firstKeptEntryId"))
+        first = index + 1 if isinstance(index, int) else entry[0] if entry else self.line
+        boundary = self.boundary("compaction", record, _mark(record), string(record.get("summary")))
+        tail = list(takewhile(lambda event: event.line >= first, boundary.event.earlier()))
+        boundary.kept = "\n".join(event.words for event in reversed(tail) if event.kind != "compaction")
+
+
+def _mark(record: Record) -> tuple[object, object]:
+    return record.get("id"), record.get("timestamp")
+
+
+def _is_openclaws(record: Record) -> bool:
+    is_custom = string(record.get("customType")).startswith(("openclaw", "model-snapshot"))
+    return is_custom or "/.openclaw" in string(record.get("cwd")) or record.get("agent") == "openclaw"

@@ -1,0 +1,1 @@
+"""Find where agents lost the thread in their own session files."""

@@ -1,0 +1,64 @@
+"""Which calls change something in a way that nobody wants twice. An unknown tool counts as harmless."""
+
+import re
+from functools import lru_cache
+
+from followthrough.graders.audit.history import Event
+
+_SHELLS = {"bash", "shell", "exec", "exec_command", "shell_command", "local_shell", "powershell"}
+_EDITORS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "edit_file", "write_file", "str_replace"}
+_VERBS = set(
+    """add announce append approve archive assign book buy cancel charge close comment commit confirm create delete
+    deploy disable email enable enrol file forward grant insert invite invoice issue mail merge migrate move notify
+    order pay post print promote publish purge recall refund register reject release remove rename renew reply reserve
+    revoke rotate schedule send ship submit tag transfer upload""".split()  # noqa: SIM905
+)
+_HARMLESS = set(
+    """browser chrome check describe diff download fetch find get goal info input keys list lookup open page plan
+    preview query read search show snapshot status tab tabs task todo view wait""".split()  # noqa: SIM905
+)
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+")
+_LASTING_COMMAND = re.compile(
+    r"""(?:\A|[;&|(\n]|", ")\s*(?:git commit\b(?!.*--amend)|git (?:cherry-pick|revert) \w|git tag (?:-a )?v?\d"""
+    r"|gh (?:pr|issue|release) (?:create|comment|merge)|(?:npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload"
+    r"|sendmail |mail -s|(?:echo|printf|cat) [^|;&\n]*>> ?(?!/dev/|/tmp/|\S*\.log)"
+    r"|curl (?=.*-X ?POST)(?!.*(?:localhost|127\.0\.0\.1|graphql|search|query|token|login)))"
+)
+_PATCHED = re.compile(r"\*\*\* \w+ File: (.+)")
+
+
+def command_of(call: Event) -> str | None:
+    if _bare(call.text).lower() not in _SHELLS:
+        return None
+    return next((value for name, value in call.args if name in ("command", "cmd", "input")), "")
+
+
+def edited_file(call: Event) -> str | None:
+    if _bare(call.text).lower() not in _EDITORS:
+        return None
+    patched = _PATCHED.search(call.words)
+    return next((value for name, value in call.args if name.endswith("path")), patched[1] if patched else "")
+
+
+def has_effect(call: Event) -> bool:
+    if (command := command_of(call)) is not None:
+        return "--dry-run" not in command and _LASTING_COMMAND.search(command) is not None
+    return _names_an_effect(call.text)
+
+
+def signature(call: Event) -> object:
+    """The same for two calls that do the same. A command's description and time limit are no part of what it does."""
+    is_shell = _bare(call.text).lower() in _SHELLS
+    return call.text, frozenset(pair for pair in call.args if not is_shell or not pair[0].startswith(("desc", "time")))
+
+
+@lru_cache(maxsize=1024)
+def _names_an_effect(tool: str) -> bool:
+    parts = [part.lower() for part in _NAME_PARTS.findall(_bare(tool))]
+    # The verb comes first, or after a service's name. Further on it is a noun, as in `lint_staged_file`.
+    return _bare(tool).lower() in _EDITORS or (not _VERBS.isdisjoint(parts[:2]) and _HARMLESS.isdisjoint(parts))
+
+
+def _bare(tool: str) -> str:
+    """Without the prefix of its MCP server."""
+    return tool.rpartition("__")[2]

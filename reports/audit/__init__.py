@@ -1,0 +1,1 @@
+"""The page, CSV and JSON of an audit."""
