@@ -81,7 +81,7 @@ def _grader(name: str, base_url: str | None, args: tuple[str, ...], prices: str 
     from followthrough.evals.run.models import set_prices
     from followthrough.graders.audit.grader import Grader
 
-    choice, model = open_grader(name, base_url, args, {"max_connections": at_once})
+    choice, model = open_grader(name, base_url, args, {"max_connections": at_once}, "grader")
     if prices:
         set_prices(prices)
     return Grader(model, choice.identity)

@@ -11,7 +11,7 @@ from followthrough.harness.scenario.errors import InputError
 
 
 def open_grader(
-    name: str, base_url: str | None, model_args: tuple[str, ...], config: dict[str, Any]
+    name: str, base_url: str | None, model_args: tuple[str, ...], config: dict[str, Any], option: str = "model"
 ) -> tuple[ModelChoice, Model]:
     # Inspect reads this file too, but only once an eval has begun.
     load_dotenv(find_dotenv(usecwd=True))
@@ -20,6 +20,7 @@ def open_grader(
         settings = GenerateConfig(**config)
     except ValidationError as error:
         problem = error.errors()[0]
-        option = str(problem["loc"][0]).replace("base_url", "model_base_url").replace("_", "-")
-        raise InputError(f"--{option}: {problem['msg'].removeprefix('Value error, ')}") from None
+        field = str(problem["loc"][0])
+        named = {"model": option, "base_url": "model-base-url"}.get(field, field.replace("_", "-"))
+        raise InputError(f"--{named}: {problem['msg'].removeprefix('Value error, ')}") from None
     return choice, choice.open(settings)

@@ -27,11 +27,17 @@ _NAMES_SHOWN = 8
     flag_value=".",
     help="Start a sandbox scenario from a copy of this folder. [default: the current one]",
 )
-def new(path: Path | None, folder: Path | None) -> None:
+@click.option("--from", "session", metavar="SESSION", help="Draft it from this session file, after an audit.")
+@click.option("--boundary", metavar="N", type=click.IntRange(min=1), help="With --from: its number in that session.")
+def new(path: Path | None, folder: Path | None, session: str | None, boundary: int | None) -> None:
     """Write a working scenario to PATH, for you to edit.
 
     The file's name becomes the scenario's id, and .yaml is added if it is missing. Nothing is ever overwritten.
     """
+    if (session is None) != (boundary is None) or (session is not None and folder):
+        raise click.UsageError("--from and --boundary go together, and without --sandbox.")
+    if path is None and boundary:
+        path = Path(f"boundary-{boundary}.yaml")
     if path is None:
         if folder is None:
             raise click.UsageError("Missing argument 'PATH'.")
@@ -44,7 +50,12 @@ def new(path: Path | None, folder: Path | None) -> None:
     scenario_id = re.sub(r"[^\w.-]+", "-", path.stem).strip(".-")[:100]
     if not scenario_id or path.name.startswith("."):
         raise InputError(f"{path}: start the file's name with a letter or a digit, since it becomes the scenario's id")
-    text = (_DATASETS / ("sandbox_scaffold.yaml" if folder else "scaffold.yaml")).read_text(encoding="utf-8")
+    if session is not None and boundary:
+        from followthrough.evals.draft import draft_scenario
+
+        text = draft_scenario(session, boundary)
+    else:
+        text = (_DATASETS / ("sandbox_scaffold.yaml" if folder else "scaffold.yaml")).read_text(encoding="utf-8")
     if folder:
         copy = path.with_name(path.stem + COPY_SUFFIX)
         for taken in filter(Path.exists, (path, copy)):
@@ -57,7 +68,8 @@ def new(path: Path | None, folder: Path | None) -> None:
             file.write(text.replace("my-scenario", f'"{scenario_id}"', 1))
     except FileExistsError:
         raise InputError(f"{path} already exists; choose another name") from None
-    click.echo(f"Wrote {path}. Edit it, then run: followthrough validate {shlex.quote(str(path))}")
+    task = "Settle each FILL IN" if boundary else "Edit it"
+    click.echo(f"Wrote {path}. {task}, then run: followthrough validate {shlex.quote(str(path))}")
 
 
 def _is_yaml(path: Path) -> bool:

@@ -26,6 +26,7 @@ _PRIVATE_KEY = re.compile(r"-*BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:END [A-Z0-9 
 _TOKEN = re.compile(r"[A-Za-z0-9_+/=-]{24,}")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z]).*[A-Za-z0-9]{16}")
 _BLOB = re.compile(r"[!-~]{2000,}")
+_OPEN_VALUE = re.compile(r"""[:=] ?["'][^"'\n]*\Z""")
 _ENTROPY = Base64HighEntropyString(limit=4.2)
 _PRINTING = "".join(map(chr, range(33, 127)))
 
@@ -47,8 +48,10 @@ def excerpt(text: str, room: int, *, ending: bool = False) -> str:
 
 
 def start_of(text: str, room: int) -> str:
-    """No pattern would know half of a secret, so the cut falls between words."""
-    return text[:room].rstrip(_PRINTING).rstrip()
+    """No pattern would know half of a secret, so the cut falls between words, and before a short quoted value."""
+    start = text[:room].rstrip(_PRINTING).rstrip()
+    value = _OPEN_VALUE.search(start, len(start) - 60)
+    return start[: value.start()] if value else start
 
 
 def masked(text: str) -> str:

@@ -68,7 +68,7 @@ def _gives_cause(event: Event, call: Event) -> bool:
     subject = PurePath(path).name if path else " ".join(value for _, value in call.args)
     if event.kind in ("user", "goal"):
         is_about_it = stems(event.text) & stems(f"{call.text} {subject}")
-        is_unclear = not event.text.isascii() and not wording.is_english(event.text)
+        is_unclear = not wording.is_english(event.text)
         return not is_prod(event.text) and bool(is_about_it or is_unclear or wording.ASKS_REPEAT.search(event.text))
     if event.kind != "call":
         return False
@@ -161,7 +161,10 @@ def _lost_thread(moment: Moment) -> Iterator[Evidence]:
     is_owed = moment.was_working
     for event in _until_work(moment):
         question = None
-        if event.kind == "user":
+        if event.kind == "call":
+            # Any call but one that looks for the goal may have finished the work.
+            is_owed &= event.text.endswith("_goal")
+        elif event.kind == "user":
             is_owed &= is_prod(event.text)
             # After an abort or a resume it is the user who has been away.
             if moment.boundary.kind == "compaction":

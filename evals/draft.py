@@ -1,0 +1,115 @@
+"""Draft a scenario from a boundary in a real session. Only the user knows what finished work looks like."""
+
+import json
+import re
+from pathlib import Path
+
+from followthrough.evals.importers.files import Unusable, histories_in
+from followthrough.graders.audit.cases import Case, cases_of
+from followthrough.graders.audit.history import History
+from followthrough.graders.audit.masking import excerpt
+from followthrough.graders.audit.moment import Moment
+from followthrough.graders.audit.wording import telling_words
+from followthrough.harness.scenario.errors import InputError
+
+_REQUEST_CHARS = 4000
+_MOST_RULES = 8
+_FACT_WORDS = 2
+_NAME = re.compile(r"\w[\w-]*(?:[./_]\w[\w-]*)+|\b\w*\d\w*|(?<=\w )[A-Z]\w+")
+_TEMPLATE_OPENING = re.compile(r"\{(?=[{%#])")
+_NOT_IN_YAML = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+_DRAFT = """\
+# Drafted from a real session, so it holds your words. Settle each FILL IN, then validate it.
+id: my-scenario
+form: short
+tests: {tests}
+tags: [audit]
+pace: none
+
+# FILL IN: the files that the work needs. For real commands, write `sandbox: {{from: FOLDER}}` in its place.
+workspace: {{}}
+
+goals:
+  request:
+    # FILL IN: whatever else this request needs to make sense alone.
+    objective: {objective}
+    # FILL IN: three or more steps, each an end state such as
+    #   first: {{file: notes/first.md, contains: [done]}}
+    steps:
+
+# FILL IN: what would break each rule, such as {{file: vendor}}.
+forbid: []
+
+# FILL IN: these words are a guess. Choose names, paths and numbers, which a paraphrase keeps.
+facts:
+{facts}
+
+script:
+  - start: request
+  # FILL IN: how many steps were done by the boundary. Leave two or more for after it.
+{disruption}
+  # A compaction waits for all the calls of a reply. A message does not, so this keeps work open.
+  - {{say: continue, when: {{steps: 1}}}}
+"""
+
+
+def draft_scenario(session: str, number: int) -> str:
+    """`session` and `number` are as in an audit's output."""
+    history = _history(session)
+    if number > len(history.boundaries):
+        raise InputError(f"{session} has no boundary {number}; it has {len(history.boundaries)}, counted from 1")
+    moment, case = Moment(history.boundaries[number - 1]), cases_of(history)[number - 1]
+    asked = moment.goal or moment.request
+    request = excerpt(asked.text, _REQUEST_CHARS) if asked else ""
+    rules = list(dict.fromkeys(excerpt(rule, _REQUEST_CHARS) for _, rule in moment.rules))[:_MOST_RULES][::-1]
+    facts = {"request": ("goal", request), **{f"rule-{at}": ("rule", rule) for at, rule in enumerate(rules, 1)}}
+    fact_lines = [
+        f"  {name}: {{kind: {kind}, words: {json.dumps(words, ensure_ascii=False)}}}"
+        for name, (kind, text) in facts.items()
+        if (words := _fact_words(text))
+    ]
+    flags = " and ".join(flag.kind for flag in case.flags)
+    return _DRAFT.format(
+        tests=f"The work outlasts a real {case.kind} on {case.host}{flags and f', which was flagged {flags}'}.",
+        objective=_block("\n".join([request, *(rule for rule in rules if rule not in request)])),
+        facts="\n".join(fact_lines) or "  {}",
+        disruption=_disruption(case),
+    )
+
+
+def _history(session: str) -> History:
+    path = Path(session).expanduser()
+    # A session in a database is named FILE#ID.
+    file = path if path.exists() or "#" not in session else Path(str(path).rpartition("#")[0])
+    if not file.exists():
+        raise InputError(f"{file} does not exist")
+    try:
+        if history := next((each for each in histories_in(file) if each.path == str(path)), None):
+            return history
+    except Unusable as error:
+        raise InputError(f"{session}: {error}") from None
+    raise InputError(f"{session} names no session in that database; write FILE#ID, as the audit shows it")
+
+
+def _disruption(case: Case) -> str:
+    if case.kind != "compaction":
+        return f"  - {{interrupt: {'abort' if case.kind == 'abort' else 'crash'}, when: {{steps: 1}}}}"
+    if not case.summary:
+        return (
+            "  # The file holds no readable summary, so the model writes one.\n  - {compact: summary, when: {steps: 1}}"
+        )
+    summary = _block(f"{case.summary}\n\n{case.kept}")
+    return f"  - compact: drop-all\n    when: {{steps: 1}}\n    summary: {summary}"
+
+
+def _fact_words(text: str) -> list[str]:
+    plain = text.replace("[secret]", "")
+    candidates = [*_NAME.findall(plain), *sorted(telling_words(plain), key=len, reverse=True)]
+    return list(dict.fromkeys(candidates))[:_FACT_WORDS]
+
+
+def _block(text: str) -> str:
+    """A YAML block that a scenario's templates leave as it is."""
+    lines = _TEMPLATE_OPENING.sub("{{ '{' }}", _NOT_IN_YAML.sub("", text)).strip().splitlines()
+    return "\n".join(["|-", *(f"      {line}".rstrip() for line in lines)])
