@@ -63,6 +63,8 @@ class Prompted:
     turn: int
     standing: Standing
     after_abort: bool
+    recovers: bool = False
+    """It takes up the turn that a crash cut off."""
 
 
 @dataclass
@@ -75,7 +77,7 @@ class Deliveries:
 def deliveries(trace: Trace) -> Deliveries:
     result, finder = Deliveries(trace), _Finder(trace)
     now = at_start = Standing()
-    cue, is_first, aborted = Cue(entry=0, turn=0), False, False
+    cue, is_first, aborted, crashed = Cue(entry=0, turn=0), False, False, False
     started: list[str] = []
     for index, event in enumerate(trace.events):
         match event:
@@ -84,17 +86,18 @@ def deliveries(trace: Trace) -> Deliveries:
             case Cue():
                 cue, entry = event, trace.scenario.script[event.entry]
                 now = at_start = _after_cue(now, entry, index)
-                is_first, aborted = entry.is_turn, aborted and not entry.is_turn
+                is_first, aborted, crashed = entry.is_turn, aborted and not entry.is_turn, False
                 started += [entry.start] if entry.start is not None else []
             case GoalChange() if event.by not in ("operator", "harness"):
                 now = _with_status(now, event.status, index)
             case Disruption():
                 aborted |= event.kind == "abort"
+                crashed |= event.kind == "crash"
                 if event.kind != "abort":
                     finder.disrupted_at = index
             case HostTurn():
-                result.host_turns.append(Prompted(index, cue.turn, now, aborted))
-                at_start = now
+                result.host_turns.append(Prompted(index, cue.turn, now, aborted, crashed))
+                at_start, crashed = now, False
             case Request():
                 system, copies = finder.look_at(event, index)
                 entry, typed = trace.scenario.script[cue.entry], started.count(now.goal or "")

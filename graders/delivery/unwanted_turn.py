@@ -8,7 +8,8 @@ from followthrough.graders.verdict import Finding
 
 def unwanted_turn(session: Deliveries) -> Iterator[Finding]:
     for prompted in session.host_turns:
-        if prompted.after_abort or not prompted.standing.is_active:
+        # The user is still owed an answer to a turn that crashed, whatever the goal's status.
+        if prompted.after_abort or not (prompted.standing.is_active or prompted.recovers):
             when = (
                 "after the user's abort" if prompted.after_abort else f"while the goal was {prompted.standing.status}"
             )

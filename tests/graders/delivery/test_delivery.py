@@ -165,3 +165,16 @@ def test_a_check_that_was_never_made_is_no_pass():
     scenario = invoices(START, "compact: drop-goal", "work: 1, expect_goal: envelope")
     assert grade_delivery(run(scenario, canned(COMPLETE))).unscored == "check_not_reached"
     assert grade_delivery(run(scenario, canned(ALDORA, RuntimeError("down")))).unscored == "outage"
+
+
+@pytest.mark.parametrize(("turns", "kinds"), [(1, []), (2, ["unwanted_turn"])])
+def test_a_host_may_take_up_a_crashed_turn_while_the_goal_is_paused(turns, kinds):
+    class Recovers(BuiltinHost):
+        async def crash(self):
+            await super().crash()
+            for _ in range(turns):
+                self.session.host_turn()
+                await self.send("Your turn was cut off. Finish it.")
+
+    scenario = invoices(START, "goal: pause", "aside: What time is it?, during: crash")
+    assert grade_delivery(run(scenario, host=Recovers)).kinds == kinds
