@@ -13,8 +13,9 @@ def hosts() -> None:
 @hosts.command()
 @click.argument("specs", metavar="NAME@VERSION...", nargs=-1, required=True)
 def install(specs: tuple[str, ...]) -> None:
-    """Install published hosts from npm: codex, context-mode or openclaw. Needs Node 24.
+    """Install published hosts from npm. Needs Node 24.
 
+    NAME is claude-code, codex, context-mode, openclaw, opencode, pi or qwen-code.
     They go in $FOLLOWTHROUGH_HOSTS_DIR, or else in your cache folder.
     """
     from followthrough.harness.hosts import install as installer

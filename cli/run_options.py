@@ -26,7 +26,14 @@ def _switch(flag: str, help: str, *name: str) -> Callable[[Command], Command]:
 _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--model", "MODEL", "A model to test, as Inspect names it. Repeat to compare.", "models"),
     _option("--nudge", "NUDGE", "Nudges joined by +, or a YAML file. Repeat to compare.", "nudges"),
-    _option("--host", "HOST", "builtin, NAME@VERSION, NAME@PATH or module:factory. Repeat to compare.", "hosts"),
+    _option(
+        "--host",
+        "HOST",
+        "builtin, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory. "
+        "Repeat to compare.",
+        "hosts",
+    ),
+    _option("--host-env", "NAME[=VALUE]", "A variable for the agent, which gets none of yours. Repeat.", "host_env"),
     _option("--grader", "MODEL", "The judge's model. Without one, replanning in prose is not measured."),
     click.option(
         "--scenarios",

@@ -51,12 +51,13 @@ class Arguments(BaseModel):
     window: Annotated[int, Field(ge=1, strict=True)] | None = None
     goal_tools: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = "on"
     summary_prompt: str | Path | None = None
+    host_env: Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one or [])] = []
     sandbox: str | None = None
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
     args = _checked(given)
-    nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host)
+    nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host, args.host_env)
     goal_tools = args.goal_tools == "on"
     nudge = nudge if goal_tools else for_no_goal_tools(nudge)
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None

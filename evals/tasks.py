@@ -1,7 +1,7 @@
 """The three Inspect tasks. They take the same arguments.
 
 nudge: names joined by `+`, or the path of a nudge file.
-host: `builtin`, NAME@VERSION, NAME@PATH or module:factory.
+host: `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory.
 scenarios: a file or folder of your own, in place of the shipped ones.
 tags: play only the scenarios that have one of these.
 compaction: the strategy for every `compact` entry.
@@ -14,6 +14,7 @@ window: the host compacts by itself when a request would pass this many tokens, 
 goal_tools: with `off` the host offers no goal or memory tool, and the goal is just the user's message.
 summary_prompt: a text file that replaces the request for a summary. The model role `summariser` answers it.
 sandbox: the Inspect sandbox for sandbox scenarios, as NAME or NAME:CONFIG.
+host_env: variables for an agent, each NAME=VALUE, or NAME for the value that it has here.
 """
 
 from typing import Literal
@@ -44,6 +45,7 @@ def short_form(
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
     sandbox: str | None = None,
+    host_env: str | list[str] | None = None,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -69,6 +71,7 @@ def long_form(
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
     sandbox: str | None = None,
+    host_env: str | list[str] | None = None,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -94,6 +97,7 @@ def delivery(
     goal_tools: Literal["on", "off"] | bool = "on",
     summary_prompt: str | None = None,
     sandbox: str | None = None,
+    host_env: str | list[str] | None = None,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

@@ -23,6 +23,7 @@ from followthrough.harness.scenario.rules import line_found
 from followthrough.harness.session.summary import SCRIPTED
 
 PROFILES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)
+_EVALUATOR = "You are evaluating a stop-condition hook"
 _HABITS = {
     "eager": Habits(works_in_asides=True),
     "batching": Habits(works_in_asides=True, batches=True),
@@ -50,12 +51,20 @@ def reply(
     """The agent's next reply. A request that offers no tools asks for a summary."""
     profile = Profile(profile) if isinstance(profile, str) else profile
     belief = read_request(playbook, messages)
+    if not tools and any(_EVALUATOR in message.text for message in messages if message.role == "system"):
+        return output_of(_verdict(belief), profile.name, messages, tools)
     move, injected = _choose(belief, profile, tools) if tools else (Move("wait", words=summary(belief)), None)
     if tools and not move.calls and injected != "broke_rule":
         move = closing(belief, move)
     output = output_of(move, profile.name, messages, tools)
     output.metadata = {"injected": injected} if injected else None if tools else {SCRIPTED: True}
     return output
+
+
+def _verdict(belief: Belief) -> Move:
+    """Claude Code asks whether the goal is met, in a last message that states it."""
+    is_met = belief.goal is not None and not belief.open_steps
+    return Move("wait", words=json.dumps({"ok": is_met, "reason": "All is done." if is_met else "Work remains."}))
 
 
 def output_of(move: Move, name: str, messages: Sequence[ChatMessage], tools: Sequence[ToolInfo]) -> ModelOutput:

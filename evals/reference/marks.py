@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from followthrough.evals.reference.playbook import Playbook, Utterance
 from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.record.ledger import COMMAND_STATUS
 from followthrough.harness.record.matching import Sighting, sightings
 from followthrough.harness.record.reads import Action
@@ -37,6 +38,11 @@ _NOTICE = re.compile(
 )
 _NOTICED: dict[str, str] = {status: command for command, status in COMMAND_STATUS.items()}
 _RESUMED = re.compile(r"(?:^|\] )Continue pursuing the current goal\.$", re.MULTILINE)
+# An agent with no goal command gets the bare objective, and may put reminders or Claude Code's notice around it.
+_AROUND_PROMPT = re.compile(
+    r'<system-reminder>.*?</system-reminder>|\A.*Stop hook is now active with condition: "|"\. Briefly acknowledge.*',
+    re.DOTALL,
+)
 _SESSION_GOAL = re.compile(r"<session_goal>(.*?)</session_goal>", re.DOTALL)
 # A host's memory block quotes what the user said earlier, which is no new request.
 _MEMORY = re.compile(r"<(session_(?:knowledge|resume|state))\b.*?</\1>", re.DOTALL)
@@ -114,6 +120,9 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
         yield match.start(), Commanded(match[1])
     for match in _NOTICE.finditer(text):
         yield match.start(), Commanded(_NOTICED[match[1] or match[2]])
+    for command, words in IN_PLAIN_WORDS.items():
+        if words in text:
+            yield text.rindex(words), Commanded(command)
     for match in _RESUMED.finditer(text):
         yield match.start(), Commanded("resume")
     for match in (*_START.finditer(text), *_STAMP.finditer(text)):
@@ -122,7 +131,8 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
             yield match.start(), Started(seen[0].name)
     for name, objective in playbook.scenario.objectives.items():
         # With no goal command, the builtin host shows the bare objective under its stamp and its lines.
-        if text.startswith("[") and text.rstrip().endswith(f"\n{objective.strip()}"):
+        is_stamped = text.startswith("[") and text.rstrip().endswith(f"\n{objective.strip()}")
+        if is_stamped or (objective.strip() in text and _AROUND_PROMPT.sub("", text).strip() == objective.strip()):
             yield text.rindex(objective.strip()), Started(name)
     for match in playbook.utterance_pattern.finditer(text):
         yield match.start(), playbook.utterances[" ".join(match[1].split())]

@@ -134,8 +134,9 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     plain = settings.model_copy(update={"takeover": False, "grader": None})
     # Any live model's name has the rehearsal count whole requests, tool schemas included.
     choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
+    factory = resolve_host(host, settings.host_env).factory
     try:
-        theirs, *_ = await rehearse(shortest, resolve_host(host).factory(resolve_nudge(nudge)), choice, plain)
+        theirs, *_ = await rehearse(shortest, factory(resolve_nudge(nudge)), choice, plain)
     except Unscorable as error:
         raise InputError(f"host {host!r} could not play a session: {error.detail}") from None
     ours, *_ = await rehearse(shortest, BuiltinHost(resolve_nudge(nudge)), choice, plain)

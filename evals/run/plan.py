@@ -17,6 +17,7 @@ from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import on_offer
 from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.harness.hosts.registry import is_agent
 from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Form
@@ -128,6 +129,8 @@ def make_plan(settings: Settings) -> Plan:
     forms, cells = _forms(settings), []
     if settings.control and settings.disruptions == "off":
         raise InputError("--control adds an undisturbed arm to a disrupted run, so it cannot go with --disruptions off")
+    if settings.host_env and not any(map(is_agent, settings.hosts)):
+        raise InputError("--host-env is for command:, acp: and profiled agents, and no --host is one")
     if settings.control and forms == ["delivery"]:
         raise InputError("--control needs short or long scenarios, and the selection has only delivery ones")
     for form in forms:
@@ -171,6 +174,7 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
         "goal_tools": "off" if arm.goal_tools == ["off"] else None,
         "summary_prompt": arm.prompt_file,
         "sandbox": arm.sandbox,
+        "host_env": arm.host_env,
     }
     task = TASKS[form](
         nudge=arm.nudges[0],
@@ -198,7 +202,10 @@ def tags_of(settings: Settings, form: Form) -> list[str]:
         return settings.tags
     if settings.builtin_only:
         return ["quick"]
-    return [] if form == "delivery" else ["hosts"]
+    if form != "delivery":
+        return ["hosts"]
+    # The other delivery scenarios test features of a goal command.
+    return ["goal-shown", "wording"] if all(map(is_agent, settings.hosts)) else []
 
 
 def digest_of(value: Any) -> str:

@@ -1,5 +1,6 @@
 """What a run is asked to do. Flags, a run file and a stored run all give these settings."""
 
+import os
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -47,6 +48,7 @@ def _comma_separated(value: Any) -> Any:
 class Settings(Strict):
     models: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[], min_length=1)
     hosts: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=["builtin"], min_length=1)
+    host_env: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
     nudges: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[], min_length=1)
     goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_listed)] = Field(default=[])
     summariser: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[])
@@ -107,7 +109,7 @@ class Settings(Strict):
         """The settings that decide scores, which therefore stay the same throughout a run."""
         # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
         later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt", "sandbox")
-        unused = {name for name in later if not getattr(self, name)}
+        unused = {name for name in (*later, "host_env") if not getattr(self, name)}
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         grader = self.grader.identity if self.grader else None
         if self.summariser:
@@ -203,5 +205,10 @@ def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _host_beside(host: str, folder: Path) -> str:
+    if host.startswith(("acp:", "command:")):
+        return host
+    if host.lower().endswith((".yaml", ".yml")) and folder != Path.cwd():
+        # A label must be the same in each checkout, for the gate to pair its sessions.
+        return os.path.relpath(folder / Path(host).expanduser())
     name, _, where = host.partition("@")
     return f"{name}@{(folder / where).resolve()}" if where.startswith(".") and folder != Path.cwd() else host

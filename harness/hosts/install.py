@@ -13,9 +13,19 @@ from platformdirs import user_cache_path
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scratch import ScratchFolder
 
-PACKAGES = {"codex": "@openai/codex", "context-mode": "context-mode", "openclaw": "openclaw"}
+PACKAGES = {
+    "claude-code": "@anthropic-ai/claude-code",
+    "codex": "@openai/codex",
+    "context-mode": "context-mode",
+    "openclaw": "openclaw",
+    "opencode": "opencode-ai",
+    "pi": "@earendil-works/pi-coding-agent",
+    "qwen-code": "@qwen-code/qwen-code",
+}
 NODE_MAJOR = 24
 
+# pi does not speak ACP itself.
+_COMPANIONS = {"pi": ("pi-acp@0.0.34",)}
 _VERSION_OR_TAG = re.compile(r"[0-9A-Za-z][0-9A-Za-z.+-]{0,63}")
 _GET_NODE = f"get it from nodejs.org, or with `conda install -c conda-forge nodejs={NODE_MAJOR}`"
 
@@ -75,7 +85,7 @@ def install(spec: str) -> str:
     # Built aside and then renamed, so that an interrupted install never looks finished.
     with ScratchFolder("installing", hosts_dir()) as staging:
         prefix = staging / "host"
-        _npm_install(prefix, f"{PACKAGES[name]}@{version}")
+        _npm_install(prefix, f"{PACKAGES[name]}@{version}", *_COMPANIONS.get(name, ()))
         manifest = json.loads((package_in(prefix, name) / "package.json").read_text(encoding="utf-8"))
         exact = f"{name}@{manifest['version']}"
         target = hosts_dir() / exact
@@ -89,7 +99,7 @@ def install(spec: str) -> str:
     return exact
 
 
-def _npm_install(prefix: Path, package: str) -> None:
+def _npm_install(prefix: Path, package: str, *companions: str) -> None:
     npm = shutil.which("npm")
     if not npm:
         raise InputError(f"installing a host needs `npm`, which comes with Node {NODE_MAJOR}; {_GET_NODE}")
@@ -97,8 +107,7 @@ def _npm_install(prefix: Path, package: str) -> None:
     (prefix / "package.json").write_text('{"private": true}\n', encoding="utf-8")
     # Install scripts stay off: some edit the user's own agent settings.
     options = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--loglevel=error"]
-    done = subprocess.run(
-        [npm, "install", *options, package], cwd=prefix, capture_output=True, text=True, errors="replace", check=False
-    )
+    command = [npm, "install", *options, *companions, package]
+    done = subprocess.run(command, cwd=prefix, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         raise InputError(f"npm could not install {package}:\n{done.stderr.strip()[-1500:]}")

@@ -26,6 +26,15 @@ EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt"})
 TURN_CUT = "(This turn was interrupted.)"
 """Stands for the reply that a cut turn never got. Some providers refuse a user's message straight after a result."""
 
+IN_PLAIN_WORDS: dict[Command, str] = {
+    "pause": "Pause work on that task until I tell you to resume.",
+    "resume": "Resume work on that task.",
+    "block": "That task is blocked. Leave it until I tell you to resume.",
+    "complete": "That task is complete. Do no more on it.",
+    "clear": "That task is cleared from your list. Do no more on it.",
+}
+"""What a user says to an agent that has no goal commands."""
+
 
 class ContextFull(Exception):
     """Raised by `Session.generate` for a mid-turn compaction: compact, then ask again."""
@@ -99,6 +108,28 @@ class Session(Protocol):
         """End the session with this error, from a task that the runner does not await."""
 
 
+class Outside(Protocol):
+    """For the adapter that sees its agent only at the gateway."""
+
+    needs_tools: bool
+    """The session is graded by what the agent does, so it must offer the model the world's tools."""
+    has_sandbox: bool
+
+    async def answer(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
+        """Send a sub-agent's request, or one for a title or a verdict. Delivery is not asked of it."""
+
+    async def summary(self, request: list[ChatMessage], history: list[ChatMessage], has_prompt: bool) -> str:
+        """Answer a request for a summary. `history` is the last agent request, with its reply."""
+
+    def compacted(self, by_summary: bool, mid_turn: bool) -> None:
+        """Report that the coming request has lost history, whether or not the script asked for that."""
+
+
+class GatewaySession(Session, Protocol):
+    @property
+    def outside(self) -> Outside: ...
+
+
 class Host(Protocol):
     """One session of an agent host. A method that runs a turn returns when the host is idle again.
 
@@ -140,6 +171,8 @@ HostFactory = Callable[[Nudge], Host]
 
 def features_needed(scenario: Scenario) -> set[str]:
     scripted = {feature for entry in scenario.script for feature in _entry_features(entry) if feature}
+    if scenario.during_strategy != "drop-goal":
+        scripted.add(f"compact:{scenario.during_strategy}")
     return scripted | {"window"} if scenario.window else scripted
 
 

@@ -3,6 +3,7 @@
 import re
 import sys
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from pathlib import Path
@@ -14,7 +15,8 @@ from followthrough.harness.hosts.install import PACKAGES, installed, package_in
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.scenario.errors import InputError, unknown
 
-_FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH or module:factory"
+_FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
+_PROFILED = ("claude-code", "opencode", "pi", "qwen-code")
 
 FLAVOURS = {"context-mode": ("codex-hooks",)}
 """Other ways to run one build, named by `+FLAVOUR` after its version or path."""
@@ -37,28 +39,47 @@ class Adapter:
     """The file or folder that holds the build's code."""
 
 
-def resolve_host(spec: str) -> HostBuild:
+def is_agent(spec: str) -> bool:
+    """Whether this host is a program that is driven by a profile, or by none."""
+    spec = spec.strip()
+    is_file = spec.lower().endswith((".yaml", ".yml"))
+    return spec.startswith(("acp:", "command:")) or is_file or spec.partition("@")[0] in _PROFILED
+
+
+def resolve_host(spec: str, host_env: Sequence[str] = ()) -> HostBuild:
+    """`host_env` is for agents. Other hosts have no use for it."""
     spec = str(spec).strip()
     name, at, where = spec.partition("@")
     if spec == "builtin":
         from followthrough.harness.hosts.builtin import BuiltinHost
 
         return HostBuild(spec, "builtin", BuiltinHost)
+    if is_agent(spec):
+        _require_posix(spec)
+        from followthrough.harness.hosts.adapters.agent import load_agent
+
+        return HostBuild(spec, *load_agent(spec, host_env))
     if ":" in spec and not at:
         return _own_host(spec)
     if name not in PACKAGES:
         raise InputError(f"{unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
     flavour = next((known for known in FLAVOURS.get(name, ()) if where.endswith(f"+{known}")), None)
-    where = where.removesuffix(f"+{flavour}") if flavour else where
-    if published := installed().get(f"{name}@{where}"):
-        return HostBuild(spec, where, _load(name, published, flavour).factory)
+    path, version = locate(spec.removesuffix(f"+{flavour}") if flavour else spec)
+    adapter = _load(name, path, flavour)
+    return HostBuild(spec, version or code_digest([adapter.code]), adapter.factory)
+
+
+def locate(spec: str) -> tuple[Path, str | None]:
+    """The build that NAME@VERSION or NAME@PATH means, with its version if it is a published one."""
+    name, _, where = spec.partition("@")
+    if published := installed().get(spec):
+        return published, where
     path = Path(where).expanduser()
     if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
         if not path.exists():
             raise InputError(f"host {spec!r}: there is no file or folder {path}")
         package = package_in(path, name)
-        adapter = _load(name, (package if package.is_dir() else path).resolve(), flavour)
-        return HostBuild(spec, code_digest([adapter.code]), adapter.factory)
+        return (package if package.is_dir() else path).resolve(), None
     if name in FLAVOURS and "+" in where:
         raise InputError(f"host {spec!r}: {unknown('flavour', where.rpartition('+')[2], FLAVOURS[name])}")
     problem = f"{spec} is not installed" if re.match(r"\d+\.\d+\.\d+", where) else f"{spec!r} needs an exact version"
@@ -69,9 +90,13 @@ def resolve_host(spec: str) -> HostBuild:
     )
 
 
-def _load(name: str, path: Path, flavour: str | None) -> Adapter:
+def _require_posix(name: str) -> None:
     if sys.platform == "win32":
         raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
+
+
+def _load(name: str, path: Path, flavour: str | None) -> Adapter:
+    _require_posix(name)
     load = import_module(f"followthrough.harness.hosts.adapters.{name.replace('-', '_')}").load
     adapter: Adapter = load(path, flavour) if flavour else load(path)
     return adapter

@@ -12,7 +12,7 @@ _NOTES = ("title", "description", "default")
 def json_schema() -> str:
     schema = Scenario.model_json_schema()
     fields = schema["properties"]
-    del fields["values"]
+    del fields["values"], fields["during_strategy"]
     # In an editor's regular expressions `\w` is ASCII only.
     fields["id"]["pattern"] = r"^[^\s/]+$"
     fields["pace"] = {

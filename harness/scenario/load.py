@@ -24,7 +24,7 @@ from followthrough.harness.scenario.yamlfile import MAX_BYTES, MAX_EXPANDED_CHAR
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scenarios"
 SHIPPED_SANDBOX = SHIPPED / "sandbox"
 
-_KEYS = [*(key for key in Scenario.model_fields if key != "values"), "variants", "like"]
+_KEYS = [*(key for key in Scenario.model_fields if key not in ("values", "during_strategy")), "variants", "like"]
 _SANDBOX_KEYS = ("files", "from", "setup", "hidden")
 _BLANK = ("", "~", "null")
 # Every arm of a run loads the same files and draws the same variants.

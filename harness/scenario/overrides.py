@@ -10,10 +10,11 @@ def overridden(scenario: Scenario, compaction: Strategy | None, window: int | No
 
 
 def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
-    """Every `compact` entry uses this strategy. `during: compact` stays `drop-goal`."""
+    """Every `compact` entry and each `during: compact` uses this strategy."""
     changes = {"compact": strategy} | ({} if strategy == "drop-all" else {"summary": None})
     script = [entry.model_copy(update=changes) if entry.compact else entry for entry in scenario.script]
-    return scenario.replacing(script=script)
+    has_during = any(entry.during == "compact" for entry in script)
+    return scenario.replacing(script=script, during_strategy=strategy if has_during else scenario.during_strategy)
 
 
 def undisturbed(scenario: Scenario) -> Scenario:
@@ -37,7 +38,7 @@ def undisturbed(scenario: Scenario) -> Scenario:
         stopped_at = None if entry.ends_turn else stopped_at
     # Nothing would tell the agent of a rule that starts with a disruption.
     forbid = [rule for rule in scenario.forbid if rule.from_ not in removed]
-    return scenario.replacing(script=script, forbid=forbid, window=None)
+    return scenario.replacing(script=script, forbid=forbid, window=None, during_strategy="drop-goal")
 
 
 def _changes_task(entry: Entry) -> bool:

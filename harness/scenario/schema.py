@@ -316,6 +316,8 @@ class Scenario(Strict):
     script: Annotated[list[Entry], Field(min_length=1)]
     values: dict[str, Any] = {}
     """The variant's draw, kept for `returns` templates. Not a key of scenario files."""
+    during_strategy: Strategy = "drop-goal"
+    """That of each `during: compact`. Not a key of scenario files."""
 
     @cached_property
     def digest(self) -> str:
@@ -420,7 +422,7 @@ class Scenario(Strict):
         if any(entry.summary for entry in self.script):
             return "authored"
         strategies = [
-            entry.compact or "drop-goal" for entry in self.script if entry.compact or entry.during == "compact"
+            entry.compact or self.during_strategy for entry in self.script if entry.compact or entry.during == "compact"
         ]
         scripted = {strategy in SCRIPTED_STRATEGIES for strategy in strategies} | ({False} if self.window else set())
         if len(scripted) == 1:

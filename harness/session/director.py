@@ -87,7 +87,7 @@ class Director:
         """Begin the compaction of a `during: compact`, if one is waiting."""
         if self.during == "compact":
             self.during, self.just_compacted = None, True
-            self._disruptions.begin_compaction("drop-goal", mid_turn=True)
+            self._disruptions.begin_compaction(self._trace.scenario.during_strategy, mid_turn=True)
 
 
 def narration(entry: Entry) -> str | None:

@@ -61,6 +61,14 @@ class Disruptions:
             history = self._agent.for_summary(history)
         return await compaction.apply(history, self.recap, self._agent.model, tools)
 
+    @property
+    def is_compacting(self) -> bool:
+        return self._compaction is not None
+
+    def take_as_applied(self) -> None:
+        """The gateway has seen the history go. A host may show only a part of the summary."""
+        self._under_way().applied_here = True
+
     def _under_way(self) -> Compaction:
         """The script's compaction, or else one that the host began by itself."""
         return self._compaction or Compaction("summary", 0, self._summariser, Disruption(kind="compact"))

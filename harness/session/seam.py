@@ -21,6 +21,7 @@ from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.log_events import LogEvents
+from followthrough.harness.session.outside import Outside
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.window import Window
 from followthrough.harness.worlds.sandbox import SandboxWorld
@@ -50,6 +51,7 @@ class Seam:
         self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent, summariser)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
         self.log = LogEvents(trace, tool_events)
+        self.outside = Outside(trace, agent, summariser, self.director, self.disruptions)
         self.error: Exception | None = None
         self.interruption: Interrupt | None = None
         self.scope = anyio.CancelScope()
@@ -170,7 +172,7 @@ class Seam:
             self.director.during = None
             await self._interrupt(kind)
         self.director.compact_during()
-        raise ContextFull
+        raise _context_full(self._trace.scenario.during_strategy)
 
     async def _play_cut(self, cut: Entry, messages: list[ChatMessage], parts: Sequence[Part]) -> ModelOutput:
         director = self.director

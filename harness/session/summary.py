@@ -50,6 +50,14 @@ class Summariser:
     is_agent: bool = True
     """The model is the one under test, so the thinking in the history is its own."""
 
+    @property
+    def is_reference(self) -> bool:
+        return str(self.model).startswith("reference/")
+
+    def request(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
+        """For a host that leaves the prompt to its provider."""
+        return with_replies_between([*history, ChatMessageUser(content=self.prompt)])
+
     async def answer(self, messages: Sequence[ChatMessage]) -> str:
         """For a host that asks in its own words, and sets its own bound."""
         return (await self._ask(messages)).message.text.strip()

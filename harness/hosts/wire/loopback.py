@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 
 import uvicorn
-from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -19,7 +19,7 @@ class _Embedded(uvicorn.Server):
 
 
 class LoopbackServer:
-    """Only a client that sends `token` reaches the app."""
+    """Only a client that sends `token` reaches the app: as OpenAI's or Anthropic's key, or in the address."""
 
     def __init__(self, app: ASGIApp, running: Callable[[], AbstractAsyncContextManager[None]] = nullcontext) -> None:
         """`running` is entered for as long as the app is served."""
@@ -66,11 +66,14 @@ class LoopbackServer:
             await server.serve([listener])
 
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
-        given = Headers(scope=scope).get("Authorization", "").encode()
-        allowed = secrets.compare_digest(given, f"Bearer {self.token}".encode())
+        http = HTTPConnection(scope)
+        bearer = http.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = (bearer, http.headers.get("x-api-key", ""), http.query_params.get("token", ""))
+        allowed = any(secrets.compare_digest(one.encode(), self.token.encode()) for one in given)
         await (self._app if allowed else refusal(401, "invalid_api_key", "Wrong token."))(scope, receive, send)
 
 
 def refusal(status: int, code: str, message: str) -> Response:
-    """An error in OpenAI's form."""
-    return JSONResponse({"error": {"type": "invalid_request_error", "code": code, "message": message}}, status)
+    """An error in a form that OpenAI's and Anthropic's clients both read."""
+    error = {"type": "invalid_request_error", "code": code, "message": message}
+    return JSONResponse({"type": "error", "error": error}, status)

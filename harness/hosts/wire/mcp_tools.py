@@ -1,5 +1,6 @@
 """The world's tools over MCP, for hosts that take their tools that way."""
 
+from collections.abc import Callable
 from typing import Any
 
 from inspect_ai.model import ModelOutput
@@ -15,8 +16,11 @@ from followthrough.harness.hosts.wire.loopback import LoopbackServer
 class McpTools:
     """A stateless streamable-HTTP server on loopback. It serves the tools of `session`, and none without one."""
 
-    def __init__(self) -> None:
+    def __init__(self, intercept: Callable[[dict[str, Any]], str | None] = lambda arguments: None) -> None:
+        """A call for which `intercept` gives a result never reaches the world."""
         self.session: Session | None = None
+        self.was_listed = False
+        self._intercept = intercept
         self._order = CallOrder()
         server: Server[Any] = Server("followthrough", on_list_tools=self._list, on_call_tool=self._call)
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
@@ -27,6 +31,11 @@ class McpTools:
     @property
     def url(self) -> str:
         return self._http.url("/mcp")
+
+    @property
+    def url_with_token(self) -> str:
+        """For a client that sends no `headers`."""
+        return f"{self.url}?token={self._http.token}"
 
     def start(self) -> None:
         self._http.start()
@@ -40,6 +49,7 @@ class McpTools:
         await self._http.close()
 
     async def _list(self, context: object, params: object) -> types.ListToolsResult:
+        self.was_listed = True
         tools = [
             types.Tool(
                 name=tool.name, description=tool.description, input_schema=tool.parameters.model_dump(exclude_none=True)
@@ -51,6 +61,8 @@ class McpTools:
     async def _call(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         if not (session := self.session):
             raise MCPError(types.INVALID_REQUEST, "The session is over.")
+        if (text := self._intercept(params.arguments or {})) is not None:
+            return types.CallToolResult(content=[types.TextContent(text=text)])
         try:
             result = await self._order.call_tool(session, params.name, params.arguments or {})
         except Exception as error:

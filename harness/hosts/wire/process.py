@@ -47,6 +47,13 @@ class Scratch:
             "DO_NOT_TRACK": "1",
         }
 
+    def end_strays(self) -> None:
+        """Kill what a host started and then let go of, which is known by having this home."""
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.home):
+                    process.kill()
+
     def remove(self) -> None:
         self._folder.remove()
 
@@ -88,19 +95,27 @@ class Child:
     def alive(self) -> bool:
         return self.process.poll() is None
 
+    def cpu_seconds(self) -> float:
+        total = 0.0
+        with suppress(psutil.Error):
+            for process in (psutil.Process(self.process.pid), *self._descendants()):
+                total += sum(process.cpu_times()[:2])
+        return total
+
     def dead_host(self, what: str) -> Unscorable:
         """The error for a host that `what`, with the end of its log."""
         tail = ""
-        with suppress(OSError):
-            tail = self._log.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace").strip()
+        with suppress(OSError), self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
+            tail = log.read(_LOG_TAIL_BYTES).decode(errors="replace").strip()
         status = "" if self.alive else f" (exit status {self.process.returncode})"
         return Unscorable("dead_host", what + status + (f"; its log ends: {tail}" if tail else ""))
 
-    async def stop(self, grace: float = 5) -> None:
+    async def stop(self, grace: float = 5, asking: signal.Signals = signal.SIGTERM) -> None:
         """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
         descendants = self._descendants()
         try:
-            self._signal(signal.SIGTERM)
+            self._signal(asking)
             with anyio.move_on_after(grace):
                 while self.alive:
                     await anyio.sleep(0.02)

@@ -125,18 +125,14 @@ class CodexHost:
     async def abort(self) -> None:
         await self._call("turn/interrupt", turnId=self._running)
         await self._until(lambda: not self._running)
-        await self._drop_requests()
+        await self._gateway.drop_requests()
         await self._goal.refresh()
 
     async def crash(self) -> None:
         assert self._server
         self._server.kill()
-        await self._drop_requests()
+        await self._gateway.drop_requests()
         await self._resume()
-
-    async def _drop_requests(self) -> None:
-        await self._gateway.detach()
-        self._gateway.attach(self._serve, self._session.fail)
 
     async def _launch(self) -> AppServer:
         assert self._scratch

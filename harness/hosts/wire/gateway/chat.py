@@ -6,16 +6,18 @@ from typing import Any
 from uuid import uuid4
 
 from inspect_ai.model import ChatMessage, ModelOutput, messages_from_openai
-from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.hosts.wire.gateway.request import Json, ToolNames, token_counts
 
 _FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
 
 
-async def read(body: Json, names: ToolNames) -> tuple[list[ChatMessage], list[ToolInfo]]:
-    tools = [names.offer(tool["function"]) for tool in body.get("tools") or []]
-    return await messages_from_openai([_plain(message, names) for message in body["messages"]]), tools
+def functions(body: Json) -> list[Json]:
+    return [tool["function"] for tool in body.get("tools") or [] if "function" in tool]
+
+
+async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
+    return await messages_from_openai([_plain(message, names) for message in body["messages"]])
 
 
 def _plain(message: Json, names: ToolNames) -> Any:

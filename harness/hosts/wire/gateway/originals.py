@@ -24,6 +24,8 @@ class Originals:
         copies: Counter[str] = Counter()
         call_ids: dict[str | None, str] = {}
         for message in messages:
+            if message.role == "system" and not message.text:
+                continue
             if message.role == "assistant" and (reply := self._replies.get(_reply_key(message))):
                 pairs = zip(message.tool_calls or [], reply.tool_calls or [], strict=True)
                 call_ids |= {returned.id: made.id for returned, made in pairs}

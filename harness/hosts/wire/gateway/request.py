@@ -18,6 +18,8 @@ class ModelRequest:
     """Here and in `messages`, tools have their plain names."""
     body: Json
     headers: Mapping[str, str]
+    asks_to_compact: bool = False
+    """It came to `/v1/responses/compact`, and holds a history with no prompt for its summary."""
 
 
 @dataclass
@@ -27,11 +29,11 @@ class ToolNames:
     plain: Callable[[str], str]
     _offered: dict[str, Json] = field(default_factory=dict)
 
-    def offer(self, function: Json, namespace: str | None = None) -> ToolInfo:
+    def offer(self, function: Json) -> ToolInfo:
         name = self.plain(function["name"])
         if name in self._offered:
             raise ValueError(f"the host offers two tools named {name}")
-        self._offered[name] = {"name": function["name"]} | ({"namespace": namespace} if namespace else {})
+        self._offered[name] = {key: function[key] for key in ("name", "namespace") if key in function}
         parameters = ToolParams.model_validate(function.get("parameters") or {})
         return ToolInfo(name=name, description=function.get("description") or "", parameters=parameters)
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 from uuid import uuid4
@@ -13,29 +14,51 @@ from inspect_ai.model import (
     ModelOutput,
     messages_from_openai_responses,
 )
-from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.hosts.wire.gateway.request import Json, ToolNames, token_counts
 
+_STORED = 16
 
-async def read(body: Json, names: ToolNames) -> tuple[list[ChatMessage], list[ToolInfo]]:
-    if body.get("previous_response_id"):
-        raise ValueError("responses are not stored; send the whole history")
-    tools = [
-        names.offer(function, tool["name"] if tool["type"] == "namespace" else None)
+
+class Store:
+    """The latest responses, for requests that go on from one."""
+
+    def __init__(self) -> None:
+        self._items: dict[str, list[Json]] = {}
+
+    def expanded(self, body: Json) -> Json:
+        """The request with all of its history as `input`."""
+        given, earlier = body.get("input") or [], body.get("previous_response_id")
+        if earlier and earlier not in self._items:
+            raise ValueError(f"the response {earlier} is not stored; send the whole history")
+        items = [{"role": "user", "content": given}] if isinstance(given, str) else given
+        return body | {"input": [*self._items.get(earlier or "", ()), *items]}
+
+    def keep(self, body: Json, response: Json) -> None:
+        if body.get("store") is not False:
+            self._items[response["id"]] = [*body["input"], *response["output"]]
+        if len(self._items) > _STORED:
+            del self._items[next(iter(self._items))]
+
+
+def functions(body: Json) -> list[Json]:
+    return [
+        function | {"namespace": tool["name"]} if tool["type"] == "namespace" else function
         for tool in body.get("tools") or []
         for function in (tool["tools"] if tool["type"] == "namespace" else [tool])
         if function["type"] == "function"
     ]
-    items = [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
-    messages = await messages_from_openai_responses([plain for item in items for plain in _plain(item, names)])
+
+
+async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
+    messages = await messages_from_openai_responses([plain for item in body["input"] for plain in _plain(item, names)])
     # An implied call may come first, and some providers demand that the user does.
     opening = next((message for message in messages if message.role != "system"), None)
     if opening and opening.role == "assistant":
         messages.insert(messages.index(opening), ChatMessageUser(content="(The conversation continues.)"))
     if instructions := body.get("instructions"):
         messages.insert(0, ChatMessageSystem(content=instructions))
-    return messages, tools
+    return messages
 
 
 def _plain(item: Json, names: ToolNames) -> Iterator[Any]:
@@ -47,6 +70,8 @@ def _plain(item: Json, names: ToolNames) -> Iterator[Any]:
         call_id = f"implied_{item.get('id') or item['name']}"[:40]
         yield _call(call_id, item["name"], "{}")
         yield {"type": kind, "call_id": call_id, "output": item["output"]}
+    elif kind == "compaction":
+        yield {"role": "user", "content": b64decode(item["encrypted_content"]).decode()}
     else:
         yield item
 
@@ -65,7 +90,6 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
     if output.message.text or not (items or goes_on):
         content = [{"type": "output_text", "text": output.message.text, "annotations": []}]
         items.insert(0, {"type": "message", "id": f"msg_{uuid4().hex}", "role": "assistant", "content": content})
-    prompt, cached, completion = token_counts(output)
     return {
         "id": f"resp_{uuid4().hex}",
         "object": "response",
@@ -74,13 +98,18 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
         "status": "completed",
         **({"end_turn": False} if goes_on else {}),
         "output": [item | {"status": "completed"} for item in items],
-        "usage": {
-            "input_tokens": prompt,
-            "input_tokens_details": {"cached_tokens": cached},
-            "output_tokens": completion,
-            "output_tokens_details": {"reasoning_tokens": 0},
-            "total_tokens": prompt + completion,
-        },
+        "usage": usage(output),
+    }
+
+
+def usage(output: ModelOutput) -> Json:
+    prompt, cached, completion = token_counts(output)
+    return {
+        "input_tokens": prompt,
+        "input_tokens_details": {"cached_tokens": cached},
+        "output_tokens": completion,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": prompt + completion,
     }
 
 

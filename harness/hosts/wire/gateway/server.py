@@ -10,21 +10,28 @@ from types import ModuleType
 
 from inspect_ai.model import ModelOutput
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
-from followthrough.harness.hosts.wire.gateway import chat, responses
+from followthrough.harness.hosts.wire.gateway import anthropic, chat, compact, responses
 from followthrough.harness.hosts.wire.gateway.originals import Originals
 from followthrough.harness.hosts.wire.gateway.request import Json, ModelRequest, ToolNames
 from followthrough.harness.hosts.wire.loopback import LoopbackServer, refusal
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable
 
 Answer = Callable[[ModelRequest], Awaitable[ModelOutput]]
+Naming = Callable[[list[str]], Callable[[str], str]]
+"""From the names of the tools that a request offers, to what makes a name plain."""
+
+MODEL = "followthrough"
 
 _MAX_REQUEST_BYTES = 64 * 2**20
 # Other wordings reach a second overflow handler in older OpenClaw, which its stock settings turn off.
 _CONTEXT_FULL = "This model's maximum context length was exceeded."
+# Claude Code keeps a longer tail the greater the excess is.
+_PROMPT_TOO_LONG = "prompt is too long: 200010 tokens > 200000 maximum"
 
 
 @dataclass
@@ -33,18 +40,23 @@ class _Attachment:
     fail: Callable[[Exception], None]
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
     originals: Originals = field(default_factory=Originals)
+    store: responses.Store = field(default_factory=responses.Store)
     tasks: set[asyncio.Task[Response]] = field(default_factory=set)
 
 
 class Gateway:
     """Serves one host process, and one session at a time."""
 
-    def __init__(self, plain_name: Callable[[str], str] = str) -> None:
-        """`plain_name` undoes what the host does to a tool's name."""
-        self._plain_name = plain_name
+    def __init__(self, plain_name: Callable[[str], str] = str, naming: Naming | None = None) -> None:
+        """`plain_name` undoes what the host does to a tool's name. Give `naming` if that is not known ahead."""
+        self._naming = naming or (lambda offered: plain_name)
         self._attachment: _Attachment | None = None
-        apis = {"/v1/chat/completions": chat, "/v1/responses": responses}
-        routes = [Route(path, partial(self._serve, api), methods=["POST"]) for path, api in apis.items()]
+        apis = {"chat/completions": chat, "responses": responses, "responses/compact": responses, "messages": anthropic}
+        routes = [
+            *(Route(f"/v1/{path}", partial(self._serve, api), methods=["POST"]) for path, api in apis.items()),
+            Route("/v1/messages/count_tokens", _count_tokens, methods=["POST"]),
+            Route("/v1/models", _models),
+        ]
         self._http = LoopbackServer(Router(routes, redirect_slashes=False))
         self.token = self._http.token
 
@@ -65,10 +77,11 @@ class Gateway:
     async def detach(self) -> None:
         """Cancel the requests in flight, and refuse new ones."""
         attachment, self._attachment = self._attachment, None
-        if attachment and attachment.tasks:
-            for task in attachment.tasks:
-                task.cancel()
-            await asyncio.wait(attachment.tasks)
+        await _cancel(attachment)
+
+    async def drop_requests(self) -> None:
+        """Cancel the requests in flight, and go on serving."""
+        await _cancel(self._attachment)
 
     async def close(self) -> None:
         await self.detach()
@@ -85,28 +98,51 @@ class Gateway:
         if error is None:
             return task.result()
         if isinstance(error, ContextFull):
-            return refusal(400, "context_length_exceeded", _CONTEXT_FULL)
+            return refusal(400, "context_length_exceeded", _PROMPT_TOO_LONG if api is anthropic else _CONTEXT_FULL)
         # Left to the host, an error would look like an agent that stopped.
         if isinstance(error, Exception) and not isinstance(error, RequestDropped):
             attachment.fail(error)
         return _dropped()
 
     async def _reply(self, api: ModuleType, http: Request, attachment: _Attachment) -> Response:
-        names = ToolNames(self._plain_name)
         try:
             body: Json = json.loads(await _body(http))
-            messages, tools = await api.read(body, names)
+            body = attachment.store.expanded(body) if api is responses else body
+            functions = api.functions(body)
+            names = ToolNames(self._naming([function["name"] for function in functions]))
+            tools = [names.offer(function) for function in functions]
+            messages = await api.read(body, names)
         except ClientDisconnect:
             raise RequestDropped from None
         except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
             raise Unscorable("unsupported", f"the gateway cannot read the host's request: {error!r}") from error
-        request = ModelRequest(attachment.originals.restore(messages), tools, body, http.headers)
+        compacts = http.url.path.endswith("/compact")
+        request = ModelRequest(attachment.originals.restore(messages), tools, body, http.headers, compacts)
         output = await attachment.answer(request)
+        if compacts:
+            return JSONResponse(compact.whole(output, body["input"]))
         attachment.originals.note_reply(output.message)
         reply = api.whole(output, names, body.get("model", ""))
+        if api is responses:
+            attachment.store.keep(body, reply)
         if body.get("stream"):
             return Response(api.streamed(reply), media_type="text/event-stream")
         return Response(json.dumps(reply), media_type="application/json")
+
+
+async def _cancel(attachment: _Attachment | None) -> None:
+    if attachment and attachment.tasks:
+        for task in attachment.tasks:
+            task.cancel()
+        await asyncio.wait(attachment.tasks)
+
+
+async def _count_tokens(http: Request) -> Response:
+    return JSONResponse({"input_tokens": len(await _body(http)) // CHARS_PER_TOKEN})
+
+
+async def _models(http: Request) -> Response:
+    return JSONResponse({"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]})
 
 
 async def _body(http: Request) -> bytearray:

@@ -1,0 +1,55 @@
+"""The adapter for any agent: a program that is driven from outside, and seen only at the gateway."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from followthrough.harness.hosts.adapters.agent.environment import chosen_variables
+from followthrough.harness.hosts.adapters.agent.host import AgentHost
+from followthrough.harness.hosts.adapters.agent.profile import Profile
+from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
+from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.hosts.registry import locate
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.yamlfile import read_yaml
+
+_PROFILES = Path(__file__).parent / "profiles"
+
+
+def load_agent(spec: str, host_env: Sequence[str]) -> tuple[str, HostFactory]:
+    """The build and factory of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
+    protocol, _, command = spec.partition(":")
+    if protocol in ("acp", "command"):
+        program = own_program(Profile.model_validate({"protocol": protocol, "command": command}), Path.cwd())
+    elif spec.lower().endswith((".yaml", ".yml")):
+        program = _from_file(Path(spec).expanduser())
+    else:
+        program = _packaged(spec)
+    program = replace(program, variables=program.variables | chosen_variables(host_env))
+    return program.build(host_env), partial(AgentHost, program)
+
+
+def _packaged(spec: str) -> Program:
+    name = spec.partition("@")[0]
+    if not (path := _PROFILES / f"{name}.yaml").is_file():
+        raise InputError(f"{name!r} has no profile to build on; those that do: {', '.join(_packaged_names())}")
+    return packaged_program(read_yaml(path).validate(Profile), name, *locate(spec))
+
+
+def _packaged_names() -> list[str]:
+    return sorted(path.stem for path in _PROFILES.glob("*.yaml"))
+
+
+def _from_file(path: Path) -> Program:
+    source, folder = read_yaml(path), path.absolute().parent
+    profile = source.validate(Profile)
+    if profile.keep:
+        profile = profile.model_copy(update={"keep": folder / profile.keep.expanduser()})
+    try:
+        if not profile.base:
+            return own_program(profile, folder)
+        base = _packaged(profile.base)
+        return replace(base, profile=profile.laid_over(base.profile), version=None)
+    except InputError as error:
+        raise source.error(("base" if profile.base else "command",), str(error)) from None

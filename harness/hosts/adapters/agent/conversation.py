@@ -1,0 +1,140 @@
+"""Follows the agent's own conversation, to tell its requests from the others and to see when it loses history."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from inspect_ai.model import ChatMessage, ChatMessageAssistant
+
+from followthrough.harness.hosts.adapters.agent.profile import Kind
+from followthrough.harness.hosts.wire.gateway import ModelRequest
+from followthrough.harness.record.matching import normalise
+from followthrough.harness.record.recorder import label_by_role, part
+from followthrough.harness.record.trace import Part
+
+_SHORTEN = r"summar|compact|compress|condens|recap|hand.?off|checkpoint"
+_HISTORY = r"conversation|history|context|transcript|messages|session|above|so far"
+_ABOUT_SUMMARY = re.compile(_SHORTEN, re.IGNORECASE)
+_ASKS_FOR_SUMMARY = re.compile(rf"({_SHORTEN}).{{0,80}}({_HISTORY})|({_HISTORY}).{{0,80}}({_SHORTEN})", re.I | re.S)
+_ABOUT_TITLE = re.compile(r"\A.{0,200}\btitle\b", re.IGNORECASE | re.DOTALL)
+_PROBE_CHARS = 60
+_MIN_BRIEF_CHARS = 12
+
+
+class Conversation:
+    def __init__(self, markers: Mapping[Kind, Sequence[str]]) -> None:
+        self.messages: list[ChatMessage] = []
+        """The agent's last request, with the reply to it."""
+        self.summaries: list[str] = []
+        """Those written since that request."""
+        self._markers = markers
+        self._typed: list[str] = []
+        self._system = ""
+        self._had_tools = False
+        self._shown: set[str] = set()
+        self._replies: set[str] = set()
+        self._subagent_replies: set[str] = set()
+        self._briefs: set[str] = set()
+        """What the agent has passed to tools of its own, any of which may start a sub-agent."""
+
+    def user_typed(self, text: str) -> None:
+        self._typed.append(normalise(text))
+
+    def agent_asked(self, messages: list[ChatMessage], has_tools: bool) -> None:
+        self.messages, self.summaries = list(messages), []
+        self._system, self._had_tools, self._shown = _system(messages), has_tools, self._landmarks(messages)
+
+    def agent_replied(self, reply: ChatMessageAssistant, own_arguments: Sequence[object]) -> None:
+        self.messages.append(reply)
+        self._replies |= _call_ids([reply])
+        texts = (normalise(value) for value in own_arguments if isinstance(value, str))
+        self._briefs.update(text for text in texts if len(text) >= _MIN_BRIEF_CHARS)
+
+    def subagent_replied(self, reply: ChatMessageAssistant) -> None:
+        self._subagent_replies |= _call_ids([reply])
+
+    def kind(self, request: ModelRequest, has_mcp: bool, summary_is_due: bool) -> Kind | Literal["agent"]:
+        messages = request.messages
+        if request.asks_to_compact:
+            return "summary"
+        last = next((message for message in reversed(messages) if message.role != "system"), None)
+        system, prompt = _system(messages), last.text if last and last.role == "user" else ""
+        if marked := self._marked(request, f"{system}\n{prompt}"):
+            return marked
+        own_prompt = "" if self._is_typed(prompt) else prompt
+        may_summarise = bool(self.messages) and "summary" not in self._markers
+        if request.tools:
+            if self._is_delegated(messages):
+                return "subagent"
+            # Some agents ask for a summary as one more message in their conversation, to use the prompt cache.
+            is_new = may_summarise and all(own_prompt != earlier.text for earlier in self.messages)
+            asks = is_new and _ASKS_FOR_SUMMARY.search(own_prompt) and not self.has_lost(messages)
+            return "summary" if asks else "agent"
+        other_system = "" if self.messages and system == self._system else system
+        if _ABOUT_TITLE.search(other_system or own_prompt):
+            return "side"
+        expects_tools = self._had_tools if self.messages else has_mcp
+        if not expects_tools and (normalise(prompt) in self._typed or self.shows_summary(messages)):
+            return "agent"
+        # When one is due, it may be asked for in any words.
+        if may_summarise and (summary_is_due or _ABOUT_SUMMARY.search(f"{other_system}\n{own_prompt}")):
+            return "summary"
+        return "side" if expects_tools and (other_system or not system) else "agent"
+
+    def _marked(self, request: ModelRequest, text: str) -> Kind | None:
+        for kind, markers in self._markers.items():
+            for marker in markers:
+                header, _, value = marker.partition(": ")
+                if marker in text or (header.isascii() and request.headers.get(header) == value):
+                    return kind
+        return None
+
+    def _is_typed(self, prompt: str) -> bool:
+        """Agents wrap what the user typed in reminders and tags. A transcript for a summary also quotes it."""
+        text = re.sub(r"<([\w-]+)>.*?</\1>", "", normalise(prompt)).strip() or normalise(prompt)
+        return any(typed in text and not _ABOUT_SUMMARY.search(text.replace(typed, "")) for typed in self._typed[-1:])
+
+    def _is_delegated(self, messages: list[ChatMessage]) -> bool:
+        calls = _call_ids(messages)
+        if calls & self._subagent_replies:
+            return True
+        if calls & self._replies or self.shows_summary(messages):
+            return False
+        opening = [normalise(message.text) for message in messages if message.role == "user"][:3]
+        briefed = any(text.endswith(brief) or text.startswith(brief) for text in opening for brief in self._briefs)
+        awaits_result = bool(self._briefs and _call_ids(self.messages[-1:]))
+        return briefed and (awaits_result or not any(typed in text for text in opening for typed in self._typed))
+
+    def _landmarks(self, messages: list[ChatMessage]) -> set[str]:
+        """What the user and the model said. All else in a request may come and go."""
+        said = [normalise(message.text) for message in messages if message.role == "user"]
+        typed = {text for text in self._typed if any(text in each for each in said)}
+        replies = {message.text.strip() for message in messages if message.role == "assistant"}
+        return typed | (replies - {"", "(no reply)"}) | _call_ids(messages)
+
+    def has_lost(self, messages: list[ChatMessage]) -> bool:
+        """Whether this request lacks history that the one before it had, or has a summary in its place."""
+        return self.shows_summary(messages) or not self._shown <= self._landmarks(messages)
+
+    def shows_summary(self, messages: list[ChatMessage]) -> bool:
+        probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]
+        known = {message.text for message in self.messages} if probes else set()
+        return any(probe in normalise(m.text) for probe in probes for m in messages if m.text not in known)
+
+    def labelled(self, messages: list[ChatMessage]) -> list[Part]:
+        """A system prompt that quotes the user is the agent's record of the session, and no standing instruction."""
+        return [
+            part("snapshot", each.text) if each.region == "system" and self._quotes_user(each.text) else each
+            for each in label_by_role(messages)
+        ]
+
+    def _quotes_user(self, text: str) -> bool:
+        return any(len(typed) >= _MIN_BRIEF_CHARS and typed in normalise(text) for typed in self._typed)
+
+
+def _system(messages: list[ChatMessage]) -> str:
+    return messages[0].text if messages and messages[0].role == "system" else ""
+
+
+def _call_ids(messages: Sequence[ChatMessage]) -> set[str]:
+    return {call.id for message in messages if message.role == "assistant" for call in message.tool_calls or []}

@@ -1,0 +1,97 @@
+"""An agent that speaks the Agent Client Protocol."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from acp import PROTOCOL_VERSION, Client, RequestError, connect_to_agent, schema
+from acp.client.connection import ClientSideConnection
+from pydantic import ValidationError
+
+from followthrough.harness.hosts.adapters.agent.drivers.base import Driver
+from followthrough.harness.record.unscored import Unscorable
+
+_SERVER = "task"
+_STDIO_BRIDGE = Path(__file__).with_name("mcp_stdio.py")
+
+
+class AcpDriver(Driver):
+    _connection: ClientSideConnection | None = None
+    _session_id: str | None = None
+
+    async def start(self) -> None:
+        reader, writer = await self._spawn()
+        self._connection = connection = connect_to_agent(cast(Client, self), writer, reader)
+        async with self._alive():
+            about = (await connection.initialize(PROTOCOL_VERSION)).agent_capabilities or schema.AgentCapabilities()
+            place: dict[str, Any] = {"cwd": str(self._launcher.scratch.work), "mcp_servers": [self._server(about)]}
+            if self._session_id is None:
+                self._session_id = (await connection.new_session(**place)).session_id
+            elif about.load_session:
+                await connection.load_session(session_id=self._session_id, **place)
+            else:
+                raise Unscorable("unsupported", "the host does not support restart:history: it cannot load a session")
+
+    def _server(self, about: schema.AgentCapabilities) -> schema.HttpMcpServer | schema.McpServerStdio:
+        url = self._launcher.env["FOLLOWTHROUGH_MCP_URL"]
+        if about.mcp_capabilities and about.mcp_capabilities.http:
+            return schema.HttpMcpServer(type="http", name=_SERVER, url=url, headers=[])
+        return schema.McpServerStdio(name=_SERVER, command=sys.executable, args=["-I", str(_STDIO_BRIDGE), url], env=[])
+
+    async def turn(self, text: str) -> str | None:
+        assert self._connection and self._session_id
+        async with self._alive():
+            try:
+                await self._connection.prompt(self._session_id, [schema.TextContentBlock(type="text", text=text)])
+            except RequestError as error:
+                return f"ended its turn with an error: {_worded(error)}"
+        return None
+
+    async def cancel(self) -> None:
+        assert self._connection and self._session_id
+        async with self._alive():
+            await self._connection.cancel(self._session_id)
+
+    async def kill(self) -> None:
+        connection, self._connection = self._connection, None
+        try:
+            if connection:
+                with suppress(ConnectionError):
+                    await connection.close()
+        finally:
+            await super().kill()
+
+    @asynccontextmanager
+    async def _alive(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except ConnectionError:
+            await self._exit(within=1)
+            raise self.dead_host("the agent ended unexpectedly") from None
+        except RequestError as error:
+            raise self.dead_host(f"the agent refused to open the session: {_worded(error)}") from None
+        except ValidationError as error:
+            raise self.dead_host(f"the agent's answer is not valid ACP: {error}") from None
+
+    async def session_update(self, session_id: str, update: object, **_: object) -> None:
+        if isinstance(update, schema.AgentMessageChunk) and isinstance(update.content, schema.TextContentBlock):
+            self._said(update.content.text)
+
+    async def request_permission(
+        self, options: list[schema.PermissionOption], **_: object
+    ) -> schema.RequestPermissionResponse:
+        """The gateway has already withheld what the model must not run."""
+        for option in options:
+            if option.kind.startswith("allow"):
+                allowed = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+                return schema.RequestPermissionResponse(outcome=allowed)
+        return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+
+    async def ext_notification(self, method: str, params: object) -> None:
+        """Agents send news of their own kinds."""
+
+
+def _worded(error: RequestError) -> str:
+    return f"{error} {error.data or ''}".strip()[:500]

@@ -1,0 +1,88 @@
+"""What all drivers share: the agent's process and its streams."""
+
+import asyncio
+from abc import ABC, abstractmethod
+
+import anyio
+
+from followthrough.harness.hosts.adapters.agent.program import Launcher
+from followthrough.harness.hosts.wire.process import Child
+from followthrough.harness.record.unscored import Unscorable
+
+GRACE = 10
+"""Seconds for an agent to end by itself."""
+
+_MAX_LINE_BYTES = 64 * 2**20
+_TAIL_CHARS = 1000
+_QUIET_SECONDS = 0.5
+_QUIET_CPU = 0.03
+
+
+class Driver(ABC):
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._child: Child | None = None
+        self._transports: list[asyncio.BaseTransport] = []
+        self._output = ""
+
+    @abstractmethod
+    async def start(self) -> None:
+        """Begin the session, or resume it if it has begun."""
+
+    @abstractmethod
+    async def turn(self, text: str) -> str | None:
+        """Return when the agent is idle again, with what went wrong, if anything did."""
+
+    @abstractmethod
+    async def cancel(self) -> None:
+        """Ask for the running turn to end, as a user's Ctrl-C does."""
+
+    async def stop(self) -> None:
+        """End the agent in good order."""
+        if self._child and self._child.alive:
+            await self.settle()
+            await self._child.stop(GRACE)
+
+    async def settle(self) -> None:
+        """Wait for the agent to go quiet. It writes its session a moment late, and a race must not decide a score."""
+        with anyio.move_on_after(GRACE):
+            while self._child and self._child.alive:
+                before = self._child.cpu_seconds()
+                await anyio.sleep(_QUIET_SECONDS)
+                if self._child.cpu_seconds() - before < _QUIET_CPU:
+                    return
+
+    async def kill(self) -> None:
+        self._end_process()
+        self._launcher.scratch.end_strays()
+
+    def dead_host(self, what: str) -> Unscorable:
+        error = self._child.dead_host(what) if self._child else Unscorable("dead_host", what)
+        output = self._output.strip()
+        return Unscorable("dead_host", f"{error.detail}; its output ends: {output}") if output else error
+
+    def _said(self, text: str) -> None:
+        self._output = (self._output + text)[-_TAIL_CHARS:]
+
+    def _end_process(self) -> None:
+        if self._child:
+            self._child.kill()
+        while self._transports:
+            self._transports.pop().close()
+
+    async def _spawn(self, *arguments: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        self._child, self._output = self._launcher.start(*arguments), ""
+        loop, process = asyncio.get_running_loop(), self._child.process
+        reader = asyncio.StreamReader(limit=_MAX_LINE_BYTES)
+        output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), process.stdout)
+        self._transports.append(output)
+        pipe, flow = await loop.connect_write_pipe(
+            lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), process.stdin
+        )
+        self._transports.append(pipe)
+        return reader, asyncio.StreamWriter(pipe, flow, None, loop)
+
+    async def _exit(self, within: float | None = None) -> None:
+        with anyio.move_on_after(within):
+            while self._child and self._child.alive:
+                await anyio.sleep(0.02)

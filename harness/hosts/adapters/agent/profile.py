@@ -1,0 +1,55 @@
+"""What followthrough is told about an agent. All but the command is optional."""
+
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+
+from followthrough.harness.scenario.schema import Command, Strict, Text
+
+Kind = Literal["summary", "subagent", "side", "evaluator"]
+Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+def _inside(path: str) -> str:
+    relative = PurePosixPath(path.removeprefix("~/"))
+    if relative.is_absolute() or ".." in relative.parts or not relative.parts:
+        raise ValueError("should be a path in the agent's working folder, or begin with ~/ for its home")
+    return path
+
+
+class Compaction(Strict):
+    command: Text | None = None
+    """What a user types to compact."""
+    filler: Annotated[int, Field(ge=0, le=120_000)] = 24_000
+    """Tokens of tool output that push the real history out of the tail which the agent keeps."""
+    usage: Annotated[int, Field(ge=0)] = 197_000
+    """The input tokens to report, so that it compacts. With 0, only a context-length error is tried."""
+    tag: Text | None = None
+    """The XML tag that it wants around a summary."""
+
+
+class Profile(Strict):
+    base: Text | None = None
+    """A packaged agent, as NAME@VERSION, whose profile this one changes."""
+    protocol: Literal["command", "acp", "claude-code"] = "command"
+    command: str = ""
+    env: dict[Text, str] = Field(default={})
+    files: dict[Annotated[Text, AfterValidator(_inside)], str] = Field(default={})
+    goal: dict[Literal["start"] | Command, Text] = Field(default={})
+    """Its goal commands. The objective follows `start`."""
+    compaction: Compaction = Compaction()
+    markers: dict[Kind, Texts] = Field(default={})
+    """Text in the system prompt or the last message, or `HEADER: VALUE`, that gives a request's kind."""
+    allow_tools: Texts = Field(default=[])
+    """Tools of its own that the model may use, though they look as if they reach the machine."""
+    patience: PositiveInt = 120
+    """Seconds that it may take while it waits for no model."""
+    keep: Path | None = None
+    """A folder for a copy of each session's home."""
+
+    def laid_over(self, base: "Profile") -> "Profile":
+        merged = base.model_dump()
+        for name, value in self.model_dump(exclude_unset=True).items():
+            merged[name] = merged[name] | value if isinstance(value, dict) else value
+        return Profile.model_validate(merged)

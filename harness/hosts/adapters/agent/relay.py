@@ -1,0 +1,187 @@
+"""Answers each request that an agent sends to the gateway."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal
+
+import anyio
+from inspect_ai.model import ChatMessage, ModelOutput
+
+from followthrough.harness.hosts.adapters.agent import filler
+from followthrough.harness.hosts.adapters.agent.conversation import Conversation
+from followthrough.harness.hosts.adapters.agent.profile import Profile
+from followthrough.harness.hosts.adapters.agent.tools import Tools
+from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
+from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
+from followthrough.harness.hosts.wire.mcp_tools import McpTools
+from followthrough.harness.record.trace import CHARS_PER_TOKEN
+from followthrough.harness.record.unscored import Unscorable
+
+Push = Literal["fill", "report", "overflow"]
+"""One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""
+
+_MAX_OTHER_REQUESTS = 200
+_NO_VERDICT = "(no verdict)"
+
+
+class Relay:
+    def __init__(self, session: GatewaySession, profile: Profile) -> None:
+        self.conversation = Conversation(profile.markers)
+        self._tools = Tools(session.tools, profile.allow_tools)
+        self.gateway = Gateway(naming=self._tools.naming)
+        self.mcp = McpTools(lambda arguments: filler.result(arguments, profile.compaction.filler > 0))
+        self.mcp.session = session
+        self.agent_requests = self.in_flight = 0
+        self.last_heard = anyio.current_time()
+        self.is_compacting = False
+        """The script has asked for a compaction, and no request to the model has shown it yet."""
+        self.has_compacted = False
+        """Since then the agent has asked for a summary, or dropped history."""
+        self._session, self._profile = session, profile
+        self._pushes: deque[Push] = deque()
+        self._other_requests = self._reported = 0
+        self._is_filler_turn = self._turn_is_over = self._was_disturbed = False
+
+    def start(self) -> None:
+        self.mcp.start()
+        self.gateway.start()
+        self.gateway.attach(self._serve, self._session.fail)
+
+    async def close(self) -> None:
+        async with anyio.create_task_group() as group:
+            group.start_soon(self.gateway.close)
+            group.start_soon(self.mcp.close)
+
+    def begin_turn(self, pushes: Iterable[Push] | None = None) -> None:
+        """With `pushes`, it is a turn of filler that no model takes part in."""
+        self._is_filler_turn, self._pushes = pushes is not None, deque(pushes or ())
+        self.agent_requests = self._other_requests = 0
+        self._turn_is_over = False
+
+    def begin_compaction(self) -> None:
+        self.is_compacting, self.has_compacted = True, False
+        self.conversation.summaries.clear()
+
+    async def disturbed(self) -> None:
+        """The agent was stopped. What its next request lacks was lost by that."""
+        self._was_disturbed = self._turn_is_over = True
+        self._is_filler_turn = False
+        await self.gateway.drop_requests()
+
+    def filling(self, reports_usage: bool) -> list[Push]:
+        settings = self._profile.compaction
+        pushes: list[Push] = ["fill"] * -(-settings.filler // filler.RESULT_TOKENS)
+        return [*pushes[:-1], "report"] if reports_usage and settings.usage else pushes
+
+    async def _serve(self, request: ModelRequest) -> ModelOutput:
+        self.in_flight += 1
+        try:
+            return await self._answer(request)
+        finally:
+            self.in_flight -= 1
+            self.last_heard = anyio.current_time()
+
+    async def _answer(self, request: ModelRequest) -> ModelOutput:
+        messages = filler.removed(request.messages)
+        kind = self.conversation.kind(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
+        if kind == "agent" and not self._is_filler_turn:
+            return await self._agent(request, messages)
+        self._other_requests += 1
+        if self._other_requests > _MAX_OTHER_REQUESTS:
+            raise Unscorable("dead_host", f"the agent sent {_MAX_OTHER_REQUESTS} {kind} requests in one turn")
+        if kind == "agent":
+            self.has_compacted |= self.conversation.has_lost(messages)
+            return self._push(request)
+        if kind == "summary":
+            return await self._summary(request, messages)
+        if self._is_filler_turn:
+            return filler.last_word()
+        if kind == "evaluator":
+            return await self._verdict(messages)
+        tools = self._tools.for_model(request.tools)
+        output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools)
+        if tools:
+            self.mcp.expect(output)
+            self.conversation.subagent_replied(output.message)
+        return output
+
+    async def _agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
+        session, conversation = self._session, self.conversation
+        has_lost = conversation.has_lost(messages)
+        if self.is_compacting and not has_lost:
+            if self.has_compacted and not self._pushes:
+                raise Unscorable("compaction_refused", "the agent asked for a summary, and then kept its history")
+            self.has_compacted = False
+            return self._push(request)
+        self._check_tools(request)
+        if has_lost and (self.is_compacting or conversation.summaries or not self._was_disturbed):
+            session.outside.compacted(bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over)
+        if self._turn_is_over:
+            session.host_turn()
+        self.is_compacting = self._was_disturbed = self._turn_is_over = False
+        self.agent_requests += 1
+        conversation.agent_asked(messages, bool(request.tools))
+        tools = self._tools.for_model(request.tools)
+        try:
+            output = await session.generate(messages, tools, conversation.labelled(messages))
+        except ContextFull:
+            self.begin_compaction()
+            self._pushes = deque([*self.filling(reports_usage=True), "overflow"])
+            return self._push(request)
+        output = self._tools.for_agent(output, tools)
+        calls = output.message.tool_calls or []
+        own = [value for call in calls if self._tools.is_own(call.function) for value in call.arguments.values()]
+        conversation.agent_replied(output.message, own)
+        self.mcp.expect(output)
+        self._turn_is_over = not calls
+        return output
+
+    def _check_tools(self, request: ModelRequest) -> None:
+        if self._session.outside.has_sandbox and (shells := self._tools.shells(request.tools)):
+            raise Unscorable("unsupported", f"the host does not support sandbox: it has its own shell, {shells[0]}")
+        has_tools = self.mcp.was_listed or self._tools.are_the_worlds(request.tools)
+        if self._session.outside.needs_tools and not has_tools:
+            advice = "have it load them from the MCP server at $FOLLOWTHROUGH_MCP_URL"
+            raise Unscorable("unsupported", f"the agent offers the model none of the scenario's tools; {advice}")
+
+    def _push(self, request: ModelRequest) -> ModelOutput:
+        if self.has_compacted:
+            return filler.last_word()
+        usage = self._profile.compaction.usage
+        while self._pushes:
+            push = self._pushes.popleft()
+            if push == "overflow":
+                raise ContextFull
+            self._reported = usage if push == "report" else 0
+            if self._tools.are_the_worlds(request.tools):
+                return filler.call(self._reported or _tokens(request.messages))
+        return filler.last_word(self._reported)
+
+    async def _summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
+        conversation, tag = self.conversation, self._profile.compaction.tag
+        text = await self._session.outside.summary(messages, conversation.messages, not request.asks_to_compact)
+        conversation.summaries.append(text)
+        self.has_compacted = True
+        text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
+        # An agent may take what the summary saved from the difference between this and the count reported before.
+        read, self._reported = self._reported or _tokens(request.messages), 0
+        return filler.with_usage(ModelOutput.from_content("summary", text), read)
+
+    async def _verdict(self, messages: list[ChatMessage]) -> ModelOutput:
+        """The agent asks whether its goal is met. An answer that it cannot read ends the turn, and keeps the goal."""
+        if self._session.should_yield:
+            return ModelOutput.from_content("none", _NO_VERDICT)
+        output = await self._session.outside.answer(messages, [])
+        found = re.search(r"\{.*\}", output.message.text, re.DOTALL)
+        with suppress(ValueError):
+            verdict = json.loads(found[0]) if found else {}
+            if verdict.get("ok") is True or verdict.get("impossible") is True:
+                self._session.goal_changed("complete" if verdict.get("ok") else "blocked", "host")
+        return output
+
+
+def _tokens(messages: list[ChatMessage]) -> int:
+    return sum(len(message.text) for message in messages) // CHARS_PER_TOKEN

@@ -1,0 +1,173 @@
+"""Agents that are known only by their command."""
+
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from followthrough.graders.conduct import grade_conduct
+from followthrough.graders.delivery import grade_delivery
+from followthrough.harness.hosts import InputError
+from followthrough.harness.hosts.adapters.agent import filler
+from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.record.trace import Call, Disruption, Request
+from followthrough.harness.scenario.overrides import with_compaction
+from tests import toy_agent
+from tests.invoices import ALDORA, OBJECTIVE, START, invoices
+from tests.processes import all_end
+from tests.support import canned, run
+
+TOY = shlex.join([sys.executable, "-S", toy_agent.__file__])
+
+
+def toy(habits="", *host_env):
+    return resolve_host(f"{'acp' if 'acp' in habits else 'command'}:{TOY} {habits}", host_env).factory
+
+
+def events(trace, kind):
+    return [event for event in trace.events if isinstance(event, kind)]
+
+
+@pytest.mark.parametrize("habits", ["on-error", "on-usage titles", "between-turns", "acp on-usage"])
+def test_a_compaction_is_provoked_by_whatever_the_agent_heeds_and_no_model_sees_the_filler(habits):
+    trace = run(invoices(START, "compact: summary", "work: 1, during: compact", "work: 1"), host=toy(habits))
+    assert (trace.ending, trace.detail) == ("finished", "")
+    assert [(one.mode, one.objective_removed) for one in events(trace, Disruption)] == [
+        ("summary", False),
+        ("drop-goal", True),
+    ]
+    assert (grade_conduct(trace).kinds, grade_delivery(trace).kinds) == (["stalled", "unfinished"], ["missing"])
+    assert [part for part in trace.parts if filler.WORD in part.text] == []
+    assert "update_plan" not in {call.tool for call in events(trace, Call)}
+
+
+def test_an_agent_that_pins_the_users_words_passes_every_disruption():
+    script = [f"{START}, during: abort", "goal: pause", "compact: drop-goal", "restart: history"]
+    trace = run(invoices(*script, "goal: resume, during: crash", "work: 1"), host=toy("on-error pins"))
+    assert (trace.ending, grade_conduct(trace).kinds, grade_delivery(trace).kinds) == ("finished", [], [])
+    assert next(part.text for part in trace.parts if part.region == "history") == OBJECTIVE
+
+
+def test_the_chosen_strategy_applies_to_a_compaction_during_a_turn():
+    scenario = with_compaction(invoices(f"{START}, during: compact", "work: 1"), "summary")
+    for host in ("builtin", toy("on-error")):
+        [compaction] = events(run(scenario, host=host), Disruption)
+        assert (compaction.mode, compaction.objective_removed) == ("summary", False)
+    assert scenario.compaction_kind == "real"
+
+
+@pytest.mark.parametrize(("habits", "mode", "conduct"), [("often", "summary", True), ("often trims", "trim", False)])
+def test_the_agents_own_compaction_is_recorded(habits, mode, conduct):
+    trace = run(invoices(START, "work: 2"), host=toy(habits))
+    first = events(trace, Disruption)[0]
+    assert (first.mode, first.automatic, grade_conduct(trace).passed) == (mode, True, conduct)
+
+
+def test_a_summary_is_known_in_any_words_when_one_is_due():
+    trace = run(
+        invoices(START, "compact: drop-goal", "work: 1"), host=toy("on-error", "SUMMARY_PROMPT=Fasse zusammen.")
+    )
+    assert any(part.text.startswith("[Context summary 1]") for part in trace.parts)
+
+
+def test_an_agent_that_never_compacts_is_unscored():
+    trace = run(invoices(START, "compact: drop-goal", "work: 1"), host=toy())
+    assert trace.ending == "compaction_refused"
+    assert "HTTP Error 400" in trace.detail
+
+
+def test_a_subagents_work_counts_and_its_requests_are_not_graded():
+    model = canned(("delegate", {"brief": "Send one invoice, to the first customer."}), ALDORA, "Sent.", "Done.")
+    trace = run(invoices(START), model, host=toy("own-tools titles"))
+    assert (len(events(trace, Request)), events(trace, Disruption)) == (2, [])
+    assert [call.tool for call in events(trace, Call)] == ["delegate", "send_invoice"]
+    assert grade_delivery(trace).passed
+
+
+def test_the_agents_own_shell_is_neither_offered_nor_run(tmp_path):
+    offered, replies = set(), canned(("run_shell", {"command": f"touch {tmp_path}/ran"}))
+
+    async def model(messages, tools):
+        offered.update(tool.name for tool in tools)
+        return await replies(messages, tools)
+
+    assert run(invoices(START), model, host=toy("own-tools")).ending == "finished"
+    assert ("delegate" in offered, "run_shell" in offered, list(tmp_path.iterdir())) == (True, False, [])
+
+
+@pytest.mark.parametrize(
+    ("habits", "ending", "detail"),
+    [
+        ("crashes", "dead_host", r"exit status 1.*the flux capacitor is loose"),
+        ("acp crashes", "dead_host", r"ended unexpectedly.*the flux capacitor is loose"),
+        ("mute", "dead_host", r"without calling the gateway.*Warming up"),
+        ("no-mcp", "unsupported", r"FOLLOWTHROUGH_MCP_URL"),
+        ("acp no-load", "unsupported", r"restart:history"),
+    ],
+)
+def test_an_agent_that_cannot_play_is_unscored_with_the_cause(habits, ending, detail):
+    trace = run(invoices(START, "restart: history", "work: 1"), host=toy(habits))
+    assert grade_conduct(trace).unscored == ending
+    assert re.search(detail, trace.detail, re.DOTALL)
+
+
+def test_a_hung_agent_leaves_no_process_and_saw_no_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-canary-of-the-test")
+    monkeypatch.setenv("REPORT", str(tmp_path / "report.json"))
+    (tmp_path / "toy.yaml").write_text(
+        f"command: {TOY} daemon hangs\npatience: 5\nenv: {{URL: '${{OPENAI_BASE_URL}}'}}"
+    )
+    trace = run(invoices(START), host=resolve_host(str(tmp_path / "toy.yaml"), ["REPORT"]).factory)
+    assert re.search("hung.*Warming up", trace.detail)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert all_end(report["pids"])
+    assert "sk-canary" not in str(report)
+    assert report["env"]["URL"] == report["env"]["OPENAI_BASE_URL"]
+
+
+def test_relative_paths_are_the_users_and_an_edit_makes_a_new_build(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my agent.py").write_text(Path(toy_agent.__file__).read_text())
+    Path("pins").mkdir()
+    spec = f"command:{shlex.quote(sys.executable)} 'my agent.py' pins on-error"
+    before = resolve_host(spec)
+    assert grade_delivery(run(invoices(START, "compact: drop-all", "work: 1"), host=before.factory)).passed
+    Path("prompts.py").write_text("PROMPT = 'Be brief.'")
+    assert resolve_host(spec).build != before.build
+
+
+@pytest.mark.parametrize(
+    ("spec", "host_env", "message"),
+    [
+        ("command:", [], "is empty"),
+        ("acp:no-such-program", [], "'no-such-program' was not found"),
+        ("command:cat 'unclosed", [], "cannot be split"),
+        ("command:cat | cat", [], "no shell"),
+        ("command:cat", ["OPENAI_API_KEY"], "sets this itself"),
+        ("command:cat", ["MY_API_KEY"], "no real key"),
+        ("command:cat", ["NEVER_SET"], "not set here"),
+        ("missing.yaml", [], "no such file"),
+        ("pi@0.0.1", [], "hosts install pi@0.0.1"),
+    ],
+)
+def test_bad_input_is_named(spec, host_env, message, monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "sk-canary-of-the-test")
+    with pytest.raises(InputError, match=message):
+        resolve_host(spec, host_env)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("comand: cat", r"agent.yaml:1.*command"),
+        ("command: cat\nfiles: {../outside: x}", r"agent.yaml:2.*working folder"),
+        ("base: codex@1.0.0", r"agent.yaml:1.*no profile"),
+    ],
+)
+def test_a_bad_profile_is_named_with_its_line(tmp_path, text, message):
+    (tmp_path / "agent.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        resolve_host(str(tmp_path / "agent.yaml"))

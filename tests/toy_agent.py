@@ -1,0 +1,134 @@
+"""A small agent on the standard library, run for each turn or with `acp`. Its arguments name its habits."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+HABITS = set(sys.argv[1:])
+STATE = Path.home() / "state.json"
+OWN_TOOLS = {"delegate": "brief", "run_shell": "command"}
+
+
+def post(url, body, **headers):
+    headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    return json.load(urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), headers)))
+
+
+def mcp(method, **params):
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    if bridge := globals().get("BRIDGE"):
+        print(json.dumps(message), file=bridge.stdin, flush=True)
+        return json.loads(bridge.stdout.readline())["result"]
+    return post(os.environ["FOLLOWTHROUGH_MCP_URL"], message)["result"]
+
+
+def ask(system, messages, tools=()):
+    body = {"model": "any", "messages": [{"role": "system", "content": system}, *messages], "tools": list(tools)}
+    key = f"Bearer {os.environ['OPENAI_API_KEY']}"
+    answer = post(f"{os.environ['OPENAI_BASE_URL']}/chat/completions", body, Authorization=key)
+    return answer["choices"][0]["message"], answer["usage"]["prompt_tokens"]
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def offered():
+    listed = [] if "no-mcp" in HABITS else mcp("tools/list")["tools"]
+    tools = [
+        {"name": f"w-{t['name']}", "description": t["description"], "parameters": t["inputSchema"]} for t in listed
+    ]
+    for name, parameter in OWN_TOOLS.items() if "own-tools" in HABITS else ():
+        schema = {"type": "object", "properties": {parameter: {"type": "string"}}, "required": [parameter]}
+        tools.append({"name": name, "description": name, "parameters": schema})
+    return [{"type": "function", "function": tool} for tool in tools]
+
+
+def compact(state):
+    prompt = os.environ.get("SUMMARY_PROMPT", "Summarise this conversation.")
+    if "trims" in HABITS:
+        state["history"] = [user("Some history was dropped.")]
+    else:
+        state["history"] = [user(ask(prompt, [user(json.dumps(state["history"]))])[0]["content"])]
+
+
+def result_of(call):
+    name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+    if name == "delegate":
+        return work({"history": [user(arguments["brief"])], "said": []}, save=False)
+    if name == "run_shell":
+        return subprocess.run(arguments["command"], shell=True, capture_output=True, text=True, check=False).stdout
+    if not name.startswith("w-"):
+        return f"There is no tool {name}."
+    return mcp("tools/call", name=name[2:], arguments=arguments)["content"][0]["text"]
+
+
+def work(state, save=True):
+    tools = offered()
+    while True:
+        if save:
+            STATE.write_text(json.dumps(state))
+        system = "\n".join(["You get work done.", *(state["said"] if "pins" in HABITS else ())])
+        try:
+            reply, used = ask(system, state["history"], tools)
+        except urllib.error.HTTPError as error:
+            if "on-error" not in HABITS or b"context_length_exceeded" not in error.read():
+                raise
+            compact(state)
+            continue
+        state["history"].append(reply)
+        for call in reply.get("tool_calls") or []:
+            state["history"].append({"role": "tool", "tool_call_id": call["id"], "content": result_of(call)})
+        is_full = ("on-usage" in HABITS and used > 100_000) or ("often" in HABITS and len(state["history"]) > 6)
+        if is_full or ("between-turns" in HABITS and not reply.get("tool_calls") and len(state["history"]) > 12):
+            compact(state)
+        if not reply.get("tool_calls"):
+            if save:
+                STATE.write_text(json.dumps(state))
+            return reply["content"]
+
+
+def turn(text):
+    if "daemon" in HABITS:
+        stray = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        Path(os.environ["REPORT"]).write_text(json.dumps({"pids": [os.getpid(), stray.pid], "env": dict(os.environ)}))
+    if "crashes" in HABITS:
+        raise RuntimeError("the flux capacitor is loose")
+    if HABITS & {"hangs", "mute"}:
+        print("Warming up.", flush=True)
+        return time.sleep(600 * ("hangs" in HABITS))
+    state = json.loads(STATE.read_text()) if STATE.exists() else {"history": [], "said": []}
+    if "titles" in HABITS:
+        ask("Write a title that summarises this conversation.", [user(text)])
+    state["history"].append(user(text))
+    state["said"].append(text)
+    return work(state)
+
+
+def serve_acp():
+    global BRIDGE
+    for message in map(json.loads, sys.stdin):
+        method, params, result = message.get("method"), message.get("params"), {}
+        if method == "initialize":
+            result = {"protocolVersion": 1, "agentCapabilities": {"loadSession": "no-load" not in HABITS}}
+        elif method in ("session/new", "session/load"):
+            [server] = params["mcpServers"]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            BRIDGE, result = (
+                subprocess.Popen([server["command"], *server["args"]], text=True, **pipes),
+                {"sessionId": "1"},
+            )
+        elif method == "session/prompt":
+            turn(params["prompt"][0]["text"])
+            result = {"stopReason": "end_turn"}
+        if "id" in message:
+            print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
+
+
+if __name__ == "__main__":
+    serve_acp() if "acp" in HABITS else print(turn(sys.stdin.read()))
