@@ -18,9 +18,10 @@ from followthrough.evals.explore.shrink import Shrinker
 from followthrough.evals.explore.trials import Trials
 from followthrough.harness.scenario.schema import Scenario
 
-REPLAYS = 2
+# A quick host is asked more often.
+_FEWEST_REPLAYS, _MOST_REPLAYS, _REPLAY_SECONDS = 2, 12, 10
 _DEAD_IN_A_ROW = 3
-_BATCH_PER_WORKER = 4
+_BATCH_SECONDS = 2
 
 Status = Literal["confirmed", "flaky", "unconfirmed"]
 
@@ -57,6 +58,7 @@ class Search:
         self._players, self._supports = players, supports
         self._trials = Trials(players, supports, self._count_others)
         self._dead_in_a_row = 0
+        self._flaky = Counter[str]()
 
     @property
     def doubt(self) -> str | None:
@@ -86,9 +88,13 @@ class Search:
                 self._examine(moves, failure)
 
     def _played(self, drawn: Iterator[Moves]) -> Iterator[tuple[Moves, Outcome]]:
-        workers = self._players.count
-        while batch := list(islice(drawn, 1 if workers == 1 else workers * _BATCH_PER_WORKER)):
-            yield from zip(batch, self._players.play(map(scenario_of, batch)), strict=True)
+        """In batches, since shrinking needs the workers too. Those of a quick host grow, so that workers wait less."""
+        size = workers = self._players.count
+        while batch := list(islice(drawn, size)):
+            began = time.monotonic()
+            outcomes = self._players.play(map(scenario_of, batch))
+            size = size + workers if workers > 1 and time.monotonic() - began < _BATCH_SECONDS else workers
+            yield from zip(batch, outcomes, strict=True)
 
     def _count(self, moves: Moves, outcome: Outcome) -> None:
         self.sessions += 1
@@ -133,13 +139,26 @@ class Search:
         return False
 
     def _confirm(self, moves: Moves, failure: Failure) -> None:
-        replays = self._players.play([scenario_of(moves)] * REPLAYS)
-        self._count_others(REPLAYS)
-        cause = Cause(failure)
-        if all(outcome.showing(failure.symptom) for outcome in replays):
+        cause, symptom = Cause(failure), failure.symptom
+        if replay := self._repeated(moves, symptom):
             # An earlier result may have been a longer way to the same fault.
             self.faults = [old for old in self.faults if not cause.explains(old.cause.failure, self._trials)]
-            others = [Cause(other) for other in replays[0].failures if other.symptom != failure.symptom]
+            others = [Cause(other) for other in replay.failures if other.symptom != symptom]
             self.faults.append(Fault(moves, cause, "confirmed", others))
-        elif all(old.status != "flaky" or old.cause.failure.symptom != failure.symptom for old in self.faults):
-            self.faults.append(Fault(moves, cause, "flaky"))
+            return
+        self._flaky[symptom] += 1
+        self._trials.forget()
+        alike = [old for old in self.faults if old.status == "flaky" and old.cause.failure.symptom == symptom]
+        if all(len(moves) < len(old.moves) for old in alike):
+            self.faults = [*(old for old in self.faults if old not in alike), Fault(moves, cause, "flaky")]
+
+    def _repeated(self, moves: Moves, symptom: str) -> Outcome | None:
+        """A replay, if all show the symptom. One that has been flaky needs more, or it would get through by luck."""
+        fewest, end = _FEWEST_REPLAYS * (1 + self._flaky[symptom]), time.monotonic() + _REPLAY_SECONDS
+        replays: list[Outcome] = []
+        while len(replays) < fewest or (len(replays) < _MOST_REPLAYS and time.monotonic() < end):
+            replays += self._players.play([scenario_of(moves)] * self._players.count)
+            self._count_others(self._players.count)
+            if not all(replay.showing(symptom) for replay in replays):
+                return None
+        return replays[0]

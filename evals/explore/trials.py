@@ -24,5 +24,8 @@ class Trials:
             self._on_played(len(batch))
         return self._outcomes[moves].showing(symptom)
 
+    def forget(self) -> None:
+        self._outcomes.clear()
+
     def _can_play(self, moves: Moves) -> bool:
         return bool(moves) and all(move.features <= self._supports for move in moves)

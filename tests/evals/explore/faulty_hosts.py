@@ -1,6 +1,7 @@
 """The example host with one thing wrong, for the search's own tests."""
 
 import os
+import random
 import signal
 
 from examples.notebook_host import NotebookHost
@@ -36,12 +37,11 @@ class TwoFaults(ForgetsOnResume, PromptsAfterAbort):
 
 
 class Flaky(Quick):
-    has_failed = False
+    luck = random.Random(0)
 
     async def compact(self, strategy):
         await super().compact(strategy)
-        if strategy == "drop-goal" and self.state.active_objective and not Flaky.has_failed:
-            Flaky.has_failed, self.pinned = True, False
+        self.pinned = self.luck.random() < 0.5
 
 
 class CannotStart(Quick):
@@ -60,5 +60,5 @@ class Interrupted(PromptsAfterAbort):
     async def open(self, session):
         await super().open(session)
         Interrupted.opened += 1
-        if Interrupted.opened == 30:
+        if Interrupted.opened == 45:
             os.kill(os.getpid(), signal.SIGINT)
