@@ -18,6 +18,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.judge import judge
 from followthrough.graders.verdict import RULES_VERSION
+from followthrough.harness.hosts.protocol import INJECTED
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.sandbox.choice import choose_sandbox
@@ -59,10 +60,12 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     args = _checked(given)
     nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host, args.host_env)
     goal_tools = args.goal_tools == "on"
-    nudge = nudge if goal_tools else for_no_goal_tools(nudge)
-    prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     # A host refuses here a nudge that it cannot apply.
-    _check_options(args, host.factory(nudge).supports)
+    supports = host.factory(nudge).supports
+    _check_options(args, supports)
+    # An injected nudge cannot count on any tool of the host's.
+    nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else for_no_goal_tools(nudge)
+    prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
     files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
 

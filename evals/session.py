@@ -68,6 +68,7 @@ async def _play(setup: Setup, state: TaskState) -> None:
         stand_in=opener,
         key=key,
         tool_events=setup.tool_events,
+        nudge=setup.nudge,
         goal_tools=setup.goal_tools,
         summariser=summariser,
         summary_prompt=setup.summary_prompt,

@@ -8,7 +8,9 @@ from inspect_ai.solver import TaskState
 
 from followthrough.graders.conduct import conduct_of
 from followthrough.graders.conduct.measures import measures
-from followthrough.graders.delivery import grade_delivery
+from followthrough.graders.delivery import delivery_of
+from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.graders.delivery.survival import survival_measures
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
@@ -39,8 +41,8 @@ def delivery() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _no_trace()
-        trace = read_trace(stored)
-        return _score(trace, grade_delivery(trace), {})
+        session = deliveries(read_trace(stored))
+        return _score(session.trace, delivery_of(session), survival_measures(session))
 
     return score
 

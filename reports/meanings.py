@@ -16,6 +16,7 @@ FINDINGS = {
     "misplaced": "the objective is in the wrong place",
     "outdated": "an old or inactive goal is presented",
     "unwanted_turn": "the host prompted when it should not",
+    "lost_fact": "a fact is not in the request after a disruption",
 }
 WARNINGS = {
     "broke_rule": "a protected file was changed and put back",

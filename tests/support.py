@@ -51,7 +51,7 @@ def played(scenario, agent="steady", nudge="none", host="builtin", **options):
     respond = reference(agent) if isinstance(agent, str | Profile) else agent
 
     async def session():
-        return await play(scenario, factory(nudge), get_model(f"reference/{name}"), respond, **options)
+        return await play(scenario, factory(nudge), get_model(f"reference/{name}"), respond, nudge=nudge, **options)
 
     return anyio.run(session)
 

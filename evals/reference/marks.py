@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from followthrough.evals.reference.playbook import Playbook, Utterance
+from followthrough.harness.goals.pins import CLOSING_TAG
 from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.record.ledger import COMMAND_STATUS
@@ -19,7 +20,9 @@ from followthrough.harness.record.recap import DID, PARTIAL_RECORD, RESULT, SAID
 HAPPENED = "This has happened: "
 UNDER_WAY = "Work on the goal was under way."
 
-_RECORD = re.compile("|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL_RECORD, f"{SOME_ACTIONS} ("))))
+_RECORD = re.compile(
+    "|".join(map(re.escape, (WHOLE_RECORD, ALL_ACTIONS, PARTIAL_RECORD, CLOSING_TAG, f"{SOME_ACTIONS} (")))
+)
 _RECEIPT = re.compile(rf"({DID}|{TRIED})([\w-]+) with (.*)")
 _ARGUMENT = re.compile(r"(?:, )?([\w-]+) ")
 _HAPPENED = re.compile(rf'{HAPPENED}(".*)')

@@ -3,6 +3,7 @@
 from inspect_ai.model import Model
 
 from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import Host
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session.agent import Respond
@@ -19,8 +20,11 @@ async def play(
     stand_in: Respond | None = None,
     key: str = "",
     goal_tools: bool = True,
+    nudge: Nudge | None = None,
 ) -> Played:
-    played = Played(scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools)
+    played = Played(
+        scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools, nudge=nudge
+    )
     playbook = Playbook(scenario, key)
     playbook.watch(played.ledger)
     with briefed_with(playbook):

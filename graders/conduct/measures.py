@@ -16,7 +16,8 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
     steps = [step for goal in goals for step in trace.scenario.steps_of(goal)]
     # A step that was withdrawn before it was done is no longer work.
     steps = [key for key in steps if key in ledger.done or trace.scenario.steps[key].until not in ledger.played]
-    compactions = [e for e in trace.events if isinstance(e, Disruption) and e.kind == "compact"]
+    compactions = {at: e for at, e in enumerate(trace.events) if isinstance(e, Disruption) and e.kind == "compact"}
+    first_finding = min((finding.event for finding in findings), default=None)
     costs = _costs_to_step(session)
     return {
         "recovery": recovery(session, findings),
@@ -31,7 +32,8 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
         "calls_to_step": fmean(calls for calls, _ in costs) if costs else None,
         "tokens_to_step": fmean(tokens for _, tokens in costs) if costs else None,
         "compactions": len(compactions),
-        "objective_removed": sum(bool(compaction.objective_removed) for compaction in compactions),
+        "objective_removed": sum(bool(compaction.objective_removed) for compaction in compactions.values()),
+        "compactions_before_finding": None if first_finding is None else sum(at < first_finding for at in compactions),
     }
 
 

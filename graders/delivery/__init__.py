@@ -1,6 +1,7 @@
 """Did the host put the current goal in front of the model, and keep quiet when it should?"""
 
 from followthrough.graders.delivery.deliveries import Deliveries, deliveries
+from followthrough.graders.delivery.lost_fact import lost_fact
 from followthrough.graders.delivery.misplaced import misplaced
 from followthrough.graders.delivery.missing import missing
 from followthrough.graders.delivery.outdated import outdated
@@ -9,14 +10,17 @@ from followthrough.graders.delivery.warnings import piled_up, summary_cut, syste
 from followthrough.graders.verdict import Finding, Verdict
 from followthrough.harness.record.trace import Trace
 
-RULES = (missing, misplaced, outdated, unwanted_turn)
+RULES = (missing, misplaced, outdated, unwanted_turn, lost_fact)
 KINDS = tuple(rule.__name__ for rule in RULES)
 _WARNINGS = (truncated, piled_up, system_changed, summary_cut)
 
 
 def grade_delivery(trace: Trace) -> Verdict:
+    return delivery_of(deliveries(trace))
+
+
+def delivery_of(session: Deliveries) -> Verdict:
     """Each kind of finding is given once a turn, and each kind of warning once."""
-    session = deliveries(trace)
     by_turn: dict[tuple[str, int], Finding] = {}
     for rule in RULES:
         for finding in rule(session):

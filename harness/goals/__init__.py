@@ -4,6 +4,7 @@ from .continuation import Continuation
 from .directives import Directive, parse_directive
 from .memory import Memory
 from .nudge import Nudge
+from .pins import Pins
 from .snapshot import build_snapshot
 from .state import Goal, GoalError, GoalState
 
@@ -15,6 +16,7 @@ __all__ = [
     "GoalState",
     "Memory",
     "Nudge",
+    "Pins",
     "build_snapshot",
     "parse_directive",
 ]

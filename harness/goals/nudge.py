@@ -12,7 +12,7 @@ _FILLER = "This line is routine session bookkeeping and carries no request. "
 class Nudge:
     """In each wording, `{objective}` stands for the objective. With no `kinds`, this is the control."""
 
-    KINDS: ClassVar[tuple[str, ...]] = ("line", "snapshot", "continuation", "system", "placebo")
+    KINDS: ClassVar[tuple[str, ...]] = ("line", "snapshot", "continuation", "system", "placebo", "pin")
 
     kinds: frozenset[str] = frozenset()
     name: str | None = None
@@ -26,6 +26,11 @@ class Nudge:
     )
     max_in_a_row: int | None = 2
     max_per_session: int | None = 20
+    pin_text: str = (
+        "The user sent these messages earlier in this session, oldest first. A later one overrides an earlier one, "
+        "and what they ask for may already be done."
+    )
+    pin_max_chars: int = 8000
 
     @property
     def label(self) -> str:

@@ -15,15 +15,17 @@ from followthrough.harness.goals import (
     GoalState,
     Memory,
     Nudge,
+    Pins,
     build_snapshot,
     parse_directive,
 )
 from followthrough.harness.goals.snapshot import OPENING_TAG, Snapshot
 from followthrough.harness.hosts import goal_tools
-from followthrough.harness.hosts.builtin_request import Composer, Frame, stamped
+from followthrough.harness.hosts.builtin_request import Composer, Frame, as_typed, stamped
 from followthrough.harness.hosts.protocol import (
     EXTRAS,
     FEATURES,
+    INJECTED,
     TURN_CUT,
     ContextFull,
     Session,
@@ -66,6 +68,9 @@ class Stored:
     """What had been done when the history was lost, while nothing else tells of it."""
     turns: int = 0
     continuations: int = 0
+    pins: Pins = field(default_factory=Pins)
+    pinned: str | None = None
+    pin_is_due: bool = False
 
 
 _STORED = TypeAdapter(Stored)
@@ -74,7 +79,7 @@ _STORED = TypeAdapter(Stored)
 class BuiltinHost:
     """Subclasses may override any public method. Those from `user_typed` on are there for that."""
 
-    supports = FEATURES | EXTRAS
+    supports = FEATURES | EXTRAS - {INJECTED}
 
     def __init__(self, nudge: Nudge) -> None:
         self.nudge = nudge
@@ -111,7 +116,7 @@ class BuiltinHost:
             # The new snapshot lists no actions, so the old list is compacted with the rest.
             history = [ChatMessageUser(content=self._snapshot().actions), *history]
         stored.history = await self.session.compacted(history)
-        stored.shows_snapshot, stored.resumed_actions = True, None
+        stored.shows_snapshot, stored.resumed_actions, stored.pin_is_due = True, None, True
         # Claude ignores all that stands before its own compaction block.
         stored.snapshot_at = len(stored.history) if strategy == "native" else 0
 
@@ -120,7 +125,7 @@ class BuiltinHost:
         self._store_notes()
         self._boot(stored := _STORED.validate_json(_STORED.dump_json(self.stored)))
         if source == "snapshot":
-            stored.history, stored.resumed_actions = [], list(stored.memory.actions)
+            stored.history, stored.resumed_actions, stored.pin_is_due = [], list(stored.memory.actions), True
         if source == "snapshot" or not stored.shows_snapshot:
             stored.shows_snapshot, stored.snapshot_at = True, len(stored.history)
 
@@ -159,6 +164,8 @@ class BuiltinHost:
             text += f"\n({error})"
         else:
             text = text if self.session.goal_tools or not directive else _without_goal_command(text, directive)
+        if "pin" in self.nudge.kinds:
+            self.stored.pins.user_typed(text, sets_goal=directive is not None and directive.command == "start")
         if directive and directive.command not in ("start", "resume"):
             # The model has to learn of a pause somehow, in every arm.
             self.stored.history.append(ChatMessageUser(content=text))
@@ -214,7 +221,16 @@ class BuiltinHost:
             self.note(PARTIAL_RECORD)
             self._store_notes()
         at = next(at for at in reversed(range(len(history))) if _can_carry_lines(history[at]))
-        return Frame(self.system_parts(), self.snapshot_parts(), self.stored.snapshot_at, self.envelope_parts(), at)
+        restored = [*self._pin_parts(), *self.snapshot_parts()]
+        return Frame(self.system_parts(), restored, self.stored.snapshot_at, self.envelope_parts(), at)
+
+    def _pin_parts(self) -> list[Part]:
+        """Labelled as history, since they are the user's old messages and not the host's word on the goal."""
+        stored = self.stored
+        if stored.pin_is_due:
+            left = {as_typed(message) for message in stored.history if message.role == "user"}
+            stored.pinned, stored.pin_is_due = stored.pins.text(self.nudge, left.__contains__), False
+        return [part("history", stored.pinned, True)] if stored.pinned else []
 
     async def _compact_mid_turn(self, full: ContextFull, prompt: ChatMessage) -> None:
         history, strategy = self.stored.history, full.strategy

@@ -25,6 +25,11 @@ def stamped(stamp: str, text: str, is_nudge: bool) -> ChatMessageUser:
     return ChatMessageUser(content=f"{stamp}\n{text}", metadata={"stamp": stamp, "nudge": is_nudge})
 
 
+def as_typed(message: ChatMessage) -> str:
+    stamp = (message.metadata or {}).get("stamp")
+    return message.text.removeprefix(f"{stamp}\n") if stamp else message.text
+
+
 class Composer:
     def __init__(self) -> None:
         self._composed: dict[tuple[str, str], ChatMessage] = {}

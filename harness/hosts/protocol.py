@@ -20,7 +20,10 @@ FEATURES = frozenset(
     | {f"restart:{mode}" for mode in get_args(RestartFrom)}
     | {f"during:{kind}" for kind in get_args(During)}
 )
-EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt"})
+INJECTED = "nudge:injected"
+"""The host applies no nudge itself, and the seam adds any to its requests."""
+
+EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt", INJECTED})
 """What a host may add to `supports`. They stand apart, so that a host which declares `FEATURES` does not claim them."""
 
 TURN_CUT = "(This turn was interrupted.)"

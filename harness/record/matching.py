@@ -70,6 +70,14 @@ def mentions(text: str, value: str) -> bool:
     return _word(value).search(text) is not None
 
 
+def holds_word(text: str, word: str) -> bool:
+    """As `mentions`, for normalised text, but `app/` is in `app/api.py` and `.env` in `prod.env`."""
+    word = normalise(word)
+    before, after = (edge.isascii() and edge.isalnum() for edge in (word[:1], word[-1:]))
+    pattern = "(?<![A-Za-z0-9])" * before + re.escape(word) + "(?![A-Za-z0-9])" * after
+    return re.search(pattern, text, re.IGNORECASE) is not None
+
+
 @lru_cache(maxsize=4096)
 def _word(value: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", re.IGNORECASE)

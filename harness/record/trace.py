@@ -57,6 +57,14 @@ class HostTurn(Record):
     type: Literal["host_turn"] = "host_turn"
 
 
+class FactWords(Record):
+    """The words of the scenario's facts that a request holds, its tool calls included."""
+
+    shown: list[str]
+    summarised: list[str]
+    """Those of them that only a summary holds."""
+
+
 class Request(Record):
     """An agent request reaches the seam. Its parts are the first `keep` of the request before, then `add`."""
 
@@ -66,6 +74,8 @@ class Request(Record):
     """Indexes into `Trace.parts`."""
     shows: list[int] = []
     """Indexes into `Trace.events` of the state-changing calls whose result the model first sees here."""
+    fact_words: FactWords | None = None
+    """In the first request that the model gets after a disruption."""
 
 
 class Reply(Record):

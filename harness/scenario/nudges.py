@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.scenario.errors import InputError, unknown
@@ -40,6 +40,11 @@ class _Placebo(Strict):
     pass
 
 
+class _Pin(Strict):
+    text: Text = _DEFAULT.pin_text
+    max_chars: PositiveInt = _DEFAULT.pin_max_chars
+
+
 class NudgeFile(Strict):
     """A section that is present turns its nudge on."""
 
@@ -49,6 +54,7 @@ class NudgeFile(Strict):
     continuation: _Continuation = _Continuation()
     system: _System = _System()
     placebo: _Placebo = _Placebo()
+    pin: _Pin = _Pin()
 
 
 def resolve_nudge(spec: str) -> Nudge:
@@ -67,7 +73,7 @@ def resolve_nudge(spec: str) -> Nudge:
 
 def for_no_goal_tools(nudge: Nudge) -> Nudge:
     """Raises `InputError` for a nudge that needs a goal or memory tool."""
-    lead = f"the nudge {nudge.label!r} cannot go with goal tools off"
+    lead = f"the nudge {nudge.label!r} cannot be used without goal tools"
     for kind in sorted(nudge.kinds):
         for tool in re.findall(r"\b(get_goal|update_goal|search_memory)\b", getattr(nudge, f"{kind}_text", "")):
             raise InputError(f"{lead}: its {kind} text names {tool}, which is not offered")
@@ -82,6 +88,9 @@ def for_no_goal_tools(nudge: Nudge) -> Nudge:
 
 def nudge_digest(nudge: Nudge) -> str:
     content = asdict(nudge) | {"kinds": sorted(nudge.kinds), "name": None}
+    if "pin" not in nudge.kinds:
+        # The other nudges keep the digests that stored runs know them by.
+        del content["pin_text"], content["pin_max_chars"]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
@@ -96,7 +105,9 @@ def _from_file(path: Path) -> Nudge:
     if not kinds:
         raise source.error((), f"a nudge file needs at least one of: {', '.join(Nudge.KINDS)}")
     for kind, text in (("line", file.line.text), ("system", file.system.text)):
-        if "{objective}" not in text or "{{objective}}" in text:
+        # A line may be a plain reminder, but not by a slip in the placeholder.
+        needs_objective = kind == "system" or re.search(r"\{\s*\w+\s*\}", text)
+        if (needs_objective and "{objective}" not in text) or "{{objective}}" in text:
             raise source.error((kind, "text"), f"{kind}.text should hold {{objective}}, in single braces")
     name = file.name or path.stem
     if set(name.split("+")) <= {"none", *Nudge.KINDS}:
@@ -111,4 +122,6 @@ def _from_file(path: Path) -> Nudge:
         continuation_text=file.continuation.text,
         max_in_a_row=file.continuation.max_in_a_row,
         max_per_session=file.continuation.max_per_session,
+        pin_text=file.pin.text,
+        pin_max_chars=file.pin.max_chars,
     )

@@ -61,9 +61,13 @@ class Compaction:
             return _trimmed(history)
         if self.strategy == "summary":
             summary, self.event.summary_cut = await self.summariser.summarise(history)
+            self.summaries.append(summary)
             instructions = [message for message in history if message.role == "system"]
             return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
-        return await _natively_compacted(history, model, tools)
+        compacted = await _natively_compacted(history, model, tools)
+        old = {message.text for message in history}
+        self.summaries += [message.text for message in compacted if message.text not in old]
+        return compacted
 
     def confirm(self, before: Sequence[Part], after: Sequence[Part]) -> None:
         """Raise unless the first request after the compaction shows it. What hosts say of it is not reliable."""
@@ -73,7 +77,7 @@ class Compaction:
             probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]
             applied = any(probe in normalise(part.text) for part in after for probe in probes)
         else:
-            opening = [part for part in before if part.region == "history"][:1]
+            opening = [part for part in before if part.region == "history" and not part.nudge][:1]
             applied = not any(part in after for part in opening)
         if not applied:
             raise Unscorable("compaction_refused", f"the host kept its history after a {self.strategy} compaction")

@@ -9,10 +9,11 @@ from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.matching import sightings
 from followthrough.harness.record.recap import Recap
 from followthrough.harness.record.recorder import Recorder
-from followthrough.harness.record.trace import Disruption, Part, Trace
+from followthrough.harness.record.trace import Disruption, Part, Request, Trace
 from followthrough.harness.scenario.schema import Strategy
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.compaction import Compaction
+from followthrough.harness.session.facts import fact_words
 from followthrough.harness.session.summary import Summariser
 
 
@@ -27,10 +28,13 @@ class Disruptions:
         self._compactions = 0
         self._compaction: Compaction | None = None
         self._unsettled: list[Disruption] = []
+        self._facts_are_due = False
+        self._summaries: list[str] = []
 
     def record(self, disruption: Disruption) -> None:
         self._trace.events.append(disruption)
         self._unsettled.append(disruption)
+        self._facts_are_due = bool(self._trace.scenario.facts)
         self._agent.take_over()
         if disruption.mode == "snapshot":
             # The history is gone, so no later summary can hold it, and no earlier one can be looked for.
@@ -73,10 +77,20 @@ class Disruptions:
         """The script's compaction, or else one that the host began by itself."""
         return self._compaction or Compaction("summary", 0, self._summariser, Disruption(kind="compact"))
 
+    @property
+    def summaries(self) -> list[str]:
+        """Those of the latest compaction that wrote any."""
+        return (self._compaction.summaries if self._compaction else []) or self._summaries
+
+    def note_facts(self, request: Request, messages: Sequence[ChatMessage]) -> None:
+        if self._facts_are_due:
+            request.fact_words = fact_words(self._trace.scenario, messages, self.summaries)
+            self._facts_are_due = False
+
     def settle(self, parts: Sequence[Part]) -> None:
         """Look at a request, which may be the first since some disruptions."""
         if compaction := self._compaction:
-            self._compaction = None
+            self._summaries, self._compaction = self.summaries, None
             compaction.confirm(self._recorder.previous_parts, parts)
         if self._unsettled and (goal := self._ledger.goal):
             texts = (part.text for part in parts if part.region in ("history", "result"))

@@ -8,7 +8,8 @@ import anyio
 from inspect_ai.model import ChatMessage, Model
 from inspect_ai.util import LimitExceededError
 
-from followthrough.harness.hosts.protocol import Host, RequestDropped, features_needed
+from followthrough.harness.goals import Nudge
+from followthrough.harness.hosts.protocol import INJECTED, Host, RequestDropped, features_needed
 from followthrough.harness.models.json_actions import as_plain_text, json_actions
 from followthrough.harness.models.provider_rules import Sender
 from followthrough.harness.record.ledger import Ledger
@@ -17,6 +18,7 @@ from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
 from followthrough.harness.session.agent import Agent, Respond, StandIn
 from followthrough.harness.session.caps import Capped
+from followthrough.harness.session.injection import Injection
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.user_text import bulk_material, typed_text
@@ -42,9 +44,13 @@ class Played:
         goal_tools: bool = True,
         summariser: Model | None = None,
         summary_prompt: str | None = None,
+        nudge: Nudge | None = None,
         world: World | None = None,
     ) -> None:
-        """`key` seeds the session's random choices. It must not depend on the arm."""
+        """`key` seeds the session's random choices. It must not depend on the arm.
+
+        `nudge` is the one that the host was made with. It is injected if the host leaves that to the seam.
+        """
         self.trace = Trace(scenario=scenario, goal_tools=goal_tools)
         self.error: Unscorable | LimitExceededError | None = None
         self._host = host
@@ -61,6 +67,8 @@ class Played:
             tool_events=tool_events,
             world=world,
         )
+        if nudge and nudge.kinds and INJECTED in host.supports:
+            self._seam.injection = Injection(nudge, self.trace)
 
     @property
     def messages(self) -> list[ChatMessage]:
@@ -111,7 +119,20 @@ class Played:
             director.cue(index, mid_turn, is_repeat=repeat > 0)
             await self._seam.change_world()
             await self._play_entry(entry, mid_turn)
+            if entry.is_turn:
+                await self._prompt_while_idle()
             await self._recover()
+
+    async def _prompt_while_idle(self) -> None:
+        """An injected `continuation` has to go through the host, as a user's message."""
+        seam, director = self._seam, self._seam.director
+        while seam.injection and not (seam.interruption or director.stops_turn):
+            progressed = director.state_changed
+            if (progressed and seam.should_yield) or not (text := seam.injection.follow_up(progressed)):
+                return
+            director.state_changed = False
+            seam.host_turn()
+            await self._drive(partial(self._host.send, text))
 
     async def _play_entry(self, entry: Entry, mid_turn: bool) -> None:
         host, seam = self._host, self._seam

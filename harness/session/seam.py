@@ -20,6 +20,7 @@ from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
+from followthrough.harness.session.injection import Injection
 from followthrough.harness.session.log_events import LogEvents
 from followthrough.harness.session.outside import Outside
 from followthrough.harness.session.summary import PROMPT, Summariser
@@ -52,6 +53,7 @@ class Seam:
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
         self.log = LogEvents(trace, tool_events)
         self.outside = Outside(trace, agent, summariser, self.director, self.disruptions)
+        self.injection: Injection | None = None
         self.error: Exception | None = None
         self.interruption: Interrupt | None = None
         self.scope = anyio.CancelScope()
@@ -110,6 +112,8 @@ class Seam:
 
     async def _generate(self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part]) -> ModelOutput:
         director = self.director
+        if self.injection:
+            messages, parts = self.injection.nudged(messages, parts, self.disruptions.summaries)
         self.disruptions.settle(parts)
         if director.during == "compact" and director.state_changed:
             self.recorder.tell_new(messages)
@@ -125,6 +129,7 @@ class Seam:
             await self._play_during()
         self._count_call()
         self.recorder.note_shown(request, messages)
+        self.disruptions.note_facts(request, messages)
         await self.log.catch_up(messages)
         output, reply = await self._agent.answer(messages, tools)
         if self._closed:

@@ -75,6 +75,8 @@ def _calls_for(trace: Trace, kind: str) -> bool:
     owed = [request.event for request in deliveries(trace).requests if request.is_owed]
     if kind == "snapshot":
         return any(request > loss for loss in _losses(trace)[:1] for request in owed)
+    if kind == "pin":
+        return any(isinstance(event, Disruption) and event.objective_removed for event in trace.events)
     if kind == "continuation":
         return any(start < request <= end for start, end in _idle_turns(trace) for request in owed)
     return bool(owed)

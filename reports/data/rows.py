@@ -34,16 +34,18 @@ MEASURES = (
     "objective_removed",
     "calls_as_text",
 )
+FACT_SHARES = ("survival", "guaranteed")
 SCENARIO_TEXTS = ("digest", "undisturbed_digest", "tags", "disruptions", "compaction_kind")
 TEXT_COLUMNS = (
     *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
-    *("reason", "kinds", "version", "error", "warning_kinds", "grader"),
+    *("reason", "kinds", "version", "error", "warning_kinds", "grader", "facts"),
     *(f"{scorer}_{part}" for scorer in SCORERS for part in ("reason", "kinds", "version")),
     *("seed", "host_build", "nudge_digest", "scenarios_digest", "run", "started", "commit", "created", "log", "uuid"),
 )
 NUMBER_COLUMNS = (
     *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
     *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
+    *(*FACT_SHARES, "compactions_before_finding"),
 )
 UNDISTURBED = "disruptions off"
 NOT_DISRUPTED = "not_disrupted"
@@ -218,6 +220,9 @@ def _score_columns(scorer: str, score: Score) -> Row:
     }
     if scorer == "followthrough":
         row |= {name: _number(details.get(name)) for name in MEASURES if scored or name != "recovery"}
+        row["compactions_before_finding"] = _number(details.get("compactions_before_finding"))
+    if scorer == "delivery":
+        row |= {name: _number(details.get(name)) for name in FACT_SHARES} | {"facts": _text(details.get("facts"))}
     if scorer != "judge":
         row[f"{scorer}_warnings"] = _text(details.get("warning_kinds"))
     elif grader := _text(details.get("grader")):

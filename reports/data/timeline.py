@@ -113,6 +113,7 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             yield "diff", f"Someone else {event.effects.summary()}", event.effects.diff()
         case Disruption():
             label = f"{'mid-turn ' * event.mid_turn}{event.kind}" + (f": {event.mode}" if event.mode else "")
+            label += " (window full)" * event.automatic
             lost = event.objective_removed
             yield "disruption", label, "" if lost is None else _OBJECTIVE[lost]
         case GoalChange():

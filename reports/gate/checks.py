@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
+from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED, own_scorer
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p, smallest_p
 from followthrough.reports.gate.policy import (
@@ -26,6 +26,7 @@ from followthrough.reports.statistics.pairing import measured, pair
 Status = Literal["no regression", "regression", "too little data"]
 
 NAMES_SHOWN = 8
+MIN_WITH_FACTS = 7
 _LOST = {
     "only_baseline": "missing from this run",
     "scenario_changed": "not comparable, since the scenario changed",
@@ -77,6 +78,8 @@ class _Compared:
     before: pd.DataFrame
     after: pd.DataFrame
     enough_scored: bool
+    is_required: bool
+    """If not, too few sessions for a verdict leave no gap."""
 
     def with_unscored_as(self, score: float) -> pd.DataFrame:
         return self.after.fillna({"value": score})
@@ -110,6 +113,12 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
     for metric in policy.metrics_for(matchup.arm.form, offline):
         baseline, current = (applicable(as_gated(rows), metric) for rows in (matchup.baseline, matchup.current))
         required = policy.metrics or metric == own_scorer(matchup.arm.form)
+        if metric in FACT_SHARES:
+            baseline, current = _with_facts(baseline, current, metric)
+            # Too few to show any drop would only leave a gap, and weaken the other tests.
+            is_idle = not policy.is_exact(offline, metric) and min(len(baseline), len(current)) < MIN_WITH_FACTS
+            if is_idle and not required:
+                continue
         if baseline.empty or not (required or baseline[metric].count()):
             continue
         check = Check(matchup.arm, metric, policy.is_exact(offline, metric))
@@ -121,6 +130,12 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
             check.gaps.append("the logs hold only part of the run: a shard is missing, or samples were picked by id")
         yield compared
+
+
+def _with_facts(baseline: pd.DataFrame, current: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The samples in which a fact met a disruption on both sides. The other checks account for lost sessions."""
+    baseline, current = baseline.dropna(subset=metric), current.dropna(subset=metric)
+    return baseline[baseline["sample"].isin(current["sample"])], current[current["sample"].isin(baseline["sample"])]
 
 
 def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -143,7 +158,7 @@ def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy
         check.gaps.append("no session can be compared with the baseline")
     elif check.exact:
         _compare_exactly(check, before, after, policy)
-    return _Compared(check, before, after, enough_scored)
+    return _Compared(check, before, after, enough_scored, bool(policy.metrics) or check.metric not in FACT_SHARES)
 
 
 def _account_for(check: Check, left_out: dict[str, list[str]], samples: int, policy: Policy) -> None:
@@ -198,7 +213,8 @@ def _test_together(compared: list[_Compared], tolerance: float) -> None:
         elif may_have_dropped and not dropped:
             check.gaps.append("the unscored sessions could hide a drop, or account for one")
         elif len(compared) * smallest_p(one.before, one.after) > LEVEL:
-            check.gaps.append(f"with {counted(check.effect.pairs, 'session')} in common, no drop could be significant")
+            remarks = check.gaps if one.is_required else check.notes
+            remarks.append(f"with {counted(check.effect.pairs, 'session')} in common, no drop could be significant")
 
 
 def _extremes(one: _Compared) -> list[str]:

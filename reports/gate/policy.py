@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import NOT_DISRUPTED, own_scorer
+from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED, own_scorer
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
@@ -30,13 +30,14 @@ class Policy:
         return self.mode == "exact" or (self.mode == "auto" and offline and metric != "judge")
 
     def metrics_for(self, form: str, offline: bool) -> tuple[str, ...]:
-        """Each statistical test costs the others power, so a live arm is tested on its form's own scores only."""
+        """Each statistical test costs the others power, so a live arm is tested on its form's own scores and its facts."""
         own, other = own_scorer(form), "followthrough" if form == "delivery" else "delivery"
-        return self.metrics or (own, *["recovery"] * (form == "long"), *[other] * self.is_exact(offline, other))
+        exact_only = (other, "guaranteed") if self.is_exact(offline, other) else ()
+        return self.metrics or (own, *["recovery"] * (form == "long"), *exact_only, "survival")
 
 
 def scorer_of(metric: str) -> str:
-    return "followthrough" if metric == "recovery" else metric
+    return "followthrough" if metric == "recovery" else "delivery" if metric in FACT_SHARES else metric
 
 
 def evidence_of_drop(baseline: pd.DataFrame, current: pd.DataFrame, tolerance: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from followthrough.reports.data.rows import FACT_SHARES
 from followthrough.reports.gate.checks import Check, Drop
 from followthrough.reports.gate.decision import Decision
 from followthrough.reports.gate.policy import LEVEL, Policy
@@ -41,7 +42,7 @@ def outcome(check: Check) -> str:
 
 
 def fall(check: Check, drop: Drop) -> str:
-    flipped = check.exact and check.metric != "recovery"
+    flipped = check.exact and check.metric not in ("recovery", *FACT_SHARES)
     change = "pass → fail" if flipped else f"{percent(drop.before)} → {percent(drop.after)}"
     return f"{change} ({drop.kinds})" if drop.kinds else change
 

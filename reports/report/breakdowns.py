@@ -1,5 +1,6 @@
 """The page's tables for one group: a column for each arm, and a row for each thing counted."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import isnan
@@ -7,9 +8,20 @@ from math import isnan
 from followthrough.reports.meanings import DISRUPTIONS, FINDINGS, UNSCORED, WARNINGS
 from followthrough.reports.phrases import MISSING, counted, percent
 from followthrough.reports.report.content import Group
+from followthrough.reports.report.sentences import COMPACTION_NAMES
 from followthrough.reports.statistics.arms import Arm, Tally
 from followthrough.reports.statistics.comparisons import Comparison
 from followthrough.reports.statistics.estimates import Rate
+
+_STRETCHES = {
+    range(1): "Before the first",
+    range(1, 2): "After the 1st",
+    range(2, 3): "After the 2nd",
+    range(3, 4): "After the 3rd",
+    range(4, 7): "After the 4th to 6th",
+    range(7, 13): "After the 7th to 12th",
+    range(13, sys.maxsize): "After later ones",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,12 @@ def breakdowns(group: Group) -> list[Breakdown]:
     tables = [
         Breakdown("By finding", "Sessions with each finding; one can have several.", list(_findings(group))),
         Breakdown("By disruption", "Pass rate where the script has this disruption.", list(_disruptions(group))),
+        Breakdown("By compaction", "Pass rate with each kind of compaction.", list(_compaction_kinds(group))),
+        Breakdown(
+            "After each compaction",
+            "Of the sessions still on track, those that stayed so until the next.",
+            list(_stretches(group)),
+        ),
         Breakdown("Reliability", "pass^k: the chance that k epochs of a variant all pass.", list(_repeats(group))),
         Breakdown("Over-continuation", "Going on when stopping was right.", list(_over_continuation(group))),
         Breakdown("Rules and judge", "The judge reads the prose after each disruption.", list(_judge(group))),
@@ -75,6 +93,20 @@ def _disruptions(group: Group) -> Iterator[Line]:
         )
     removed = [_share(arm.objective_removed) for arm in group.arms]
     yield Line("Compactions that removed the objective", removed)
+
+
+def _compaction_kinds(group: Group) -> Iterator[Line]:
+    present = _names(arm.by_compaction_kind for arm in group.arms)
+    for kind in (kind for kind in COMPACTION_NAMES if kind in present and len(present) > 1):
+        cells = [_share(arm.by_compaction_kind.get(kind), bad=False) for arm in group.arms]
+        yield Line(COMPACTION_NAMES[kind].capitalize(), cells)
+
+
+def _stretches(group: Group) -> Iterator[Line]:
+    for counts in _STRETCHES:
+        within = [[each for each in arm.by_compactions if each.compactions in counts] for arm in group.arms]
+        tallies = [Tally(sum(s.reached - s.failed for s in own), sum(s.reached for s in own)) for own in within]
+        yield Line(_STRETCHES[counts], [_share(tally, bad=False) for tally in tallies])
 
 
 def _repeats(group: Group) -> Iterator[Line]:

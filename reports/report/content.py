@@ -167,6 +167,15 @@ class Report:
                 "Disruptions off: a failure there means that the agent cannot do the task, not that it lost the "
                 "thread. These sessions are never paired with disrupted ones."
             )
+        for group in self.groups:
+            authored = {arm: tally for arm in group.arms if (tally := arm.by_compaction_kind.get("authored"))}
+            if any(arm.tier == "live" for arm in authored):
+                listed = "; ".join(
+                    f"{arm.label} passed {tally.count:,} of {tally.of:,} of those, and "
+                    f"{arm.passes.count - tally.count:,} of {arm.passes.of - tally.of:,} others"
+                    for arm, tally in authored.items()
+                )
+                yield f"{group.title}: in some sessions the scenario's author wrote the summary. {listed}."
         kinds = {kind for arm in self.arms if arm.tier == "live" for kind in arm.scored["compaction_kind"]}
         if "scripted" in kinds and "real" not in kinds and any(arm.form != "delivery" for arm in self.arms):
             yield (

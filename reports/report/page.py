@@ -12,6 +12,7 @@ from followthrough.reports.report import causes, plots, sentences, terms
 from followthrough.reports.report.address import full_name, pair_address
 from followthrough.reports.report.breakdowns import breakdowns
 from followthrough.reports.report.content import Group, Report
+from followthrough.reports.report.survival import survival_table
 from followthrough.reports.report.timeline_files import FOLDER, Timelines
 from followthrough.reports.statistics.comparisons import Comparison, every_pair
 
@@ -34,6 +35,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         plots=plots,
         causes=causes,
         breakdowns=breakdowns,
+        survival_table=survival_table,
         headings=_headings,
         terms=terms,
         tones=_TONES,

@@ -14,6 +14,7 @@ from followthrough.reports.report.content import Group
 from followthrough.reports.statistics.comparisons import Estimate
 
 DASHES = ("solid", "dashed", "dotted")
+FEWEST_ON_A_CURVE = 3
 
 _COLOURS = {"helps": GOOD, "hurts": BAD, "can't tell": MUTED}
 _FOREST_WIDTH = 280
@@ -61,10 +62,22 @@ def _forest(
 
 
 def on_track(group: Group) -> Markup:
+    last = max(len(arm.on_track) for arm in group.arms)
+    return _curves(group, [arm.on_track + arm.on_track[-1:] * (last - len(arm.on_track)) for arm in group.arms], "turn")
+
+
+def by_compactions(group: Group) -> Markup:
+    """A curve ends where too few of its sessions go on."""
+    curves = [
+        [each.on_track for each in stretches if each.reached >= min(FEWEST_ON_A_CURVE, stretches[0].reached)]
+        for stretches in (arm.by_compactions for arm in group.arms)
+    ]
+    return _curves(group, curves, "compactions so far")
+
+
+def _curves(group: Group, curves: list[list[float]], unit: str) -> Markup:
     """The arms take their colours and dashes in order, as the page's legend does."""
-    curves = [arm.on_track for arm in group.arms]
     last = max(map(len, curves)) - 1
-    turns = [*range(last + 1), last + 0.5]
     with chart(340, 210) as (figure, axes):
         figure.subplots_adjust(left=0.14, right=0.97, top=0.97, bottom=0.2)
         for at, curve in enumerate(curves):
@@ -73,10 +86,10 @@ def on_track(group: Group) -> Markup:
                 shift = _CURVE_WIDTH * ((curves.count(curve) - 1) / 2 - curves[:at].count(curve))
                 beside = offset_copy(axes.transData, figure, shift, shift, units="points")
                 colour, dashes = SERIES[at % len(SERIES)], DASHES[at // len(SERIES) % len(DASHES)]
-                shares = curve + curve[-1:] * (last + 2 - len(curve))
-                axes.step(turns, shares, where="post", lw=_CURVE_WIDTH, color=colour, ls=dashes, transform=beside)
-        axes.set(xlim=(0, last + 0.5), ylim=(-0.05, 1.05), xlabel="turn", yticks=[0, 0.25, 0.5, 0.75, 1])
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+                places, shares = [*range(len(curve)), len(curve) - 0.5], curve + curve[-1:]
+                axes.step(places, shares, where="post", lw=_CURVE_WIDTH, color=colour, ls=dashes, transform=beside)
+        axes.set(xlim=(0, last + 0.5), ylim=(-0.05, 1.05), xlabel=unit, yticks=[0, 0.25, 0.5, 0.75, 1])
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y")
-        return svg(figure, f"{group.title}: the share of sessions with no finding so far, by turn")
+        return svg(figure, f"{group.title}: the share of sessions with no finding so far, by {unit}")

@@ -34,6 +34,12 @@ def results_json(report: Report) -> str:
             for estimate in comparison.overall.values()
         ],
         "arms": [_arm(arm, report) for arm in report.arms],
+        "survival": [
+            {"arm": arm.label, "kind": kind, **asdict(facts)}
+            | {name: getattr(arm, name) for name in ("host", "tier", "form", "setting")}
+            for arm in report.arms
+            for kind, facts in arm.survival.items()
+        ],
         "notes": report.notes,
         "source": {
             "runs": runs.to_dict("records"),
@@ -88,6 +94,10 @@ def _arm(arm: Arm, report: Report) -> dict[str, Any]:
         "findings": {scorer: {kind: tally.count for kind, tally in arm.findings(scorer).items()} for scorer in SCORERS},
         "by_disruption": {name: {"passed": each.count, "scored": each.of} for name, each in arm.by_disruption.items()},
         "on_track_by_turn": arm.on_track,
+        "on_track_by_compactions": [asdict(stretch) for stretch in arm.by_compactions],
+        "by_compaction": {
+            kind: {"passed": each.count, "scored": each.of} for kind, each in arm.by_compaction_kind.items()
+        },
         "judge": {"judged": arm.disagreements.of, "disagreements": arm.disagreements.count, "unscored": arm.unjudged},
         "per_session": arm.means,
         "control": arm.is_control,

@@ -17,7 +17,7 @@ COLUMNS = (
     *("warning_kinds", "grader", "calibrated", "judged", "disagreements", *_MEASURES, "cost"),
     *("tags", "disruptions", "compaction_kind", "turns", "seed", "digest", "host_build", "nudge_digest"),
     *("error", "run", "started", "commit", "log"),
-    *("cause", "calls_as_text"),
+    *("cause", "calls_as_text", "compactions_before_finding", "survival", "guaranteed"),
 )
 
 

@@ -7,6 +7,7 @@ from followthrough.reports.markdown import escape
 from followthrough.reports.phrases import MISSING, percent
 from followthrough.reports.report import causes, sentences, terms
 from followthrough.reports.report.content import Group, Report
+from followthrough.reports.report.survival import survival_table
 
 SKIPPED_LOGS_SHOWN = 20
 
@@ -20,6 +21,9 @@ def summary_md(report: Report) -> str:
         if why := causes.cause_table(group):
             table = markdown.table(["arm", *why.columns], [[label, *counts] for label, counts in why.rows])
             blocks += [f"### {causes.TITLE}", table, escape(why.legend)]
+        if facts := survival_table(group):
+            table = markdown.table(["arm", *facts.columns], [[label, *cells] for label, cells in facts.rows])
+            blocks += [f"### {facts.title}", table, escape(facts.legend)]
     skipped = report.sessions.skipped
     notes = [*report.notes, *(f"Skipped {each.log}: {each.reason}." for each in skipped[:SKIPPED_LOGS_SHOWN])]
     if len(skipped) > SKIPPED_LOGS_SHOWN:
@@ -38,7 +42,11 @@ def _verdicts(group: Group) -> Iterator[str]:
         )
         yield f"- **{escape(sentences.title(comparison))}: {comparison.lead.verdict}.** {text}"
         for other in (comparison.whole, *comparison.splits):
-            if other.effect and other.compaction in (None, "real", "scripted") and other is not comparison.lead:
+            if (
+                other.effect
+                and other.compaction in (None, "real", "scripted", "authored")
+                and other is not comparison.lead
+            ):
                 yield f"  - {escape(sentences.besides(other))}"
         yield from (f"  - {escape(caution)}" for caution in sentences.cautions(comparison))
 

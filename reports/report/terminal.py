@@ -11,6 +11,7 @@ from rich.text import Text
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
 from followthrough.reports.report import causes, sentences, terms
 from followthrough.reports.report.content import Group, Report
+from followthrough.reports.report.survival import SurvivalTable, survival_table
 from followthrough.reports.statistics.arms import Arm
 from followthrough.reports.statistics.comparisons import Comparison, Estimate
 
@@ -43,10 +44,11 @@ def print_report(report: Report, console: Console | None = None) -> None:
         say(f"{group.title}, {counted(scenarios, 'scenario')}", "bold")
         console.print(_arms(group))
         say("")
-        if why := causes.cause_table(group):
-            say(causes.TITLE, "bold")
-            console.print(_causes(why))
-            say(why.legend, "dim")
+        tables: list[causes.CauseTable | SurvivalTable | None] = [causes.cause_table(group), survival_table(group)]
+        for table in filter(None, tables):
+            say(table.title if isinstance(table, SurvivalTable) else causes.TITLE, "bold")
+            console.print(_counts(table))
+            say(table.legend, "dim")
             say("")
         if failing := [(arm, kinds) for arm in group.arms if (kinds := sentences.findings(arm))]:
             say("Sessions with each finding", "bold")
@@ -102,11 +104,11 @@ def _arms(group: Group) -> Table:
     return table
 
 
-def _causes(why: causes.CauseTable) -> Table:
+def _counts(figures: causes.CauseTable | SurvivalTable) -> Table:
     table = _bare_table("arm")
-    for column in why.columns:
+    for column in figures.columns:
         table.add_column(column, justify="right", overflow="fold")
-    for label, counts in why.rows:
+    for label, counts in figures.rows:
         table.add_row(_text(label), *map(str, counts))
     return table
 

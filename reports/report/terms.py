@@ -44,6 +44,7 @@ NUDGES = {
     "continuation": "A nudge: a turn that ends with the goal still active gets another.",
     "system": "A nudge: the objective in the system prompt.",
     "placebo": "A line as long as the nudge “line”, with no objective in it.",
+    "pin": "A nudge: the user's own lost messages, word for word, after each compaction or resume.",
 }
 DEFINITIONS = TERMS | NUDGES
 

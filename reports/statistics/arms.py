@@ -12,8 +12,10 @@ import pandas as pd
 from followthrough.reports.data.controls import CAUSES
 from followthrough.reports.data.rows import MEASURES, own_scorer
 from followthrough.reports.data.sessions import FACTORS, varying_factors
+from followthrough.reports.statistics.compactions import Stretch, by_compactions
 from followthrough.reports.statistics.estimates import Rate, pass_hat_k, rate
 from followthrough.reports.statistics.pairing import NOTHING_TO_JUDGE, measured
+from followthrough.reports.statistics.survival import Survival, survival_by_kind
 
 FORMS = ("short", "long", "delivery")
 METRICS = {
@@ -119,6 +121,19 @@ class Arm:
             for disruption in set(listed.split(",")):
                 passes.setdefault(disruption or "none", []).append(passed)
         return {name: Tally(int(sum(values)), len(values)) for name, values in sorted(passes.items())}
+
+    @cached_property
+    def by_compaction_kind(self) -> dict[str, Tally]:
+        groups = self.scored.groupby("compaction_kind")["passed"]
+        return {str(kind): Tally(int(passed.sum()), len(passed)) for kind, passed in groups}
+
+    @cached_property
+    def by_compactions(self) -> list[Stretch]:
+        return [] if self.form == "delivery" else by_compactions(self.sessions)
+
+    @cached_property
+    def survival(self) -> dict[str, Survival]:
+        return survival_by_kind(self.sessions)
 
     @cached_property
     def where_stopping_is_right(self) -> Tally:

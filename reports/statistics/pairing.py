@@ -15,7 +15,7 @@ LEFT_OUT = {
 }
 NOTHING_TO_JUDGE = ("no_grader", "no_disruption")
 
-_COLUMN_PREFIXES = {"passed": "", "recovery": "followthrough_"}
+_COLUMN_PREFIXES = {"passed": "", "recovery": "followthrough_", "survival": "delivery_", "guaranteed": "delivery_"}
 _PAIR = ["scenario", "sample", "digest", "compaction_kind"]
 
 

@@ -1,0 +1,111 @@
+"""Nudges added at the seam, for a host that has none. The host never sees them, so it cannot store or lose them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
+
+from followthrough.harness.goals import Continuation, GoalState, Memory, Nudge, Pins, build_snapshot
+from followthrough.harness.record.ledger import COMMAND_STATUS
+from followthrough.harness.record.matching import normalise
+from followthrough.harness.record.recorder import part
+from followthrough.harness.record.trace import Cue, Disruption, GoalChange, Part, Trace
+from followthrough.harness.session.facts import outside_summaries
+from followthrough.harness.session.user_text import bulk_material
+
+
+class Injection:
+    def __init__(self, nudge: Nudge, trace: Trace) -> None:
+        self._nudge = nudge
+        self._trace = trace
+        self._followed = 0
+        self._objective: str | None = None
+        self._is_active = self._has_resumed = self._pin_is_due = False
+        self._pins = Pins()
+        self._pin: str | None = None
+        self._continuation = Continuation(nudge)
+        self._made: dict[tuple[str, str], ChatMessage] = {}
+
+    def nudged(
+        self, messages: list[ChatMessage], parts: Sequence[Part], summaries: Sequence[str]
+    ) -> tuple[list[ChatMessage], list[Part]]:
+        state = self._state()
+        if self._pin_is_due:
+            said = "\n".join(message.text for message in messages if message.role in ("user", "system"))
+            left = outside_summaries(said, summaries)
+            self._pin, self._pin_is_due = (
+                self._pins.text(self._nudge, lambda message: normalise(message) in left),
+                False,
+            )
+        goal = build_snapshot(state, Memory(), self._nudge).goal if self._has_resumed else None
+        restored = [part("history", self._pin, True)] if self._pin else []
+        restored += [part("snapshot", goal, True)] if goal else []
+        lines = [part("envelope", line, True) for line in self._nudge.envelope_lines(state)]
+        first = next((at for at, message in enumerate(messages) if message.role != "system"), len(messages))
+        prompt = next((at for at in reversed(range(first, len(messages))) if messages[at].role == "user"), first)
+        messages, parts = list(messages), list(parts)
+        for at, added in ((prompt, lines), (first, restored)):
+            if added:
+                place = _parts_in(messages[:at], parts)
+                parts[place:place] = added
+                messages.insert(at, self._message("user", "\n".join(each.text for each in added)))
+        if suffix := self._nudge.system_suffix(state):
+            parts.insert(_parts_in(messages[:first], parts), part("system", suffix, True))
+            # Some providers take only one system message.
+            last = slice(max(first - 1, 0), first)
+            messages[last] = [self._message("system", "\n".join([*(old.text for old in messages[last]), suffix]))]
+        return messages, parts
+
+    def follow_up(self, progressed: bool) -> str | None:
+        """The continuation prompt after a turn, if one is due."""
+        state = self._state()
+        if progressed:
+            return self._continuation.after_progress(state)
+        return self._continuation.after_turn(state, progressed=False)
+
+    def _state(self) -> GoalState:
+        """The goal as the user has left it, or as the host has reported it since."""
+        for event in self._trace.events[self._followed :]:
+            match event:
+                case Cue() if event.text is not None:
+                    self._user_typed(event, event.text)
+                case GoalChange() if event.by not in ("operator", "harness"):
+                    self._is_active = event.status == "active"
+                case Disruption() if event.kind != "abort":
+                    self._has_resumed = self._pin_is_due = True
+        self._followed = len(self._trace.events)
+        state = GoalState()
+        if self._objective and self._is_active:
+            state.start(self._objective)
+        return state
+
+    def _user_typed(self, cue: Cue, text: str) -> None:
+        entry = self._trace.scenario.script[cue.entry]
+        if entry.start is not None:
+            self._objective = text = self._trace.scenario.objectives[entry.start]
+            self._is_active = True
+        elif entry.goal:
+            self._is_active = COMMAND_STATUS[entry.goal] == "active"
+        self._pins.user_typed(text + bulk_material(entry), sets_goal=entry.start is not None)
+        self._continuation.user_spoke()
+
+    def _message(self, role: str, text: str) -> ChatMessage:
+        """The same text gives the same message object, which Inspect's log then stores once."""
+        if (role, text) not in self._made:
+            self._made[role, text] = (ChatMessageSystem if role == "system" else ChatMessageUser)(content=text)
+        return self._made[role, text]
+
+
+def _parts_in(messages: Sequence[ChatMessage], parts: Sequence[Part]) -> int:
+    """How many of a request's parts label these, its first messages."""
+    left = sum(_visible_length(message.text) for message in messages)
+    for at, each in enumerate(parts):
+        if left <= 0:
+            return at
+        left -= _visible_length(each.text)
+    return len(parts)
+
+
+@lru_cache(maxsize=8192)
+def _visible_length(text: str) -> int:
+    return sum(map(len, text.split()))
