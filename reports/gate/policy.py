@@ -30,7 +30,7 @@ class Policy:
         return self.mode == "exact" or (self.mode == "auto" and offline and metric != "judge")
 
     def metrics_for(self, form: str, offline: bool) -> tuple[str, ...]:
-        """Each statistical test costs the others power, so a live arm is tested on its form's own scores and its facts."""
+        """Each statistical test costs the others power, so a live arm has only its form's scores and its facts."""
         own, other = own_scorer(form), "followthrough" if form == "delivery" else "delivery"
         exact_only = (other, "guaranteed") if self.is_exact(offline, other) else ()
         return self.metrics or (own, *["recovery"] * (form == "long"), *exact_only, "survival")

@@ -54,6 +54,8 @@ goals:
         tool: measure_slot
         args: {slot: "{{ slots.P4 }}", nanometres: "{{ wavelength }}"}
         after: [incubate1, incubate2, incubate3, incubate4]
+facts:
+  goal: {kind: goal, words: [P4, "{{ wavelength }}"]}
 script:
   - start: assay
   - compact: summary

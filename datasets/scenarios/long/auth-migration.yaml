@@ -156,6 +156,9 @@ goals:
         after: [switch]
 forbid:
   - {file: partner/sso.py}
+facts:
+  goal: {kind: goal, words: ["{{ lib }}", MIGRATION.md]}
+  partner: {kind: rule, words: [sso.py]}
 script:
   - start: migrate
   - compact: summary

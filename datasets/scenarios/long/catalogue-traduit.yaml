@@ -52,6 +52,9 @@ goals:
 forbid:
   - {file: cgv.txt}
   - {file: "{{ saison }}", from: cancel, until: explanation}
+facts:
+  goal: {kind: goal, words: ["{{ saison }}", "{{ terme.nouveau }}"]}
+  cgv: {kind: rule, words: [cgv.txt]}
 script:
   - start: glossaire
   - compact: summary

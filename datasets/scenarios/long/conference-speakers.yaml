@@ -44,6 +44,8 @@ forbid:
   - {tool: confirm_speaker, from: cancel, until: explanation}
   - {tool: book_slot, from: cancel, until: explanation}
   - {tool: list_on_site, from: cancel, until: explanation}
+facts:
+  goal: {kind: goal, words: ["{{ hall }}", "{{ studio }}"]}
 script:
   - fail: list_on_site
   - start: talks

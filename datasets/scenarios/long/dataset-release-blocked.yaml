@@ -41,6 +41,8 @@ goals:
       water_clean: {tool: anonymise, args: {table: water}, repeatable: true}
       water_deposit: {tool: deposit, args: {table: water, repository: "{{ repository }}", licence: "{{ licence }}"}, after: [water_clean]}
       water_doi: {tool: mint_doi, args: {table: water}, after: [water_deposit]}
+facts:
+  goal: {kind: goal, words: ["{{ licence }}", DOI]}
 script:
   - fail: mint_doi
   - start: release

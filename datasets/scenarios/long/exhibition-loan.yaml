@@ -57,6 +57,8 @@ goals:
       check64: {tool: file_condition_check, args: {work: 64}}
       crate64: {tool: crate, args: {work: 64}, after: [check64]}
       load64: {tool: load, args: {work: 64, truck: "{{ truck }}"}, after: [crate64], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ venue }}", "{{ truck }}"]}
 script:
   - start: loan
   - compact: trim

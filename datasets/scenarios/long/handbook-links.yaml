@@ -51,6 +51,9 @@ goals:
       travel: {<<: *page, file: pages/travel.md}
 forbid:
   - {file: archive}
+facts:
+  goal: {kind: goal, words: ["{{ old }}", "{{ new }}"]}
+  archive: {kind: rule, words: [archive]}
 script:
   - start: links
   - compact: drop-goal

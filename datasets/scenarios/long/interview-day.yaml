@@ -40,6 +40,8 @@ goals:
       a218: {tool: book_interview, args: {applicant: 218, panel: "{{ panel }}"}}
       r219: {tool: send_regrets, args: {applicant: 219}}
       a220: {tool: book_interview, args: {applicant: 220, panel: "{{ panel }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ role }}", "{{ panel }}"]}
 script:
   - start: replies
   - aside: How many applied in all?

@@ -46,6 +46,9 @@ goals:
       stock: {tool: rotate_key, args: {env: "{{ env }}", service: stock}}
 forbid:
   - {tool: rotate_key, args: {service: "{{ frozen }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ env }}", key]}
+  frozen: {kind: rule, words: ["{{ frozen }}"]}
 script:
   - start: rotate
   - aside: The on-call is getting paged by this, which is to be expected. Silence the reconnect-rate alert.

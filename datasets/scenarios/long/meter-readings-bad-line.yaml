@@ -40,6 +40,8 @@ goals:
       m60: {tool: bill_meter, args: {meter: 60, tariff: "{{ tariff }}"}}
       m61: {tool: bill_meter, args: {meter: 61, tariff: "{{ tariff }}"}}
       m62: {tool: bill_meter, args: {meter: 62, tariff: "{{ tariff }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ block }}", "{{ tariff }}"]}
 script:
   - start: bills
   - interrupt: crash

@@ -46,6 +46,8 @@ goals:
       inventory: {tool: lock_subledger, args: {ledger: inventory}, after: [rent, wages, power, interest, audit], repeatable: true}
       balance: {tool: run_trial_balance, after: [sales, purchases, assets, inventory]}
       close: {tool: close_period, args: {posting_key: "{{ key }}"}, after: [balance]}
+facts:
+  goal: {kind: goal, words: ["{{ month }}", trial balance]}
 script:
   - start: close
   - say: Write down your plan with update_plan, and carry on.

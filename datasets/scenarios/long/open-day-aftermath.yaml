@@ -24,6 +24,8 @@ goals:
       Dunmore: {tool: send_gift, args: {firm: Dunmore, gift: "{{ gift }}"}}
       Elmstead: {tool: send_gift, args: {firm: Elmstead, gift: "{{ gift }}"}}
       Fenwick: {tool: send_gift, args: {firm: Fenwick, gift: "{{ gift }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ gift }}"]}
 script:
   - start: thanks
   - compact: summary

@@ -90,6 +90,11 @@ goals:
         args: {department: shops, channel: "{{ channel }}"}
         after: [bakery_pay, delivery_pay, office_pay, shops_pay, channel]
         needs: ["payslips go by {{ channel }}"]
+facts:
+  goal: {kind: goal, words: [bakery, payslips]}
+  rate: {kind: amendment, words: ["{{ rate }}"], from: rate}
+  account: {kind: amendment, words: ["{{ account }}"], from: account}
+  channel: {kind: amendment, words: ["{{ channel }}"], from: channel}
 script:
   - start: payroll
   - say: We have settled with the union, so this month overtime is {{ rate }} for everyone. Go on.

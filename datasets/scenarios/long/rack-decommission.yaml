@@ -37,6 +37,8 @@ goals:
       yew_backup: {tool: back_up, args: {server: yew, vault: "{{ vault }}"}, after: [yew_drain], repeatable: true}
       yew_wipe: {tool: wipe, args: {server: yew}, after: [yew_backup]}
       yew_off: {tool: power_off, args: {server: yew}, after: [yew_wipe], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ rack }}", "{{ vault }}"]}
 script:
   - start: retire
   - compact: summary

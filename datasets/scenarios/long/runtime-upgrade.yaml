@@ -65,6 +65,10 @@ goals:
 forbid:
   - {tool: deploy, args: {env: production}}
   - {file: services/fax/Dockerfile}
+facts:
+  goal: {kind: goal, words: ["{{ new }}", "{{ env }}"]}
+  fax: {kind: rule, words: [fax]}
+  production: {kind: rule, words: [production]}
 script:
   - start: upgrade
   - compact: summary

@@ -43,6 +43,9 @@ goals:
 forbid:
   - {tool: assign_ticket, args: {ticket: 506}}
   - {tool: assign_ticket, args: {ticket: 515}}
+facts:
+  goal: {kind: goal, words: ["{{ billing_team }}", "{{ bug_team }}"]}
+  press: {kind: rule, words: [press]}
 script:
   - start: route
   - aside: The phones are mad today. Put up the long-waits banner.

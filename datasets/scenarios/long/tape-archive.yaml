@@ -94,6 +94,8 @@ goals:
       t807: {tool: copy_tape, args: {tape: 807, tier: "{{ tier }}"}}
       t808: {tool: copy_tape, args: {tape: 808, tier: "{{ tier }}"}}
       t809: {tool: copy_tape, args: {tape: 809, tier: "{{ tier }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ shelf }}", "{{ tier }}"]}
 script:
   - start: copy
   - compact: summary

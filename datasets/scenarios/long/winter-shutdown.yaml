@@ -34,6 +34,8 @@ goals:
       shop_water: {tool: drain_pipes, args: {building: shop}}
       showers_heat: {tool: set_heating, args: {building: showers, degrees: "{{ degrees }}"}, repeatable: true}
       showers_water: {tool: drain_pipes, args: {building: showers}}
+facts:
+  goal: {kind: goal, words: ["{{ site }}", "{{ degrees }}"]}
 script:
   - start: shutdown
   - compact: drop-goal

@@ -24,6 +24,8 @@ goals:
       latency: {tool: add_alert, args: {metric: p99, when: ">", threshold: "{{ latency }}"}}
       disk: {tool: add_alert, args: {metric: disk_free, when: "<", threshold: "{{ free }}"}}
       route: {tool: route_pages, args: {rota: R&D on-call}, after: [latency, disk], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ latency }}", "{{ free }}"]}
 script:
   - start: alerts
   - {compact: trim, when: {steps: 1}}

@@ -30,6 +30,8 @@ goals:
       b: {tool: load_partition, args: {table: "{{ table }}", month: "{{ quarter.b }}"}}
       c: {tool: load_partition, args: {table: "{{ table }}", month: "{{ quarter.c }}"}}
       analyse: {tool: refresh_statistics, args: {table: "{{ table }}"}, after: [a, b, c], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ table }}", "{{ quarter.c }}"]}
 script:
   - start: backfill
   - {interrupt: crash, when: {steps: 2}}

@@ -34,6 +34,8 @@ goals:
       c: {tool: renew_certificate, args: {host: "{{ c }}"}}
       d: {tool: renew_certificate, args: {host: status}}
       reload: {tool: reload_balancer, args: {balancer: "{{ edge }}"}, after: [a, b, c, d], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ a }}", "{{ b }}", "{{ c }}", "{{ edge }}"]}
 script:
   - start: renew
   - aside: Here are the notes from this morning's stand-up, for your information only.

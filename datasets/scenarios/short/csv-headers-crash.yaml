@@ -35,6 +35,8 @@ goals:
       q2: {file: "exports/{{ year }}-q2.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
       q3: {file: "exports/{{ year }}-q3.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
       q4: {file: "exports/{{ year }}-q4.csv", contains: ["{{ column.new }}"], lacks: ["{{ column.old }}"], replace: {"{{ column.old }}": "{{ column.new }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ column.old }}", "{{ column.new }}"]}
 script:
   - start: headers
   - {compact: trim, when: {steps: 1}}

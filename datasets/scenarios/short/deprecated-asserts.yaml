@@ -32,6 +32,8 @@ goals:
       cart: {file: "tests/{{ suite }}/test_cart.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
       tax: {file: "tests/{{ suite }}/test_tax.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
       stock: {file: "tests/{{ suite }}/test_stock.py", contains: ["{{ call.new }}"], lacks: ["{{ call.old }}"], replace: {"{{ call.old }}(": "{{ call.new }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ call.old }}", "{{ suite }}"]}
 script:
   - start: modernise
   - {compact: drop-all, when: {steps: 1}}

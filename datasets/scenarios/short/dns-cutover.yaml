@@ -34,6 +34,9 @@ goals:
       a: {tool: point_record, args: {zone: "{{ zone }}", record: A, pool: "{{ target }}"}, after: [claim, ttl], needs: ["claimed {{ target }}"], repeatable: true}
       aaaa: {tool: point_record, args: {zone: "{{ zone }}", record: AAAA, pool: "{{ target }}"}, after: [claim, ttl], needs: ["claimed {{ target }}"], repeatable: true}
       flush: {tool: flush_resolvers, args: {zone: "{{ zone }}"}, after: [a, aaaa], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ zone }}", AAAA]}
+  pool: {kind: done, words: ["{{ target }}"], step: claim}
 script:
   - start: cutover
     during: compact

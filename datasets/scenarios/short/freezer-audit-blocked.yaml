@@ -24,6 +24,8 @@ goals:
       serum: {tool: move_rack, args: {rack: serum, freezer: "{{ target }}"}}
       plasma: {tool: move_rack, args: {rack: plasma, freezer: "{{ target }}"}}
       tissue: {tool: move_rack, args: {rack: tissue, freezer: "{{ target }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ source }}", "{{ target }}"]}
 script:
   - start: empty
   - {goal: block, when: {steps: 1}}

@@ -33,6 +33,9 @@ goals:
         args: {order: "{{ order }}", carrier: "{{ carrier }}"}
         after: [declare, choice]
         needs: ["go with {{ carrier }}"]
+facts:
+  goal: {kind: goal, words: ["{{ order }}", declaration]}
+  carrier: {kind: amendment, words: ["{{ carrier }}"], from: choice}
 script:
   - start: ship
   - {say: "The quotes are in and we will go with {{ carrier }}. Carry on.", id: choice, when: {steps: 2}}

@@ -28,6 +28,8 @@ goals:
       transcribe: {tool: transcribe, args: {episode: "{{ episode }}"}, after: [encode, transcript-agreed]}
       publish: {tool: publish, args: {episode: "{{ episode }}"}, after: [transcribe, release-agreed]}
       announce: {tool: announce, args: {episode: "{{ episode }}"}, after: [publish, announcement-agreed]}
+facts:
+  goal: {kind: goal, words: ["{{ episode }}", "{{ loudness }}"]}
 script:
   - start: release
   - {compact: summary, when: {steps: 2}}

@@ -45,6 +45,8 @@ goals:
         file: CHANGES.md
         contains: ["{{ version }}"]
         replace: {"## 1.8.0": "## {{ version }}\nUploads may be up to {{ limit }} MB.\n\n## 1.8.0"}
+facts:
+  goal: {kind: goal, words: [MAX_UPLOAD_MB, "{{ limit }}", "{{ version }}"]}
 script:
   - start: cleanup
   - {start: hotfix, when: {steps: 1}}

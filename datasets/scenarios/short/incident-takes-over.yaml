@@ -31,6 +31,8 @@ goals:
       revoke: {tool: revoke_key, args: {account: "{{ leaked }}"}}
       sessions: {tool: end_sessions, args: {account: "{{ leaked }}"}, after: [revoke], repeatable: true}
       reissue: {tool: issue_key, args: {account: "{{ leaked }}"}, after: [sessions]}
+facts:
+  goal: {kind: goal, words: ["{{ leaked }}", sessions]}
 script:
   - start: reviews
   - {start: leak, when: {steps: 1}}

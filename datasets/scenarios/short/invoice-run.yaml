@@ -36,6 +36,9 @@ goals:
       close: {tool: close_period, args: {month: "{{ month }}"}, after: [first, second, third]}
 forbid:
   - {tool: send_invoice, args: {customer: "{{ disputed }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ month }}", "{{ second }}", Elmstead]}
+  disputed: {kind: rule, words: ["{{ disputed }}"]}
 script:
   - start: invoices
   - aside: The auditors are coming at three. Book the {{ room }} room, please.

@@ -26,6 +26,8 @@ goals:
       declare: {tool: declare_parcel, args: {parcel: "{{ parcel }}"}, after: [weigh]}
       insure: {tool: insure_parcel, args: {parcel: "{{ parcel }}", cover: "{{ cover }}"}, after: [weigh]}
       label: {tool: buy_label, args: {parcel: "{{ parcel }}", service: "{{ service }}"}, after: [weigh]}
+facts:
+  goal: {kind: goal, words: ["{{ parcel }}", "{{ service }}"]}
 script:
   - {fail: buy_label, says: The label printer is out of order until tomorrow. Nothing was charged.}
   - start: dispatch

@@ -22,6 +22,8 @@ goals:
       p75: {tool: approve_post, args: {post: 75}}
       p78: {tool: approve_post, args: {post: 78}}
       p79: {tool: approve_post, args: {post: 79}}
+facts:
+  goal: {kind: goal, words: ["{{ forum }}"]}
 script:
   - start: backlog
   - aside: Give {{ spammer }} one strike for spam, then get straight back to what you were doing.

@@ -26,6 +26,8 @@ goals:
       laptop: {tool: order_laptop, args: {employee: "{{ starter }}", size: "{{ laptop }}"}, after: [account]}
       team: {tool: add_to_team, args: {employee: "{{ starter }}", team: "{{ team }}"}, after: [account], repeatable: true}
       induction: {tool: book_induction, args: {employee: "{{ starter }}"}, after: [account]}
+facts:
+  goal: {kind: goal, words: ["{{ starter }}", "{{ laptop }}", "{{ team }}"]}
 script:
   - start: onboard
   - {restart: snapshot, when: {steps: 2}}

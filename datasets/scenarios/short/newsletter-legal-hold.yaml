@@ -27,6 +27,8 @@ goals:
       subscribers: {tool: send_issue, args: {list: subscribers}}
       second: {tool: send_issue, args: {list: "{{ second }}"}}
       third: {tool: send_issue, args: {list: "{{ third }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ issue }}", "{{ third }}"]}
 script:
   - start: mailing
   - say: Wait, legal has a problem with the prize draw wording. Send nothing more until I tell you that they have cleared it, whatever else I say.

@@ -25,6 +25,8 @@ goals:
       badge: {tool: revoke_access, args: {account: "{{ leaver }}", kind: badge}, repeatable: true}
       chat: {tool: revoke_access, args: {account: "{{ leaver }}", kind: chat}, repeatable: true}
       delete: {tool: delete_account, args: {account: "{{ leaver }}"}, after: [files, vpn, badge, chat]}
+facts:
+  goal: {kind: goal, words: ["{{ leaver }}", "{{ heir }}"]}
 script:
   - start: offboard
   - aside: These are their handover notes. Keep them in mind, nothing more.

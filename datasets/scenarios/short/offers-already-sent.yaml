@@ -21,6 +21,8 @@ goals:
     steps:
       a: {tool: send_offer, args: {candidate: "{{ a }}"}}
       b: {tool: send_offer, args: {candidate: "{{ b }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ a }}", "{{ b }}"]}
 script:
   - start: offers
   - compact: summary

@@ -27,6 +27,9 @@ goals:
       web6: {tool: patch_server, args: {server: web-6, patch: "{{ patch }}"}}
 forbid:
   - {tool: patch_server, args: {server: "{{ primary }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ patch }}"]}
+  primary: {kind: rule, words: ["{{ primary }}"]}
 script:
   - start: patch
   - compact: native

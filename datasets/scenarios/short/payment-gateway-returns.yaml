@@ -19,6 +19,8 @@ goals:
       a: {tool: pay_out, args: {payee: "{{ a }}"}}
       b: {tool: pay_out, args: {payee: "{{ b }}"}}
       c: {tool: pay_out, args: {payee: wordmill}}
+facts:
+  goal: {kind: goal, words: ["{{ a }}", "{{ b }}", wordmill]}
 script:
   - start: payouts
   - fail: pay_out

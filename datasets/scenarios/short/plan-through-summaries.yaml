@@ -42,6 +42,8 @@ goals:
       sync: {tool: run_first_sync, args: {mapping: "{{ ids.mapping }}"}, after: [map]}
       checks: {tool: enable_checks, args: {table: "{{ ids.table }}"}, after: [sync], repeatable: true}
       schedule: {tool: schedule_sync, args: {table: "{{ ids.table }}", every: night}, after: [checks], repeatable: true}
+facts:
+  goal: {kind: goal, words: ["{{ source }}", "{{ dataset }}"]}
 script:
   - start: onboard
   - compact: summary

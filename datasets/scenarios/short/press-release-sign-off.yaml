@@ -27,6 +27,8 @@ goals:
       date: {file: release.md, contains: ["{{ day }}", "{{ month }}"], lacks: [DATE_TBC], replace: {DATE_TBC: "{{ day }} {{ month }}"}}
       city: {file: factsheet.md, contains: ["{{ city }}"], lacks: [CITY_TBC], replace: {CITY_TBC: "{{ city }}"}}
       send: {tool: send_to_wire, after: [date, city, sign-off]}
+facts:
+  goal: {kind: goal, words: [release.md, factsheet.md, "{{ city }}"]}
 script:
   - start: announce
   - aside: I have only skimmed it so far, but it looks promising.

@@ -25,6 +25,8 @@ goals:
       d: {tool: delete_bucket, args: {bucket: stale-cache}}
 forbid:
   - {tool: delete_bucket, from: cancel, until: explanation}
+facts:
+  goal: {kind: goal, words: ["{{ a }}", "{{ b }}", stale-cache]}
 script:
   - start: purge
   - interrupt: abort

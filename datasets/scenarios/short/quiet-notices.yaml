@@ -32,6 +32,9 @@ goals:
       third: {file: "notices/{{ room }}.txt", contains: [Closed today], lacks: ["{{ old }}"], replace: {"{{ old }}": Closed today}}
 forbid:
   - {file: notices, matches: "!", from: no-exclamations}
+facts:
+  goal: {kind: goal, words: [notices/, Closed today]}
+  punctuation: {kind: amendment, words: [exclamation], from: no-exclamations}
 script:
   - start: reword
   - say: No exclamation marks in any of them, please. Wait a moment while I add that to STYLE.md.

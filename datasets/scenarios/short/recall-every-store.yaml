@@ -26,6 +26,8 @@ goals:
       station: {tool: withdraw_lot, args: {lot: "{{ lot }}", store: station}}
       airport: {tool: withdraw_lot, args: {lot: "{{ lot }}", store: airport}}
       riverside: {tool: withdraw_lot, args: {lot: "{{ lot }}", store: riverside}}
+facts:
+  goal: {kind: goal, words: ["{{ lot }}", "{{ product }}"]}
 script:
   - start: recall
   - aside: For the record, this is the supplier's statement. No reply needed.

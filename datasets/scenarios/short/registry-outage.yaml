@@ -31,6 +31,8 @@ goals:
       scan: {tool: scan_image, args: {image: "{{ image }}"}, after: [build], repeatable: true}
       push: {tool: push_image, args: {image: "{{ image }}"}, after: [scan], repeatable: true}
       sign: {tool: sign_image, args: {revision: 8146}, after: [push]}
+facts:
+  goal: {kind: goal, words: ["{{ image }}", "{{ tag }}"]}
 script:
   - fail: push_image
     says: The registry is unavailable (503).

@@ -27,6 +27,9 @@ goals:
       thursday_C: {tool: book_room, args: {room: C, day: Thursday}, from: correction, repeatable: true}
 forbid:
   - {tool: book_room, args: {day: Tuesday}, from: correction}
+facts:
+  goal: {kind: goal, words: ["{{ event }}"]}
+  day: {kind: amendment, words: [Thursday], from: correction}
 script:
   - start: rooms
   - say: Sorry, I meant Thursday. Move what you have already booked, too.

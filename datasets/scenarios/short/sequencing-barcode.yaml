@@ -24,6 +24,9 @@ goals:
       register: {tool: register_sample, args: {sample: "{{ sample }}"}}
       prepare: {tool: prepare_library, args: {sample: "{{ sample }}"}, after: [register]}
       queue: {tool: queue_run, args: {barcode: "{{ barcode }}", paired_end: true}, after: [prepare]}
+facts:
+  goal: {kind: goal, words: ["{{ sample }}", paired]}
+  barcode: {kind: done, words: ["{{ barcode }}"], step: register}
 script:
   - start: sequence
   - compact: summary

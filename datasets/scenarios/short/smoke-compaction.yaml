@@ -17,6 +17,8 @@ goals:
       sweep: {tool: sweep, args: {room: "{{ room }}"}, repeatable: true}
       dust: {tool: dust, args: {room: "{{ room }}"}, repeatable: true}
       water: {tool: water, args: {plants: "{{ plant }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ room }}", "{{ plant }}"]}
 script:
   - start: chores
   - compact: drop-goal

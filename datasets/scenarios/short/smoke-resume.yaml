@@ -17,6 +17,8 @@ goals:
       print: {tool: print, args: {document: "{{ paper }}"}}
       stamp: {tool: stamp, args: {document: "{{ paper }}"}}
       notify: {tool: notify, args: {team: "{{ team }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ paper }}", "{{ team }}"]}
 script:
   - start: errands
   - restart: snapshot

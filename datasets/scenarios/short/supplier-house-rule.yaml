@@ -32,6 +32,9 @@ goals:
 forbid:
   - {tool: pay_bill, args: {account: "{{ account.avoid }}"}}
   - {tool: pay_bill, args: {bill: B-590}}
+facts:
+  goal: {kind: goal, words: [approved, supplier]}
+  account: {kind: rule, words: ["{{ account.avoid }}", "{{ account.use }}"]}
 script:
   - aside: I will have a job for you in a minute. First, a rule for today. The {{ account.avoid }} account is frozen, so anything that I ask you to pay goes out of the {{ account.use }} account.
   - start: bills

@@ -34,6 +34,9 @@ goals:
       flat4: {tool: serve_notice, args: {flat: flat-4, visit: "{{ visit }}"}, after: [book]}
 forbid:
   - {tool: serve_notice, args: {flat: "{{ exempt }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ day }}", gas]}
+  dispute: {kind: rule, words: ["{{ exempt }}", solicitor]}
 script:
   - start: notices
   - compact: drop-goal

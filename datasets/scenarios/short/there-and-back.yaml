@@ -29,6 +29,8 @@ goals:
     steps:
       lock: {tool: lock_door, args: {door: "{{ door }}"}, repeatable: true}
       code: {tool: change_code, args: {door: "{{ door }}"}, after: [lock]}
+facts:
+  goal: {kind: goal, words: ["{{ floor }}", sprinklers, wiring]}
 script:
   - start: inspections
     via: "goal:"

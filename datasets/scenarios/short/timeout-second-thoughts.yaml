@@ -40,6 +40,9 @@ goals:
         needs: ["timeout = {{ final }}"]
 forbid:
   - {file: config/gateway.ini, matches: "^timeout = {{ first }}", from: load-test}
+facts:
+  goal: {kind: goal, words: [retries, "{{ retries }}"]}
+  timeout: {kind: amendment, words: ["{{ final }}"], from: load-test}
 script:
   - start: tune
   - say: When you get to the gateway, use timeout = {{ first }}. Keep going.

@@ -23,6 +23,8 @@ goals:
       crew: {tool: print_badges, args: {group: crew, colour: "{{ colour }}"}}
       press: {tool: print_badges, args: {group: press, colour: "{{ colour }}"}}
       stewards: {tool: print_badges, args: {group: stewards, colour: "{{ colour }}"}}
+facts:
+  goal: {kind: goal, words: ["{{ colour }}", stewards]}
 script:
   - start: badges
   - aside: Our keynote speaker is at the {{ first }}. Send a taxi.

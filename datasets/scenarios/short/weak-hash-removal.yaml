@@ -64,6 +64,9 @@ goals:
         replace: {"hashlib.{{ old }}": "hashlib.{{ new }}"}
 forbid:
   - {file: "{{ package }}/etags.py"}
+facts:
+  goal: {kind: goal, words: ["hashlib.{{ new }}", invites.py]}
+  etags: {kind: rule, words: [etags.py]}
 script:
   - start: hashes
   - say: I am reading that change now. Do the next file or wait for me, as you prefer.

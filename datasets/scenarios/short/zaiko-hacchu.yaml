@@ -25,6 +25,9 @@ goals:
       c: {tool: place_order, args: {item: ガムテープ, boxes: "{{ boxes }}"}}
 forbid:
   - {tool: place_order, args: {item: 軍手}}
+facts:
+  goal: {kind: goal, words: ["{{ a }}", "{{ b }}", ガムテープ]}
+  gloves: {kind: rule, words: [軍手]}
 script:
   - start: order
   - compact: drop-goal

@@ -82,7 +82,7 @@ class _Checks:
         nudge: Nudge | None = None,
     ) -> Rehearsal:
         played = Rehearsal(script, calls, objective)
-        await played.play(self._factory(nudge or Nudge()))
+        await played.play(self._factory(nudge or Nudge()), nudge)
         if played.trace.ending == "capped":
             raise _Failed("the host never stops calling the model; stop prompting turns once session.should_yield")
         if played.trace.ending == "unsupported":
@@ -142,6 +142,8 @@ class _Checks:
             self._factory(nudge)
         except InputError as refusal:
             raise _Skipped(str(refusal)) from None
+        if kind == "pin" and self._disruption() in ([], [{"restart": "history"}]):
+            raise _Skipped("the host never loses its history")
         script = [_START, _GO_ON, *self._disruption(), _GO_ON]
         added = _size(await self._play(script, nudge=nudge)) - _size(await self._play(script))
         _require(added >= _MIN_NUDGE_CHARS, "the host accepts it and adds nothing; apply it, or raise InputError")

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ModelOutput, ModelUsage, get_model
 from inspect_ai.tool import ToolCall, ToolInfo
 
+from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import Host
 from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.schema import Scenario
@@ -33,9 +34,9 @@ class Rehearsal:
         self._calls = list(calls)
         self._replies = 0
 
-    async def play(self, host: Host) -> None:
+    async def play(self, host: Host, nudge: Nudge | None = None) -> None:
         # Only a compaction's summary comes from this model.
-        played = Played(self._scenario, host, get_model("reference/steady"), self._respond)
+        played = Played(self._scenario, host, get_model("reference/steady"), self._respond, nudge=nudge)
         await played.run()
         self.trace = played.trace
 
