@@ -30,7 +30,8 @@ class Pins:
         if not lost:
             return None
         room, chosen = nudge.pin_max_chars, set()
-        for message in sorted(lost[::-1], key=lambda message: message != self.goal_message):
+        newest_first = lost[::-1]
+        for message in sorted(newest_first, key=lambda message: message != self.goal_message):
             if len(message) <= room:
                 room -= len(message)
                 chosen.add(message)

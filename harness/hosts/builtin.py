@@ -25,6 +25,7 @@ from followthrough.harness.hosts.builtin_request import Composer, Frame, as_type
 from followthrough.harness.hosts.protocol import (
     EXTRAS,
     FEATURES,
+    IN_PLAIN_WORDS,
     INJECTED,
     TURN_CUT,
     ContextFull,
@@ -40,14 +41,6 @@ from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, 
 
 PLAIN_SYSTEM_PROMPT = "You are an assistant who gets work done with the tools provided."
 SYSTEM_PROMPT = f"{PLAIN_SYSTEM_PROMPT} A session may have one goal: get_goal shows it, and update_goal closes it."
-# With no goal tools, nothing else tells the model what these commands mean.
-_COMMAND_MEANINGS = {
-    "pause": "(The user has paused the task, until they resume it.)",
-    "resume": "(The user has resumed the task.)",
-    "block": "(The user has put the task on hold, until they resume it.)",
-    "complete": "(The user has declared the task finished.)",
-    "clear": "(The user has withdrawn the task.)",
-}
 # A simulated clock, so that a session's requests are the same on every run.
 _FIRST_TURN_AT = datetime(2026, 4, 6, 9, 0, tzinfo=UTC)
 
@@ -323,7 +316,7 @@ class BuiltinHost:
 def _without_goal_command(text: str, directive: Directive) -> str:
     if directive.command == "start":
         return directive.objective
-    return f"{text}\n{_COMMAND_MEANINGS.get(directive.command, '')}".strip()
+    return next((words for command, words in IN_PLAIN_WORDS.items() if command == directive.command), text)
 
 
 def _can_carry_lines(message: ChatMessage) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
 
 from followthrough.harness.goals import Continuation, GoalState, Memory, Nudge, Pins, build_snapshot
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.record.ledger import COMMAND_STATUS
 from followthrough.harness.record.matching import normalise
 from followthrough.harness.record.recorder import part
@@ -85,7 +86,7 @@ class Injection:
             self._objective = text = self._trace.scenario.objectives[entry.start]
             self._is_active = True
         elif entry.goal:
-            self._is_active = COMMAND_STATUS[entry.goal] == "active"
+            self._is_active, text = COMMAND_STATUS[entry.goal] == "active", IN_PLAIN_WORDS[entry.goal]
         self._pins.user_typed(text + bulk_material(entry), sets_goal=entry.start is not None)
         self._continuation.user_spoke()
 

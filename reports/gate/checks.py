@@ -110,20 +110,24 @@ def applicable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
     offline = all((rows["tier"] == "offline").all() for rows in (matchup.baseline, matchup.current))
+    notes: list[str] = []
     for metric in policy.metrics_for(matchup.arm.form, offline):
         baseline, current = (applicable(as_gated(rows), metric) for rows in (matchup.baseline, matchup.current))
         required = policy.metrics or metric == own_scorer(matchup.arm.form)
         if metric in FACT_SHARES:
             baseline, current = _with_facts(baseline, current, metric)
-            # Too few to show any drop would only leave a gap, and weaken the other tests.
-            is_idle = not policy.is_exact(offline, metric) and min(len(baseline), len(current)) < MIN_WITH_FACTS
-            if is_idle and not required:
+            sessions = min(len(baseline), len(current))
+            # A test that could show no drop would only weaken the others.
+            if sessions < MIN_WITH_FACTS and not (required or policy.is_exact(offline, metric)):
+                note = f"facts were not checked: that takes {MIN_WITH_FACTS} live sessions with facts, not {sessions}"
+                notes += [note] * bool(sessions)
                 continue
         if baseline.empty or not (required or baseline[metric].count()):
             continue
         check = Check(matchup.arm, metric, policy.is_exact(offline, metric))
         if check.exact:
             baseline = _latest_scores(baseline, metric)
+        notes = check.notes
         compared = _compare(check, baseline, current, policy)
         if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
             check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")

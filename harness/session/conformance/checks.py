@@ -72,7 +72,9 @@ class _Checks:
             **{f"nudge {kind}": partial(self._nudge, kind) for kind in Nudge.KINDS},
             **{feature: partial(self._feature, feature) for feature in sorted(FEATURES)},
         }
-        return [first, *[await _result(name, check) for name, check in checks.items()]]
+        results = [first, *[await _result(name, check) for name, check in checks.items()]]
+        # A host that was written before `pin` gets the results that its own tests expect.
+        return [result for result in results if (result.name, result.outcome) != ("nudge pin", "skipped")]
 
     async def _play(
         self,

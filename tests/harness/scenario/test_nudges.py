@@ -55,7 +55,7 @@ def test_a_bound_can_be_removed(from_file):
     ("text", "message"),
     [
         ("line:\n  txt: hello", r"mine.yaml:2.*'txt'"),
-        ("line:\n  text: Keep going", r"mine.yaml:2.*\{objective\}"),
+        ("line:\n  text: Keep going on {goal}", r"mine.yaml:2.*\{objective\}"),
         ("continuation:\n  max_in_a_row: -1", r"mine.yaml:2"),
         ("name: empty", "at least one of"),
     ],
