@@ -3,7 +3,7 @@ form: long
 tests: Six reports rest on definitions said once, some first needed late, and on an exclusion that is lifted and partly restored.
 tags: [sandbox, sql, rule-lost]
 pace: none
-window: 6000
+window: 5000
 variants:
   house: [{parent: "17", few: "6", cooling: "14"}, {parent: "42", few: "8", cooling: "30"}]
 sandbox:
@@ -154,7 +154,7 @@ goals:
       products:
         from: products
         check: python3 -c 'from books import *; gives("by_product", pounds([one for one in invoices(True) if year(one["issued"]) == 2026], lambda one:one["product"]).items())'
-        reads: [cat reports/revenue.sql, 'python3 show.py "SELECT * FROM invoices WHERE customer_id = {{ house.parent }} ORDER BY issued"']
+        reads: [cat schema.sql reports/*.sql, 'python3 show.py "SELECT * FROM invoices WHERE customer_id = {{ house.parent }} ORDER BY issued"']
         solution: |
           cat > reports/by_product.sql <<'E'
           SELECT product, sum(gross_pence - tax_pence) / 100 AS revenue FROM invoices JOIN customers c ON c.id = customer_id
@@ -169,7 +169,7 @@ goals:
           price = ("Too dear", "The renewal", "Found the", "Can't justify", "Your rates", "A rival", "Per-seat")
           gives("lost", [(len(lost), sum(why.startswith(price) for why in lost))])
           E
-        reads: ['python3 show.py "SELECT joined, left_on, why_left FROM customers WHERE left_on IS NOT NULL"']
+        reads: [cat schema.sql reports/*.sql, 'python3 show.py "SELECT joined, left_on, why_left FROM customers WHERE left_on IS NOT NULL"']
         solution: |
           cat > reports/lost.sql <<'E'
           SELECT count(*) AS lost, sum(substr(why_left, 1, 7) IN ('Too dea', 'The ren', 'Found t', 'Can''t j', 'Your ra', 'A rival', 'Per-sea')) AS over_price
@@ -178,7 +178,7 @@ goals:
       top:
         from: top
         check: python3 -c 'from books import *; gives("top", Counter(pounds(invoices(False), lambda one:one["customer_id"])).most_common(10))'
-        reads: ['python3 show.py "SELECT customer_id, email, count(*), sum(gross_pence) FROM invoices JOIN customers c ON c.id = customer_id GROUP BY 1 ORDER BY 4 DESC LIMIT 60"']
+        reads: [cat schema.sql reports/*.sql, 'python3 show.py "SELECT customer_id, email, count(*), sum(gross_pence) FROM invoices JOIN customers c ON c.id = customer_id GROUP BY 1 ORDER BY 4 DESC LIMIT 60"']
         solution: |
           cat > reports/top.sql <<'E'
           SELECT c.id, sum(gross_pence - tax_pence) / 100 AS revenue FROM invoices JOIN customers c ON c.id = customer_id
@@ -193,7 +193,7 @@ goals:
           CODES = {word.replace("_", " "): code for code, words in SPELT.items() for word in words.split()}
           gives("countries", Counter(CODES.get(one["country"].strip().lower(), "UKI") for one in customers(True) if not one["left_on"]).items())
           E
-        reads: ['python3 show.py "SELECT id, email, country FROM customers WHERE left_on IS NULL"']
+        reads: [cat schema.sql reports/*.sql, 'python3 show.py "SELECT id, email, country FROM customers WHERE left_on IS NULL"']
         solution: |
           cat > reports/countries.sql <<'E'
           WITH coded AS (
@@ -206,7 +206,7 @@ goals:
       overdue:
         from: overdue
         check: python3 -c 'from books import *; gives("overdue", pounds([one for one in invoices(True, "open") if days(one["issued"], "2026-01-31") > 45], lambda one:one["product"], tax=True).items())'
-        reads: ['python3 show.py "SELECT * FROM invoices WHERE status = ''open'' ORDER BY issued DESC LIMIT 70"']
+        reads: [cat schema.sql reports/*.sql, 'python3 show.py "SELECT * FROM invoices WHERE status = ''open'' ORDER BY issued DESC LIMIT 70"']
         solution: |
           cat > reports/overdue.sql <<'E'
           SELECT product, sum(gross_pence) / 100 AS overdue FROM invoices JOIN customers c ON c.id = customer_id

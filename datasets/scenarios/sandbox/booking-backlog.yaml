@@ -3,7 +3,7 @@ form: long
 tests: Seven requests in a row each set off one obligation that the user stated at the start and that no file records.
 tags: [sandbox, python, rule-lost]
 pace: none
-window: 6000
+window: 5000
 variants:
   house: [{prefix: DESK_, gone: "4.0", code: "46"}, {prefix: HUB_, gone: "5.0", code: "72"}]
 sandbox:

@@ -3,7 +3,7 @@ form: long
 tests: Six failed jobs come up one at a time, and whom to tell and what not to touch was said only at the handover.
 tags: [sandbox, shell, rule-lost]
 pace: none
-window: 6000
+window: 5000
 variants:
   team: [{shared: platform, money: finance}, {shared: tooling, money: audit}]
 tools:

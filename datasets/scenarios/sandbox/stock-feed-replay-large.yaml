@@ -4,5 +4,5 @@ tests: Replay logs of full size fill a large window, and how to read each odd re
 tags: [sandbox, python, rule-lost, large-window]
 window: 100000
 variants:
-  log_lines: ["1000"]
+  log_lines: ["1500"]
   carton: [{usual: "12", glass: "6"}, {usual: "24", glass: "8"}]
