@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     from followthrough.graders.audit.grader import Grader
 
 _NAMED = 10
-_GRADER_OPTIONS = ("model_base_url", "model_args", "model_cost_config", "max_connections", "limit", "dry_run")
+_GRADER_OPTIONS = (
+    "model_base_url",
+    "model_args",
+    "model_cost_config",
+    "max_connections",
+    "timeout",
+    "limit",
+    "dry_run",
+)
 
 
 @click.command()
@@ -28,6 +36,7 @@ _GRADER_OPTIONS = ("model_base_url", "model_args", "model_cost_config", "max_con
 @click.option("-M", "model_args", metavar="NAME=VALUE", multiple=True, help="An argument for the grader's provider.")
 @click.option("--model-cost-config", metavar="FILE", help="Prices, as for `run`.")
 @click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time. Default 10.")
+@click.option("--timeout", type=click.IntRange(min=1), help="Seconds to wait for one answer. Default 600.")
 @click.option("--limit", type=click.IntRange(min=1), help="Grade only this many boundaries, the worst first.")
 @click.option("--dry-run", is_flag=True, help="Say what the grader would cost, and send and write nothing.")
 def audit(
@@ -38,6 +47,7 @@ def audit(
     model_args: tuple[str, ...],
     model_cost_config: str | None,
     max_connections: int | None,
+    timeout: int | None,
     limit: int | None,
     dry_run: bool,
 ) -> None:
@@ -57,7 +67,8 @@ def audit(
     if "://" in out or Path(out).is_file():
         raise InputError(f"--out takes a local folder, not {out}")
     folder = Path(out).expanduser()
-    grader = None if model is None else _grader(model, model_base_url, model_args, model_cost_config, at_once)
+    config = {"max_connections": at_once, "attempt_timeout": timeout, "timeout": timeout and 3 * timeout}
+    grader = None if model is None else _grader(model, model_base_url, model_args, model_cost_config, config)
     files = find_files([path.expanduser() for path in paths], leaving_out=folder)
     with _progress() as progress:
         found = gather(progress.track(files, description="Reading"), for_grader=grader is not None)
@@ -76,12 +87,14 @@ def audit(
         sys.exit(TOO_LITTLE_DATA)
 
 
-def _grader(name: str, base_url: str | None, args: tuple[str, ...], prices: str | None, at_once: int) -> "Grader":
+def _grader(
+    name: str, base_url: str | None, args: tuple[str, ...], prices: str | None, config: dict[str, int | None]
+) -> "Grader":
     from followthrough.cli.grader import open_grader
     from followthrough.evals.run.models import set_prices
     from followthrough.graders.audit.grader import Grader
 
-    choice, model = open_grader(name, base_url, args, {"max_connections": at_once}, "grader")
+    choice, model = open_grader(name, base_url, args, config, "grader")
     if prices:
         set_prices(prices)
     return Grader(model, choice.identity)
