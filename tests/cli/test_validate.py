@@ -47,7 +47,7 @@ def test_nothing_to_check_is_bad_input(tmp_path):
 
 
 def test_the_schema_is_printed():
-    assert "script" in json.loads(command("validate", "--schema").stdout)["required"]
+    assert "script" in json.loads(command("validate", "--schema").stdout)["else"]["required"]
 
 
 def test_a_new_scenario_is_valid_and_named_after_its_file(tmp_path):
