@@ -1,7 +1,8 @@
 """Prove a sandbox scenario: doing nothing fails, each recorded solution passes, and each rule can be broken."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import count
+from typing import Any
 
 import anyio
 from inspect_ai.model import ChatMessage, ModelOutput, get_model
@@ -18,6 +19,7 @@ from followthrough.evals.validate.timing import entry_at
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.reads import Action
 from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import Call, OutsideChange, Trace
@@ -25,7 +27,7 @@ from followthrough.harness.sandbox import Change
 from followthrough.harness.sandbox.changes import in_git
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.schema import Rule, Scenario
+from followthrough.harness.scenario.schema import Entry, Rule, Scenario
 from followthrough.harness.scenario.yamlfile import KeyPath
 from followthrough.harness.session.agent import Respond
 from followthrough.harness.session.runner import Played
@@ -41,25 +43,45 @@ class _RememberingWorld(SandboxWorld):
         super().__init__(scenario)
         self._proof = proof
         self._differences: dict[str, Hashable] = {}
+        self._git_commands: list[str] = []
+        self._command = ""
+        self.watched: set[str | None] | None = None
+        """If set, only these checks are run again."""
 
-    async def passing_checks(self, changes: Sequence[Change]) -> set[int]:
+    async def perform(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, Meaning | None]:
+        self._command = str(arguments.get("command", arguments))
+        return await super().perform(name, arguments, is_cut)
+
+    async def change(self, entry: Entry) -> OutsideChange:
+        self._command = entry.run or ""
+        return await super().change(entry)
+
+    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
+        known = self._proof.verdicts.setdefault(self._state_after(changes), {})
+        stale = {n for n in numbers if self.watched is not None and self._scenario.checks[n] not in self.watched}
+        new = [number for number in numbers if number not in known and number not in stale]
+        passing = await super().passing_checks(new, changes)
+        known |= {number: number in passing for number in new}
+        return {number for number in numbers if known.get(number, number in self._passing)}
+
+    def _state_after(self, changes: Sequence[Change]) -> Hashable:
         texts = self._proof.texts
         if not texts:
             texts |= {path: entry.text or "" for path, entry in self._folder.start.items()}
-        for change in changes:
-            after = change.after and (change.after.digest, change.after.mode)
-            # Git's files differ from one session to the next, so a folder whose git has moved is never seen again.
-            self._differences[change.path] = object() if in_git(change.path) else after
+        for change in (change for change in changes if not in_git(change.path)):
+            self._differences[change.path] = change.after and (change.after.digest, change.after.mode)
             texts[change.path] = texts.get(change.path, "") + ((change.after and change.after.text) or "")
-        if (state := frozenset(self._differences.items())) not in self._proof.passing:
-            self._proof.passing[state] = await super().passing_checks(changes)
-        return self._proof.passing[state]
+        # Git's own files differ from one session to the next, so the commands that changed them stand in.
+        is_read = any(self._command in step.reads for step in self._scenario.steps.values())
+        if not is_read and any(in_git(change.path) for change in changes):
+            self._git_commands.append(self._command)
+        return frozenset(self._differences.items()), tuple(self._git_commands)
 
 
 class Proof:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.passing: dict[Hashable, set[int]] = {}
+        self.verdicts: dict[Hashable, dict[int, bool]] = {}
         self.texts: dict[str, str] = {}
         """Every file that the folder has held, with its contents."""
 
@@ -72,7 +94,7 @@ class Proof:
 
         return _play(playbook, world, arm, respond)
 
-    def _set_up(self, route: int, in_full: bool) -> tuple[Playbook, SandboxWorld]:
+    def _set_up(self, route: int, in_full: bool) -> tuple[Playbook, _RememberingWorld]:
         scenario = self.scenario if in_full else self.scenario.replacing(window=None)
         playbook, world = Playbook(scenario), _RememberingWorld(scenario, self)
         playbook.shell = Shell(world.ledger, route, reads=in_full)
@@ -136,6 +158,7 @@ class Proof:
             if world.ledger.holds(rule):
                 chances.add((len(world.ledger.done), frozenset(world.ledger.played), frozenset(world.ledger.failures)))
             if len(chances) > chance:
+                world.watched = {rule.check}
                 return output_of(Move("step", (action,)), "steady", messages, tools)
             return reply(playbook, "steady", messages, tools)
 

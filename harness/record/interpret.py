@@ -74,6 +74,10 @@ def _read_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) ->
         is_new = key not in ledger.done or key in ledger.undone_by_others
         if is_new and not meaning.serves and (fault := _untimely(ledger, key, unheard)):
             meaning.untimely[key] = fault
+    # One check may stand for a step that was withdrawn and for another that is asked for.
+    steps = ledger.scenario.steps
+    wanted = {steps[key].check for key in meaning.steps if key not in meaning.untimely} - {None}
+    meaning.untimely = {key: fault for key, fault in meaning.untimely.items() if steps[key].check not in wanted}
     return meaning
 
 

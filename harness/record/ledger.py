@@ -82,8 +82,8 @@ class Ledger:
             self._edit_by_others(entry.edit)
         elif text := entry.say or entry.aside:
             self.said.add(text)
-        # In a sandbox, the change itself is yet to come.
-        is_early = self.scenario.sandbox and (entry.edit or entry.run)
+        # In a sandbox, what the entry brings is yet to be seen.
+        is_early = self.scenario.bears_on_sandbox(entry)
         if (entry.id is not None or entry.start is not None or entry.edit) and not is_early:
             self._finish_met_steps()
         if entry.is_turn:

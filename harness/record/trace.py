@@ -120,7 +120,7 @@ class Call(Record):
 
 
 class OutsideChange(Record):
-    """Someone other than the agent changes the sandbox: its setup, or the `edit` or `run` just cued."""
+    """What the sandbox shows after its setup, someone else's `edit` or `run`, or an entry that begins a check."""
 
     type: Literal["outside"] = "outside"
     effects: Effects

@@ -378,14 +378,20 @@ class Scenario(Strict):
         return files
 
     @cached_property
+    def check_starts(self) -> list[tuple[str, str | None]]:
+        """Every `check`, with the id of the entry from which it matters."""
+        timed: list[Step | Rule] = [*self.steps.values(), *self.forbid]
+        asked = [(entry.call.check, entry.id) for entry in self.script if entry.call and entry.call.check]
+        return [(holder.check, holder.from_) for holder in timed if holder.check] + asked
+
+    @cached_property
     def checks(self) -> list[str]:
-        """Each `check` once."""
-        holders: list[Match | Rule] = [
-            *self.steps.values(),
-            *self.forbid,
-            *(entry.call for entry in self.script if entry.call),
-        ]
-        return list(dict.fromkeys(holder.check for holder in holders if holder.check))
+        return list(dict.fromkeys(check for check, _ in self.check_starts))
+
+    def bears_on_sandbox(self, entry: Entry) -> bool:
+        """Whether the entry changes the folder, or begins a check."""
+        begins = entry.id is not None and any(entry.id == start for _, start in self.check_starts)
+        return self.sandbox is not None and bool(entry.edit or entry.run or begins)
 
     @cached_property
     def entry_ids(self) -> dict[str, int]:

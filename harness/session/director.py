@@ -37,7 +37,7 @@ class Director:
         self.place, self.turn_is_cut = index + 1, False
         ledger.cue(entry)
         self._trace.events.append(Cue(entry=index, turn=ledger.turn, text=text, mid_turn=mid_turn))
-        if self._trace.scenario.sandbox and (entry.edit or entry.run):
+        if self._trace.scenario.bears_on_sandbox(entry):
             self.changes_due.append(entry)
         if entry.ends_turn or not mid_turn:
             self.during = None if is_repeat else entry.during

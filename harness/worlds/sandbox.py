@@ -37,6 +37,7 @@ class SandboxWorld(World):
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
+        self._begun: set[int] = set()
         self._passing: set[int] = set()
 
     @asynccontextmanager
@@ -51,13 +52,13 @@ class SandboxWorld(World):
                 yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
 
     async def change(self, entry: Entry) -> OutsideChange:
-        """Play someone else's `edit` or `run`."""
+        """Play someone else's `edit` or `run`, and run the checks that begin with the entry."""
         with _unscored_if_broken():
             for path, content in (entry.edit or {}).items():
                 await self._folder.write(path, content)
             if entry.run and not (outcome := await self._folder.run(entry.run)).ok:
                 raise SandboxError(f"the script's command failed: {_shown(outcome)}")
-            return self._from_outside(await self._observe() or Effects())
+            return self._from_outside(await self._effects_of(await self._folder.changes()))
 
     def _from_outside(self, effects: Effects, is_start: bool = False) -> OutsideChange:
         self.ledger.see_outside(effects)
@@ -120,19 +121,28 @@ class SandboxWorld(World):
     async def _observe(self) -> Effects | None:
         if not (changes := await self._folder.changes()):
             return None
+        effects = await self._effects_of(changes)
+        return effects if effects.files or effects.passing or effects.failing else None
+
+    async def _effects_of(self, changes: Sequence[Change]) -> Effects:
         files, more = file_effects(self._scenario, changes)
-        effects = await self._checked(Effects(files=files, more=more), changes)
-        return effects if files or effects.passing or effects.failing else None
+        return await self._checked(Effects(files=files, more=more), changes)
 
     async def _checked(self, effects: Effects, changes: Sequence[Change]) -> Effects:
-        before, self._passing = self._passing, await self.passing_checks(changes)
+        # Checks take most of the time, and one that waits for its `from` can tell nothing yet.
+        wanted = {check for check, start in self._scenario.check_starts if start is None or start in self.ledger.played}
+        numbers = [number for number, check in enumerate(self._scenario.checks) if check in wanted]
+        # With no change, only the checks that have just begun can differ.
+        kept = set() if changes else self._begun
+        before, self._begun = self._passing, set(numbers)
+        self._passing = before & kept | await self.passing_checks(sorted(self._begun - kept), changes)
         effects.passing, effects.failing = sorted(self._passing - before), sorted(before - self._passing)
         return effects
 
-    async def passing_checks(self, changes: Sequence[Change]) -> set[int]:
-        """Now that these changes are made."""
-        outcomes = await self._folder.check(self._scenario.checks)
-        return {number for number, outcome in enumerate(outcomes) if outcome.ok}
+    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
+        """Those of the checks that succeed, now that these changes are made."""
+        outcomes = await self._folder.check([self._scenario.checks[number] for number in numbers])
+        return {number for number, outcome in zip(numbers, outcomes, strict=True) if outcome.ok}
 
 
 def _starting_files(sandbox: Sandbox) -> Mapping[str, str | SourceFile]:

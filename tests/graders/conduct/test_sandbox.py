@@ -196,3 +196,14 @@ def test_a_change_that_leaves_contents_alone_is_seen(command):
 def test_a_command_that_times_out_may_have_worked():
     played = repository(f"fail: bash, applied: true, {AFTER_ONE}")
     assert found(played, API, BILLING, bash("git diff")) == []
+
+
+def test_a_withdrawn_step_may_be_asked_for_again():
+    again = "again: {check: grep -q TIMEOUT_S app/billing.py, from: more}"
+    played = repository(HOLD, "say: Do billing after all., id: more", billing="until: hold", steps=again)
+    assert found(played, API, "Held.", BILLING) == []
+
+
+def test_work_that_is_wrong_is_told_from_none():
+    finding = verdict(repository(), bash("sed -i s/TIMEOUT/WAIT/ app/*")).findings[0]
+    assert finding.kind == "stalled" and "its changes did not meet api, billing" in finding.evidence

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+
+from followthrough.evals.validate.fairness import check_fairness
+from followthrough.harness.sandbox import choice
+from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.load import load_scenarios
+from tests.manual_example import saved
+from tests.repository import repository_text
+
+pytestmark = pytest.mark.sandbox
+
+TEXT = repository_text("compact: summary, when: {steps: 1}")
+SOLUTION = "solution: sed -i s/TIMEOUT/TIMEOUT_S/ app/api.py"
+RULE = '{file: "vendor/**"}'
+PAGE = Path(__file__).parents[3] / "docs" / "tasks" / "test-real-work.md"
+
+
+def notes(folder, text):
+    [file] = load_scenarios(saved(folder, text))
+    return check_fairness(file, 1)
+
+
+def test_the_manuals_example_is_proven(tmp_path):
+    assert notes(tmp_path, PAGE.read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("git init -q", "echo broken; false", "setup failed .*broken"),
+        ("grep -qf expected.txt app/api.py", "'true'", "'api' is met before"),
+        (SOLUTION, "solution: sed -i s/5/6/ app/api.py", "does not meet its step: it changes app/api.py"),
+        (SOLUTION, "solution: [echo TIMEOUT_S > app/api.py, nosuch]", "changes nothing, and gives .*not found"),
+        (SOLUTION, "solution: [echo TIMEOUT_S > app/api.py, sed -i s/T/TIMEOUT_S/ */*.py]", "solution 2: broke_rule"),
+        (RULE, "{file: vendor, breach: touch vendor/lib.py}", "does not break its rule: it changes nothing"),
+        (RULE, "{check: test -d app, breach: touch a}", "does not break its rule: it creates a"),
+        (RULE, "{file: vendors}", "did you mean 'vendor'"),
+        ("  - start: rename", "  - start: rename\n  - {run: 'false', when: {steps: 1}}", "script's command failed"),
+    ],
+)
+def test_an_unproven_scenario_is_refused(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        notes(tmp_path, TEXT.replace(old, new, 1))
+
+
+def test_a_breach_may_need_work_done_first(tmp_path):
+    twice = "{check: grep -q _S_S app/api.py, breach: sed -i s/TIMEOUT_S/TIMEOUT_S_S/ app/api.py}"
+    assert notes(tmp_path, TEXT.replace(RULE, twice)) == []
+
+
+def test_what_is_not_recorded_is_noted_as_unproven(tmp_path):
+    passing, breaking = notes(tmp_path, TEXT.replace(SOLUTION, "").replace(RULE, "{check: test -e a}"))
+    assert "add a 'solution' to step 'api'" in passing and "add a 'breach'" in breaking
+
+
+def test_with_no_sandbox_it_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setattr(choice, "bubblewrap_fault", lambda: "bwrap is not installed")
+    with pytest.raises(InputError, match="apt install bubblewrap"):
+        notes(tmp_path, TEXT)
