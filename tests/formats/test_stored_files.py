@@ -48,6 +48,18 @@ def test_a_log_is_reported(folder, tmp_path):
     assert "redone" in (tmp_path / "sessions.csv").read_text(encoding="utf-8")
 
 
+def test_a_sandbox_log_is_regraded_and_reported_with_no_sandbox(tmp_path):
+    folder = HERE / "v2-sandbox"
+    sample = read_eval_log(folder / "log.eval").samples[0]
+    trace = read_trace(sample.store[STORE_KEY])
+    assert trace.scenario.digest == load_scenarios(folder / "scenario.yaml")[0].first.digest
+    [finding] = grade_conduct(trace).findings
+    assert finding.event == sample.scores["followthrough"].metadata["findings"][0]["event"]
+    assert finding.kind == "broke_rule" and "changes vendor/lib.py" in finding.evidence
+    write_report(folder / "log.eval", tmp_path)
+    assert "broke_rule" in (tmp_path / "sessions.csv").read_text(encoding="utf-8")
+
+
 def test_a_newer_trace_is_refused_by_name():
     with pytest.raises(InputError, match="upgrade followthrough"):
         read_trace({"format": FORMAT + 1})
