@@ -50,7 +50,9 @@ def _is_nudge(item: Json) -> bool:
 
 
 def _is_notice(item: Json) -> bool:
-    return _is_context(item, _OPERATOR_NOTICE) or _is_context(item, _BUDGET_NOTICE)
+    """News that the operator, the budget or the model has changed the goal."""
+    is_own_change = item.get("type") == "function_call" and item.get("name") == "update_goal"
+    return is_own_change or _is_context(item, _OPERATOR_NOTICE) or _is_context(item, _BUDGET_NOTICE)
 
 
 def _is_context(item: Json, opening: str) -> bool:

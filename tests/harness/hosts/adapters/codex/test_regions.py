@@ -21,11 +21,12 @@ def test_what_codex_adds_is_the_envelope_of_its_turn_and_history_after():
     assert labels(regions, *items)[2:4] == [("history", True), ("history", True)]
 
 
-def test_what_a_compaction_keeps_is_the_snapshot_until_the_operator_changes_the_goal():
+def test_what_a_compaction_keeps_is_the_snapshot_until_the_goal_changes():
     regions = Regions()
     regions.compacting([user("Go"), OBJECTIVE])
     assert labels(regions, user("Go"), OBJECTIVE)[1:] == [("history", False), ("snapshot", True)]
     assert labels(regions, OBJECTIVE, user("User cleared the goal.", "user_goal"))[1] == ("history", True)
+    assert labels(regions, OBJECTIVE, {"type": "function_call", "name": "update_goal"})[1] == ("history", True)
 
 
 def test_the_notice_of_a_spent_budget_does_not_present_the_goal_that_it_quotes():
