@@ -13,10 +13,9 @@ import sys
 from contextlib import suppress
 
 from benchmarks import planted_hosts
-from followthrough.evals.explore.players import players
+from followthrough.evals.explore.players import Target, players
 from followthrough.evals.explore.script import scenario_of
 from followthrough.evals.explore.search import Search
-from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.nudges import resolve_nudge
 
 SOUND = {"examples.notebook_host:NotebookHost": "none", "builtin": "line+snapshot+continuation"}
@@ -33,9 +32,9 @@ class Found(Exception):
 
 
 def searched(host: str, nudge_spec: str, seed: int, sessions: int, stops_at_first: bool = False) -> Search:
-    nudge, found_in = resolve_nudge(nudge_spec), []
-    with players(host, nudge, workers=1) as playing:
-        search = Search(playing, resolve_host(host).factory(nudge).supports)
+    target, found_in = Target(host, resolve_nudge(nudge_spec)), []
+    with players(target, workers=1) as playing:
+        search = Search(playing, target.supports())
 
         def note_find() -> None:
             if search.faults:

@@ -29,7 +29,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option("--host", required=True, help="`builtin`, NAME@VERSION, NAME@PATH or module:factory.")
+@click.option("--host", required=True, help="Any host that `run` takes.")
+@click.option("--host-env", metavar="NAME[=VALUE]", multiple=True, help="A variable for the agent. Repeat.")
 @click.option("--out", required=True, type=_FOLDER, help="Folder for each fault's scenario and bug report.")
 @click.option("--nudge", default="none", show_default=True, help="Names joined by `+`, or a nudge file.")
 @click.option("--sessions", type=click.IntRange(min=1), help=f"Sessions to generate.  [default: {_DEFAULT_SESSIONS}]")
@@ -39,6 +40,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Processes that play.")
 def explore(
     host: str,
+    host_env: tuple[str, ...],
     out: Path,
     nudge: str,
     sessions: int | None,
@@ -57,15 +59,17 @@ def explore(
     nudges = resolve_nudge(nudge)
     # Inspect takes seconds to import, which a typo should not wait for.
     from followthrough.evals.explore.files import Folder
-    from followthrough.evals.explore.players import WorkerDied, players
+    from followthrough.evals.explore.players import Target, WorkerDied, players
     from followthrough.evals.explore.search import Search
-    from followthrough.harness.hosts.registry import resolve_host
+    from followthrough.harness.hosts.registry import is_agent
 
-    build = resolve_host(host)
-    supports = build.factory(nudges).supports
-    folder = Folder(out.expanduser(), build.label + (f", with the nudge {nudges.label}" if nudges.kinds else ""))
+    if host_env and not is_agent(host):
+        raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
+    target = Target(host, nudges, host_env)
+    supports = target.supports()
+    folder = Folder(out.expanduser(), host + (f", with the nudge {nudges.label}" if nudges.kinds else ""))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
-    with players(host, nudges, workers) as playing:
+    with players(target, workers) as playing:
         search, lost = Search(playing, supports), None
         try:
             with _progress(search, folder, most) as search.on_change:

@@ -10,6 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Protocol
 
@@ -22,11 +23,27 @@ from followthrough.evals.reference.agent import reply
 from followthrough.evals.reference.play import play
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.hosts.registry import HostBuild, resolve_host
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
 
 AGENT = "steady"
+
+
+@dataclass(frozen=True)
+class Target:
+    """The host to search, in a form that a worker can be sent."""
+
+    host: str
+    nudge: Nudge
+    host_env: tuple[str, ...] = ()
+
+    def build(self) -> HostBuild:
+        return resolve_host(self.host, self.host_env)
+
+    def supports(self) -> frozenset[str]:
+        """Raises `InputError` if no host can be made."""
+        return self.build().factory(self.nudge).supports
 
 
 class Player(Protocol):
@@ -54,15 +71,15 @@ class Players:
 
 
 @contextmanager
-def players(host: str, nudge: Nudge, workers: int) -> Iterator[Players]:
-    make: Callable[[str, Nudge], _Here | _Worker] = _Here if workers == 1 else _Worker
+def players(target: Target, workers: int) -> Iterator[Players]:
+    make: Callable[[Target], _Here | _Worker] = _Here if workers == 1 else _Worker
     with ExitStack() as stack:
-        yield Players([stack.enter_context(closing(make(host, nudge))) for _ in range(workers)])
+        yield Players([stack.enter_context(closing(make(target))) for _ in range(workers)])
 
 
 class _Here:
-    def __init__(self, host: str, nudge: Nudge) -> None:
-        self._factory, self._nudge = resolve_host(host).factory, nudge
+    def __init__(self, target: Target) -> None:
+        self._factory, self._nudge = target.build().factory, target.nudge
         self._model = get_model(f"reference/{AGENT}")
         # One loop for all sessions, since a host may pass a running process from one to the next.
         self._loop = asyncio.Runner()
@@ -91,10 +108,10 @@ class WorkerDied(Exception):
 
 
 class _Worker:
-    def __init__(self, host: str, nudge: Nudge) -> None:
+    def __init__(self, target: Target) -> None:
         context = multiprocessing.get_context("spawn")
         self._line, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(host, nudge, theirs))
+        self._process = context.Process(target=_serve, args=(target, theirs))
         self._process.start()
         theirs.close()
 
@@ -117,7 +134,7 @@ class _Worker:
         self._process.join()
 
 
-def _serve(host: str, nudge: Nudge, line: Connection) -> None:
+def _serve(target: Target, line: Connection) -> None:
     if sys.platform != "win32":
         # Ctrl-C must arrive once, by way of the parent: a second one would leave the host's processes running.
         os.setpgrp()
@@ -130,7 +147,7 @@ def _serve(host: str, nudge: Nudge, line: Connection) -> None:
                 scenarios.put(line.recv())
         os.kill(os.getpid(), signal.SIGINT)
 
-    with suppress(KeyboardInterrupt, ConnectionError), closing(_Here(host, nudge)) as player:
+    with suppress(KeyboardInterrupt, ConnectionError), closing(_Here(target)) as player:
         threading.Thread(target=listen, daemon=True).start()
         while True:
             player.begin(scenarios.get())

@@ -119,7 +119,14 @@ def test_the_search_ends_when_its_time_is_up(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [("--minutes", "nan"), ("--known", "nowhere"), ("--nudge", "snapshot"), ("--host", "codex@0")]
+    "options",
+    [
+        ("--minutes", "nan"),
+        ("--known", "nowhere"),
+        ("--nudge", "snapshot"),
+        ("--host", "codex@0"),
+        ("--host-env", "A=b"),
+    ],
 )
 def test_bad_input_is_refused_before_anything_is_written(options, tmp_path):
     assert explore("Quick", tmp_path / "out", *options).exit_code == 2
