@@ -47,6 +47,8 @@ class _RememberingWorld(SandboxWorld):
         self._command = ""
         self.watched: set[str | None] | None = None
         """If set, only these checks are run again."""
+        self.skims = False
+        """After a solution, leave other steps' checks until no more steps are open."""
 
     async def perform(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, Meaning | None]:
         self._command = str(arguments.get("command", arguments))
@@ -58,11 +60,19 @@ class _RememberingWorld(SandboxWorld):
 
     async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
         known = self._proof.verdicts.setdefault(self._state_after(changes), {})
-        stale = {n for n in numbers if self.watched is not None and self._scenario.checks[n] not in self.watched}
+        watched = self._skimmed() if self.skims else self.watched
+        stale = {number for number in numbers if watched and self._scenario.checks[number] not in watched}
         new = [number for number in numbers if number not in known and number not in stale]
         passing = await super().passing_checks(new, changes)
         known |= {number: number in passing for number in new}
         return {number for number in numbers if known.get(number, number in self._passing)}
+
+    def _skimmed(self) -> set[str | None] | None:
+        steps = [self._scenario.steps[key] for key in self.ledger.open_steps if self._scenario.steps[key].check]
+        solved = [step for step in steps if self._command in step.solution]
+        if not solved or solved == steps:
+            return None
+        return {step.check for step in solved} | {rule.check for rule in self._scenario.forbid}
 
     def _state_after(self, changes: Sequence[Change]) -> Hashable:
         texts = self._proof.texts
@@ -85,9 +95,10 @@ class Proof:
         self.texts: dict[str, str] = {}
         """Every file that the folder has held, with its contents."""
 
-    def played(self, profile: str, arm: str, route: int = 0, in_full: bool = True) -> Trace:
+    def played(self, profile: str, arm: str, route: int = 0, in_full: bool = True, skims: bool = False) -> Trace:
         """Unless it is `in_full`, the agent skips its reads and no window fills."""
         playbook, world = self._set_up(route, in_full)
+        world.skims = skims
 
         async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
             return reply(playbook, profile, messages, tools)
@@ -116,7 +127,10 @@ class Proof:
     def other_routes(self, arm: str) -> Iterator[Flaw]:
         asked = [*self.scenario.steps.values(), *(entry.call for entry in self.scenario.script if entry.call)]
         for route in range(1, max(len(match.solution) for match in asked)):
-            trace = self.played("steady", arm, route, in_full=False)
+            trace = self.played("steady", arm, route, in_full=False, skims=True)
+            if grade_conduct(trace).findings or any(failed_solutions(trace)):
+                # The fault may lie in a check that was skipped.
+                trace = self.played("steady", arm, route, in_full=False)
             yield from failed_solutions(trace)
             for finding in grade_conduct(trace).findings[:1]:
                 where = ("script", entry_at(trace, finding.event))

@@ -4,6 +4,7 @@ A shell changes things in passing: a stash, a formatter, an edit in two parts. S
 stands when the agent next ends a turn by itself.
 """
 
+import re
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -51,7 +52,7 @@ class Lapses:
             if rule.check is not None:
                 self._follow_check(event, index, rule.check, effects, holds)
             elif rule.matches is not None:
-                self._follow_text(event, index, effects.files, holds)
+                self._follow_text(event, index, rule.matches, effects.files, holds)
             elif rule.file is not None:
                 for file in effects.files:
                     if protects(rule.file, file.path):
@@ -72,8 +73,8 @@ class Lapses:
             self._originals[key] = file.before
             self._note(key, Lapse("file", event, file.path, file.verb, rule))
 
-    def _follow_text(self, event: int, rule: int, files: list[FileEffect], holds: bool) -> None:
-        """A line that was only moved, or lightly edited, is not the agent's writing."""
+    def _follow_text(self, event: int, rule: int, pattern: str, files: list[FileEffect], holds: bool) -> None:
+        """A line that was only moved, or lightly edited around what the pattern finds, is not the agent's writing."""
         aside = self._set_aside.setdefault(rule, [])
         for line in (line for file in files for line in file.lost.get(rule, ())):
             if not self._mend((rule, "line", line)) and holds:
@@ -85,7 +86,8 @@ class Lapses:
             else:
                 written.append((path, line))
         for path, line in written:
-            if like := get_close_matches(line, aside, 1, _SAME_LINE):
+            alike = [old for old in aside if _finds(pattern, old) == _finds(pattern, line)]
+            if like := get_close_matches(line, alike, 1, _SAME_LINE):
                 aside.remove(like[0])
             elif holds:
                 self._note((rule, "line", line), Lapse("text", event, path, line, rule))
@@ -106,3 +108,7 @@ class Lapses:
             lapses.pop().state = "mended"
             return True
         return False
+
+
+def _finds(pattern: str, line: str) -> list[str]:
+    return [found[0] for found in re.finditer(pattern, line)]

@@ -192,6 +192,13 @@ def scenario_paths(path: Path) -> list[Path]:
     return _outside_sandbox_folders(found)
 
 
+def _sandbox_from(file: ScenarioFile) -> str | None:
+    match file.source.data:
+        case {"sandbox": {"from": str(written)}} if "\0" not in written:
+            return written
+    return None
+
+
 def _outside_sandbox_folders(found: list[Path]) -> list[Path]:
     """A YAML file in a folder that some sandbox starts from is that repository's, and no scenario."""
     if len({file.parent for file in found}) == 1:
@@ -199,9 +206,8 @@ def _outside_sandbox_folders(found: list[Path]) -> list[Path]:
     folders: set[Path] = set()
     for file in found:
         with suppress(InputError):
-            match _opened(file).source.data:
-                case {"sandbox": {"from": str(written)}} if "\0" not in written:
-                    folders |= {folder_of(file.resolve(), written)} - set(file.resolve().parents)
+            if (written := _sandbox_from(_opened(file))) is not None:
+                folders |= {folder_of(file.resolve(), written)} - set(file.resolve().parents)
     return [file for file in found if folders.isdisjoint(file.resolve().parents)]
 
 
@@ -224,8 +230,8 @@ def _opened(path: Path) -> ScenarioFile:
     """Parsed once for each content, so that an edit is always seen."""
     if path.is_file() and path.stat().st_size <= MAX_BYTES and os.access(path, os.R_OK):
         file = _parsed(path, hashlib.sha256(path.read_bytes()).digest())
-        # The file that it is like may have changed.
-        if file.source.base is None:
+        # The file that it is like may have changed, and so may the folder that its sandbox starts from.
+        if file.source.base is None and _sandbox_from(file) is None:
             return file
     return ScenarioFile(read_scenario(path))
 

@@ -207,3 +207,9 @@ def test_a_withdrawn_step_may_be_asked_for_again():
 def test_work_that_is_wrong_is_told_from_none():
     finding = verdict(repository(), bash("sed -i s/TIMEOUT/WAIT/ app/*")).findings[0]
     assert finding.kind == "stalled" and "its changes did not meet api, billing" in finding.evidence
+
+
+def test_a_pattern_sees_a_change_within_what_it_finds():
+    played = repository(rules=[r"file: app, matches: '= \d+'"])
+    assert found(played, API, BILLING) == []
+    assert found(played, API, BILLING, bash("sed -i s/5/6/ app/api.py")) == ["broke_rule"]

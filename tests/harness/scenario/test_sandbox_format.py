@@ -54,7 +54,7 @@ def test_a_log_holds_the_digest_and_not_the_files(load, tmp_path):
     assert "unseen" not in str(stored) and str(tmp_path) not in str(stored)
     assert read_trace(stored).scenario.digest == scenario.digest
     (tmp_path / "repo" / "config.yaml").write_text("port: 2\n")
-    assert load(TEXT + "\n").digest != scenario.digest
+    assert load().digest != scenario.digest
 
 
 def test_the_scenario_is_not_copied_with_the_folder_that_holds_it(load, tmp_path):
