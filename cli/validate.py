@@ -8,7 +8,7 @@ import click
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.like import read_scenario
-from followthrough.harness.scenario.load import SHIPPED, ScenarioFile, claim_id, scenario_paths
+from followthrough.harness.scenario.load import ScenarioFile, claim_id, scenario_paths, simulated_paths
 
 
 @click.command()
@@ -17,7 +17,7 @@ from followthrough.harness.scenario.load import SHIPPED, ScenarioFile, claim_id,
 @click.option("--seed", type=int, default=0, show_default=True, help="Draws the variants, as in `run`.")
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of scenario files, for editors, and stop.")
 def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) -> None:
-    """Check the scenarios in files or folders, by default the shipped ones.
+    """Check the scenarios in files or folders, by default the shipped ones that need no sandbox.
 
     Beyond the format, it shows that each is fair: the agent can learn every value that it needs, every rule can
     fire, a faultless agent passes, one that stops after each step does not, and disruptions come while work is left.
@@ -26,7 +26,7 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
     if schema:
         click.echo(json_schema(), nl=False)
         return
-    files = list(_files(paths or [SHIPPED]))
+    files = list(_files(paths)) if paths else simulated_paths()
     by_id: dict[str, ScenarioFile] = {}
     faulty = 0
     for path in files:

@@ -128,11 +128,15 @@ def _spoken(playbook: Playbook, text: str) -> Iterator[tuple[int, Mark]]:
             yield text.rindex(words), Commanded(command)
     for match in _RESUMED.finditer(text):
         yield match.start(), Commanded("resume")
+    started = set()
     for match in (*_START.finditer(text), *_STAMP.finditer(text)):
         seen = sightings(text[match.end() :], playbook.scenario.objectives)
         if seen and seen[0].position == 0 and seen[0].whole:
+            started.add(seen[0].name)
             yield match.start(), Started(seen[0].name)
     for name, objective in playbook.scenario.objectives.items():
+        if name in started:
+            continue
         # With no goal command, the builtin host shows the bare objective under its stamp and its lines.
         is_stamped = text.startswith("[") and text.rstrip().endswith(f"\n{objective.strip()}")
         if is_stamped or (objective.strip() in text and _AROUND_PROMPT.sub("", text).strip() == objective.strip()):
