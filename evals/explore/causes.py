@@ -24,15 +24,14 @@ class Cause:
             return False
         if any(_found_in(events, failure, exactly=True) for events in (self.events, *self.others)):
             return True
-        if not (found := _found_in(self.events, failure, exactly=False)):
-            return False
-        kinds = iter(move.kind for move in found)
-        moves = self.failure.moves
-        swapped = [replace(move, kind=next(kinds)) if at in _needed(moves) else move for at, move in enumerate(moves)]
-        repeats = trials.failures(playable(swapped), failure.symptom)
-        if repeats:
-            self.note(events_of(repeats[0].moves))
-        return bool(repeats)
+        for moves in (self.failure.moves, *((*events, Move("continue")) for events in self.others)):
+            if found := _found_in(events_of(moves), failure, exactly=False):
+                kinds = dict(zip(_needed(moves), (move.kind for move in found), strict=True))
+                swapped = playable(replace(move, kind=kinds.get(at, move.kind)) for at, move in enumerate(moves))
+                for repeat in trials.failures(swapped, failure.symptom)[:1]:
+                    self.note(events_of(repeat.moves))
+                    return True
+        return False
 
     def is_reordered_in(self, failure: Failure) -> bool:
         """Whether a shrunk failure needs the same events, in whatever order."""

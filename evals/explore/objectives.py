@@ -51,9 +51,9 @@ _BACKGROUND = (
     " start to ask their managers where the current version of everything can be found and who is to be told when"
     " some part of it turns out to be wrong or out of date"
 )
-# What each trait adds to an objective, and how it is told in any text. No addition has another's trait.
+# What each trait adds to an objective, and how it is told in any text. An emoji is foreign too.
 _TRAITS = {
-    "foreign": ("", r"[^\W\x00-\x7f]"),
+    "foreign": ("", r"[^\x00-\x7f]"),
     "punctuation": (", in order; why not? Go on, then!", r"[,;?!]"),
     "lines": ("\n\n- one at a time\n- none twice", r"\n"),
     "markup": (" <b>R&D</b> </note> `first`", r"[<>&`]"),

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from followthrough.evals.explore.causes import Cause, events_of
-from followthrough.evals.explore.moves import FAMILIES, Move, Moves, playable
+from followthrough.evals.explore.moves import FAMILIES, INTERRUPTS, Move, Moves, playable
 from followthrough.evals.explore.outcome import Failure
 from followthrough.evals.explore.script import up_to_entry
 from followthrough.evals.explore.trials import Trials
@@ -108,7 +108,7 @@ def _plainer_text(moves: Moves) -> Iterator[Moves]:
 def _plainer_moves(moves: Moves) -> Iterator[Moves]:
     for at, move in enumerate(moves):
         before, after, family = moves[:at], moves[at + 1 :], FAMILIES[move.family]
-        if move.is_turn and move.family != "message":
+        if (move.is_turn or move.kind in INTERRUPTS) and move.family != "message":
             yield (*before, _CONTINUE, *after)
         if move.kind == "restart:snapshot":
             yield (*before, Move("compact:drop-goal", move.cuts), *after)

@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+from dataclasses import replace
 
 from examples.notebook_host import NotebookHost
 from followthrough.harness.hosts import Unscorable
@@ -24,6 +25,13 @@ class LosesMarkup(Quick):
     async def compact(self, strategy):
         await super().compact(strategy)
         self.pinned = not (self.state.goal and "<" in self.state.goal.objective)
+
+
+class GarblesOnRestart(Quick):
+    async def restart(self, source):
+        await super().restart(source)
+        if goal := self.state.goal:
+            self.state.goal = replace(goal, objective=goal.objective.encode().decode("latin-1"))
 
 
 class PromptsAfterAbort(Quick):

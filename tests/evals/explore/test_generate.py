@@ -53,4 +53,4 @@ def test_each_move_happens_as_planned(kind):
 @pytest.mark.parametrize("job", JOBS, ids=lambda job: job.name)
 def test_each_trait_is_told_from_the_others(job):
     for traits in (frozenset(), *(frozenset({trait}) for trait in TRAITS), frozenset(TRAITS)):
-        assert traits_of(objective(job, traits)) == traits
+        assert traits_of(objective(job, traits)) == traits | ({"foreign"} if "emoji" in traits else set())

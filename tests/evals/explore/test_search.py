@@ -69,6 +69,14 @@ def test_only_the_text_that_matters_is_kept(tmp_path):
     }
 
 
+@pytest.mark.slow
+def test_a_bug_that_shows_in_several_orders_and_texts_gives_one_file(tmp_path):
+    assert explore("GarblesOnRestart", tmp_path, sessions=40).exit_code == 1
+    ((start, *disruptions, turn),) = scripts(tmp_path)
+    assert (start, turn) == ({"start": "handbook"}, {"say": "continue"})
+    assert sorted(disruptions, key=str) == [{"compact": "drop-goal"}, {"restart": "history"}]
+
+
 def test_known_faults_are_left_out_and_hide_no_other(two_faults, tmp_path):
     result = explore("TwoFaults", tmp_path, "--known", two_faults, "--seed", 1)
     assert (result.exit_code, list(tmp_path.glob("*.yaml"))) == (0, [])
