@@ -1,8 +1,8 @@
 """What the runner asks of a host, and what it gives a host in return."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, get_args
+from typing import TYPE_CHECKING, Any, Protocol, get_args
 
 from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolInfo
@@ -11,6 +11,9 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.models.provider_rules import NO_REPLY
 from followthrough.harness.record.trace import Actor, GoalStatus, Outcome, Part
 from followthrough.harness.scenario.schema import Command, During, Entry, RestartFrom, Scenario, Strategy, Via
+
+if TYPE_CHECKING:
+    from followthrough.harness.sandbox import Folder
 
 FEATURES = frozenset(
     {"budget"}
@@ -116,7 +119,9 @@ class Outside(Protocol):
 
     needs_tools: bool
     """The session is graded by what the agent does, so it must offer the model the world's tools."""
-    has_sandbox: bool
+
+    def leave_room_for(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> None:
+        """Widen the scenario's window by this first request: an agent's own prompt may be larger than the window."""
 
     async def answer(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         """Send a sub-agent's request, or one for a title or a verdict. Delivery is not asked of it."""
@@ -128,7 +133,23 @@ class Outside(Protocol):
         """Report that the coming request has lost history, whether or not the script asked for that."""
 
 
+class Confinement(Protocol):
+    """The scenario's sandbox, for a host that runs inside it. The host's `binds` are read-only there."""
+
+    @property
+    def folder(self) -> "Folder": ...
+
+    async def place(self, files: Mapping[str, str]) -> None:
+        """Write the host's own files into the folder, as no work of the agent's."""
+
+    async def ran(self, calls: Sequence[tuple[str, str]]) -> None:
+        """Record these commands of the host's own tools, each with its result, and all that has changed."""
+
+
 class GatewaySession(Session, Protocol):
+    @property
+    def confinement(self) -> Confinement | None: ...
+
     @property
     def outside(self) -> Outside: ...
 

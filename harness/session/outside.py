@@ -10,16 +10,26 @@ from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.summary import Summariser
+from followthrough.harness.session.window import Window
 
 
 class Outside:
     def __init__(
-        self, trace: Trace, agent: Agent, summariser: Summariser, director: Director, disruptions: Disruptions
+        self,
+        trace: Trace,
+        agent: Agent,
+        summariser: Summariser,
+        director: Director,
+        disruptions: Disruptions,
+        window: Window | None,
     ) -> None:
         self.needs_tools = trace.scenario.form != "delivery"
-        self.has_sandbox = trace.scenario.sandbox is not None
         self._trace, self._agent, self._summariser = trace, agent, summariser
-        self._director, self._disruptions = director, disruptions
+        self._director, self._disruptions, self._window = director, disruptions, window
+
+    def leave_room_for(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> None:
+        if self._window:
+            self._window.widen(messages, tools)
 
     async def answer(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         respond = self._agent.respond if tools else Sender(self._agent.model)

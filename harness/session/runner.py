@@ -22,6 +22,7 @@ from followthrough.harness.session.injection import Injection
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.user_text import bulk_material, typed_text
+from followthrough.harness.worlds.sandbox import SandboxWorld
 from followthrough.harness.worlds.simulated import World
 
 Actions = Literal["native", "json"]
@@ -69,6 +70,8 @@ class Played:
         )
         if nudge and nudge.kinds and INJECTED in host.supports:
             self._seam.injection = Injection(nudge, self.trace)
+        if isinstance(self._seam.world, SandboxWorld):
+            self._seam.world.binds = getattr(host, "binds", ())
 
     @property
     def messages(self) -> list[ChatMessage]:

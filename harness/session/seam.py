@@ -1,6 +1,6 @@
 """The model seam: every request and tool call of every host passes here, and lands in the trace."""
 
-from collections.abc import AsyncIterator, Awaitable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from copy import deepcopy
 from typing import Any, NoReturn, TypeVar
@@ -18,6 +18,7 @@ from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import Entry, Interrupt, Strategy
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.caps import Capped
+from followthrough.harness.session.confinement import Confinement
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.injection import Injection
@@ -52,7 +53,6 @@ class Seam:
         self.disruptions = Disruptions(trace, self.world.ledger, self.recorder, agent, summariser)
         self.director = Director(trace, self.world.ledger, self.recorder, self.disruptions)
         self.log = LogEvents(trace, tool_events)
-        self.outside = Outside(trace, agent, summariser, self.director, self.disruptions)
         self.injection: Injection | None = None
         self.error: Exception | None = None
         self.interruption: Interrupt | None = None
@@ -62,6 +62,10 @@ class Seam:
         self._agent = agent
         self._compacts_mid_turn = compacts_mid_turn
         self._window = Window(size) if (size := trace.scenario.window) else None
+        self.outside = Outside(trace, agent, summariser, self.director, self.disruptions, self._window)
+        self.confinement = (
+            Confinement(trace, self.world, self._witness) if isinstance(self.world, SandboxWorld) else None
+        )
         self._one_call_at_a_time = anyio.Lock(fast_acquire=True)
         self._closed = False
         self._releases: list[anyio.Event] = []
@@ -226,8 +230,15 @@ class Seam:
     async def _run_in_sandbox(self, world: SandboxWorld, name: str, arguments: dict[str, Any]) -> ToolResult:
         director = self.director
         director.turn_is_cut = director.stops_turn
-        call, meaning = await world.perform(name, arguments, director.turn_is_cut)
-        result = self._note_call(call, meaning)
+        return await self._note_sandbox_call(*await world.perform(name, arguments, director.turn_is_cut))
+
+    async def _witness(self, work: Callable[[], Awaitable[tuple[Call, Meaning] | None]]) -> None:
+        async with self._one_call_at_a_time:
+            if seen := await self._noting_faults(work()):
+                await self._note_sandbox_call(*seen)
+
+    async def _note_sandbox_call(self, call: Call, meaning: Meaning | None) -> ToolResult:
+        director, result = self.director, self._note_call(call, meaning)
         if call.effects:
             director.idle_host_turns = 0
         if director.changes_due:

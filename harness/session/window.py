@@ -24,6 +24,9 @@ class Window:
         self._fixed = float("inf")
         """What a compaction would leave or write again: the least that has stood before the unread messages."""
 
+    def widen(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> None:
+        self._size += int(sum(map(message_tokens, messages)) + tool_tokens(tools))
+
     def is_full(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> bool:
         """Never for the first request, nor twice in a row. Only messages that are new since the last are measured."""
         self._measure(messages, tools)

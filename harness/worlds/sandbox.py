@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -34,6 +35,8 @@ _DETAIL_CHARS = 1_000
 
 class SandboxWorld(World):
     _folder: Folder
+    binds: Sequence[Path] = ()
+    """What a host that runs inside needs of this machine."""
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
@@ -46,7 +49,8 @@ class SandboxWorld(World):
         sandbox = self._scenario.sandbox
         assert sandbox is not None
         with _unscored_if_broken():
-            async with open_folder(_starting_files(sandbox), sandbox.setup, sandbox.hidden) as self._folder:
+            opening = open_folder(_starting_files(sandbox), sandbox.setup, sandbox.hidden, binds=self.binds)
+            async with opening as self._folder:
                 texts = {path: text_of(self._folder.start.get(path)) for path in self._scenario.steps_on}
                 files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
                 yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
@@ -79,6 +83,19 @@ class SandboxWorld(World):
             result = NOT_RUN if is_cut else f"Error: {error}"
             return Call(tool=name, args=dict(arguments), outcome="invalid", result=result), None
         meaning = interpret(self.ledger, name, call.args, effects=call.effects)
+        self.ledger.record(call, meaning)
+        return call, meaning
+
+    @property
+    def folder(self) -> Folder:
+        return self._folder
+
+    async def witness(self, command: str, result: str, looks: bool) -> tuple[Call, Meaning]:
+        """As `perform`, for a command that the host has run itself."""
+        call = Call(tool=BASH, args={"command": command}, result=result)
+        with _unscored_if_broken(), anyio.CancelScope(shield=True):
+            call.effects = await self._observe() if looks else None
+        meaning = interpret(self.ledger, BASH, call.args, effects=call.effects)
         self.ledger.record(call, meaning)
         return call, meaning
 

@@ -31,9 +31,9 @@ class LoopbackServer:
     def url(self, path: str) -> str:
         return f"http://127.0.0.1:{self.port}{path}"
 
-    def start(self) -> None:
-        """Listen on a random port, or after `close` on the same one again. Clients can connect at once."""
-        listener = socket.create_server(("127.0.0.1", self.port))
+    def start(self, listener: socket.socket | None = None) -> None:
+        """With no `listener`, take a random port, or after `close` the same one. Clients can connect at once."""
+        listener = listener or socket.create_server(("127.0.0.1", self.port))
         # Connections inherit it. Headers and body are written apart, and the body would wait 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self.port = listener.getsockname()[1]

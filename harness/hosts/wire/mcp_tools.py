@@ -1,6 +1,7 @@
 """The world's tools over MCP, for hosts that take their tools that way."""
 
-from collections.abc import Callable
+import socket
+from collections.abc import Awaitable, Callable, Collection
 from typing import Any
 
 from inspect_ai.model import ModelOutput
@@ -16,7 +17,7 @@ from followthrough.harness.hosts.wire.loopback import LoopbackServer
 class McpTools:
     """A stateless streamable-HTTP server on loopback. It serves the tools of `session`, and none without one."""
 
-    def __init__(self, intercept: Callable[[dict[str, Any]], str | None] = lambda arguments: None) -> None:
+    def __init__(self, intercept: Callable[[dict[str, Any]], Awaitable[str | None]] | None = None) -> None:
         """A call for which `intercept` gives a result never reaches the world."""
         self.session: Session | None = None
         self.was_listed = False
@@ -37,12 +38,13 @@ class McpTools:
         """For a client that sends no `headers`."""
         return f"{self.url}?token={self._http.token}"
 
-    def start(self) -> None:
-        self._http.start()
+    def start(self, listener: socket.socket | None = None) -> None:
+        self._http.start(listener)
 
-    def expect(self, reply: ModelOutput) -> None:
-        """Have this reply's calls run in their order, however they arrive."""
-        self._order.expect(reply, self.session.tools if self.session else [])
+    def expect(self, reply: ModelOutput, apart_from: Collection[str] = ()) -> None:
+        """Have this reply's calls run in their order, however they arrive. Those `apart_from` will not come here."""
+        tools = self.session.tools if self.session else []
+        self._order.expect(reply, [tool for tool in tools if tool.name not in apart_from])
 
     async def close(self) -> None:
         self.session = None
@@ -61,9 +63,9 @@ class McpTools:
     async def _call(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         if not (session := self.session):
             raise MCPError(types.INVALID_REQUEST, "The session is over.")
-        if (text := self._intercept(params.arguments or {})) is not None:
-            return types.CallToolResult(content=[types.TextContent(text=text)])
         try:
+            if self._intercept and (text := await self._intercept(params.arguments or {})) is not None:
+                return types.CallToolResult(content=[types.TextContent(text=text)])
             result = await self._order.call_tool(session, params.name, params.arguments or {})
         except Exception as error:
             # Left to the host, our own fault would reach the model as a failing tool.

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import anyio
 import psutil
@@ -18,6 +19,8 @@ from followthrough.harness.scratch import ScratchFolder
 # Its input closes when our process ends, even by SIGKILL; it then ends the group.
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
 _LOG_TAIL_BYTES = 2000
+
+QUIET = {"TZ": "UTC", "LANG": "C.UTF-8", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
 
 
 class Scratch:
@@ -37,15 +40,7 @@ class Scratch:
         return link
 
     def environment(self) -> dict[str, str]:
-        return {
-            "HOME": str(self.home),
-            "TMPDIR": str(self.tmp),
-            "PATH": str(self.bin),
-            "TZ": "UTC",
-            "LANG": "C.UTF-8",
-            "NO_COLOR": "1",
-            "DO_NOT_TRACK": "1",
-        }
+        return {"HOME": str(self.home), "TMPDIR": str(self.tmp), "PATH": str(self.bin), **QUIET}
 
     def end_strays(self) -> None:
         """Kill what a host started and then let go of, which is known by having this home."""
@@ -92,8 +87,17 @@ class Child:
         )
 
     @property
+    def pipes(self) -> tuple[IO[bytes], IO[bytes]]:
+        assert self.process.stdin and self.process.stdout
+        return self.process.stdin, self.process.stdout
+
+    @property
+    def status(self) -> int | None:
+        return self.process.poll()
+
+    @property
     def alive(self) -> bool:
-        return self.process.poll() is None
+        return self.status is None
 
     def cpu_seconds(self) -> float:
         total = 0.0
@@ -104,12 +108,7 @@ class Child:
 
     def dead_host(self, what: str) -> Unscorable:
         """The error for a host that `what`, with the end of its log."""
-        tail = ""
-        with suppress(OSError), self._log.open("rb") as log:
-            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
-            tail = log.read(_LOG_TAIL_BYTES).decode(errors="replace").strip()
-        status = "" if self.alive else f" (exit status {self.process.returncode})"
-        return Unscorable("dead_host", what + status + (f"; its log ends: {tail}" if tail else ""))
+        return dead_host(what, self.status, self._log)
 
     async def stop(self, grace: float = 5, asking: signal.Signals = signal.SIGTERM) -> None:
         """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
@@ -148,6 +147,15 @@ class Child:
         if self._watchdog.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, number)
+
+
+def dead_host(what: str, status: int | None, log: Path) -> Unscorable:
+    tail = ""
+    with suppress(OSError), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
+        tail = file.read(_LOG_TAIL_BYTES).decode(errors="replace").strip()
+    ended = "" if status is None else f" (exit status {status})"
+    return Unscorable("dead_host", what + ended + (f"; its log ends: {tail}" if tail else ""))
 
 
 async def run_once(

@@ -44,6 +44,11 @@ def _packaged_names() -> list[str]:
 def _from_file(path: Path) -> Program:
     source, folder = read_yaml(path), path.absolute().parent
     profile = source.validate(Profile)
+    if profile.binds:
+        binds = [(folder / path.expanduser()).resolve() for path in profile.binds]
+        for missing in (path for path in binds if not path.exists()):
+            raise source.error(("binds",), f"there is no file or folder {missing}")
+        profile = profile.model_copy(update={"binds": binds})
     if profile.keep:
         profile = profile.model_copy(update={"keep": folder / profile.keep.expanduser()})
     try:

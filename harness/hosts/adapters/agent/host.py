@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Coroutine
+from pathlib import Path
 from typing import Any, cast
 
 import anyio
@@ -11,7 +12,8 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.adapters.agent.drivers import Driver, driver_for
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
-from followthrough.harness.hosts.adapters.agent.program import Launcher, Program
+from followthrough.harness.hosts.adapters.agent.launcher import ConfinedLauncher, Launcher
+from followthrough.harness.hosts.adapters.agent.program import Program
 from followthrough.harness.hosts.adapters.agent.relay import Push, Relay
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, GatewaySession, Session
 from followthrough.harness.hosts.wire.process import Scratch
@@ -37,11 +39,19 @@ class AgentHost:
         self._relay: Relay | None = None
         self._work: asyncio.Task[Any] | None = None
 
+    @property
+    def binds(self) -> list[Path]:
+        return self._program.binds
+
     async def open(self, session: Session) -> None:
         self._scratch = Scratch("agent")
-        self._relay = relay = Relay(cast(GatewaySession, session), self._profile)
-        relay.start()
-        launcher = Launcher.prepare(self._program, self._scratch, session_variables(relay.gateway, relay.mcp))
+        session = cast(GatewaySession, session)
+        self._relay = relay = Relay(session, self._profile)
+        await relay.start()
+        launcher = Launcher(self._program, self._scratch)
+        if session.confinement:
+            launcher = ConfinedLauncher(self._program, self._scratch, session.confinement)
+        await launcher.prepare(session_variables(relay.gateway, relay.mcp))
         self._driver = driver_for(self._profile.protocol, launcher)
         await self._watch(self._driver.start())
 
@@ -115,6 +125,7 @@ class AgentHost:
         relay.conversation.user_typed(words)
         relay.begin_turn()
         failure = await self._watch(driver.turn(text))
+        await relay.look()
         if relay.is_compacting and relay.agent_requests and (failure or not relay.has_compacted):
             # It compacts only between turns, so its user has to set it going again.
             await self._provoke()

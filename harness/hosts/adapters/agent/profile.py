@@ -43,6 +43,8 @@ class Profile(Strict):
     """Text in the system prompt or the last message, or `HEADER: VALUE`, that gives a request's kind."""
     allow_tools: Texts = Field(default=[])
     """Tools of its own that the model may use, though they look as if they reach the machine."""
+    binds: list[Path] = Field(default=[])
+    """More files and folders that it needs in a sandbox, where they are read-only."""
     patience: PositiveInt = 120
     """Seconds that it may take while it waits for no model."""
     keep: Path | None = None

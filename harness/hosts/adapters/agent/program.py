@@ -1,18 +1,16 @@
-"""An agent's program: where it is, what identifies its build, and how a session starts it."""
+"""An agent's program: where it is, and what identifies its build."""
 
 import hashlib
 import os
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import Template
 
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.install import find_node
-from followthrough.harness.hosts.wire.process import Child, Scratch
 from followthrough.harness.scenario.errors import InputError
 
 # Below node_modules. Install scripts are off, so a native binary stays in the package for its platform.
@@ -36,6 +34,20 @@ class Program:
     version: str | None = None
     """Set for a published build with its packaged profile."""
 
+    @property
+    def words(self) -> list[str]:
+        return _words(self.profile.command, self.folder)
+
+    @property
+    def binds(self) -> list[Path]:
+        """What it needs of this machine in a sandbox. That is never the user's whole folder, which may hold keys."""
+        first = self.folder and shutil.which(self.words[0])
+        programs = [Path(first).absolute()] if first else self.on_path
+        needed = {_installation(each) for program in programs for each in (program, program.resolve())}
+        needed |= {*self.profile.binds, *(self.code if self.folder else ())}
+        needed -= {path for path in needed if path.parts[1:2] in (("usr",), ("bin",))}
+        return sorted(path for path in needed if not needed.intersection(path.parents))
+
     def build(self, host_env: Sequence[str]) -> str:
         if self.version and not host_env:
             return self.version
@@ -43,33 +55,12 @@ class Program:
         return hashlib.sha256("\n".join(settings).encode()).hexdigest()[:16]
 
 
-@dataclass
-class Launcher:
-    argv: list[str]
-    scratch: Scratch
-    env: dict[str, str]
-
-    @classmethod
-    def prepare(cls, program: Program, scratch: Scratch, given: Mapping[str, str]) -> "Launcher":
-        """Write the profile's files. Here and in its command and variables, ${NAME} is one of the `given`."""
-        profile, known = program.profile, {"HOME": str(scratch.home), **given}
-
-        def filled(text: str) -> str:
-            return Template(text.replace("$$", "$$$$")).safe_substitute(known)
-
-        for name, content in profile.files.items():
-            path = scratch.home / name[2:] if name.startswith("~/") else scratch.work / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(filled(content), encoding="utf-8")
-        for each in program.on_path:
-            scratch.allow(each)
-        env = {name: filled(value) for name, value in (profile.env | program.variables).items()}
-        env["PATH"] = f"{scratch.bin}{os.pathsep}{env.get('PATH', os.defpath)}"
-        argv = [filled(word) for word in _words(profile.command, program.folder)]
-        return cls(argv, scratch, {**given, **env})
-
-    def start(self, *arguments: str) -> Child:
-        return Child([*self.argv, *arguments], self.scratch, self.env, piped=True)
+def _installation(program: Path) -> Path:
+    if modules := [parent for parent in program.parents if parent.name == "node_modules"]:
+        return modules[-1]
+    prefix = program.parent.parent
+    is_own_prefix = any((prefix / sign).exists() for sign in ("pyvenv.cfg", "conda-meta", "include"))
+    return prefix if is_own_prefix and prefix not in (Path.home(), Path.home() / ".local") else program
 
 
 def packaged_program(profile: Profile, name: str, package: Path, version: str | None) -> Program:

@@ -3,15 +3,17 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 import anyio
 from inspect_ai.model import ChatMessage, ModelOutput
+from inspect_ai.tool import ToolCall
 
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.adapters.agent.conversation import Conversation
+from followthrough.harness.hosts.adapters.agent.own_calls import OwnCalls
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.tools import Tools
 from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
@@ -19,20 +21,23 @@ from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.sandbox import SandboxError
 
 Push = Literal["fill", "report", "overflow"]
 """One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""
 
 _MAX_OTHER_REQUESTS = 200
+_PORTS_INSIDE = (61001, 61002)
 _NO_VERDICT = "(no verdict)"
 
 
 class Relay:
     def __init__(self, session: GatewaySession, profile: Profile) -> None:
         self.conversation = Conversation(profile.markers)
-        self._tools = Tools(session.tools, profile.allow_tools)
+        self._tools = Tools(session.tools, profile.allow_tools, session.confinement is not None)
+        self._own_calls = OwnCalls(session.confinement) if session.confinement else None
         self.gateway = Gateway(naming=self._tools.naming)
-        self.mcp = McpTools(lambda arguments: filler.result(arguments, profile.compaction.filler > 0))
+        self.mcp = McpTools(self._before_call)
         self.mcp.session = session
         self.agent_requests = self.in_flight = 0
         self.last_heard = anyio.current_time()
@@ -45,9 +50,13 @@ class Relay:
         self._other_requests = self._reported = 0
         self._is_filler_turn = self._turn_is_over = self._was_disturbed = False
 
-    def start(self) -> None:
-        self.mcp.start()
-        self.gateway.start()
+    async def start(self) -> None:
+        confinement = self._session.confinement
+        for port, server in zip(_PORTS_INSIDE, (self.gateway, self.mcp), strict=True):
+            try:
+                server.start(await confinement.folder.listen(port) if confinement else None)
+            except SandboxError as error:
+                raise Unscorable("unsupported", f"the host does not support this sandbox: {error}") from None
         self.gateway.attach(self._serve, self._session.fail)
 
     async def close(self) -> None:
@@ -76,6 +85,23 @@ class Relay:
         pushes: list[Push] = ["fill"] * -(-settings.filler // filler.RESULT_TOKENS)
         return [*pushes[:-1], "report"] if reports_usage and settings.usage else pushes
 
+    async def look(self, messages: Sequence[ChatMessage] = ()) -> None:
+        """Record what the agent's own tools have done to the sandbox."""
+        if self._own_calls:
+            await self._own_calls.record(messages)
+
+    async def _before_call(self, arguments: dict[str, Any]) -> str | None:
+        await self.look()
+        return filler.result(arguments, self._profile.compaction.filler > 0)
+
+    def _expect(self, output: ModelOutput) -> list[ToolCall]:
+        """Gives the calls of the agent's own tools."""
+        own = [call for call in output.message.tool_calls or [] if self._tools.is_own(call.function)]
+        self.mcp.expect(output, apart_from=self._tools.taken)
+        if self._own_calls:
+            self._own_calls.expect(own)
+        return own
+
     async def _serve(self, request: ModelRequest) -> ModelOutput:
         self.in_flight += 1
         try:
@@ -87,6 +113,8 @@ class Relay:
     async def _answer(self, request: ModelRequest) -> ModelOutput:
         messages = filler.removed(request.messages)
         kind = self.conversation.kind(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
+        if kind != "side":
+            await self.look(messages)
         if kind == "agent" and not self._is_filler_turn:
             return await self._agent(request, messages)
         self._other_requests += 1
@@ -104,7 +132,7 @@ class Relay:
         tools = self._tools.for_model(request.tools)
         output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools)
         if tools:
-            self.mcp.expect(output)
+            self._expect(output)
             self.conversation.subagent_replied(output.message)
         return output
 
@@ -123,8 +151,10 @@ class Relay:
             session.host_turn()
         self.is_compacting = self._was_disturbed = self._turn_is_over = False
         self.agent_requests += 1
-        conversation.agent_asked(messages, bool(request.tools))
         tools = self._tools.for_model(request.tools)
+        if not conversation.messages:
+            session.outside.leave_room_for(messages, tools)
+        conversation.agent_asked(messages, bool(request.tools))
         try:
             output = await session.generate(messages, tools, conversation.labelled(messages))
         except ContextFull:
@@ -132,16 +162,12 @@ class Relay:
             self._pushes = deque([*self.filling(reports_usage=True), "overflow"])
             return self._push(request)
         output = self._tools.for_agent(output, tools)
-        calls = output.message.tool_calls or []
-        own = [value for call in calls if self._tools.is_own(call.function) for value in call.arguments.values()]
-        conversation.agent_replied(output.message, own)
-        self.mcp.expect(output)
-        self._turn_is_over = not calls
+        own = self._expect(output)
+        conversation.agent_replied(output.message, [value for call in own for value in call.arguments.values()])
+        self._turn_is_over = not output.message.tool_calls
         return output
 
     def _check_tools(self, request: ModelRequest) -> None:
-        if self._session.outside.has_sandbox and (shells := self._tools.shells(request.tools)):
-            raise Unscorable("unsupported", f"the host does not support sandbox: it has its own shell, {shells[0]}")
         has_tools = self.mcp.was_listed or self._tools.are_the_worlds(request.tools)
         if self._session.outside.needs_tools and not has_tools:
             advice = "have it load them from the MCP server at $FOLLOWTHROUGH_MCP_URL"

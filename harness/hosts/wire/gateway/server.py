@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import json
+import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -64,8 +65,8 @@ class Gateway:
     def url(self) -> str:
         return self._http.url("/v1")
 
-    def start(self) -> None:
-        self._http.start()
+    def start(self, listener: socket.socket | None = None) -> None:
+        self._http.start(listener)
 
     def attach(self, answer: Answer, fail: Callable[[Exception], None]) -> None:
         """Answer requests in the caller's context, which holds the sample's transcript and limits.

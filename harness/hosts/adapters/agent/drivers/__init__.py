@@ -3,7 +3,7 @@
 from followthrough.harness.hosts.adapters.agent.drivers.base import Driver
 from followthrough.harness.hosts.adapters.agent.drivers.claude_code import ClaudeCodeDriver
 from followthrough.harness.hosts.adapters.agent.drivers.command import CommandDriver
-from followthrough.harness.hosts.adapters.agent.program import Launcher
+from followthrough.harness.hosts.adapters.agent.launcher import Launcher
 
 __all__ = ["Driver", "driver_for"]
 

@@ -1,6 +1,5 @@
 """An agent that speaks the Agent Client Protocol."""
 
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -26,7 +25,7 @@ class AcpDriver(Driver):
         self._connection = connection = connect_to_agent(cast(Client, self), writer, reader)
         async with self._alive():
             about = (await connection.initialize(PROTOCOL_VERSION)).agent_capabilities or schema.AgentCapabilities()
-            place: dict[str, Any] = {"cwd": str(self._launcher.scratch.work), "mcp_servers": [self._server(about)]}
+            place: dict[str, Any] = {"cwd": self._launcher.work, "mcp_servers": [self._server(about)]}
             if self._session_id is None:
                 self._session_id = (await connection.new_session(**place)).session_id
             elif about.load_session:
@@ -38,7 +37,8 @@ class AcpDriver(Driver):
         url = self._launcher.env["FOLLOWTHROUGH_MCP_URL"]
         if about.mcp_capabilities and about.mcp_capabilities.http:
             return schema.HttpMcpServer(type="http", name=_SERVER, url=url, headers=[])
-        return schema.McpServerStdio(name=_SERVER, command=sys.executable, args=["-I", str(_STDIO_BRIDGE), url], env=[])
+        arguments = ["-I", "-c", _STDIO_BRIDGE.read_text(encoding="utf-8"), url]
+        return schema.McpServerStdio(name=_SERVER, command=self._launcher.python, args=arguments, env=[])
 
     async def turn(self, text: str) -> str | None:
         assert self._connection and self._session_id

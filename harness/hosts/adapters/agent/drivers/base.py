@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 
 import anyio
 
-from followthrough.harness.hosts.adapters.agent.program import Launcher
+from followthrough.harness.hosts.adapters.agent.launcher import Launcher
+from followthrough.harness.hosts.wire.confined import ConfinedChild
 from followthrough.harness.hosts.wire.process import Child
 from followthrough.harness.record.unscored import Unscorable
 
@@ -21,7 +22,7 @@ _QUIET_CPU = 0.03
 class Driver(ABC):
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
-        self._child: Child | None = None
+        self._child: Child | ConfinedChild | None = None
         self._transports: list[asyncio.BaseTransport] = []
         self._output = ""
 
@@ -54,6 +55,7 @@ class Driver(ABC):
 
     async def kill(self) -> None:
         self._end_process()
+        await self._exit(within=GRACE)
         self._launcher.scratch.end_strays()
 
     def dead_host(self, what: str) -> Unscorable:
@@ -71,14 +73,12 @@ class Driver(ABC):
             self._transports.pop().close()
 
     async def _spawn(self, *arguments: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        self._child, self._output = self._launcher.start(*arguments), ""
-        loop, process = asyncio.get_running_loop(), self._child.process
+        self._child, self._output = await self._launcher.start(*arguments), ""
+        loop, (stdin, stdout) = asyncio.get_running_loop(), self._child.pipes
         reader = asyncio.StreamReader(limit=_MAX_LINE_BYTES)
-        output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), process.stdout)
+        output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), stdout)
         self._transports.append(output)
-        pipe, flow = await loop.connect_write_pipe(
-            lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), process.stdin
-        )
+        pipe, flow = await loop.connect_write_pipe(lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), stdin)
         self._transports.append(pipe)
         return reader, asyncio.StreamWriter(pipe, flow, None, loop)
 

@@ -25,7 +25,7 @@ class CommandDriver(Driver):
         finally:
             reading.cancel()
         assert self._child
-        return "failed" if self._child.process.returncode else None
+        return "failed" if self._child.status else None
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         while chunk := await reader.read(2**16):

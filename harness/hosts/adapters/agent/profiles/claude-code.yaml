@@ -1,7 +1,8 @@
 protocol: claude-code
 command: >-
   claude -p --input-format stream-json --output-format stream-json --verbose --model claude-sonnet-4-5
-  --permission-mode dontAsk --allowedTools mcp__task --strict-mcp-config --mcp-config ${HOME}/mcp.json
+  --permission-mode dontAsk --allowedTools mcp__task,Bash,Edit,Write,Read,Glob,Grep,NotebookEdit
+  --strict-mcp-config --mcp-config ${HOME}/mcp.json
 env:
   API_TIMEOUT_MS: 86400000
   CLAUDE_CODE_AUTO_COMPACT_WINDOW: 200000

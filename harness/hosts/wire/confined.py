@@ -1,0 +1,65 @@
+"""A child process inside a scenario's sandbox."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+import anyio
+
+from followthrough.harness.hosts.wire.process import QUIET, Scratch, dead_host
+from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.sandbox import Folder, SandboxError
+from followthrough.harness.sandbox.resident import Resident
+
+
+class ConfinedChild:
+    """Used as a piped `Child` is."""
+
+    def __init__(self, resident: Resident, pipes: tuple[IO[bytes], IO[bytes]], log: Path) -> None:
+        self.pipes = pipes
+        self._resident, self._log = resident, log
+
+    @classmethod
+    async def start(
+        cls, argv: Sequence[str], folder: Folder, scratch: Scratch, env: Mapping[str, str]
+    ) -> "ConfinedChild":
+        (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
+        pipes = os.fdopen(our_input, "wb"), os.fdopen(our_output, "rb")
+        errors, log = tempfile.mkstemp(suffix=".log", dir=scratch.path)
+        try:
+            return cls(await folder.launch(argv, {**QUIET, **env}, (its_input, its_output, errors)), pipes, Path(log))
+        except (SandboxError, OSError) as error:
+            advice = "name what it needs under `binds` in a profile"
+            raise Unscorable("dead_host", f"could not start {argv[0]} in the sandbox: {error}; {advice}") from None
+        finally:
+            for handle in (its_input, its_output, errors):
+                os.close(handle)
+
+    @property
+    def status(self) -> int | None:
+        return self._resident.poll()
+
+    @property
+    def alive(self) -> bool:
+        return self.status is None
+
+    def cpu_seconds(self) -> float:
+        """Its processes are out of our sight."""
+        return 0
+
+    def dead_host(self, what: str) -> Unscorable:
+        return dead_host(what, self.status, self._log)
+
+    async def stop(self, grace: float, asking: signal.Signals = signal.SIGTERM) -> None:
+        try:
+            self._resident.send_signal(asking)
+            with anyio.move_on_after(grace):
+                await self._resident.wait()
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        self._resident.kill()
