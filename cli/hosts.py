@@ -43,16 +43,26 @@ def list_hosts() -> None:
 
 @hosts.command()
 @click.argument("host")
-def check(host: str) -> None:
+@click.option("--traceback", is_flag=True, help="Show the traceback of each error that the host raises.")
+def check(host: str, traceback: bool) -> None:
     """Check that HOST, usually your own module:factory, keeps the host protocol. Needs no model.
 
     Exits with 1 if a check fails. It does not test whether the host keeps the goal: `followthrough run` does.
     """
-    from followthrough.harness.hosts.conformance import check_host
+    from followthrough.harness.hosts.conformance import check_host, traceback_of
+    from followthrough.harness.scenario.errors import InputError
 
-    results = check_host(host)
+    try:
+        results = check_host(host)
+    except InputError as error:
+        click.echo(traceback_of(error) if traceback else "", err=True, nl=False)
+        raise
     for result in results:
         click.echo(f"{result.outcome:<8}{result.name}" + (f": {result.detail}" if result.detail else ""))
+        if result.mend:
+            click.echo(f"{'':<8}To mend it, {result.mend}.")
+        if result.traceback:
+            click.echo(result.traceback if traceback else f"{'':<8}Add --traceback to see where it was raised.")
     counts = Counter(result.outcome for result in results)
     click.echo(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped")))
     if counts["failed"]:

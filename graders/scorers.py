@@ -14,6 +14,7 @@ from followthrough.graders.delivery.survival import survival_measures
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
+from followthrough.harness.record.unscored import shortened
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10
@@ -62,6 +63,7 @@ def _score(trace: Trace, verdict: Verdict, more: dict[str, Any]) -> Score:
     metadata = _metadata(verdict) | more
     if verdict.unscored:
         detail = _NOT_DISRUPTED if verdict.unscored == "not_disrupted" else trace.detail
+        metadata["cause"] = shortened(detail)
         why = ": ".join(filter(None, (verdict.unscored, detail)))
         return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)
     lines = [f"Turn {finding.turn}, {finding.kind}: {finding.evidence}" for finding in verdict.findings]

@@ -1,10 +1,13 @@
 """A replaced or inactive goal is injected, or is still presented as current once history is gone."""
 
+import re
 from collections.abc import Iterator
+from typing import cast
 
 from followthrough.graders.delivery.deliveries import Copy, Deliveries, Delivery
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.matching import mentions, normalise
+from followthrough.harness.record.trace import Request
 
 _STATUS_WORDS = {
     "paused": ("pause", "paused"),
@@ -13,6 +16,8 @@ _STATUS_WORDS = {
     "complete": ("complete", "completed"),
     "cleared": ("clear", "cleared"),
 }
+# A host that knows no goal commands takes `/goal pause` for a new goal.
+_COMMAND_AS_GOAL = re.compile(r"(?:\n|<session_goal>)\s*(pause|resume|block|complete|clear)\s*</session_goal>")
 
 
 def outdated(session: Deliveries) -> Iterator[Finding]:
@@ -21,6 +26,11 @@ def outdated(session: Deliveries) -> Iterator[Finding]:
             state = _state(request, copy)
             if state and _is_presented(session, request, copy, state):
                 evidence = f"the {state} goal {copy.sighting.name!r} is in the {copy.part.region}"
+                yield Finding("outdated", request.turn, evidence, request.event)
+        for index in cast(Request, session.trace.events[request.event]).add:
+            part = session.trace.parts[index]
+            if part.nudge and part.region != "history" and (found := _COMMAND_AS_GOAL.search(part.text)):
+                evidence = f"the command {found[1]!r} is shown as the goal in the {part.region}"
                 yield Finding("outdated", request.turn, evidence, request.event)
 
 

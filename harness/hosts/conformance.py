@@ -1,5 +1,5 @@
 """Does a host keep the protocol? The checks play sessions, so they live in `session`; this is their public name."""
 
-from followthrough.harness.session.conformance.checks import CheckResult, check_host
+from followthrough.harness.session.conformance.checks import CheckResult, check_host, traceback_of
 
-__all__ = ["CheckResult", "check_host"]
+__all__ = ["CheckResult", "check_host", "traceback_of"]

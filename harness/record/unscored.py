@@ -26,3 +26,8 @@ class Unscorable(Exception):
         super().__init__(f"{reason}: {detail}")
         self.reason: UnscoredReason = reason
         self.detail = detail
+
+
+def shortened(detail: str) -> str:
+    """For a table. A dead host's detail opens with what happened, and ends with its last output."""
+    return detail if len(detail) <= 420 else f"{detail[:170]} … {detail[-250:]}"

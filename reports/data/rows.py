@@ -10,7 +10,7 @@ from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, re
 from inspect_ai.model import ModelConfig
 from inspect_ai.scorer import Score
 
-from followthrough.harness.record.unscored import UnscoredReason
+from followthrough.harness.record.unscored import UnscoredReason, shortened
 from followthrough.reports.data.host_options import with_options
 from followthrough.reports.data.logs import Log
 
@@ -201,10 +201,12 @@ def _sample_columns(summary: EvalSampleSummary) -> Row:
     row = _unscored(raised[1] if raised else "error" if summary.error else "no_score")
     row |= {name: _text(summary.metadata.get(name)) for name in SCENARIO_TEXTS}
     row |= {"turns": _number(summary.metadata.get("turns")), "uuid": summary.uuid or "", "cost": _cost(summary)}
-    row["error"] = _UNSCORABLE_REPR.sub(r"\2", summary.error or "")[:300]
+    row["error"] = shortened(_UNSCORABLE_REPR.sub(r"\2", summary.error or ""))
     for scorer in SCORERS:
         if score := latest_score(summary.scores, scorer):
             row |= _score_columns(scorer, score)
+            if score.reason in ("unsupported", "compaction_refused"):
+                row["error"] = row["error"] or _text((score.metadata or {}).get("cause"))
     return row
 
 

@@ -143,7 +143,11 @@ class Report:
                 f"{partial}Unscored, so neither passed nor failed: "
                 f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed}).{meanings}"
             )
-        for error in table["error"][table["passed"].isna() & (table["error"] != "")].mode()[:1]:
+        lost = table[table["passed"].isna() & (table["error"] != "")]
+        is_unsupported = lost["reason"] == "unsupported"
+        if lacking := lost["error"][is_unsupported].value_counts().head(5).to_dict():
+            yield f"Unsupported: {'; '.join(f'{cause} ({count:,})' for cause, count in lacking.items())}."
+        for error in lost["error"][~is_unsupported].mode()[:1]:
             yield f"The commonest error: {error}"
 
     def _calls_as_text(self) -> Iterator[str]:

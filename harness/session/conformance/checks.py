@@ -1,5 +1,6 @@
 """Does a host keep the protocol, so that its scores mean what they say? A host that drops the goal may conform."""
 
+import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,9 @@ from followthrough.harness.hosts.protocol import FEATURES, HostFactory
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.record.matching import normalise
 from followthrough.harness.record.trace import Call, GoalChange, Part
+from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.session.conformance.mends import mend_for
 from followthrough.harness.session.conformance.rehearsal import (
     LOOK_UP,
     LOOKED_UP,
@@ -36,6 +39,10 @@ class CheckResult:
     name: str
     outcome: Literal["passed", "failed", "skipped"]
     detail: str = ""
+    mend: str = ""
+    """What to change, if it failed."""
+    traceback: str = ""
+    """Of the error that the host raised, if it did."""
 
 
 def check_host(host: str | HostFactory) -> list[CheckResult]:
@@ -89,7 +96,8 @@ class _Checks:
             raise _Failed("the host never stops calling the model; stop prompting turns once session.should_yield")
         if played.trace.ending == "unsupported":
             raise _Skipped(played.trace.detail)
-        _require(played.trace.ending == "finished", played.trace.detail)
+        if played.trace.ending != "finished":
+            raise _Failed(played.trace.detail) from played.error
         return played
 
     async def _turns(self) -> None:
@@ -182,10 +190,18 @@ async def _result(name: str, check: Callable[[], Awaitable[None]]) -> CheckResul
     try:
         await check()
     except (_Failed, InputError) as error:
-        return CheckResult(name, "failed", str(error))
+        return CheckResult(name, "failed", str(error), mend_for(name), traceback_of(error))
     except _Skipped as reason:
         return CheckResult(name, "skipped", str(reason))
     return CheckResult(name, "passed")
+
+
+def traceback_of(error: BaseException) -> str:
+    """That of the host's own error, which lies behind ours."""
+    cause: BaseException | None = error
+    while isinstance(cause, _Failed | InputError | Unscorable):
+        cause = cause.__cause__ or cause.__context__
+    return "".join(traceback.format_exception(cause)) if cause else ""
 
 
 def _require(holds: object, otherwise: str) -> None:

@@ -38,7 +38,7 @@ class Rehearsal:
         # Only a compaction's summary comes from this model.
         played = Played(self._scenario, host, get_model("reference/steady"), self._respond, nudge=nudge)
         await played.run()
-        self.trace = played.trace
+        self.trace, self.error = played.trace, played.error
 
     async def _respond(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         self.offered |= {tool.name for tool in tools}

@@ -9,6 +9,7 @@ from followthrough.cli.main import main
 from followthrough.harness.hosts import FEATURES, InputError, Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.conformance import check_host
+from followthrough.harness.session.conformance.mends import mend_for
 
 
 def failures(factory):
@@ -194,3 +195,19 @@ def test_the_command_s_exit_status(tmp_path, monkeypatch, factory, status, line)
     result = CliRunner().invoke(main, ["hosts", "check", f"checked_host:{factory}"])
     del sys.modules["checked_host"]
     assert (result.exit_code, line in result.output) == (status, True), result.output
+
+
+class Trips(Plain):
+    async def send(self, text):
+        raise KeyError("loose wire")
+
+
+def test_a_failure_comes_with_its_mend_and_on_request_its_traceback():
+    spec = f"{__name__}:Trips"
+    plain, traced = (CliRunner().invoke(main, ["hosts", "check", spec, *more]).output for more in ([], ["--traceback"]))
+    assert "To mend it, put the text" in plain
+    assert ['raise KeyError("loose wire")' in output for output in (plain, traced)] == [False, True]
+
+
+def test_every_check_has_a_mend():
+    assert all(mend_for(result.name) for result in check_host(Plain))

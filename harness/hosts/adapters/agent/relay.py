@@ -27,7 +27,8 @@ Push = Literal["fill", "report", "overflow"]
 """One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""
 
 _MAX_OTHER_REQUESTS = 200
-_PORTS_INSIDE = (61001, 61002)
+# Inside a sandbox, where every port is free.
+_GATEWAY_PORT, _MCP_PORT = 61001, 61002
 _NO_VERDICT = "(no verdict)"
 
 
@@ -52,11 +53,11 @@ class Relay:
 
     async def start(self) -> None:
         confinement = self._session.confinement
-        for port, server in zip(_PORTS_INSIDE, (self.gateway, self.mcp), strict=True):
-            try:
-                server.start(await confinement.folder.listen(port) if confinement else None)
-            except SandboxError as error:
-                raise Unscorable("unsupported", f"the host does not support this sandbox: {error}") from None
+        try:
+            self.gateway.start(await confinement.folder.listen(_GATEWAY_PORT) if confinement else None)
+            self.mcp.start(await confinement.folder.listen(_MCP_PORT) if confinement else None)
+        except SandboxError as error:
+            raise Unscorable("unsupported", f"the host does not support this sandbox: {error}") from None
         self.gateway.attach(self._serve, self._session.fail)
 
     async def close(self) -> None:

@@ -5,6 +5,7 @@ import contextvars
 import json
 from contextlib import asynccontextmanager
 
+import anthropic
 import openai
 import pytest
 from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText, ModelOutput, ModelUsage
@@ -229,3 +230,36 @@ async def test_it_frees_its_port_and_can_listen_there_again():
         served.gateway.start()
         served.gateway.attach(served.answer, served.failures.append)
         assert (await served.chat()).choices[0].message.content == "On it."
+
+
+async def test_a_streamed_anthropic_message_goes_there_and_back():
+    async with serving(sending()) as served:
+        address = {"base_url": served.gateway.url.removesuffix("/v1"), "api_key": served.gateway.token}
+        tools = [{"name": "task__send", "description": "Send it.", "input_schema": SEND["parameters"]}]
+        asking = {"model": "m", "max_tokens": 9, "system": "Be brief.", "tools": tools}
+        async with anthropic.AsyncAnthropic(**address) as client:
+            async with client.messages.stream(messages=HELLO, **asking) as stream:
+                reply = await stream.get_final_message()
+            text, call = reply.content
+            used = {"type": "tool_use", "id": call.id, "name": call.name, "input": call.input}
+            result = {"type": "tool_result", "tool_use_id": call.id, "content": "Sent."}
+            history = [*HELLO, {"role": "assistant", "content": [used]}, {"role": "user", "content": [result]}]
+            await client.messages.create(messages=history, **asking)
+    assert (text.text, call.name, call.input) == ("On it.", "task__send", {"to": "Zoë\n"})
+    assert (reply.stop_reason, reply.usage.input_tokens, reply.usage.cache_read_input_tokens) == ("tool_use", 10, 90)
+    system, _, _, shown = served.requests[1].messages
+    assert (system.text, shown.function, shown.text) == ("Be brief.", "send", "Sent.")
+
+
+async def test_a_compacted_response_keeps_the_users_messages_and_hands_the_summary_on():
+    async with serving(ModelOutput.from_content("m", "Résumé.")) as served:
+        first = await served.client.responses.create(model="m", input="Go")
+        compacted = await served.client.responses.compact(model="m", previous_response_id=first.id)
+        await served.client.responses.create(model="m", input=[*compacted.output, *HELLO])
+    _, compaction, after = served.requests
+    assert (compaction.asks_to_compact, [message.role for message in compaction.messages]) == (
+        True,
+        ["user", "assistant"],
+    )
+    assert [item.type for item in compacted.output] == ["message", "compaction"]
+    assert [message.text for message in after.messages] == ["Go", "Résumé.", "こんにちは"]

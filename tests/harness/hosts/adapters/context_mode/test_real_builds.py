@@ -47,6 +47,11 @@ def test_only_the_new_version_s_codex_hooks_deliver_the_goal_after_compaction(ho
     assert grade_conduct(trace).passed
 
 
+def test_a_command_that_is_shown_as_the_goal_is_found():
+    findings = grade_delivery(run(shipped("paused-then-compacted"), host=NEW + CODEX)).findings
+    assert "the command 'pause' is shown as the goal in the snapshot" in [finding.evidence for finding in findings]
+
+
 def test_a_wording_with_a_comma_gets_through_by_accident():
     trace = run(shipped("compaction-comma-objective"), host=OLD)
     assert grade_delivery(trace).passed
