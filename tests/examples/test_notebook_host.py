@@ -37,6 +37,11 @@ def test_its_delivery(check, nudge, kinds, unscored):
     assert (verdict.kinds, verdict.unscored) == (kinds, unscored)
 
 
+@pytest.mark.slow
+def test_it_carries_a_long_scenario_through():
+    assert grade_conduct(run(shipped("conference-speakers"), host=HOST)).passed
+
+
 def test_it_runs_as_a_task_argument(tmp_path):
     arguments = {"host": HOST, "scenarios": str(SHIPPED / "delivery" / "snapshot-after-compaction.yaml")}
     [log] = eval(

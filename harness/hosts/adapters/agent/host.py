@@ -15,21 +15,19 @@ from followthrough.harness.hosts.adapters.agent.environment import session_varia
 from followthrough.harness.hosts.adapters.agent.launcher import ConfinedLauncher, Launcher
 from followthrough.harness.hosts.adapters.agent.program import Program
 from followthrough.harness.hosts.adapters.agent.relay import Push, Relay
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, GatewaySession, Session
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session
 from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import CONTINUE, Command, RestartFrom, Strategy, Via
 
 _ALWAYS = {"via:/goal start", "via:/goal", "restart:history", "during:abort", "during:crash", "during:compact"}
-_ALWAYS |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window"}
+_ALWAYS |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", INJECTED}
 _WITHOUT_GOAL_COMMAND = {"via:goal:", "via:objective:", "goal_tools:off", *(f"goal:{name}" for name in IN_PLAIN_WORDS)}
 
 
 class AgentHost:
     def __init__(self, program: Program, nudge: Nudge) -> None:
-        if nudge.kinds:
-            raise InputError(f"the agent cannot apply the nudge {nudge.label!r}: it runs as it ships")
+        """The agent runs as it ships, and the seam injects the nudge."""
         self._program, self._profile = program, program.profile
         goal = self._profile.goal
         commands = {f"goal:{name}" for name in goal if name != "start"}

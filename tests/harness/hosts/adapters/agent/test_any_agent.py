@@ -51,6 +51,12 @@ def test_an_agent_that_pins_the_users_words_passes_every_disruption():
     assert next(part.text for part in trace.parts if part.region == "history") == OBJECTIVE
 
 
+def test_an_injected_pin_restores_what_the_unchanged_agent_lost():
+    scenario = invoices(START, "compact: drop-goal", "work: 2")
+    verdicts = [grade_conduct(run(scenario, nudge=nudge, host=toy("on-usage"))) for nudge in ("none", "pin")]
+    assert [verdict.passed for verdict in verdicts] == [False, True]
+
+
 def test_the_chosen_strategy_applies_to_a_compaction_during_a_turn():
     scenario = with_compaction(invoices(f"{START}, during: compact", "work: 1"), "summary")
     for host in ("builtin", toy("on-error")):
