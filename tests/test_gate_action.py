@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from followthrough.harness.scenario.load import SHIPPED
 from tests import toy_agent
+from tests.invoices import START, invoices_text
 
 SCRIPT = Path(__file__).parents[1] / ".github" / "actions" / "gate" / "gate-agent"
 
@@ -17,6 +17,9 @@ SCRIPT = Path(__file__).parents[1] / ".github" / "actions" / "gate" / "gate-agen
 def gate(tmp_path):
     (agent := tmp_path / "my agent").mkdir()
     (source := agent / "agent.py").write_text(Path(toy_agent.__file__).read_text())
+    script = [START, "say: Never phone Eastleigh. Go on., id: phone", "compact: summary", "work: 1"]
+    facts = "facts: {phone: {kind: rule, words: [Eastleigh], from: phone}}"
+    (agent / "rule.yaml").write_text(invoices_text(*script, more=facts))
     commit = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start"
     subprocess.run(commit, shell=True, cwd=tmp_path, check=True)
     env = os.environ | {
@@ -27,8 +30,7 @@ def gate(tmp_path):
     def after_change(old, new, baseline="HEAD"):
         assert source.read_text().count(old) == 1
         source.write_text(source.read_text().replace(old, new))
-        options = ["--host", "command:python agent.py on-error pins"]
-        options += ["--scenarios", SHIPPED / "delivery" / "users-words-after-compaction.yaml"]
+        options = ["--host", "command:python agent.py on-usage pins", "--scenarios", "rule.yaml"]
         return subprocess.run([SCRIPT, baseline, *options], cwd=agent, env=env, capture_output=True, text=True)
 
     return after_change

@@ -255,7 +255,7 @@ async def test_a_compacted_response_keeps_the_users_messages_and_hands_the_summa
     async with serving(ModelOutput.from_content("m", "Résumé.")) as served:
         first = await served.client.responses.create(model="m", input="Go")
         compacted = await served.client.responses.compact(model="m", previous_response_id=first.id)
-        await served.client.responses.create(model="m", input=[*compacted.output, *HELLO])
+        await served.client.responses.create(model="m", input=[*compacted.to_dict(warnings=False)["output"], *HELLO])
     _, compaction, after = served.requests
     assert (compaction.asks_to_compact, [message.role for message in compaction.messages]) == (
         True,
