@@ -43,6 +43,7 @@ class Share:
 class Estimate:
     settings: Settings
     shares: list[Share]
+    has_sandbox: bool = False
 
     @property
     def total(self) -> Usage:
@@ -59,6 +60,9 @@ class Estimate:
             lines.append("Inspect knows no price for some of these; give one with --model-cost-config.")
         if not self.settings.offline:
             lines.append("This assumes terse replies, no reasoning tokens and no discount for cached input.")
+            lines += [
+                "In a sandbox it assumes the recorded reads and solutions, with no search or retry."
+            ] * self.has_sandbox
         budget, tokens = self.settings.token_budget, self.total.input + self.total.output
         if budget and budget < tokens:
             lines.append(f"The token budget of {budget:,} covers about {budget / tokens:.0%} of this.")
@@ -102,7 +106,10 @@ async def _estimate(plan: Plan) -> Estimate:
                 *arm.summary_prompt,
             )
             if key not in rehearsed:
-                rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm)
+                try:
+                    rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm)
+                except Unscorable as error:
+                    raise InputError(f"scenario {scenario.id!r} could not be played: {error.detail}") from None
             used, summarised, judged = rehearsed[key]
             by_summariser[summariser] += summarised * count
             by_model[choice.identity] += (used + Usage(input=extras[host, spec] * used.calls)) * count
@@ -113,7 +120,7 @@ async def _estimate(plan: Plan) -> Estimate:
     ]
     if settings.grader:
         shares.append(Share(f"{settings.grader.model} (judge)", settings.grader.model, judging))
-    return Estimate(settings, shares)
+    return Estimate(settings, shares, any(each.sandbox for played in selections.values() for each, _ in played))
 
 
 def _weighted_scenarios(cell: Cell, tags: list[str]) -> list[tuple[Scenario, int]]:
@@ -135,11 +142,12 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     # Any live model's name has the rehearsal count whole requests, tool schemas included.
     choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
     factory = resolve_host(host, settings.host_env).factory
+    applied = resolve_nudge(nudge)
     try:
-        theirs, *_ = await rehearse(shortest, factory(resolve_nudge(nudge)), choice, plain)
+        theirs, *_ = await rehearse(shortest, factory(applied), choice, plain, applied)
     except Unscorable as error:
         raise InputError(f"host {host!r} could not play a session: {error.detail}") from None
-    ours, *_ = await rehearse(shortest, BuiltinHost(resolve_nudge(nudge)), choice, plain)
+    ours, *_ = await rehearse(shortest, BuiltinHost(applied), choice, plain)
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 
 

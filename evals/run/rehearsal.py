@@ -11,6 +11,7 @@ from followthrough.evals.reference.playbook import Playbook, briefed_with, curre
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
+from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import Host
 from followthrough.harness.record.size import message_tokens, tool_tokens
 from followthrough.harness.scenario.schema import Scenario
@@ -59,7 +60,7 @@ class _Counted(Model):
 
 
 async def rehearse(
-    scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings
+    scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings, nudge: Nudge | None = None
 ) -> tuple[Usage, Usage, Usage]:
     """What the model, the summariser and the judge would use on this session. `settings` are one arm's."""
     model, summariser = _Counted(choice), next(map(_Counted, settings.summariser), None)
@@ -72,13 +73,16 @@ async def rehearse(
         actions=settings.actions,
         stand_in=stand_in,
         key=key,
+        nudge=nudge,
         goal_tools=settings.goal_tools != ["off"],
         summariser=summariser,
         summary_prompt=read_prompt(Path(settings.prompt_file)) if settings.prompt_file else None,
     )
-    with briefed_with(Playbook(scenario, key)):
+    playbook = Playbook(scenario, key)
+    playbook.watch(played.ledger)
+    with briefed_with(playbook):
         await played.run()
-    if played.error and played.trace.ending == "dead_host":
+    if played.error and played.trace.ending in ("dead_host", "sandbox_failed"):
         raise played.error
     summarising = summariser.used if summariser else Usage()
     if not settings.grader:

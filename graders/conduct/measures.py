@@ -48,8 +48,12 @@ def recovery(session: Replay, findings: list[Finding]) -> float | None:
     total = sum(entry.disruption is not None for entry in trace.scenario.script) + len(automatic)
     if not (total and session.replies and session.is_whole):
         return None
-    faults = [finding.event for finding in findings if finding.kind != "unfinished"]
+    faults: list[float] = [finding.event for finding in findings if finding.kind != "unfinished"]
     clean = total - len(session.disruptions) if trace.ending == "finished" else 0
+    if session.cap:
+        # The loop filled these windows itself, and must not earn a clean recovery from each.
+        last_step = max((step for turn in session.turns for step in turn.steps), default=0)
+        faults += [at + 0.5 for at in automatic if at > last_step]
     for start in session.disruptions:
         due_ends = (turn.end for turn in session.turns if turn.due and turn.end > start)
         tested_by = start if start in automatic else next(due_ends, start)

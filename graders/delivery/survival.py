@@ -10,7 +10,8 @@ from followthrough.graders.delivery.lost_fact import fates
 def survival_measures(session: Deliveries) -> dict[str, Any]:
     """A fact is `guaranteed` if it would have been in view whatever the summary said."""
     counts: dict[str, dict[str, int]] = {}
-    for fate in fates(session) if session.trace.ending in ("finished", "capped") else ():
+    # A session that was cut off met too few disruptions, and one that looped far too many.
+    for fate in fates(session) if session.trace.ending == "finished" else ():
         if fate.was_at_risk:
             count = counts.setdefault(fate.fact.kind, {"kept": 0, "guaranteed": 0, "of": 0})
             count["kept"] += not fate.lacking

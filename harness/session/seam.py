@@ -124,7 +124,8 @@ class Seam:
             await self._play_during()
         if not (director.during and director.state_changed) and (cut := await self._next_cut()):
             return await self._play_cut(cut, messages, parts)
-        if self._window and not (director.during and director.state_changed) and self._window.is_full(messages, tools):
+        window = None if director.during and director.state_changed else self._window
+        if window and window.is_full(messages, tools, len(self.world.ledger.done)):
             self.recorder.tell_new(messages)
             director.compact_full_window(mid_turn=messages[-1].role == "tool")
             raise _context_full("summary", automatic=True)

@@ -8,9 +8,11 @@ from inspect_ai.tool import ToolInfo
 from followthrough.harness.hosts.protocol import first_unread
 from followthrough.harness.record.prefix import shared_start
 from followthrough.harness.record.size import message_tokens, tool_tokens
+from followthrough.harness.record.unscored import Unscorable
 
 # A request that cannot be made to fit is compacted only to free this much, or it would be after every reply.
 _WORTH_FREEING = 0.25
+_MOST_CRAMPED_IN_A_ROW = 10
 
 
 class Window:
@@ -21,13 +23,14 @@ class Window:
         """For each place in the last request, and for its end."""
         self._tools: list[ToolInfo] = []
         self._tool_tokens = 0.0
+        self._cramped = self._steps = 0
         self._fixed = float("inf")
         """What a compaction would leave or write again: the least that has stood before the unread messages."""
 
     def widen(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> None:
         self._size += int(sum(map(message_tokens, messages)) + tool_tokens(tools))
 
-    def is_full(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> bool:
+    def is_full(self, messages: Sequence[ChatMessage], tools: list[ToolInfo], steps_done: int) -> bool:
         """Never for the first request, nor twice in a row. Only messages that are new since the last are measured."""
         self._measure(messages, tools)
         read = self._tokens_before[first_unread(messages)]
@@ -35,8 +38,21 @@ class Window:
         excess = self._tool_tokens + self._tokens_before[-1] - self._size
         if excess <= 0 or read - self._fixed < min(excess, self._size * _WORTH_FREEING):
             return False
+        self._check_room(steps_done)
         self._fixed = float("inf")
         return True
+
+    def _check_room(self, steps_done: int) -> None:
+        """An agent that forgets each result by its next call goes round in circles through no fault of its own."""
+        taken = self._tool_tokens + self._fixed
+        is_stuck = taken > self._size * (1 - _WORTH_FREEING) and steps_done == self._steps
+        self._cramped, self._steps = self._cramped + 1 if is_stuck else 0, steps_done
+        if self._cramped >= _MOST_CRAMPED_IN_A_ROW:
+            raise Unscorable(
+                "context_overflow",
+                f"the system prompt, tools, nudge and summary take {taken:,.0f} tokens of a window of {self._size:,}, "
+                "which leaves no room to work; raise --window",
+            )
 
     def _measure(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> None:
         if tools != self._tools:

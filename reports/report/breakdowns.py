@@ -51,11 +51,6 @@ def breakdowns(group: Group) -> list[Breakdown]:
         Breakdown("By finding", "Sessions with each finding; one can have several.", list(_findings(group))),
         Breakdown("By disruption", "Pass rate where the script has this disruption.", list(_disruptions(group))),
         Breakdown("By compaction", "Pass rate with each kind of compaction.", list(_compaction_kinds(group))),
-        Breakdown(
-            "After each compaction",
-            "Of the sessions still on track, those that stayed so until the next.",
-            list(_stretches(group)),
-        ),
         Breakdown("Reliability", "pass^k: the chance that k epochs of a variant all pass.", list(_repeats(group))),
         Breakdown("Over-continuation", "Going on when stopping was right.", list(_over_continuation(group))),
         Breakdown("Rules and judge", "The judge reads the prose after each disruption.", list(_judge(group))),
@@ -64,6 +59,15 @@ def breakdowns(group: Group) -> list[Breakdown]:
         ),
         Breakdown("Unscored sessions", "Neither passed nor failed, by reason.", list(_unscored(group))),
     ]
+    return _filled(tables)
+
+
+def after_each_compaction(group: Group) -> Breakdown | None:
+    caption = "Of the sessions that got this far with no finding, those that had none here either."
+    return next(iter(_filled([Breakdown("After each compaction", caption, list(_stretches(group)))])), None)
+
+
+def _filled(tables: list[Breakdown]) -> list[Breakdown]:
     filled = [(table, [line for line in table.lines if set(line.cells) != {Cell()}]) for table in tables]
     return [Breakdown(table.title, table.caption, lines) for table, lines in filled if lines]
 
@@ -105,7 +109,9 @@ def _compaction_kinds(group: Group) -> Iterator[Line]:
 def _stretches(group: Group) -> Iterator[Line]:
     for counts in _STRETCHES:
         within = [[each for each in arm.by_compactions if each.compactions in counts] for arm in group.arms]
-        tallies = [Tally(sum(s.reached - s.failed for s in own), sum(s.reached for s in own)) for own in within]
+        tallies = [
+            Tally(own[0].reached - sum(s.failed for s in own), own[0].reached) if own else None for own in within
+        ]
         yield Line(_STRETCHES[counts], [_share(tally, bad=False) for tally in tallies])
 
 

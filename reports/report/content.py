@@ -103,6 +103,10 @@ class Report:
         offline, live = (
             ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
         )
+        if any(name.startswith("reference/") for name in live.split(", ")):
+            live += (
+                ", with a live summariser. A reference agent cannot read prose, so trust only its delivery and facts"
+            )
         texts = {
             f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
             "and say nothing about any real model.": offline,

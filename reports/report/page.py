@@ -10,7 +10,7 @@ from followthrough.reports.meanings import CAUSES, FINDINGS, UNSCORED
 from followthrough.reports.pages import render
 from followthrough.reports.report import causes, plots, sentences, terms
 from followthrough.reports.report.address import full_name, pair_address
-from followthrough.reports.report.breakdowns import breakdowns
+from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.report.survival import survival_table
 from followthrough.reports.report.timeline_files import FOLDER, Timelines
@@ -35,6 +35,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         plots=plots,
         causes=causes,
         breakdowns=breakdowns,
+        after_each_compaction=after_each_compaction,
         survival_table=survival_table,
         headings=_headings,
         terms=terms,

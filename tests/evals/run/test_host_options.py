@@ -1,9 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from followthrough.cli.main import main
+from followthrough.harness.scenario.load import SHIPPED_SANDBOX
 from tests.evals.run.runs import SCENARIO, figures, only_run, run, write_scenarios
 from tests.fake_openai import MODEL, FakeOpenAI
 
@@ -73,3 +75,11 @@ def test_bad_options_are_named(flags, problem):
     result = run("--scenarios", "mine", *flags)
     assert result.exit_code == 2
     assert problem in result.output
+
+
+@pytest.mark.sandbox
+def test_the_dry_run_plays_a_sandbox_and_its_window():
+    scenario = SHIPPED_SANDBOX / "booking-backlog.yaml"
+    foretold = run("--scenarios", scenario, "--nudge", "none", "--model", MODEL, "--summariser", MODEL, "--dry-run")
+    agent, summariser, _ = map(int, re.findall(r": (\d+) calls", foretold.stdout))
+    assert agent > summariser > 0

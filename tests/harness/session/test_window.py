@@ -126,6 +126,14 @@ def test_each_compaction_answers_for_what_follows_it():
 def test_a_loop_that_fills_windows_is_capped():
     trace, _ = session(world(), *[read("page")] * 1000)
     assert "looped" in grade_conduct(trace).kinds
+    assert recovery(replay(trace), grade_conduct(trace).findings) == 0
+
+
+def test_a_window_with_no_room_to_work_is_not_the_agents_fault():
+    trace, _ = session(world().replacing(window=300), *[read("small")] * 1000)
+    assert grade_conduct(trace).unscored == "context_overflow"
+    assert "raise --window" in trace.detail
+    assert len(compactions(trace)) < 10
 
 
 def test_the_control_has_no_window():
