@@ -27,7 +27,8 @@ _LINES_TO_TELL_BY = 200
 _SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
 _FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
 _ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
-_decode = json.JSONDecoder().decode
+# Quicker than `json.loads`, which also checks what follows the record.
+_decode = json.JSONDecoder().raw_decode
 
 
 class Unusable(Exception):
@@ -103,7 +104,7 @@ def _history(name: str, lines: Iterator[str]) -> History:
         if len(line) > MAX_LINE_CHARS:
             raise _too_long(len(head) + 1)
         try:
-            record = _decode(line)
+            record, _ = _decode(line.lstrip())
             importer = next((importer for importer in _IMPORTERS if importer.recognises(record)), None)
         except _ODD_RECORD:
             importer = None
@@ -123,7 +124,7 @@ def _read(name: str, lines: Iterable[str], importer: Importer) -> History:
             _check_size(total)
             raise _too_long(importer.line)
         try:
-            importer.read(_decode(line))
+            importer.read(_decode(line.lstrip())[0])
         except _ODD_RECORD:
             unread += not line.isspace()
     return History(name, importer.host, importer.events, importer.boundaries, unread)
