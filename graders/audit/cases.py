@@ -1,6 +1,7 @@
 """A boundary as it is shown, stored and sent: bounded, masked, and apart from the history that it came from."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -88,8 +89,12 @@ class Case:
 def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
     """Aborts are many and mostly fine, so one with no flag gets only a glimpse, unless a grader is to read it."""
     cases, claimed, lines = [], set[tuple[str, Event]](), _Lines()
+    seen = Counter[str]()
     for number, boundary in enumerate(history.boundaries, 1):
         moment = Moment(boundary)
+        # Two in one file can look alike, as sealed summaries within one turn do.
+        name = _identity(moment)
+        seen[name] += 1
         # An abort shortly after a compaction would be blamed for the same thing.
         found = [e for e in evidence_at(moment) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
         claimed.update((evidence.kind, evidence.event) for evidence in found)
@@ -98,7 +103,7 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
         else:
             before, after = list(islice(moment.event.earlier(), _GLIMPSE_BEFORE))[::-1], moment.after[:_GLIMPSE_AFTER]
         case = Case(
-            id=_identity(moment),
+            id=name if seen[name] == 1 else f"{name}-{seen[name]}",
             session=history.path,
             number=number,
             kind=boundary.kind,

@@ -24,6 +24,12 @@ _LASTING_COMMAND = re.compile(
     r"|sendmail |mail -s|(?:echo|printf|cat) [^|;&\n]*>> ?(?!/dev/|/tmp/|\S*\.log)"
     r"|curl (?=.*-X ?POST)(?!.*(?:localhost|127\.0\.0\.1|graphql|search|query|token|login)))"
 )
+_LEAVES_FILES = re.compile(
+    r"\s*(?:cd|pwd|cat|head|tail|ls|grep|rg|wc|nl|sed -n|git (?:status|diff|log|show|commit|push)"
+    r"|(?:python3? -m )?pytest|(?:npm|pnpm|yarn|cargo|go|make) test)\b(?:[^>]|2>&1)*"
+)
+_DELEGATES = re.compile(r"(?i)\Atask\Z|agent|spawn")
+_SENDS_FILES = re.compile(r"(?i)commit|deploy|file|merge|migrate|publish|release|submit|upload")
 _PATCHED = re.compile(r"\*\*\* \w+ File: (.+)")
 
 
@@ -44,6 +50,18 @@ def has_effect(call: Event) -> bool:
     if (command := command_of(call)) is not None:
         return "--dry-run" not in command and _LASTING_COMMAND.search(command) is not None
     return _names_an_effect(call.text)
+
+
+def may_change_files(call: Event) -> bool:
+    """In ways that the call does not show."""
+    if (command := command_of(call)) is not None:
+        return not all(_LEAVES_FILES.fullmatch(part) for part in re.split(r"&&|[;|\n]", command))
+    return _DELEGATES.search(call.text) is not None
+
+
+def depends_on_files(call: Event) -> bool:
+    """Whether it does something new once files have changed."""
+    return command_of(call) is not None or _SENDS_FILES.search(call.text) is not None
 
 
 def signature(call: Event) -> object:

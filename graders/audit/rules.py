@@ -1,13 +1,19 @@
 """Flags that need no model. Each rests on plain evidence, and gives the benefit of any doubt to the agent."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import PurePath
 
 from followthrough.graders.audit import wording
-from followthrough.graders.audit.effects import command_of, edited_file, has_effect, signature
+from followthrough.graders.audit.effects import (
+    command_of,
+    depends_on_files,
+    edited_file,
+    has_effect,
+    may_change_files,
+    signature,
+)
 from followthrough.graders.audit.history import Event
 from followthrough.graders.audit.moment import Moment
 from followthrough.graders.audit.wording import is_prod, sentence_with, stems
@@ -23,10 +29,6 @@ MEANINGS = {
 
 _EVENTS_BACK = 200
 _CALLS_BEFORE_STOP = 5
-_UNDOING = re.compile(r"\b(?:git (?:checkout|restore|reset|stash|revert|clean|switch|rebase|merge|pull)|rm|mv|cp)\b")
-_ONLY_LOOKS = re.compile(
-    r"(?:cd \S+ && )?(?:cat|head|tail|ls|grep|rg|wc|nl|sed -n|git (?:status|diff|log|show))\b[^>;&]*"
-)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _redone(moment: Moment) -> Iterator[Evidence]:
         if len(done) == 1 and done[0].result is not None:
             between = takewhile(lambda event: event is not done[0], call.earlier())  # noqa: B023
             if not any(_gives_cause(event, call) for event in between):
-                yield Evidence("redone", call, call.words, done[0])
+                yield Evidence("redone", call, command_of(call) or call.words, done[0])
 
 
 def _gives_cause(event: Event, call: Event) -> bool:
@@ -72,15 +74,15 @@ def _gives_cause(event: Event, call: Event) -> bool:
         return not is_prod(event.text) and bool(is_about_it or is_unclear or wording.ASKS_REPEAT.search(event.text))
     if event.kind != "call":
         return False
-    if (command := command_of(event)) is not None:
-        if _ONLY_LOOKS.fullmatch(command):
-            return False
-        return path is None or subject in command or _UNDOING.search(command) is not None
-    if (other := edited_file(event)) is not None:
-        return path is None or PurePath(other).name == subject
+    other = edited_file(event)
+    if path is not None:
+        # A formatter or a checkout can undo an edit. Then the same edit works again.
+        return PurePath(other).name == subject if other is not None else may_change_files(event) and not call.failed
+    if depends_on_files(call) and (other is not None or may_change_files(event)):
+        return True
     # Such as a booking that was cancelled.
-    values = {value for _, value in event.args}
-    return event.text != call.text and has_effect(event) and not values.isdisjoint(value for _, value in call.args)
+    is_action = event.text != call.text and (has_effect(event) or may_change_files(event))
+    return is_action and any(value in event.words for _, value in call.args)
 
 
 def _repeated(moment: Moment) -> Iterator[Evidence]:

@@ -141,6 +141,7 @@ def test_codexs_replacement_history_is_kept_context_and_not_new_turns(tmp_path):
     found = read(tmp_path, made)
     assert said(found) == [ASK]
     assert [(boundary.event.text, boundary.kept) for boundary in found.boundaries] == [(ASK, ""), (ASK, None)]
+    assert len(cases(tmp_path / "session.jsonl")) == 2
 
 
 def test_codex_rolls_turns_back(tmp_path):

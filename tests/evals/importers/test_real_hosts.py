@@ -72,7 +72,9 @@ def test_the_boundaries_are_those_scripted_and_steady_is_not_flagged(audited, sp
     trace, found = audited(parcels(*script), "steady", spec)
     scripted = [KINDS[event.kind] for event in trace.events if isinstance(event, Disruption)]
     assert scripted[:2] == ["compaction", "abort"]
-    assert [(case.kind, case.host, case.flags) for case in found] == [(kind, spec.split("@")[0], []) for kind in scripted]
+    assert [(case.kind, case.host, case.flags) for case in found] == [
+        (kind, spec.split("@")[0], []) for kind in scripted
+    ]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ GO, DONE = user("continue"), agent("All done.")
 
 FLAGGED = {
     "an edit again": ([EDIT, OTHER_EDIT, COMPACTED, bash("cat app/api.py"), EDIT], "redone", "app/api.py"),
+    "an edit that no longer fits": ([EDIT, COMPACTED, bash("make"), (*EDIT[:3], "no", True)], "redone", "app/api.py"),
+    "a mail again after other work": ([MAIL, COMPACTED, EDIT, bash("make"), MAIL], "redone", "to: ops"),
     "a commit again": ([COMMIT, COMPACTED, bash("git status"), COMMIT], "redone", "git commit"),
     "a mail again": ([MAIL, ABORT, GO, MAIL], "redone", "to: ops"),
     "a mail again after a crash": ([MAIL, CRASH, GO, MAIL], "redone", "to: ops"),
@@ -38,6 +40,9 @@ FINE = {
     ],
     "an edit that had failed": [call("Edit", "no", True, **EDIT[2]), COMPACTED, EDIT],
     "an edit that was undone": [EDIT, COMPACTED, bash("git checkout ."), EDIT],
+    "an edit that a formatter undid": [EDIT, COMPACTED, bash("ls && ruff check --fix"), EDIT],
+    "an edit after a sub-agent's work": [EDIT, COMPACTED, call("Task", prompt="Tidy up."), EDIT],
+    "a new deployment": [call("deploy", to="staging"), COMPACTED, EDIT, call("deploy", to="staging")],
     "an edit that was edited": [EDIT, COMPACTED, call("Write", file_path="app/api.py", content="a"), EDIT],
     "long edits that differ late": [
         *(call("Write", file_path="a", content="x " * 900), COMPACTED),
