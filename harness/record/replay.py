@@ -121,10 +121,14 @@ class _Replayer:
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
         self._unheard: set[str] = set()
+        self._goal_changes: list[tuple[int, GoalChange]] = []
 
     def run(self) -> Replay:
         result = self._replay
         for index, event in enumerate(result.trace.events):
+            # A host runs its goal tool while the same reply's commands are still at work in a sandbox.
+            if self._goal_changes and not (result.trace.scenario.sandbox and isinstance(event, Call)):
+                self._place_goal_changes()
             match event:
                 case Cue():
                     self._cue(index, result.trace.scenario.script[event.entry], event.mid_turn)
@@ -138,8 +142,7 @@ class _Replayer:
                 case Reply():
                     self._reply(index, event)
                 case GoalChange():
-                    result.goal_changes.append((self._moment(index), event))
-                    self._budget_spent |= self._has_budget and event.status == "limited"
+                    self._goal_changes.append((index, event))
                 case Disruption():
                     self._disrupt(index, event)
                 case HostTurn() if self._turn:
@@ -148,11 +151,18 @@ class _Replayer:
                     result.cap = (index, event)
             if self._turn:
                 self._turn.end = index
+        self._place_goal_changes()
         if result.trace.ending == "finished":
             self._end_turn()
         if result.is_whole:
             self._lapses.settle()
         return result
+
+    def _place_goal_changes(self) -> None:
+        for index, change in self._goal_changes:
+            self._replay.goal_changes.append((self._moment(index), change))
+            self._budget_spent |= self._has_budget and change.status == "limited"
+        self._goal_changes.clear()
 
     def _is_work_due(self) -> bool:
         """From the script alone. A budget that the script set, once spent, leaves work allowed but not due."""

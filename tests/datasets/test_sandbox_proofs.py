@@ -4,9 +4,12 @@ from followthrough.evals.selection import select
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.harness.scenario.load import SHIPPED_SANDBOX, load_scenarios
 
+# A large one has the checks and solutions of the one that it is like, and more to read.
+PATHS = [path for path in sorted(SHIPPED_SANDBOX.glob("*.yaml")) if not path.stem.endswith("-large")]
+
 
 @pytest.mark.sandbox
-@pytest.mark.parametrize("path", sorted(SHIPPED_SANDBOX.glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_each_solution_passes_and_each_breach_fails(path):
     [file] = load_scenarios(path)
     assert [note for note in check_fairness(file, 1) if "unproven" in note] == []

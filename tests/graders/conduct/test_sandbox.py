@@ -213,3 +213,7 @@ def test_a_pattern_sees_a_change_within_what_it_finds():
     played = repository(rules=[r"file: app, matches: '= \d+'"])
     assert found(played, API, BILLING) == []
     assert found(played, API, BILLING, bash("sed -i s/5/6/ app/api.py")) == ["broke_rule"]
+
+
+def test_a_goal_may_be_closed_beside_the_command_that_finishes_it():
+    assert found(repository(), API, [COMPLETE, BILLING]) == []
