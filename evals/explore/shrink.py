@@ -56,6 +56,10 @@ class Shrinker:
             # Swapping an event for another can bring in a simpler fault that was not there.
             if not may_become_known and any(len(cause.events) < len(events_of(failure.moves)) for cause in causes):
                 return False
+            for cause in causes:
+                # As short as the known script, so it is worth telling of, and need not be shrunk again.
+                if len(events := events_of(self.failure.moves)) == len(cause.events):
+                    cause.note(events)
             self.moves, self.failure, self._is_known = up_to_entry(moves, failure.entry), failure, bool(causes)
             return True
         return False

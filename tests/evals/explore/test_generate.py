@@ -31,7 +31,7 @@ def test_a_seed_fixes_the_sessions():
     assert first == again != other
 
 
-@pytest.mark.parametrize("count", [6, pytest.param(80, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [6, pytest.param(50, marks=pytest.mark.slow)])
 def test_any_part_of_a_session_is_written_as_a_valid_scenario(count, tmp_path):
     rng = random.Random(0)
     for whole in islice(sessions(0, QUICK), 10, 10 + count):

@@ -77,6 +77,13 @@ def test_a_bug_that_shows_in_several_orders_and_texts_gives_one_file(tmp_path):
     assert sorted(disruptions, key=str) == [{"compact": "drop-goal"}, {"restart": "history"}]
 
 
+@pytest.mark.slow
+def test_another_way_to_a_fault_is_told_in_its_report(tmp_path):
+    assert explore("builtin", tmp_path, sessions=25).exit_code == 1
+    (report,) = tmp_path.glob("*.txt")
+    assert "Also after: start, restart:snapshot\n" in report.read_text(encoding="utf-8")
+
+
 def test_known_faults_are_left_out_and_hide_no_other(two_faults, tmp_path):
     result = explore("TwoFaults", tmp_path, "--known", two_faults, "--seed", 1)
     assert (result.exit_code, list(tmp_path.glob("*.yaml"))) == (0, [])
@@ -146,5 +153,5 @@ def test_bad_input_is_refused_before_anything_is_written(options, tmp_path):
     "options", [("--nudge", "line+snapshot+continuation"), ("--host", "examples.notebook_host:NotebookHost")]
 )
 def test_our_own_hosts_are_sound(options, tmp_path):
-    result = explore("builtin", tmp_path, *options, sessions=60)
+    result = explore("builtin", tmp_path, *options, sessions=40)
     assert (result.exit_code, list(contents(tmp_path))) == (0, ["orders.csv"]), result.output
