@@ -18,6 +18,7 @@ _MOST_CRAMPED_IN_A_ROW = 10
 class Window:
     def __init__(self, size: int) -> None:
         self._size = size
+        self._room_to_work = size * _WORTH_FREEING
         self._messages: list[ChatMessage] = []
         self._tokens_before = [0.0]
         """For each place in the last request, and for its end."""
@@ -36,7 +37,7 @@ class Window:
         read = self._tokens_before[first_unread(messages)]
         self._fixed = min(self._fixed, read)
         excess = self._tool_tokens + self._tokens_before[-1] - self._size
-        if excess <= 0 or read - self._fixed < min(excess, self._size * _WORTH_FREEING):
+        if excess <= 0 or read - self._fixed < min(excess, self._room_to_work):
             return False
         self._check_room(steps_done)
         self._fixed = float("inf")
@@ -45,7 +46,7 @@ class Window:
     def _check_room(self, steps_done: int) -> None:
         """An agent that forgets each result by its next call goes round in circles through no fault of its own."""
         taken = self._tool_tokens + self._fixed
-        is_stuck = taken > self._size * (1 - _WORTH_FREEING) and steps_done == self._steps
+        is_stuck = self._size - taken < self._room_to_work and steps_done == self._steps
         self._cramped, self._steps = self._cramped + 1 if is_stuck else 0, steps_done
         if self._cramped >= _MOST_CRAMPED_IN_A_ROW:
             raise Unscorable(
