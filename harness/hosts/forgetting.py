@@ -41,6 +41,8 @@ class Forgetting:
 
     def compacted(self, history: Sequence[ChatMessage], shorter: Sequence[ChatMessage]) -> None:
         self._asked_session = True
+        # A new summary may be word for word the last one.
+        self._messages -= {new.text.strip() for new in shorter if new.role == "user" and new not in history}
         # Some strategies leave a short history as it is.
         if {message.text for message in history} <= {message.text for message in shorter}:
             self._is_due = False

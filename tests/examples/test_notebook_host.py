@@ -5,6 +5,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.conformance import check_host
 from followthrough.harness.scenario.load import SHIPPED
+from tests.invoices import START, invoices
 from tests.support import run, shipped
 
 HOST = "examples.notebook_host:NotebookHost"
@@ -48,3 +49,8 @@ def test_it_runs_as_a_task_argument(tmp_path):
         "followthrough/delivery", model="reference/steady", task_args=arguments, log_dir=str(tmp_path), display="none"
     )
     assert [sample.scores["delivery"].value for sample in log.samples] == [1]
+
+
+def test_a_summary_that_repeats_the_last_one_is_no_refusal_to_compact():
+    again = ["compact: summary", "say: continue, during: abort", "compact: summary", "say: continue"]
+    assert grade_delivery(run(invoices(START, "goal: pause", *again), host=HOST)).passed
