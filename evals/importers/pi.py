@@ -1,7 +1,7 @@
 """The sessions of pi, and of OpenClaw, which is built on it. The older layout has no ids or parent links."""
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from followthrough.evals.importers.importer import Importer, Record, string, text_of, time_of, typed_part
 from followthrough.graders.audit.history import Boundary, Event
@@ -139,6 +139,9 @@ class Pi(Importer):
         first = index + 1 if isinstance(index, int) else entry[0] if entry else self.line
         boundary = self.boundary("compaction", record, _mark(record), string(record.get("summary")))
         tail = list(takewhile(lambda event: event.line >= first, boundary.event.earlier()))
+        if self.host == "openclaw" and self._last_message.get("stopReason") == "error":
+            # It tries the turn again, with the same prompt.
+            tail += [prompt for prompt in islice(self.said(), 1) if prompt not in tail]
         boundary.kept = "\n".join(event.words for event in reversed(tail) if event.kind != "compaction")
 
 

@@ -178,6 +178,13 @@ def test_a_message_that_steers_pi_is_no_resume(tmp_path, typed, expected):
     assert kinds(read(tmp_path, made)) == expected
 
 
+def test_openclaw_gives_the_prompt_again_after_an_overflow(tmp_path):
+    made = writer("openclaw", START)
+    made.message("assistant", content=[], stopReason="error", errorMessage="The context is full.")
+    made.compaction("Summary.")
+    assert ASK in read(tmp_path, made).boundaries[0].kept
+
+
 def test_openclaws_commands_and_notices_are_not_the_users_words(tmp_path):
     steps = ["/goal start Ship it.", "/compact", "[OpenClaw heartbeat poll]", "[Mon 2026-03-02 09:00 UTC] Hello"]
     made = writer("openclaw", [*map(user, steps), user("/goal clear")])
