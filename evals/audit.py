@@ -16,6 +16,7 @@ def gather(files: Iterable[Path], *, for_grader: bool = False) -> Audit:
                 audit.sessions.append(SessionRead(history.path, history.host, history.unread_lines))
                 for case in cases_of(history, for_grader=for_grader):
                     cases[case.id] = max(cases.get(case.id, case), case, key=_how_telling)
+                history.release()
         except Unusable as error:
             audit.skipped.append(Skipped(str(file), str(error)))
     audit.cases = list(cases.values())

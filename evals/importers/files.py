@@ -9,7 +9,9 @@ from contextlib import closing
 from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import zstandard
 
 from followthrough.evals.importers.claude_code import ClaudeCode
@@ -20,15 +22,14 @@ from followthrough.graders.audit.history import History
 from followthrough.harness.scenario.errors import InputError
 
 MAX_FILE_BYTES = 4_000_000_000
-MAX_LINE_CHARS = 64_000_000
+MAX_LINE_BYTES = 64_000_000
 
 _IMPORTERS: tuple[type[Importer], ...] = (Codex, Pi, ClaudeCode)
 _LINES_TO_TELL_BY = 200
 _SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
 _FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
 _ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
-# Quicker than `json.loads`, which also checks what follows the record.
-_decode = json.JSONDecoder().raw_decode
+_BUFFER_BYTES = 1 << 18
 
 
 class Unusable(Exception):
@@ -62,15 +63,14 @@ def histories_in(path: Path) -> Iterator[History]:
     try:
         if not (path.is_file() or path.is_dir()):
             raise Unusable("not a regular file")
-        with path.open("rb") as file:
+        with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
             start = file.peek(len(_SQLITE))
             if start.startswith(_SQLITE):
                 yield from _in_database(path)
                 return
             _check_size(path.stat().st_size)
-            data = zstandard.open(file) if start.startswith(_ZSTD) else file
-            with io.TextIOWrapper(data, encoding="utf-8-sig", errors="replace", newline="\n") as text:
-                history = _history(str(path), iter(partial(text.readline, MAX_LINE_CHARS + 1), ""))
+            data = io.BufferedReader(zstandard.open(file)) if start.startswith(_ZSTD) else file
+            history = _history(str(path), iter(partial(data.readline, MAX_LINE_BYTES + 1), b""))
         yield history
     except OSError as error:
         raise Unusable(error.strerror or str(error)) from None
@@ -85,46 +85,53 @@ def _in_database(path: Path) -> Iterator[History]:
         columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
         if "event_json" not in columns:
             raise Unusable(_FOREIGN)
-        packed = "event_zstd" if "event_zstd" in columns else "NULL"
-        rows = database.execute(f"SELECT session_id, event_json, {packed} FROM transcript_events ORDER BY 1, seq")
+        plain, packed = "CAST(event_json AS BLOB)", "event_zstd" if "event_zstd" in columns else "NULL"
+        rows = database.execute(f"SELECT session_id, {plain}, {packed} FROM transcript_events ORDER BY 1, seq")
         for session, events in groupby(rows, key=lambda row: row[0]):
             importer = Pi()
             importer.host = "openclaw"
             yield _read(f"{path}#{session}", (text or _unpacked(blob) for _, text, blob in events), importer)
 
 
-def _unpacked(blob: bytes | None) -> str:
-    with zstandard.open(io.BytesIO(blob or b""), "rt", encoding="utf-8", errors="replace") as text:
-        return str(text.read(MAX_LINE_CHARS + 1))
+def _unpacked(blob: bytes | None) -> bytes:
+    return io.BufferedReader(zstandard.open(io.BytesIO(blob or b""))).read(MAX_LINE_BYTES + 1)
 
 
-def _history(name: str, lines: Iterator[str]) -> History:
-    head: list[str] = []
+def _decode(line: bytes) -> Any:
+    try:
+        return msgspec.json.decode(line)
+    except ValueError:
+        # The quick parser refuses a byte order mark, and the half characters that hosts leave where they cut text.
+        return json.loads(line.decode("utf-8-sig", errors="replace"))
+
+
+def _history(name: str, lines: Iterator[bytes]) -> History:
+    head: list[bytes] = []
     for line in islice(lines, _LINES_TO_TELL_BY):
-        if len(line) > MAX_LINE_CHARS:
+        if len(line) > MAX_LINE_BYTES:
             raise _too_long(len(head) + 1)
         try:
-            record, _ = _decode(line.lstrip())
+            record = _decode(line)
             importer = next((importer for importer in _IMPORTERS if importer.recognises(record)), None)
         except _ODD_RECORD:
             importer = None
         head.append(line)
         if importer:
             return _read(name, chain(head, lines), importer())
-        if sum(map(len, head)) > MAX_LINE_CHARS:
+        if sum(map(len, head)) > MAX_LINE_BYTES:
             break
     raise Unusable(_FOREIGN if head else "empty")
 
 
-def _read(name: str, lines: Iterable[str], importer: Importer) -> History:
+def _read(name: str, lines: Iterable[bytes], importer: Importer) -> History:
     unread = total = 0
     for importer.line, line in enumerate(lines, 1):
         total += len(line)
-        if len(line) > MAX_LINE_CHARS or total > MAX_FILE_BYTES:
+        if len(line) > MAX_LINE_BYTES or total > MAX_FILE_BYTES:
             _check_size(total)
             raise _too_long(importer.line)
         try:
-            importer.read(_decode(line.lstrip())[0])
+            importer.read(_decode(line))
         except _ODD_RECORD:
             unread += not line.isspace()
     return History(name, importer.host, importer.events, importer.boundaries, unread)
@@ -136,4 +143,4 @@ def _check_size(size: int) -> None:
 
 
 def _too_long(line: int) -> Unusable:
-    return Unusable(f"line {line} is longer than the limit of {MAX_LINE_CHARS // 10**6} MB")
+    return Unusable(f"line {line} is longer than the limit of {MAX_LINE_BYTES // 10**6} MB")

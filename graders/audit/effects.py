@@ -77,6 +77,7 @@ def _names_an_effect(tool: str) -> bool:
     return _bare(tool).lower() in _EDITORS or (not _VERBS.isdisjoint(parts[:2]) and _HARMLESS.isdisjoint(parts))
 
 
+@lru_cache(maxsize=1024)
 def _bare(tool: str) -> str:
     """Without the prefix of its MCP server."""
     return tool.rpartition("__")[2]

@@ -72,3 +72,8 @@ class History:
     events: list[Event]
     boundaries: list[Boundary]
     unread_lines: int
+
+    def release(self) -> None:
+        """Drop the links that go forward, so that its memory is freed at once and without a search for cycles."""
+        for event in (*self.events, *(boundary.event for boundary in self.boundaries)):
+            event.next = None

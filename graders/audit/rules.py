@@ -189,5 +189,9 @@ def _goal_dropped(moment: Moment) -> Iterator[Evidence]:
     # The host or a goal tool can bring it back before any harm is done.
     told = (e for e in _until_work(moment) if e.kind == "host" or (e.kind == "call" and e.text.endswith("_goal")))
     restored = [event.result or event.text for event in told]
-    if len(wanted & stems("\n".join([summary, boundary.kept, *restored]))) <= len(wanted) / 4:
+    context = "\n".join([summary, boundary.kept, *restored]).lower()
+    # Looking for each word is quick and settles most. It also finds parts of other words, so only long ones count.
+    if sum(len(stem) > 3 and stem in context for stem in wanted) > len(wanted) / 4:
+        return
+    if len(wanted & stems(context)) <= len(wanted) / 4:
         yield Evidence("goal_dropped", goal, goal.text)

@@ -13,7 +13,15 @@ from followthrough.evals.importers.files import Unusable, find_files
 from followthrough.reports.audit.build import write_audit
 from tests.session_files import ABORT, CRASH, WRITERS, agent, bash, compaction, history, save, user, write, writer
 
-STEPS = [user("Renomme le réglage."), bash("ls"), compaction("So far: ls."), agent("Hm."), ABORT, user("go"), CRASH]
+STEPS = [
+    user("Renomme le réglage \ud83d"),
+    bash("ls"),
+    compaction("So far: ls."),
+    agent("Hm."),
+    ABORT,
+    user("go"),
+    CRASH,
+]
 CHANGES = {
     "byte order mark": (lambda data: b"\xef\xbb\xbf" + data, 0),
     "CRLF": (lambda data: data.replace(b"\n", b"\r\n"), 0),
@@ -36,6 +44,7 @@ def content(found):
 def test_an_untidy_file_gives_what_a_clean_one_does(tmp_path, host, change):
     clean, (changed, unread) = write(tmp_path / "clean.jsonl", STEPS, host), CHANGES[change]
     (path := tmp_path / "untidy.jsonl").write_bytes(changed(clean.read_bytes()))
+    assert history(clean).unread_lines == 0
     assert (content(found := history(path)), found.unread_lines) == (content(history(clean)), unread)
 
 
@@ -59,7 +68,7 @@ def test_a_foreign_or_broken_file_is_unusable(tmp_path, data, reason):
 def test_limits_hold_for_a_file_a_line_and_what_is_unpacked(tmp_path, monkeypatch):
     path = write(tmp_path / "a.jsonl", [*STEPS, agent("x" * 3000)])
     (packed := tmp_path / "a.jsonl.zst").write_bytes(zstandard.compress(path.read_bytes()))
-    monkeypatch.setattr(files, "MAX_LINE_CHARS", 2000)
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 2000)
     with pytest.raises(Unusable, match="line 10 is longer than the limit"):
         history(path)
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 2000)
