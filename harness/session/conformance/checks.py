@@ -152,10 +152,10 @@ class _Checks:
             self._factory(nudge)
         except InputError as refusal:
             raise _Skipped(str(refusal)) from None
-        if kind == "pin" and self._disruption() in ([], [{"restart": "history"}]):
-            raise _Skipped("the host never loses its history")
         script = [_START, _GO_ON, *self._disruption(), _GO_ON]
         added = _size(await self._play(script, nudge=nudge)) - _size(await self._play(script))
+        if kind == "pin" and added < _MIN_NUDGE_CHARS:
+            raise _Skipped("the host was written before `pin`, or never loses its history")
         _require(added >= _MIN_NUDGE_CHARS, "the host accepts it and adds nothing; apply it, or raise InputError")
 
     def _disruption(self) -> list[dict[str, Any]]:

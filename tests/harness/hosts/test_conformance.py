@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -18,6 +19,10 @@ def failures(factory):
 
 def test_the_builtin_host_conforms():
     assert {result.outcome for result in check_host(BuiltinHost)} == {"passed"}
+
+
+def test_a_host_that_knows_every_nudge_but_pin_conforms():
+    assert not failures(lambda nudge: BuiltinHost(replace(nudge, kinds=nudge.kinds - {"pin"})))
 
 
 class Plain(NotebookHost):
