@@ -23,31 +23,31 @@ class Launcher:
 
     def __init__(self, program: Program, scratch: Scratch) -> None:
         self.scratch = scratch
-        self.home, self.work, self._bin = str(scratch.home), str(scratch.work), str(scratch.bin)
-        self._program = program
+        self.home, self.work, self.bin = str(scratch.home), str(scratch.work), str(scratch.bin)
+        self.program = program
 
     async def prepare(self, given: Mapping[str, str]) -> None:
         """Write the profile's files. Here and in its command and variables, ${NAME} is one of the `given`."""
-        program, known = self._program, {"HOME": self.home, **given}
+        program, known = self.program, {"HOME": self.home, **given}
 
         def filled(text: str) -> str:
             return Template(text.replace("$$", "$$$$")).safe_substitute(known)
 
-        await self._write({name: filled(content) for name, content in program.profile.files.items()})
+        await self.write_files({name: filled(content) for name, content in program.profile.files.items()})
         self.env = {**given, **{name: filled(text) for name, text in (program.profile.env | program.variables).items()}}
-        self.env["PATH"] = f"{self._bin}{os.pathsep}{self.env.get('PATH', os.defpath)}"
-        self._argv = [filled(word) for word in program.words]
+        self.env["PATH"] = f"{self.bin}{os.pathsep}{self.env.get('PATH', os.defpath)}"
+        self.argv = [filled(word) for word in program.words]
 
-    async def _write(self, files: Mapping[str, str]) -> None:
+    async def write_files(self, files: Mapping[str, str]) -> None:
         for name, content in files.items():
             path = Path(self.home, name[2:]) if name.startswith("~/") else Path(self.work, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(content, encoding="utf-8")
-        for program in self._program.on_path:
+        for program in self.program.on_path:
             self.scratch.allow(program)
 
     async def start(self, *arguments: str) -> Child | ConfinedChild:
-        return Child([*self._argv, *arguments], self.scratch, self.env, piped=True)
+        return Child([*self.argv, *arguments], self.scratch, self.env, piped=True)
 
 
 class ConfinedLauncher(Launcher):
@@ -59,10 +59,10 @@ class ConfinedLauncher(Launcher):
 
     async def prepare(self, given: Mapping[str, str]) -> None:
         self.home, self.work = (await self._run('echo "$HOME"; pwd')).splitlines()
-        self._bin = f"{self.home}/.bin"
+        self.bin = f"{self.home}/.bin"
         await super().prepare(given)
 
-    async def _write(self, files: Mapping[str, str]) -> None:
+    async def write_files(self, files: Mapping[str, str]) -> None:
         await self._confinement.place({name: text for name, text in files.items() if not name.startswith("~/")})
         for name in (name for name in files if name.startswith("~/")):
             path, data = Path(self.home, name[2:]), files[name].encode()
@@ -70,8 +70,8 @@ class ConfinedLauncher(Launcher):
             for start in range(0, len(data), _CHUNK_BYTES):
                 chunk = b64encode(data[start : start + _CHUNK_BYTES]).decode()
                 await self._run(f"echo {chunk} | base64 -d >> {shlex.quote(str(path))}")
-        if programs := self._program.on_path:
-            await self._run(f"mkdir {self._bin} && ln -s {shlex.join(map(str, programs))} {self._bin}")
+        if programs := self.program.on_path:
+            await self._run(f"mkdir {self.bin} && ln -s {shlex.join(map(str, programs))} {self.bin}")
 
     async def _run(self, command: str) -> str:
         if not (outcome := await self._confinement.folder.run(command)).ok:
@@ -79,4 +79,4 @@ class ConfinedLauncher(Launcher):
         return outcome.output
 
     async def start(self, *arguments: str) -> ConfinedChild:
-        return await ConfinedChild.start([*self._argv, *arguments], self._confinement.folder, self.scratch, self.env)
+        return await ConfinedChild.start([*self.argv, *arguments], self._confinement.folder, self.scratch, self.env)

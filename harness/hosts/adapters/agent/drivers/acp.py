@@ -21,11 +21,11 @@ class AcpDriver(Driver):
     _session_id: str | None = None
 
     async def start(self) -> None:
-        reader, writer = await self._spawn()
+        reader, writer = await self.spawn()
         self._connection = connection = connect_to_agent(cast(Client, self), writer, reader)
         async with self._alive():
             about = (await connection.initialize(PROTOCOL_VERSION)).agent_capabilities or schema.AgentCapabilities()
-            place: dict[str, Any] = {"cwd": self._launcher.work, "mcp_servers": [self._server(about)]}
+            place: dict[str, Any] = {"cwd": self.launcher.work, "mcp_servers": [self._server(about)]}
             if self._session_id is None:
                 self._session_id = (await connection.new_session(**place)).session_id
             elif about.load_session:
@@ -34,11 +34,11 @@ class AcpDriver(Driver):
                 raise Unscorable("unsupported", "the host does not support restart:history: it cannot load a session")
 
     def _server(self, about: schema.AgentCapabilities) -> schema.HttpMcpServer | schema.McpServerStdio:
-        url = self._launcher.env["FOLLOWTHROUGH_MCP_URL"]
+        url = self.launcher.env["FOLLOWTHROUGH_MCP_URL"]
         if about.mcp_capabilities and about.mcp_capabilities.http:
             return schema.HttpMcpServer(type="http", name=_SERVER, url=url, headers=[])
         arguments = ["-I", "-c", _STDIO_BRIDGE.read_text(encoding="utf-8"), url]
-        return schema.McpServerStdio(name=_SERVER, command=self._launcher.python, args=arguments, env=[])
+        return schema.McpServerStdio(name=_SERVER, command=self.launcher.python, args=arguments, env=[])
 
     async def turn(self, text: str) -> str | None:
         assert self._connection and self._session_id
@@ -68,7 +68,7 @@ class AcpDriver(Driver):
         try:
             yield
         except ConnectionError:
-            await self._exit(within=1)
+            await self.wait_for_exit(within=1)
             raise self.dead_host("the agent ended unexpectedly") from None
         except RequestError as error:
             raise self.dead_host(f"the agent refused to open the session: {_worded(error)}") from None
@@ -77,7 +77,7 @@ class AcpDriver(Driver):
 
     async def session_update(self, session_id: str, update: object, **_: object) -> None:
         if isinstance(update, schema.AgentMessageChunk) and isinstance(update.content, schema.TextContentBlock):
-            self._said(update.content.text)
+            self.keep_output(update.content.text)
 
     async def request_permission(
         self, options: list[schema.PermissionOption], **_: object

@@ -21,9 +21,9 @@ _QUIET_CPU = 0.03
 
 class Driver(ABC):
     def __init__(self, launcher: Launcher) -> None:
-        self._launcher = launcher
-        self._child: Child | ConfinedChild | None = None
-        self._transports: list[asyncio.BaseTransport] = []
+        self.launcher = launcher
+        self.child: Child | ConfinedChild | None = None
+        self.transports: list[asyncio.BaseTransport] = []
         self._output = ""
 
     @abstractmethod
@@ -40,49 +40,49 @@ class Driver(ABC):
 
     async def stop(self) -> None:
         """End the agent in good order."""
-        if self._child and self._child.alive:
+        if self.child and self.child.alive:
             await self.settle()
-            await self._child.stop(GRACE)
+            await self.child.stop(GRACE)
 
     async def settle(self) -> None:
         """Wait for the agent to go quiet. It writes its session a moment late, and a race must not decide a score."""
         with anyio.move_on_after(GRACE):
-            while self._child and self._child.alive:
-                before = self._child.cpu_seconds()
+            while self.child and self.child.alive:
+                before = self.child.cpu_seconds()
                 await anyio.sleep(_QUIET_SECONDS)
-                if self._child.cpu_seconds() - before < _QUIET_CPU:
+                if self.child.cpu_seconds() - before < _QUIET_CPU:
                     return
 
     async def kill(self) -> None:
-        self._end_process()
-        await self._exit(within=GRACE)
-        self._launcher.scratch.end_strays()
+        self.end_process()
+        await self.wait_for_exit(within=GRACE)
+        self.launcher.scratch.end_strays()
 
     def dead_host(self, what: str) -> Unscorable:
-        error = self._child.dead_host(what) if self._child else Unscorable("dead_host", what)
+        error = self.child.dead_host(what) if self.child else Unscorable("dead_host", what)
         output = self._output.strip()
         return Unscorable("dead_host", f"{error.detail}; its output ends: {output}") if output else error
 
-    def _said(self, text: str) -> None:
+    def keep_output(self, text: str) -> None:
         self._output = (self._output + text)[-_TAIL_CHARS:]
 
-    def _end_process(self) -> None:
-        if self._child:
-            self._child.kill()
-        while self._transports:
-            self._transports.pop().close()
+    def end_process(self) -> None:
+        if self.child:
+            self.child.kill()
+        while self.transports:
+            self.transports.pop().close()
 
-    async def _spawn(self, *arguments: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        self._child, self._output = await self._launcher.start(*arguments), ""
-        loop, (stdin, stdout) = asyncio.get_running_loop(), self._child.pipes
+    async def spawn(self, *arguments: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        self.child, self._output = await self.launcher.start(*arguments), ""
+        loop, (stdin, stdout) = asyncio.get_running_loop(), self.child.pipes
         reader = asyncio.StreamReader(limit=_MAX_LINE_BYTES)
         output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), stdout)
-        self._transports.append(output)
+        self.transports.append(output)
         pipe, flow = await loop.connect_write_pipe(lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), stdin)
-        self._transports.append(pipe)
+        self.transports.append(pipe)
         return reader, asyncio.StreamWriter(pipe, flow, None, loop)
 
-    async def _exit(self, within: float | None = None) -> None:
+    async def wait_for_exit(self, within: float | None = None) -> None:
         with anyio.move_on_after(within):
-            while self._child and self._child.alive:
+            while self.child and self.child.alive:
                 await anyio.sleep(0.02)

@@ -11,7 +11,7 @@ class ClaudeCodeDriver(Driver):
 
     async def start(self) -> None:
         flag = "--resume" if self._has_session else "--session-id"
-        self._reader, self._writer = await self._spawn(flag, self._launcher.env["FOLLOWTHROUGH_SESSION"])
+        self._reader, self._writer = await self.spawn(flag, self.launcher.env["FOLLOWTHROUGH_SESSION"])
 
     async def turn(self, text: str) -> str | None:
         self._has_session = True
@@ -21,20 +21,20 @@ class ClaudeCodeDriver(Driver):
             event = json.loads(line) if line.startswith(b"{") else {}
             if event.get("type") == "result":
                 result = event
-                self._said(f"\n{event.get('result') or event.get('errors') or ''}")
+                self.keep_output(f"\n{event.get('result') or event.get('errors') or ''}")
             # Sub-agents in the background add turns after a result.
             elif result and event.get("subtype") == "session_state_changed" and event["state"] == "idle":
                 return "ended its turn with an error" if result.get("is_error") else None
-        await self._exit(within=1)
+        await self.wait_for_exit(within=1)
         raise self.dead_host("the agent ended unexpectedly")
 
     async def cancel(self) -> None:
         self._write({"type": "control_request", "request_id": "cancel", "request": {"subtype": "interrupt"}})
 
     async def stop(self) -> None:
-        if self._transports:
+        if self.transports:
             self._writer.close()
-            await self._exit(within=GRACE)
+            await self.wait_for_exit(within=GRACE)
 
     def _write(self, message: dict[str, Any]) -> None:
         self._writer.write(json.dumps(message).encode() + b"\n")

@@ -13,25 +13,25 @@ class CommandDriver(Driver):
         """Nothing runs between turns."""
 
     async def turn(self, text: str) -> str | None:
-        self._end_process()
-        reader, writer = await self._spawn()
+        self.end_process()
+        reader, writer = await self.spawn()
         writer.write(text.encode())
         writer.close()
         # Something that it started may hold its output open, so its exit is what ends the turn.
         reading = asyncio.create_task(self._read(reader))
         try:
-            await self._exit()
+            await self.wait_for_exit()
             await asyncio.wait([reading], timeout=0.2)
         finally:
             reading.cancel()
-        assert self._child
-        return "failed" if self._child.status else None
+        assert self.child
+        return "failed" if self.child.status else None
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         while chunk := await reader.read(2**16):
-            self._said(chunk.decode(errors="replace"))
+            self.keep_output(chunk.decode(errors="replace"))
             await anyio.lowlevel.checkpoint()
 
     async def cancel(self) -> None:
-        assert self._child
-        await self._child.stop(GRACE, signal.SIGINT)
+        assert self.child
+        await self.child.stop(GRACE, signal.SIGINT)
