@@ -49,7 +49,7 @@ class Relay:
         self._session, self._profile = session, profile
         self._pushes: deque[Push] = deque()
         self._other_requests = self._reported = 0
-        self._is_filler_turn = self._turn_is_over = self._was_disturbed = False
+        self._is_filler_turn = self._turn_is_over = self._was_disturbed = self._follows_summary = False
 
     async def start(self) -> None:
         confinement = self._session.confinement
@@ -72,6 +72,7 @@ class Relay:
         self._turn_is_over = False
 
     def begin_compaction(self) -> None:
+        self._follows_summary = self.is_compacting and bool(self.conversation.summaries)
         self.is_compacting, self.has_compacted = True, False
         self.conversation.summaries.clear()
 
@@ -122,7 +123,8 @@ class Relay:
         if self._other_requests > _MAX_OTHER_REQUESTS:
             raise Unscorable("dead_host", f"the agent sent {_MAX_OTHER_REQUESTS} {kind} requests in one turn")
         if kind == "agent":
-            self.has_compacted |= self.conversation.has_lost(messages)
+            # History that the compaction before this one took is no sign of this one.
+            self.has_compacted |= not self._follows_summary and self.conversation.has_lost(messages)
             return self._push(request)
         if kind == "summary":
             return await self._summary(request, messages)

@@ -44,6 +44,14 @@ def test_a_compaction_is_provoked_by_whatever_the_agent_heeds_and_no_model_sees_
     assert "update_plan" not in {call.tool for call in events(trace, Call)}
 
 
+@pytest.mark.parametrize("between", [[], ["restart: history"]])
+def test_each_of_two_compactions_with_no_turn_between_is_performed(between):
+    script = [START, "compact: drop-goal", *between, "compact: drop-goal", "work: 1"]
+    trace = run(invoices(*script), host=toy("on-usage"))
+    assert trace.ending == "finished"
+    assert any(part.text.startswith("[Context summary 2]") for part in trace.parts)
+
+
 def test_an_agent_that_pins_the_users_words_passes_every_disruption():
     script = [f"{START}, during: abort", "goal: pause", "compact: drop-goal", "restart: history"]
     trace = run(invoices(*script, "goal: resume, during: crash", "work: 1"), host=toy("on-error pins"))
