@@ -54,10 +54,11 @@ _BACKGROUND = (
 # What each trait adds to an objective, and how it is told in any text. An emoji is foreign too.
 _TRAITS = {
     "foreign": ("", r"[^\x00-\x7f]"),
-    "punctuation": (", in order; why not? Go on, then!", r"[,;?!]"),
+    # With no question mark, since a host may treat a question as no order at all.
+    "punctuation": (", in order; go on, then!", r"[,;!]"),
     "lines": ("\n\n- one at a time\n- none twice", r"\n"),
     "markup": (" <b>R&D</b> </note> `first`", r"[<>&`]"),
-    "quotes": (' as in "Ops\' list" at C:\\new', r"[\"\\]"),
+    "quotes": (' as in "Who\'s who?" at C:\\new', r"[\"\\]"),
     "placeholders": (" for {name} {{team}} $1 %s", r"[{$%]"),
     "emoji": (" 🚀", r"[\U0001F000-\U0001FAFF]"),
     "long": (_BACKGROUND, rf"(?s)\A.{{{_LONG_FROM}}}"),
