@@ -1,5 +1,6 @@
 """Notice a host that was to drop its history, and sends all of it again."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage
@@ -14,8 +15,8 @@ _TELLING_CHARS = 20
 class Forgetting:
     def __init__(self) -> None:
         self._is_due = self._asked_session = False
-        self._messages: set[str] = set()
-        """The last request's history, and its reply."""
+        self._messages = Counter[str]()
+        """The last request's history, and its reply. Counted, since what was dropped may be said again."""
         self._heard: set[str] = set()
         """Since the last loss of history: what the user, the tools and the model said."""
         self._heard_before: set[str] = set()
@@ -26,7 +27,7 @@ class Forgetting:
 
     def replied(self, text: str) -> None:
         self.heard(text)
-        self._messages |= {text.strip()} - {""}
+        self._messages.update({text.strip()} - {""})
         self._has_telling_reply |= len(text) >= _TELLING_CHARS
 
     def expect(self) -> None:
@@ -42,13 +43,16 @@ class Forgetting:
     def compacted(self, history: Sequence[ChatMessage], shorter: Sequence[ChatMessage]) -> None:
         self._asked_session = True
         # A new summary may be word for word the last one.
-        self._messages -= {new.text.strip() for new in shorter if new.role == "user" and new not in history}
+        for new in shorter:
+            if new.role == "user" and new not in history:
+                del self._messages[new.text.strip()]
         # Some strategies leave a short history as it is.
         if {message.text for message in history} <= {message.text for message in shorter}:
             self._is_due = False
 
     def keeps_everything(self, request: Sequence[Part]) -> bool:
-        messages = {part.text.strip() for part in request if part.region in ("history", "result")} - {""}
+        messages = Counter(part.text.strip() for part in request if part.region in ("history", "result"))
+        del messages[""]
         before, was_due = self._messages, self._is_due
         self._messages, self._is_due = messages, False
         if not was_due:
