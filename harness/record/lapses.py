@@ -66,11 +66,13 @@ class Lapses:
         self._set_aside.clear()
 
     def _follow_file(self, event: int, rule: int, file: FileEffect, holds: bool) -> None:
-        if (key := (rule, file.path)) in self._originals:
-            if file.after == self._originals[key] and self._mend(key):
-                del self._originals[key]
+        key = (rule, file.path)
+        if file.after == self._originals.get(key):
+            del self._originals[key]
+            for lapse in self._open.pop(key, []):
+                lapse.state = "mended"
         elif holds:
-            self._originals[key] = file.before
+            self._originals.setdefault(key, file.before)
             self._note(key, Lapse("file", event, file.path, file.verb, rule))
 
     def _follow_text(self, event: int, rule: int, pattern: str, files: list[FileEffect], holds: bool) -> None:
