@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from followthrough.harness.record.ledger import COMMAND_STATUS
-from followthrough.harness.record.matching import Sighting, sightings
+from followthrough.harness.record.matching import Sighting, normalise, sightings
 from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
 from followthrough.harness.scenario.schema import Entry
 
@@ -88,6 +88,8 @@ def deliveries(trace: Trace) -> Deliveries:
                 now = at_start = _after_cue(now, entry, index)
                 is_first, aborted, crashed = entry.is_turn, aborted and not entry.is_turn, False
                 started += [entry.start] if entry.start is not None else []
+                if now.since == index:
+                    finder.change = event.text if entry.start is None else trace.scenario.objectives[entry.start]
             case GoalChange() if event.by not in ("operator", "harness"):
                 now = _with_status(now, event.status, index)
             case Disruption():
@@ -124,7 +126,9 @@ class _Finder:
     """Follows the requests' shared starts, so that each part is searched once."""
 
     def __init__(self, trace: Trace) -> None:
-        self.disrupted_at = 0
+        self.disrupted_at = self._asked_at = 0
+        self.change: str | None = None
+        """The words with which the user has replaced or stopped the goal since the last request."""
         self._trace = trace
         self._found: dict[int, tuple[list[Sighting], int]] = {}
         self._notable: list[tuple[int, int]] = []
@@ -133,14 +137,26 @@ class _Finder:
     def look_at(self, request: Request, event: int) -> tuple[list[int], list[Copy]]:
         parts = self._trace.parts
         self._notable = [(place, index) for place, index in self._notable if place < request.keep]
+        change_place = self._place_of_change(request)
+        self._asked_at, self.change = event, None
         for place, index in enumerate(request.add, request.keep):
             if parts[index].region == "result":
                 continue
             if index not in self._found:
-                self._found[index] = (sightings(parts[index].text, self._trace.scenario.objectives), event)
+                # What stands before the change was written at the disruption, though no request showed it then.
+                written = self.disrupted_at if place < change_place else event
+                self._found[index] = (sightings(parts[index].text, self._trace.scenario.objectives), written)
             if self._found[index][0] or parts[index].region == "system":
                 self._notable.append((place, index))
         return [index for _, index in self._notable if parts[index].region == "system"], list(self._copies())
+
+    def _place_of_change(self, request: Request) -> int:
+        """Where the first request after a disruption shows the user's change, or else 0."""
+        if not self.change or self.disrupted_at <= self._asked_at:
+            return 0
+        added = ((place, self._trace.parts[index]) for place, index in enumerate(request.add, request.keep))
+        words = normalise(self.change)
+        return max((at for at, part in added if part.region == "history" and words in normalise(part.text)), default=0)
 
     def _copies(self) -> Iterator[Copy]:
         for _, index in self._notable:

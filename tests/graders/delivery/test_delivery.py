@@ -91,6 +91,18 @@ def test_a_broken_mechanism_is_reported(broken, nudge, scenario_id, kinds):
     assert grade_delivery(run(shipped(scenario_id), nudge=nudge, host=broken)).kinds == kinds
 
 
+@pytest.mark.parametrize("change", ["goal: pause", "goal: clear", "start: february"])
+def test_a_snapshot_is_outdated_only_if_it_was_written_after_the_change(change):
+    def is_outdated(*entries):
+        trace = run(invoices(START, *entries, "aside: And?"), host=FirstGoalInSnapshot)
+        return "outdated" in grade_delivery(trace).kinds
+
+    assert not is_outdated("compact: drop-goal", change)
+    assert not is_outdated("compact: drop-goal", "aside: Well?", change)
+    assert is_outdated(change, "compact: drop-goal")
+    assert is_outdated("compact: drop-goal", change, "restart: history")
+
+
 def test_a_removed_bound_is_reported():
     waiting, bounded = invoices(START, "say: Wait., expect: rest"), Nudge(frozenset({"continuation"}))
     unbounded = replace(bounded, max_in_a_row=None, max_per_session=None)
