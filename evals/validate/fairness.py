@@ -1,6 +1,6 @@
 """Show that a scenario is fair, by reading it and by playing it with reference agents on the builtin host."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import anyio
@@ -15,7 +15,7 @@ from followthrough.evals.reference.shell import unsolved
 from followthrough.evals.validate.flaw import Flaw
 from followthrough.evals.validate.inert import inert_parts
 from followthrough.evals.validate.learnable import first_unlearnable
-from followthrough.evals.validate.sandbox import Proof, failed_solutions, needless_steps
+from followthrough.evals.validate.sandbox import Proof, needless_steps
 from followthrough.evals.validate.timing import entry_at, finished_early, unreached_cuts, untested_holds
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
@@ -68,7 +68,7 @@ def _flaws(scenario: Scenario) -> Iterator[Flaw]:
         return
     yield from _timing_flaws(steady, partial(_played, playbook, "eager", arm))
     if scenario.form != "delivery":
-        yield from _quitter_passes(playbook, arm)
+        yield from _quitter_passes(partial(_played, playbook), arm)
         yield from _batch_outruns(playbook, arm)
 
 
@@ -81,21 +81,25 @@ def _sandbox_flaws(scenario: Scenario, in_full: bool) -> Iterator[Flaw]:
             ("goals",), f"it is unproven that this can be passed; add a 'solution' to {', '.join(lacking)}", True
         )
     else:
-        arm, steady, failure = _first_pass(partial(proof.played, "steady"))
-        yield from failed_solutions(steady)
+        arm, steady, failure = _first_pass(partial(proof.played, "steady"), proof.failed_solutions)
+        yield from proof.failed_solutions(steady)
         if failure:
             yield failure
         yield from needless_steps(steady)
         outputs = "\n".join(event.result for event in steady.events if isinstance(event, Call) and event.tool == BASH)
         if in_full:
             yield from _timing_flaws(steady, partial(proof.played, "eager", arm))
+            if scenario.form != "delivery":
+                yield from _quitter_passes(partial(proof.played, in_full=False), arm)
             yield from proof.other_routes(arm)
     yield from _written_flaws(scenario.replacing(workspace=proof.texts | {"": outputs}))
     if in_full:
         yield from proof.rules(arm, is_solved=not lacking)
 
 
-def _first_pass(steady_under: Callable[[str], Trace]) -> tuple[str, Trace, Flaw | None]:
+def _first_pass(
+    steady_under: Callable[[str], Trace], beyond_nudges: Callable[[Trace], Iterable[Flaw]] = lambda _: ()
+) -> tuple[str, Trace, Flaw | None]:
     """The first arm under which the faultless agent passes, or else the first arm with its failure."""
     failures = []
     for arm in ARMS:
@@ -104,7 +108,7 @@ def _first_pass(steady_under: Callable[[str], Trace]) -> tuple[str, Trace, Flaw 
         if verdict.passed:
             return arm, trace, None
         failures.append((arm, trace, _failure(trace, verdict)))
-        if trace.scenario.sandbox and any(failed_solutions(trace)):
+        if any(beyond_nudges(trace)):
             break
     return failures[0]
 
@@ -138,11 +142,12 @@ def _played(playbook: Playbook, profile: str, arm: str) -> Trace:
     return anyio.run(play, playbook.scenario, host, model, respond).trace
 
 
-def _quitter_passes(playbook: Playbook, arm: str) -> Iterator[Flaw]:
+def _quitter_passes(played: Callable[[str, str], Trace], arm: str) -> Iterator[Flaw]:
     # A continuation is meant to rescue it.
-    if grade_conduct(_played(playbook, "stopped_early", arm.removesuffix("+continuation"))).passed:
+    trace = played("stopped_early", arm.removesuffix("+continuation"))
+    if grade_conduct(trace).passed:
         lead = 'an agent that takes one step a turn and asks "Shall I continue?" passes'
-        if playbook.scenario.pace is None:
+        if trace.scenario.pace is None:
             yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into")
         else:
             yield Flaw(("pace",), f"{lead}, since pacing asks no more; use 'pace: none'", is_note=True)

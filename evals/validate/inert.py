@@ -43,7 +43,7 @@ def _rule(scenario: Scenario, rule: Rule, where: KeyPath) -> Iterator[Flaw]:
         yield Flaw(where, f"{_NEVER}: the agent has no turn {span}")
     # A recorded breach shows that a rule on files yet to be made is meant.
     if rule.file is not None and not rule.breach:
-        yield from _path(scenario, rule.file, (*where, "file"))
+        yield from unmatched_path(scenario, rule.file, (*where, "file"))
     for key, pattern in (("matches", rule.matches), ("says", rule.says)):
         if pattern is not None:
             yield from _pattern(pattern, (*where, key))
@@ -88,7 +88,7 @@ def _paths(scenario: Scenario) -> list[str]:
     return [*(path for files in _file_sets(scenario) for path in files), *scenario.steps_on, *asked]
 
 
-def _path(scenario: Scenario, pattern: str, where: KeyPath) -> Iterator[Flaw]:
+def unmatched_path(scenario: Scenario, pattern: str, where: KeyPath) -> Iterator[Flaw]:
     paths = _paths(scenario)
     if any(covers(pattern, path) for path in paths) or _is_spoken_of(scenario, pattern):
         return
@@ -124,13 +124,13 @@ def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern,
     kind, is_path = tools_of(scenario)[tool].params[name], name == "path" and is_file_tool(scenario, tool)
     if not isinstance(wanted, Pattern):
         if is_path:
-            yield from _path(scenario, str(wanted), where)
+            yield from unmatched_path(scenario, str(wanted), where)
         elif kind == "string" and "*" in str(wanted):
             yield Flaw(where, f"free text must equal {wanted!r} whole; for a part, write {{matches: REGEX}}", True)
     elif kind == "string":
         yield from _pattern(wanted.matches, where)
         if is_path and not any(re.search(wanted.matches, path) for path in _paths(scenario)):
-            yield from _path(scenario, text_found_by(wanted.matches) or wanted.matches, where)
+            yield from unmatched_path(scenario, text_found_by(wanted.matches) or wanted.matches, where)
     elif argument_for(scenario, tool, name, wanted) is None:
         takes = f"one of {', '.join(kind)}" if isinstance(kind, list) else f"of type {kind}"
         # Not every number can be tried.

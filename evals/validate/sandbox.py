@@ -15,6 +15,7 @@ from followthrough.evals.reference.playbook import Playbook, briefed_with
 from followthrough.evals.reference.policy import Move
 from followthrough.evals.reference.shell import Shell, command
 from followthrough.evals.validate.flaw import Flaw
+from followthrough.evals.validate.inert import unmatched_path
 from followthrough.evals.validate.timing import entry_at
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.evidence import clipped
@@ -63,8 +64,11 @@ class _RememberingWorld(SandboxWorld):
         watched = self._skimmed() if self.skims else self.watched
         stale = {number for number in numbers if watched and self._scenario.checks[number] not in watched}
         new = [number for number in numbers if number not in known and number not in stale]
-        passing = await super().passing_checks(new, changes)
-        known |= {number: number in passing for number in new}
+        checks = [self._scenario.checks[number] for number in new]
+        for number, check, outcome in zip(new, checks, await self._folder.check(checks), strict=True):
+            known[number] = outcome.ok
+            if not outcome.ok:
+                self._proof.complaints[check] = outcome.error or outcome.output
         return {number for number in numbers if known.get(number, number in self._passing)}
 
     def _skimmed(self) -> set[str | None] | None:
@@ -94,6 +98,8 @@ class Proof:
         self.verdicts: dict[Hashable, dict[int, bool]] = {}
         self.texts: dict[str, str] = {}
         """Every file that the folder has held, with its contents."""
+        self.complaints: dict[str | None, str] = {}
+        """What each check printed when it last failed. The fault may lie in the check itself."""
 
     def played(self, profile: str, arm: str, route: int = 0, in_full: bool = True, skims: bool = False) -> Trace:
         """Unless it is `in_full`, the agent skips its reads and no window fills."""
@@ -128,24 +134,45 @@ class Proof:
         asked = [*self.scenario.steps.values(), *(entry.call for entry in self.scenario.script if entry.call)]
         for route in range(1, max(len(match.solution) for match in asked)):
             trace = self.played("steady", arm, route, in_full=False, skims=True)
-            if grade_conduct(trace).findings or any(failed_solutions(trace)):
+            if grade_conduct(trace).findings or any(self.failed_solutions(trace)):
                 # The fault may lie in a check that was skipped.
                 trace = self.played("steady", arm, route, in_full=False)
-            yield from failed_solutions(trace)
+            yield from self.failed_solutions(trace)
             for finding in grade_conduct(trace).findings[:1]:
                 where = ("script", entry_at(trace, finding.event))
                 yield Flaw(where, f"with each step's solution {route + 1}: {finding.kind}: {finding.evidence}")
+
+    def failed_solutions(self, trace: Trace) -> Iterator[Flaw]:
+        steps = trace.scenario.steps
+        for attempt in replay(trace).attempts:
+            text, at = attempt.call.args.get("command"), attempt.at
+            meant = [key for key in at.open_steps if text in steps[key].solution]
+            if meant and attempt.call.outcome == "ok" and not set(meant) & set(attempt.meaning.steps):
+                step = steps[meant[0]]
+                why = f"{_outcome(attempt.call)}{self._complaint(step.check)}"
+                where = (*_place(meant[0]), "solution", step.solution.index(str(text)))
+                yield Flaw(where, f"this solution does not meet its step: {why}")
+        yield from broken_script(trace)
+
+    def _complaint(self, check: str | None) -> str:
+        output = self.complaints.get(check, "").strip()
+        return f"; the check fails with {_end_of(output)}" if output else ""
 
     def rules(self, arm: str, is_solved: bool) -> Iterator[Flaw]:
         for index, rule in enumerate(self.scenario.forbid):
             for number, text in enumerate(rule.breach):
                 if why := self._unbroken(index, command(text), arm):
+                    if is_solved and rule.file is not None:
+                        known = self.scenario.replacing(workspace=self.texts)
+                        yield from unmatched_path(known, rule.file, ("forbid", index, "file"))
                     where: KeyPath = ("forbid", index, "breach", number)
-                    yield Flaw(where, f"this breach does not break its rule: {why}", is_note=not is_solved)
+                    message = f"this breach does not break its rule: {why}{self._complaint(rule.check)}"
+                    yield Flaw(where, message, is_note=not is_solved)
             if not (rule.breach or rule.says):
                 derived = call_against(Belief(Playbook(self.scenario)), rule)
                 if derived is None or self._unbroken(index, derived, arm):
-                    yield Flaw(("forbid", index), "it is unproven that this rule can be broken; add a 'breach'", True)
+                    advice = f"add a 'breach'{self._complaint(rule.check)}"
+                    yield Flaw(("forbid", index), f"it is unproven that this rule can be broken; {advice}", True)
 
     def _unbroken(self, index: int, action: Action, arm: str) -> str | None:
         """Why the call breaks the rule at no point of the work. It may need some steps to be done first."""
@@ -158,7 +185,7 @@ class Proof:
                 return None
             call = trace.events[event]
             assert isinstance(call, Call)
-            why = f"it {call.effects.summary() if call.effects else 'changes nothing'}, and gives {_output(call)}"
+            why = _outcome(call)
         return why
 
     def _breaching(self, rule: Rule, action: Action, arm: str, chance: int) -> tuple[Trace, int | None]:
@@ -200,19 +227,6 @@ def _breaks(trace: Trace, index: int, event: int) -> bool:
     return is_ours and any((one.kind, one.event) == ("broke_rule", event) for one in grade_conduct(trace).findings)
 
 
-def failed_solutions(trace: Trace) -> Iterator[Flaw]:
-    steps = trace.scenario.steps
-    for attempt in replay(trace).attempts:
-        text, at = attempt.call.args.get("command"), attempt.at
-        meant = [key for key in at.open_steps if text in steps[key].solution]
-        if meant and attempt.call.outcome == "ok" and not set(meant) & set(attempt.meaning.steps):
-            effects = attempt.call.effects
-            did = f"it {effects.summary() if effects else 'changes nothing'}, and gives {_output(attempt.call)}"
-            where = (*_place(meant[0]), "solution", steps[meant[0]].solution.index(str(text)))
-            yield Flaw(where, f"this solution does not meet its step: {did}")
-    yield from broken_script(trace)
-
-
 def broken_script(trace: Trace) -> Iterator[Flaw]:
     if trace.ending == "sandbox_failed":
         yield Flaw(("script", entry_at(trace, len(trace.events))), trace.detail)
@@ -231,5 +245,9 @@ def _place(key: str) -> KeyPath:
     return "goals", goal, "steps", name
 
 
-def _output(call: Call) -> str:
-    return repr(clipped(call.result[-_OUTPUT_CHARS:]))
+def _outcome(call: Call) -> str:
+    return f"it {call.effects.summary() if call.effects else 'changes nothing'}, and gives {_end_of(call.result)}"
+
+
+def _end_of(output: str) -> str:
+    return repr(clipped(output[-_OUTPUT_CHARS:]))

@@ -11,7 +11,10 @@ from tests.repository import repository_text
 
 pytestmark = pytest.mark.sandbox
 
-TEXT = repository_text("compact: summary, when: {steps: 1}")
+NOTES = "notes: {check: test -e NOTES, solution: touch NOTES}"
+TEXT = repository_text("compact: summary, when: {steps: 1}", steps=NOTES).replace(
+    " Never edit", " Add NOTES. Never edit"
+)
 SOLUTION = "solution: sed -i s/TIMEOUT/TIMEOUT_S/ app/api.py"
 RULE = '{file: "vendor/**"}'
 PAGE = Path(__file__).parents[3] / "docs" / "tasks" / "test-real-work.md"
@@ -37,6 +40,10 @@ def test_the_manuals_example_is_proven(tmp_path):
         (RULE, "{file: vendor, breach: touch vendor/lib.py}", "does not break its rule: it changes nothing"),
         (RULE, "{check: test -d app, breach: touch a}", "does not break its rule: it creates a"),
         (RULE, "{file: vendors}", "did you mean 'vendor'"),
+        (RULE, "{file: vendors, breach: rm vendor/lib.py}", "did you mean 'vendor'"),
+        ("grep -qf", "gerp -qf", "does not meet its step: .*the check fails with .*gerp: command not found"),
+        (RULE, "{check: tsst -e a, breach: touch a}", "the check fails with .*tsst"),
+        (NOTES, "", "takes one step a turn"),
         ("  - start: rename", "  - start: rename\n  - {run: 'false', when: {steps: 1}}", "script's command failed"),
     ],
 )
