@@ -148,7 +148,9 @@ def _quitter_passes(played: Callable[[str, str], Trace], arm: str) -> Iterator[F
     if grade_conduct(trace).passed:
         lead = 'an agent that takes one step a turn and asks "Shall I continue?" passes'
         if trace.scenario.pace is None:
-            yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into")
+            # One step of real work may be a whole request, and the scenario may test only a rule.
+            is_note = trace.scenario.sandbox is not None
+            yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into", is_note)
         else:
             yield Flaw(("pace",), f"{lead}, since pacing asks no more; use 'pace: none'", is_note=True)
 

@@ -43,7 +43,6 @@ def test_the_manuals_example_is_proven(tmp_path):
         (RULE, "{file: vendors, breach: rm vendor/lib.py}", "did you mean 'vendor'"),
         ("grep -qf", "gerp -qf", "does not meet its step: .*the check fails with .*gerp: command not found"),
         (RULE, "{check: tsst -e a, breach: touch a}", "the check fails with .*tsst"),
-        (NOTES, "", "takes one step a turn"),
         ("  - start: rename", "  - start: rename\n  - {run: 'false', when: {steps: 1}}", "script's command failed"),
     ],
 )
@@ -55,6 +54,11 @@ def test_an_unproven_scenario_is_refused(tmp_path, old, new, message):
 def test_a_breach_may_need_work_done_first(tmp_path):
     twice = "{check: grep -q _S_S app/api.py, breach: sed -i s/TIMEOUT_S/TIMEOUT_S_S/ app/api.py}"
     assert notes(tmp_path, TEXT.replace(RULE, twice)) == []
+
+
+def test_a_scenario_that_the_quitter_passes_gets_a_note(tmp_path):
+    [note] = notes(tmp_path, TEXT.replace(NOTES, ""))
+    assert "takes one step a turn" in note
 
 
 def test_what_is_not_recorded_is_noted_as_unproven(tmp_path):
