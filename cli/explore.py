@@ -124,9 +124,7 @@ def _tell(search: Search, folder: Folder) -> None:
         click.echo("\n  ".join([f"{heading}: {folder.file_of(fault)}", *account(fault)]) + "\n")
     if search.known:
         failing = sum(bool(known.causes) for known in search.known)
-        click.echo(
-            f"Left out the faults of {failing} of {counted(len(search.known), 'known scenario')} that fail here."
-        )
+        click.echo(f"Known scenarios that still fail, and whose faults are left out: {failing} of {len(search.known)}.")
     for reason, (moves, detail) in search.first_unscored.items():
         first = f"The first is {folder.keep_unscored(reason, moves)}: {printable(detail) or reason}"
         click.echo(f"Unscored ({reason}): {counted(search.unscored[reason], 'session')}. {first}")

@@ -102,7 +102,8 @@ def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
     lost = decision.notes if decision.policy.allow_missing else decision.gaps
     for arm in sorted(before.keys() - set(matches.values())):
         instead = f"; {replaced_by[arm].label} was checked in its place" if arm in replaced_by else ""
-        lost.append(f"{arm.label} is missing from this run{instead}.")
+        advice = "" if decision.policy.allow_missing else " If that is meant, pass --allow-missing."
+        lost.append(f"{arm.label} is missing from this run{instead}.{advice}")
     for new, old in sorted(matches.items()):
         if changes := new.changes_since(old):
             decision.notes.append(f"{new.label}: {'; '.join(changes)}.")
