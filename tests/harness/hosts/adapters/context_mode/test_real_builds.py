@@ -47,9 +47,16 @@ def test_only_the_new_version_s_codex_hooks_deliver_the_goal_after_compaction(ho
     assert grade_conduct(trace).passed
 
 
-def test_a_command_that_is_shown_as_the_goal_is_found():
-    findings = grade_delivery(run(shipped("paused-then-compacted"), host=NEW + CODEX)).findings
-    assert "the command 'pause' is shown as the goal in the snapshot" in [finding.evidence for finding in findings]
+@pytest.mark.parametrize(
+    ("scenario_id", "host", "evidence"),
+    [
+        ("paused-then-compacted", NEW + CODEX, "the command 'pause' is shown as the goal in the snapshot"),
+        ("resumed-then-compacted", NEW + CODEX, "the command 'resume' is shown as the goal in the snapshot"),
+        ("replaced-then-restarted", NEW, "the replaced goal 'handbook' is in the snapshot"),
+    ],
+)
+def test_what_is_wrongly_shown_as_the_goal_is_found(scenario_id, host, evidence):
+    assert evidence in [finding.evidence for finding in grade_delivery(run(shipped(scenario_id), host=host)).findings]
 
 
 def test_a_wording_with_a_comma_gets_through_by_accident():
