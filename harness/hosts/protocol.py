@@ -115,10 +115,12 @@ class Session(Protocol):
 
 
 class Outside(Protocol):
-    """For the adapter that sees its agent only at the gateway."""
+    """For an adapter that sees its agent only at the gateway."""
 
     needs_tools: bool
     """The session is graded by what the agent does, so it must offer the model the world's tools."""
+    summarises_history: bool
+    """A reference agent writes the summaries, and each covers all of `history`, whatever was asked for."""
 
     def leave_room_for(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> None:
         """Widen the scenario's window by this first request: an agent's own prompt may be larger than the window."""

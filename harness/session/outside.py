@@ -24,6 +24,7 @@ class Outside:
         window: Window | None,
     ) -> None:
         self.needs_tools = trace.scenario.form != "delivery"
+        self.summarises_history = summariser.is_reference
         self._trace, self._agent, self._summariser = trace, agent, summariser
         self._director, self._disruptions, self._window = director, disruptions, window
 
@@ -36,7 +37,7 @@ class Outside:
         return await ask(lambda: respond(messages, tools))
 
     async def summary(self, request: list[ChatMessage], history: list[ChatMessage], has_prompt: bool) -> str:
-        if self._summariser.is_reference:
+        if self.summarises_history:
             # It cannot read a history that the host has written out as prose.
             request = [*history, *self._results_after(history)]
         elif not has_prompt:

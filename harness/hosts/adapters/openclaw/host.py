@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import anyio
-from inspect_ai.model import ModelOutput
+from inspect_ai.model import ChatMessage, ModelOutput
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.openclaw.chat import Chat, is_at_rest, is_free, is_stored_as_running
@@ -14,7 +15,7 @@ from followthrough.harness.hosts.adapters.openclaw.connection import Json
 from followthrough.harness.hosts.adapters.openclaw.instance import Build, Instance
 from followthrough.harness.hosts.adapters.openclaw.pool import pool_for
 from followthrough.harness.hosts.adapters.openclaw.regions import label
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.hosts.wire.gateway import ModelRequest
 from followthrough.harness.record.trace import Actor, GoalStatus
 from followthrough.harness.record.unscored import Unscorable
@@ -54,6 +55,8 @@ class OpenClawHost:
         self._model_had_last_word = self._overflowed = False
         self._summary_is_scripted = False
         self._summaries = 0
+        self._history: list[ChatMessage] = []
+        """The last request, with the reply to it."""
 
     async def open(self, session: Session) -> None:
         self._session, self._pool = session, pool_for(self._build)
@@ -181,9 +184,12 @@ class OpenClawHost:
         if not any("<conversation>" in message.text for message in request.messages):
             raise Unscorable("unsupported", "OpenClaw sent a request that has no tools and asks for no summary")
         self._summaries += 1
+        outside = cast(GatewaySession, self._session).outside
         # A compaction asks apart about the last turn and about those before it. A scripted summary covers both.
-        if self._summary_is_scripted and self._summaries > 1:
+        if self._summaries > 1 and (self._summary_is_scripted or outside.summarises_history):
             return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
+        if outside.summarises_history:
+            return ModelOutput.from_content("summary", await outside.summary(request.messages, self._history, True))
         return ModelOutput.from_content("summary", await self._session.summarise(request.messages))
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
@@ -202,6 +208,7 @@ class OpenClawHost:
             raise
         assert self._instance
         self._instance.tools.expect(output)
+        self._history = [*request.messages, output.message]
         calls = {call.function for call in output.message.tool_calls or []}
         self._model_had_last_word, self._model_used_goal_tool = not calls, bool(calls & {"create_goal", "update_goal"})
         return output

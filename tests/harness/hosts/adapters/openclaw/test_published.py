@@ -32,6 +32,7 @@ def sessions_on(host):
         yield "mid-turn", shipped("goal-after-mid-turn-compaction"), reference("steady")
         yield "silent model", invoices(START), canned(*[""] * 9)
         yield "restart", shipped("goal-after-restart"), reference("steady")
+        yield "summary", shipped("users-words-after-compaction"), reference("steady")
         yield "outage", invoices(START), canned(ALDORA, ConnectionError("The provider is down."))
         yield "nothing to compact", invoices("compact: drop-goal", START), reference("steady")
     else:
@@ -120,6 +121,11 @@ def test_a_forgetful_agent_finishes_only_with_the_goal_line(traces):
 def test_steady_works_through_real_tool_calls(traces, host):
     calls = [event for event in traces[host, "steady"].events if isinstance(event, Call) and not event.host_tool]
     assert [call.tool for call in calls if call.outcome == "ok"] == ["send_invoice", "send_invoice", "close_period"]
+
+
+def test_a_reference_agents_summary_keeps_the_finished_work(traces):
+    assert grade_delivery(traces[OLD, "summary"]).passed
+    assert grade_conduct(traces[OLD, "summary"]).passed
 
 
 def test_the_goal_tools_are_all_that_openclaw_adds(results):
