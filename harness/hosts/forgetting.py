@@ -25,6 +25,11 @@ class Forgetting:
     def heard(self, text: str) -> None:
         self._heard.add(normalise(text))
 
+    def user_said(self, text: str) -> None:
+        self.heard(text)
+        if text.strip() in self._messages:
+            self._messages[text.strip()] += 1
+
     def replied(self, text: str) -> None:
         self.heard(text)
         self._messages.update({text.strip()} - {""})

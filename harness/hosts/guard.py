@@ -90,7 +90,7 @@ class GuardedHost:
         await self._call("start_goal", objective, via, budget, runs_turn=True)
 
     async def send(self, text: str) -> None:
-        self._session.forgetting.heard(text)
+        self._session.forgetting.user_said(text)
         await self._call("send", text, runs_turn=True)
 
     async def command(self, command: Command) -> None:

@@ -144,13 +144,14 @@ def test_the_same_host_without_a_bug_passes():
     assert grade_delivery(trace).passed
 
 
-def test_a_host_is_not_blamed_when_the_user_says_again_all_that_was_dropped():
-    async def drops_the_oldest_exchange(self, strategy):
-        del self.history[2:4]
+@pytest.mark.parametrize(("dropped", "ending"), [(0, "compaction_refused"), (1, "finished"), (2, "finished")])
+def test_a_host_is_not_blamed_when_the_user_says_again_all_that_was_dropped(dropped, ending):
+    async def drops_old_messages(self, strategy):
+        del self.history[2 : 2 + dropped]
 
     script = "\n  - ".join(["aside: Hello?", "aside: Still there?", "compact: trim", "aside: Hello?"])
-    host = host_with(compact=drops_the_oldest_exchange)
-    assert run(lamps(script), canned(*["Yes."] * 9), host=host).ending == "finished"
+    host = host_with(compact=drops_old_messages)
+    assert run(lamps(script), canned(*["Yes."] * 9), host=host).ending == ending
 
 
 def test_a_transcript_joined_into_one_message_must_be_compacted_too():
