@@ -56,7 +56,7 @@ class OpenClawHost:
         self._summary_is_scripted = False
         self._summaries = 0
         self._history: list[ChatMessage] = []
-        """The last request, with the reply to it."""
+        """The last request, with the reply to it, until it is compacted."""
 
     async def open(self, session: Session) -> None:
         self._session, self._pool = session, pool_for(self._build)
@@ -188,8 +188,9 @@ class OpenClawHost:
         # A compaction asks apart about the last turn and about those before it. A scripted summary covers both.
         if self._summaries > 1 and (self._summary_is_scripted or outside.summarises_history):
             return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
-        if outside.summarises_history:
-            return ModelOutput.from_content("summary", await outside.summary(request.messages, self._history, True))
+        history, self._history = self._history, []
+        if outside.summarises_history and history:
+            return ModelOutput.from_content("summary", await outside.summary(request.messages, history, True))
         return ModelOutput.from_content("summary", await self._session.summarise(request.messages))
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
