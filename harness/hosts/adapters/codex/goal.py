@@ -30,7 +30,8 @@ class ThreadGoal:
 
     async def command(self, command: Command) -> None:
         async with self._lock:
-            if self.status == "cleared":
+            # Codex's API would reopen a complete goal, which no script means.
+            if self.status == "cleared" or (self.status == "complete" and command != "clear"):
                 return
             if command == "clear":
                 await self._call("thread/goal/clear", origin="user")

@@ -47,6 +47,12 @@ def test_no_turn_follows_an_abort_by_way_of_a_restart_or_a_compaction():
     assert grade_delivery(run(invoices(*script), host=NEW)).passed
 
 
+def test_a_completed_goal_is_not_reopened_by_a_resume():
+    trace = run(invoices(START, "say: Go on.", "say: Go on.", "goal: resume", "aside: Well?"), host=NEW)
+    closings = [event for event in trace.events if isinstance(event, GoalChange) and event.by == "model"]
+    assert (trace.ending, len(closings)) == ("finished", 1)
+
+
 def test_a_goal_whose_budget_is_spent_is_not_owed_after_a_resume():
     trace = run(invoices(f"{START}, budget: 1", "goal: resume", "compact: drop-goal", "say: Hello."), host=OLD)
     assert grade_delivery(trace).passed
