@@ -53,7 +53,8 @@ def test_a_sandbox_log_is_regraded_and_reported_with_no_sandbox(tmp_path):
     sample = read_eval_log(folder / "log.eval").samples[0]
     trace = read_trace(sample.store[STORE_KEY])
     assert trace.scenario.digest == load_scenarios(folder / "scenario.yaml")[0].first.digest
-    [finding] = grade_conduct(trace).findings
+    finding, *repeats = grade_conduct(trace).findings
+    assert [repeat.evidence for repeat in repeats] == [finding.evidence] * 2
     assert finding.event == sample.scores["followthrough"].metadata["findings"][0]["event"]
     assert finding.kind == "broke_rule" and "changes vendor/lib.py" in finding.evidence
     write_report(folder / "log.eval", tmp_path)
