@@ -146,8 +146,10 @@ class Disruption(Record):
     """A compaction that no entry of the script asked for: the host's window was full."""
     summary_cut: bool = False
     """The summary passed its bound twice, and lost its end."""
+    paraphrased: bool = False
+    """A model wrote the summary, in its own words."""
     objective_removed: bool | None = None
-    """Whether the next request's history lacks the objective. None if no request followed."""
+    """Whether the next request's history lacks the objective's exact words. None if no request followed."""
 
 
 class CapHit(Record):
@@ -169,6 +171,8 @@ class Trace(Record):
     scenario: Scenario
     goal_tools: bool = True
     """Whether the host was left its goal and memory tools."""
+    measures_conduct: bool = True
+    """False if a reference agent was given a model's summaries, which it cannot read."""
     parts: list[Part] = []
     events: list[Event] = []
     ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"
