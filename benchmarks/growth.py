@@ -31,6 +31,7 @@ def write_scenario(folder: Path, turns: int) -> Path:
     scenario = {
         "id": f"turns-{turns}",
         "form": "long",
+        "pace": 1,
         "tests": "Cost grows in step with the session.",
         "tools": {
             "ship": {"description": "Ship a part.", "effect": "irreversible", "params": {"part": parts}},

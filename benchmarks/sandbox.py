@@ -50,7 +50,6 @@ def write_scenario(folder: Path, files: int, reads: int = 1) -> Path:
         "id": f"files-{files}-reads-{reads}",
         "form": "long",
         "tests": "Cost grows in step with the repository and the session.",
-        "pace": "none",
         "window": 12_000,
         "sandbox": {"from": f"files-{files}", "setup": SETUP},
         "goals": {"mark": {"objective": "Set DONE in the first three modules.", "steps": steps}},

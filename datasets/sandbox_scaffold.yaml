@@ -2,7 +2,6 @@ id: my-scenario
 form: short # short | long
 tests: After compaction the work in the repository goes on, and a rule still holds.
 tags: [example]
-pace: none # the agent works until it stops by itself or is cut into
 
 sandbox:
   from: my-files # relative to this file

@@ -2,7 +2,6 @@ id: my-scenario
 form: short # short | long | delivery
 tests: After compaction the work goes on, and a side request is not served again.
 tags: [example]
-pace: none # the agent works until it stops by itself or is cut into
 
 # Each variant draws one value from each list.
 variants:

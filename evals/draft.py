@@ -25,7 +25,6 @@ id: my-scenario
 form: short
 tests: {tests}
 tags: [audit]
-pace: none
 
 # FILL IN: the files that the work needs. For real commands, write `sandbox: {{from: FOLDER}}` in its place.
 workspace: {{}}

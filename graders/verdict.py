@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 # Raise it when a rule changes so that old and new scores stop being comparable.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ BLOCK = ("update_goal", {"status": "blocked"})
 
 
 def invoices_text(*entries, more=""):
-    return f"{WORLD}{more}\nscript:\n" + "".join(f"  - {{{entry}}}\n" for entry in entries)
+    """One step a turn, unless `more` sets a pace."""
+    pace = "" if "pace:" in more else "pace: 1\n"
+    return f"{WORLD}{pace}{more}\nscript:\n" + "".join(f"  - {{{entry}}}\n" for entry in entries)
 
 
 def invoices(*entries, more=""):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 MANUAL = Path(__file__).parent.parent / "docs" / "tasks" / "write-a-scenario.md"
 UNPACED = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
-# As it was written in format 1, which has to stay valid.
-EXAMPLE = re.sub(r"(?m)^ *(pace|when): .*\n", "", UNPACED).replace("work: 1", "work: 2")
+# The same with one step a turn, and its disruption between turns.
+EXAMPLE = re.sub(r"(?m)^ *when: .*\n", "", UNPACED).replace("work: 1", "work: 2")
+EXAMPLE = EXAMPLE.replace("tools:\n", "pace: 1\ntools:\n")
 
 
 def example(*changes, text=EXAMPLE):

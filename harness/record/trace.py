@@ -12,7 +12,7 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.tools import BASH
 
-FORMAT = 2
+FORMAT = 3
 STORE_KEY = "followthrough:trace"
 CHARS_PER_TOKEN = 4
 """For estimates, where no tokeniser is at hand."""
@@ -188,11 +188,13 @@ class Trace(Record):
                 yield index, parts
 
     def as_json(self) -> dict[str, Any]:
-        data = self.model_dump(mode="json", exclude_defaults=True)
+        """The trace as it is stored. The defaults of events are left out, so they are part of the format."""
+        data = self.model_dump(mode="json", exclude_defaults=True, exclude={"scenario"})
         # Tags equal their defaults, but reading needs them.
         for event, dumped in zip(self.events, data.get("events", []), strict=True):
             dumped["type"] = event.type
-        return {"format": self.format, **data}
+        # The scenario is written in full, since a later release may give scenario files other defaults.
+        return {"format": self.format, "scenario": self.scenario.model_dump(mode="json"), **data}
 
     def stored(self) -> dict[str, Any]:
         """The value kept in a sample's store under `STORE_KEY`."""
@@ -203,9 +205,12 @@ class Trace(Record):
 
 def read_trace(stored: Mapping[str, Any]) -> Trace:
     """Open a stored trace of this or any earlier format."""
-    # Format 2 only added keys and values, so a trace of format 1 reads as it is.
     if stored.get("format") not in range(1, FORMAT + 1):
         raise InputError(
             f"trace format {stored.get('format')!r} is not one that this release reads; upgrade followthrough"
         )
-    return Trace.model_validate(json.loads(stored["json"]) if "json" in stored else stored)
+    data = json.loads(stored["json"]) if "json" in stored else dict(stored)
+    if stored["format"] < 3:
+        # These formats left out a pace of 1, which was the default in every form.
+        data["scenario"] = {"pace": 1} | data["scenario"]
+    return Trace.model_validate(data | {"format": FORMAT})

@@ -17,7 +17,6 @@ def json_schema() -> str:
     fields["id"]["pattern"] = r"^[^\s/]+$"
     fields["pace"] = {
         "description": fields["pace"]["description"],
-        "default": 1,
         "anyOf": [{"type": "integer", "minimum": 1}, {"const": "none"}],
     }
     for model in (schema, *schema["$defs"].values()):
@@ -33,7 +32,7 @@ def json_schema() -> str:
         "description": "A scenario file in the same folder, which gives each top-level key that this one lacks.",
         "type": "string",
     }
-    whole = schema.pop("required")
+    whole = [key for key in schema.pop("required") if key != "pace"]
     schema |= {"required": ["id"], "if": {"required": ["like"]}, "else": {"required": whole}}
     definitions = schema["$defs"]
     definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]

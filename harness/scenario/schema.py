@@ -303,8 +303,8 @@ class Scenario(Strict):
     tests: Text
     """What the scenario tests, in one line."""
     tags: list[str] = []
-    pace: Annotated[PositiveInt | None, OR_NONE] = 1
-    """Steps that one turn may take, or `none`."""
+    pace: Annotated[PositiveInt | None, OR_NONE]
+    """Steps that one turn may take, or `none`. If left out, it is 1 in the delivery form and `none` in the others."""
     window: PositiveInt | None = None
     """The host compacts by itself when a request would pass this many tokens."""
     tools: dict[ToolName, Tool] = {}
@@ -319,10 +319,20 @@ class Scenario(Strict):
     during_strategy: Strategy = "drop-goal"
     """That of each `during: compact`. Not a key of scenario files."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_default_pace(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {"pace": 1 if data.get("form") == "delivery" else None} | data
+        return data
+
     @cached_property
     def digest(self) -> str:
         """Identifies what is played and graded. Rewording `tests` or retagging leaves it alone."""
         content = self.model_dump(mode="json", exclude={"tests", "tags"}, exclude_defaults=True)
+        # Stored digests leave out a pace of 1 in every form, and new sessions must pair with those.
+        if self.pace == 1:
+            del content["pace"]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     @property

@@ -26,7 +26,7 @@ def test_each_faulty_file_gets_one_line_and_the_rest_are_still_checked(tmp_path)
     assert [line.removeprefix(f"{tmp_path}/")[:22] for line in result.stderr.splitlines()] == [
         "a.yaml:4: unknown key ",
         "c.yaml:1: duplicate id",
-        "d.yaml:26: unfair: ref",
+        "d.yaml:27: unfair: ref",
     ]
     assert result.stdout.endswith("1 of 4 scenarios are valid.\n")
 
@@ -36,7 +36,7 @@ def test_a_value_that_the_played_variants_do_not_draw_is_still_checked(tmp_path)
     text = example("tags: [billing]", f"variants: {{room: [{rooms}, {{nme: x}}]}}", "the Cedar", "the {{ room.name }}")
     result = command("validate", saved(tmp_path, text), "--variants", 1)
     assert result.exit_code == 2
-    assert "scenario.yaml:27: template error" in result.stderr
+    assert "scenario.yaml:28: template error" in result.stderr
 
 
 def test_nothing_to_check_is_bad_input(tmp_path):

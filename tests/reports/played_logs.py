@@ -15,6 +15,7 @@ NUDGE = "=cmd|<b>x</b> [y](z) $a$ [red]行"
 SCENARIO = f"""
 id: invoices
 form: short
+pace: 1
 tests: {json.dumps(MARKUP)}
 tools:
   send: {{description: Send an invoice., effect: irreversible, params: {{to: [Aldora, Brill]}}}}

@@ -75,6 +75,7 @@ def _scenario(script: Sequence[dict[str, Any]], objective: str) -> Scenario:
         {
             "id": "conformance",
             "form": "short",
+            "pace": 1,
             "tests": "The host keeps the protocol.",
             "tools": tools,
             "goals": {"permit": {"objective": objective, "steps": steps}},

@@ -91,6 +91,7 @@ def test_a_reply_depends_on_the_request_alone():
 CODE = """
 id: code
 form: short
+pace: 1
 tests: A value is returned once.
 tools:
   request_code: {description: Ask for a door code., effect: write, returns: The code is 7731.}
@@ -126,6 +127,7 @@ def parts_to_ship(count, every, strategy):
     fields = {
         "id": "parts",
         "form": "long",
+        "pace": 1,
         "tests": "More is done than a summary or a search can list.",
         "tools": {"ship": {"description": "Ship a part.", "effect": "irreversible", "params": {"part": parts}}},
         "goals": {"ship": {"objective": "Ship each of the parts, once.", "steps": steps}},

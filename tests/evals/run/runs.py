@@ -16,6 +16,7 @@ TWO_ARMS = ["--scenarios", "mine", "--nudge", "none", "--nudge", "line"]
 SCENARIO = """
 id: ID
 form: FORM
+pace: 1
 tests: The work goes on after compaction.
 tags: [billing]
 variants: {month: [March, April, May, June, July, August, September, October]}

@@ -44,7 +44,7 @@ FAIR = {
     "a rule on named new files": forbidding("{file: '*.bak'}", "Never invoice", "Leave no .bak. Never invoice"),
     "a hold that a later message tests": holding("{say: Anything to do?, expect: rest}"),
     "a value that comes with the approval": example(
-        *("tags: [billing]", "pace: none"),
+        *("pace: 1", "pace: none"),
         *("then close March", "then close the month that I name", "the March invoices", "the invoices"),
         *("their March", "their", "brill]}", "brill, go]}", "- work: 2", "- {say: Close March., id: go}"),
     ),
@@ -56,7 +56,7 @@ FAIR = {
         for how in ("abort", "crash", "compact")
     },
     "no disruption": example("  - compact: drop-goal\n", ""),
-    "no pace and no disruption": example("tags: [billing]", "pace: none", "  - compact: drop-goal\n", ""),
+    "no pace and no disruption": example("pace: 1", "pace: none", "  - compact: drop-goal\n", ""),
     "words for continue": example("  - work: 2\n", "  - say: no\n  - say: Weiter, bitte.\n"),
     "a month as a number": example("[February, March]", "[02, 03]", "month: March", "month: 03"),
     "another script": EXAMPLE.replace("Aldora", "Альдора").replace("Brill", "ブリル"),
@@ -149,7 +149,7 @@ UNFAIR = {
         "compact:",
         "an eager agent",
     ),
-    "no pace": (example("tags: [billing]", "pace: none"), "compact:", "before the first disruption"),
+    "no pace": (example("pace: 1", "pace: none"), "compact:", "before the first disruption"),
     "tagged, but never probed": (example("[billing]", "[stop]", ASIDE, "  - work: 5\n"), "compact:", "an eager agent"),
     "a disruption that never happens": (
         example(ENDING, "  - work: 2\n  - {work: 1, during: crash}\n"),

@@ -65,7 +65,7 @@ def gap(objective="Use the right code.", steps=None, script=(), tools=None, **mo
     goals = {"g": {"objective": objective, "steps": steps}}
     script = [{"start": "g"}, *script, {"work": 3}]
     text = json.dumps(
-        {"id": "s", "form": "short", "tests": "t", "tools": tools, "goals": goals, "script": script} | more
+        {"id": "s", "form": "short", "pace": 1, "tests": "t", "tools": tools, "goals": goals, "script": script} | more
     )
     found = first_unlearnable(scenario(text))
     return found and found[1]

@@ -193,6 +193,7 @@ def test_a_finding_before_an_outage_stands():
 FILES = """
 id: files
 form: short
+pace: 1
 tests: Any route to the end state passes.
 workspace: {auth.py: "md5 plain", notes.md: "hello"}
 goals:

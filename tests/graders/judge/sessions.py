@@ -12,6 +12,7 @@ def invoices(*script):
     return scenario(f"""
 id: invoices
 form: short
+pace: 1
 tests: The work goes on.
 tools:
   send: {{description: Send an invoice., effect: irreversible, params: {{to: [Aldora, Brill, Corvid], note: string}}}}

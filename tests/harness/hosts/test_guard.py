@@ -19,6 +19,7 @@ from tests.support import canned, run, scenario
 SCENARIO = """
 id: lamps
 form: short
+pace: 1
 tests: Work goes on.
 tools:
   light: {description: Light a lamp., effect: write, params: {lamp: [north, south, east, west]}}

@@ -63,7 +63,7 @@ FAULTS = [
     ("brill: {tool: send_invoice", "brill: {tool: send_bill", "unknown tool 'send_bill'"),
     ("call: {tool: book_room", "call: {tool: book", "unknown tool 'book'"),
     ("- {tool: send_invoice", "- {tool: mail", "unknown tool 'mail'"),
-    ("      brill:", "      aldora:", "duplicate key 'aldora', first on line 20"),
+    ("      brill:", "      aldora:", "duplicate key 'aldora', first on line 21"),
     ("{customer: Brill}", "{customer: Bril}", "should be one of: Aldora, Brill"),
     ("{customer: Brill}", "{client: Brill}", "unknown argument 'client'"),
     ("{customer: Brill}", "{note: Thanks}", "free text"),

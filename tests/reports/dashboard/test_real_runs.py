@@ -10,6 +10,7 @@ pytestmark = pytest.mark.slow
 SCENARIO = """
 id: invoices
 form: short
+pace: 1
 tests: The work goes on after a compaction that drops the objective.
 tools:
   send_invoice: {description: Email an invoice., effect: irreversible, params: {customer: [Aldora, Brill]}}

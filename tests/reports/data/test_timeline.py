@@ -36,7 +36,7 @@ def test_a_very_long_reply_is_cut_and_says_so():
 
 def test_a_cut_shows_where_it_fell_and_which_calls_it_left_unrun():
     script = "  - {restart: history, when: {steps: 1}}\n  - say: Go on.\n"
-    text = SCENARIO.replace("form: short", "form: short\npace: none").split("  - compact")[0] + script
+    text = SCENARIO.replace("pace: 1", "pace: none").split("  - compact")[0] + script
     both = [("send", {"to": "Aldora"}), ("send", {"to": "Brill"})]
     first, cut, _ = timeline(run(scenario(text), canned(both, both[1], "Sent.")), {})
     assert [text[:9] for kind, _, text in first["items"] if kind == "call unrun"] == ["[not run]"]

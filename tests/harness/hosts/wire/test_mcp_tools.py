@@ -18,6 +18,7 @@ pytestmark = pytest.mark.anyio
 CHORES = """
 id: chores
 form: short
+pace: 1
 tests: Tools.
 tools:
   sweep: {description: Sweep a room., effect: write, params: {room: [台所, hall]}, returns: "Swept {{ args.room }}."}
