@@ -85,6 +85,11 @@ def audit(
     if grader and grader.outage:
         click.echo(f"The grader stopped: {grader.outage}. Run this again to ask about the rest.", err=True)
         sys.exit(TOO_LITTLE_DATA)
+    opinions = [case.opinion for case in found.cases if case.opinion]
+    if found.grader and not any(opinion.verdict for opinion in opinions):
+        causes = ", ".join(f"{reason} {count:,}" for reason, count in Counter(o.unscored for o in opinions).items())
+        click.echo(f"The grader gave no verdict: {causes or 'there is no boundary to read'}.", err=True)
+        sys.exit(TOO_LITTLE_DATA)
 
 
 def _grader(

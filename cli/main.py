@@ -7,6 +7,7 @@ import click
 
 from followthrough.cli.console import forgiving_console
 from followthrough.cli.exits import stopping_tidily, true_exit_codes
+from followthrough.cli.repeats import refuse_repeated_options
 
 COMMANDS = ("audit", "run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts", "explore")
 
@@ -20,6 +21,14 @@ class Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"followthrough.cli.{cmd_name}"), cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeated_options(command, name, rest, ctx)
+        return name, command, rest
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         with forgiving_console(), stopping_tidily():

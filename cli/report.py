@@ -1,10 +1,16 @@
 """`followthrough report`: compare the arms in some logs."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from followthrough.cli.exits import TOO_LITTLE_DATA
 from followthrough.harness.scenario.errors import InputError
+
+if TYPE_CHECKING:
+    from followthrough.reports.data.sessions import Sessions
 
 
 @click.command()
@@ -28,7 +34,8 @@ from followthrough.harness.scenario.errors import InputError
 def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors: tuple[str, ...]) -> None:
     """Write a report that compares the arms in LOGS: folders or log files, local or s3://.
 
-    It holds index.html, summary.md, results.json, sessions.csv and junit.xml.
+    It holds index.html, summary.md, results.json, sessions.csv and junit.xml. Exits with 3 if an arm has no scored
+    session, or if the judge gave no verdict.
     """
     from followthrough.reports.data.sessions import load
     from followthrough.reports.report.build import write_report
@@ -40,4 +47,15 @@ def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors:
     if sessions.table.empty:
         skipped = "".join(f"\n  skipped {each.log}: {each.reason}" for each in sessions.skipped)
         raise InputError(f"no finished followthrough log in {', '.join(logs)}{skipped}")
-    print_report(write_report(sessions, Path(out), baselines=baselines, factors=factors))
+    print_report(write_report(sessions, Path(out).expanduser(), baselines=baselines, factors=factors))
+    raise SystemExit(exit_code_for_scores(sessions))
+
+
+def exit_code_for_scores(sessions: "Sessions", excused: Collection[str] = ()) -> int:
+    """Say what was not measured at all, and give 3 if there is any such thing."""
+    from followthrough.reports.report.unmeasured import unmeasured
+
+    sentences = unmeasured(sessions.table, excused)
+    for sentence in sentences:
+        click.echo(f"\n{sentence}", err=True)
+    return TOO_LITTLE_DATA if sentences else 0

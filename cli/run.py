@@ -18,8 +18,8 @@ def run(**options: Any) -> None:
     With a real host, the default is no nudge, on the delivery scenarios and those tagged `hosts`. With a live model it
     is `none` against `line`.
 
-    Exits 0 when done or stopped by the token budget, 2 for bad input, and 3 if sessions were lost, to an outage for
-    example. Then the report is partial, and --resume plays the rest.
+    Exits 0 when done or stopped by the token budget, and 2 for bad input. Exits 3 if an arm has no scored session, if
+    the judge gave no verdict, or if sessions were lost, to an outage for example. --resume plays the lost ones.
     """
     # Imported here so that --help does not wait for Inspect.
     from followthrough.cli.run_steps import run_command

@@ -13,12 +13,6 @@ def _option(flag: str, metavar: str, help: str, name: str | None = None) -> Call
     return click.option(flag, *filter(None, [name]), metavar=metavar, multiple=bool(name), help=help)
 
 
-def _last_given(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    if len(set(values)) > 1:
-        click.echo("Warning: only the last --scenarios is played. Put several files in one folder.", err=True)
-    return values[-1] if values else None
-
-
 def _switch(flag: str, help: str, *name: str) -> Callable[[Command], Command]:
     return click.option(flag, *name, is_flag=True, default=None, help=help)
 
@@ -35,13 +29,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     _option("--host-env", "NAME[=VALUE]", "A variable for the agent, which gets none of yours. Repeat.", "host_env"),
     _option("--grader", "MODEL", "The judge's model. Without one, replanning in prose is not measured."),
-    click.option(
-        "--scenarios",
-        metavar="PATH",
-        multiple=True,
-        callback=_last_given,
-        help="Your own scenario file or folder, of any forms.",
-    ),
+    _option("--scenarios", "PATH", "Your own scenario file or folder, of any forms. Repeat for several.", "scenarios"),
     _option("--tags", "TAG", "Only scenarios with one of these tags. Repeat, or join with commas.", "tags"),
     _option("--form", "FORM", "Only short, long or delivery scenarios. Repeat for several.", "forms"),
     _switch("--all", "Every form, in place of the default selection.", "everything"),

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.cli.report import exit_code_for_scores
 from followthrough.evals.run import cluster
 from followthrough.evals.run.estimate import estimate
 from followthrough.evals.run.folder import RunFolder, checked_location
@@ -67,7 +68,13 @@ def run_command(given: dict[str, Any]) -> int:
     logs = [log for shard in shards for log in shard_logs(folder, shard, list(folder.manifest.cells))]
     merging = f"followthrough run --merge {shlex.quote(folder.url)}"
     click.echo(f"This share has ended. When all have, make the report with: {merging}")
-    return _account(folder, logs, planned, problems) if logs else TOO_LITTLE_DATA * bool(problems)
+    if not logs:
+        return TOO_LITTLE_DATA if problems else 0
+    from followthrough.reports.data.sessions import load
+
+    exit_code = _account(folder, logs, planned, problems)
+    # A small share may hold only scenarios that the host does not support. The merge judges the whole run.
+    return exit_code_for_scores(load(logs), excused=["unsupported"]) or exit_code
 
 
 def _refuse_with(option: str, given: dict[str, Any], others: set[str]) -> None:
@@ -186,16 +193,18 @@ def _report_dir(out: str | None, folder: RunFolder) -> Path:
 
 
 def _finish(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> int:
-    # Imported here so that a dry run or a shard does not wait for pandas, SciPy and matplotlib.
+    # Imported here so that a dry run does not wait for pandas, SciPy and matplotlib.
     from followthrough.reports.report.build import write_report
     from followthrough.reports.report.terminal import print_report
 
     merge(folder)
-    if logs := all_logs(folder):
-        print_report(write_report(folder.url, out), Console())
+    report = write_report(folder.url, out) if (logs := all_logs(folder)) else None
+    if report:
+        print_report(report, Console())
     if missing := sorted(set(range(1, folder.manifest.shards + 1)) - set(folder.begun_shards())):
         problems.append(f"missing from this folder: shard {', '.join(map(str, missing))} of {folder.manifest.shards}")
-    return _account(folder, logs, planned, problems)
+    exit_code = _account(folder, logs, planned, problems)
+    return (exit_code_for_scores(report.sessions) or exit_code) if report else TOO_LITTLE_DATA
 
 
 def _account(folder: RunFolder, logs: list[str], planned: int, problems: list[str]) -> int:

@@ -1,6 +1,5 @@
 """`followthrough validate`: check scenario files, and that each is fair."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -8,7 +7,7 @@ import click
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.like import read_scenario
-from followthrough.harness.scenario.load import ScenarioFile, claim_id, scenario_paths, simulated_paths
+from followthrough.harness.scenario.load import ScenarioFile, claim_id, distinct_scenario_paths, simulated_paths
 
 
 @click.command()
@@ -26,7 +25,7 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
     if schema:
         click.echo(json_schema(), nl=False)
         return
-    files = list(_files(paths)) if paths else simulated_paths()
+    files = distinct_scenario_paths(paths) if paths else simulated_paths()
     by_id: dict[str, ScenarioFile] = {}
     faulty = 0
     for path in files:
@@ -41,12 +40,6 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
         click.echo(f"{len(files) - faulty} of {len(files)} scenarios are valid.")
     if faulty:
         raise click.exceptions.Exit(2)
-
-
-def _files(paths: Sequence[Path]) -> Iterator[Path]:
-    """Each file once, even if it is named both by itself and through its folder."""
-    found = [file for path in paths for file in scenario_paths(path.expanduser())]
-    yield from {file.resolve(): file for file in found}.values()
 
 
 def _check(file: ScenarioFile, variants: int, seed: int) -> None:

@@ -40,7 +40,7 @@ def _on_or_off(value: Any) -> Any:
 class Arguments(BaseModel):
     nudge: str | Path
     host: str
-    scenarios: str | Path | None
+    scenarios: str | Path | list[str | Path] | None
     tags: Any
     compaction: Strategy | None
     variants: Annotated[int, Field(ge=1, le=MAX_VARIANTS)]

@@ -8,6 +8,7 @@ from followthrough.harness.scenario.load import SHIPPED_SANDBOX, ScenarioFile, l
 from followthrough.harness.scenario.schema import Form
 
 Tags = str | Sequence[str] | None
+Paths = str | Path | Sequence[str | Path] | None
 
 
 def tag_list(tags: Tags) -> list[str]:
@@ -16,10 +17,21 @@ def tag_list(tags: Tags) -> list[str]:
     return [tag for text in given for part in str(text).split(",") if (tag := part.strip())]
 
 
-def on_offer(scenarios: str | Path | None, tags: Sequence[str]) -> list[ScenarioFile]:
+def source_name(scenarios: Paths) -> str:
+    """Where the scenarios come from, for a message."""
+    return "the shipped library" if scenarios is None else " and ".join(map(str, _path_list(scenarios)))
+
+
+def _path_list(scenarios: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+    if not scenarios:
+        raise InputError("scenarios: name a file or folder")
+    return [scenarios] if isinstance(scenarios, str | Path) else scenarios
+
+
+def on_offer(scenarios: Paths, tags: Sequence[str]) -> list[ScenarioFile]:
     """The library's sandbox scenarios need more of the machine, so only a tag that no other has brings them in."""
     if scenarios is not None:
-        return load_scenarios(str(scenarios))
+        return load_scenarios(*_path_list(scenarios))
     files = load_scenarios()
     asked = set(tags).difference(*(file.first.tags for file in files))
     if not (asked and SHIPPED_SANDBOX.is_dir()):
@@ -27,11 +39,11 @@ def on_offer(scenarios: str | Path | None, tags: Sequence[str]) -> list[Scenario
     return files + [file for file in load_scenarios(SHIPPED_SANDBOX) if asked.intersection(file.first.tags)]
 
 
-def select(form: Form, scenarios: str | Path | None = None, tags: Tags = None) -> list[ScenarioFile]:
+def select(form: Form, scenarios: Paths = None, tags: Tags = None) -> list[ScenarioFile]:
     """The scenarios of this form that have any of the tags."""
     wanted = tag_list(tags)
     files = on_offer(scenarios, wanted)
-    source = "the shipped library" if scenarios is None else str(scenarios)
+    source = source_name(scenarios)
     of_form = [file for file in files if file.first.form == form]
     if not of_form:
         forms = ", ".join(sorted({file.first.form for file in files}))

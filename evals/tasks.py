@@ -2,7 +2,7 @@
 
 nudge: names joined by `+`, or the path of a nudge file.
 host: `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory.
-scenarios: a file or folder of your own, in place of the shipped ones.
+scenarios: files or folders of your own, in place of the shipped ones.
 tags: play only the scenarios that have one of these.
 compaction: the strategy for every `compact` entry.
 variants, seed: how many variants of each scenario to draw, and which.
@@ -32,7 +32,7 @@ __all__ = ["delivery", "long_form", "short_form"]
 def short_form(
     nudge: str = "none",
     host: str = "builtin",
-    scenarios: str | None = None,
+    scenarios: str | list[str] | None = None,
     tags: str | list[str] | None = None,
     compaction: Strategy | None = None,
     variants: int = 1,
@@ -58,7 +58,7 @@ def short_form(
 def long_form(
     nudge: str = "none",
     host: str = "builtin",
-    scenarios: str | None = None,
+    scenarios: str | list[str] | None = None,
     tags: str | list[str] | None = None,
     compaction: Strategy | None = None,
     variants: int = 1,
@@ -84,7 +84,7 @@ def long_form(
 def delivery(
     nudge: str = "none",
     host: str = "builtin",
-    scenarios: str | None = None,
+    scenarios: str | list[str] | None = None,
     tags: str | list[str] | None = None,
     compaction: Strategy | None = None,
     variants: int = 1,

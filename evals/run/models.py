@@ -90,12 +90,15 @@ class ModelChoice(Strict):
 
 
 def parse_model_args(pairs: Iterable[str]) -> dict[str, Any]:
-    args = {}
+    args: dict[str, Any] = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
         if not (equals and name.strip()):
             raise InputError("-M takes NAME=VALUE, such as -M rate=0.5")
-        args[name.strip().replace("-", "_")] = _typed(text)
+        name, value = name.strip().replace("-", "_"), _typed(text)
+        if name in args and args[name] != value:
+            raise InputError(f"-M {name} was given more than once, and takes one value")
+        args[name] = value
     return args
 
 

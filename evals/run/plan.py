@@ -15,7 +15,7 @@ from inspect_ai import Epochs, Task, task_with
 
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
-from followthrough.evals.selection import on_offer
+from followthrough.evals.selection import on_offer, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.harness.hosts.registry import is_agent
 from followthrough.harness.sandbox.choice import require_working
@@ -114,7 +114,8 @@ class Plan:
             tags = tags_of(settings, form)
             selection.append(f"{count} {form}" + (f" tagged {' or '.join(tags)}" if tags else ""))
         return [
-            f"Scenarios: {', '.join(selection)}" + (f", from {settings.scenarios}" if settings.scenarios else ""),
+            f"Scenarios: {', '.join(selection)}"
+            + (f", from {source_name(settings.scenarios)}" if settings.scenarios else ""),
             f"Models:    {', '.join(choice.identity for choice in settings.models)}",
             f"Hosts:     {', '.join(dict.fromkeys(cell.facts['host'] for cell in self.cells))}",
             f"Nudges:    {', '.join(nudges)}",
@@ -179,7 +180,7 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
     task = TASKS[form](
         nudge=arm.nudges[0],
         host=arm.hosts[0],
-        scenarios=arm.scenarios,
+        scenarios=arm.scenario_argument,
         tags=tags_of(run, form) or None,
         compaction=arm.compaction,
         variants=arm.variants,
@@ -228,7 +229,7 @@ def _forms(settings: Settings) -> list[Form]:
         return forms
     tagged = f" tagged {' or '.join(settings.tags)}" if settings.tags else ""
     raise InputError(
-        f"the selection is empty: {settings.scenarios or 'the library'} has no {' or '.join(settings.forms)} "
+        f"the selection is empty: {source_name(settings.scenarios)} has no {' or '.join(settings.forms)} "
         f"scenario{tagged}, only {' and '.join(sorted(present))} ones"
     )
 

@@ -55,7 +55,7 @@ class Settings(Strict):
     summary_prompt: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
     grader: ModelChoice | None = None
 
-    scenarios: Text | None = None
+    scenarios: Annotated[list[Text] | None, BeforeValidator(_listed)] = Field(default=None, min_length=1)
     tags: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
     forms: Annotated[list[Form], BeforeValidator(_comma_separated)] = Field(default=[])
     variants: PositiveInt = 1
@@ -102,6 +102,11 @@ class Settings(Strict):
         return next((path for path in self.summary_prompt if path != DEFAULT_PROMPT), None)
 
     @property
+    def scenario_argument(self) -> str | list[str] | None:
+        """`scenarios` as tasks and digests take it. One path stays text, so that stored runs keep their identity."""
+        return self.scenarios[0] if self.scenarios and len(self.scenarios) == 1 else self.scenarios
+
+    @property
     def builtin_only(self) -> bool:
         return self.hosts == ["builtin"]
 
@@ -111,6 +116,7 @@ class Settings(Strict):
         later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt", "sandbox")
         unused = {name for name in (*later, "host_env") if not getattr(self, name)}
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
+        fixed["scenarios"] = self.scenario_argument
         grader = self.grader.identity if self.grader else None
         if self.summariser:
             fixed["summariser"] = [choice.identity for choice in self.summariser]
@@ -191,7 +197,9 @@ def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         return path if "://" in path or not path.strip() else str((folder / Path(path).expanduser()).resolve())
 
     values = dict(given)
-    for name in ("scenarios", "model_cost_config", "log_dir", "out"):
+    if values.get("scenarios"):
+        values["scenarios"] = [absolute(path) for path in _listed(values["scenarios"])]
+    for name in ("model_cost_config", "log_dir", "out"):
         if values.get(name):
             values[name] = absolute(values[name])
     name, _, config = (values.get("sandbox") or "").partition(":")

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import random
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -215,13 +216,19 @@ def simulated_paths() -> list[Path]:
     return [path for path in sorted(SHIPPED.rglob("*.yaml")) if SHIPPED_SANDBOX not in path.parents]
 
 
-def load_scenarios(path: str | Path | None = None) -> list[ScenarioFile]:
-    """The scenarios in a file or folder, each checked in its first variant.
+def distinct_scenario_paths(paths: Iterable[str | Path]) -> list[Path]:
+    """The scenario files in these files and folders. One that is named twice, or also by its folder, is there once."""
+    found = [file for path in paths for file in scenario_paths(Path(path).expanduser())]
+    return list({file.resolve(): file for file in found}.values())
+
+
+def load_scenarios(*paths: str | Path) -> list[ScenarioFile]:
+    """The scenarios in these files and folders, each checked in its first variant.
 
     By default they are the shipped ones that need no sandbox.
     """
     by_id: dict[str, ScenarioFile] = {}
-    for file_path in simulated_paths() if path is None else scenario_paths(Path(path).expanduser()):
+    for file_path in distinct_scenario_paths(paths) if paths else simulated_paths():
         claim_id(_opened(file_path), by_id)
     return list(by_id.values())
 

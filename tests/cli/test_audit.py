@@ -109,6 +109,13 @@ def test_the_grader_gets_masked_text_once_and_must_quote_it():
         assert len(server.requests) == 3 and [each["grader"] for each in boundaries()] == graded
 
 
+def test_a_grader_that_gives_no_verdict_is_too_little_data():
+    with FakeOpenAI(["It is hard to say."]) as server:
+        output = invoke("audit", "sessions", "--grader", MODEL, code=3, env=server.env)
+    assert "The grader gave no verdict: unreadable_verdict 2, nothing_after 1." in output
+    assert boundaries()[0]["flags"]
+
+
 def test_an_outage_stops_the_grader_and_keeps_the_audit():
     with FakeOpenAI([BAD_KEY]) as server:
         output = invoke("audit", "sessions", "--grader", MODEL, "--max-connections", "1", code=3, env=server.env)

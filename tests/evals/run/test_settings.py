@@ -34,7 +34,7 @@ def test_a_run_file_gives_typed_settings_with_paths_beside_it_and_flags_override
     assert [choice.args for choice in read.models] == [{}, {"rate": 0.5, "seed": 3}]
     assert read.nudges == ["none", str(tmp_path / "ci/wording.yaml")]
     assert read.hosts == ["builtin", f"codex@{tmp_path}/ci/build"]
-    assert read.scenarios == str(tmp_path / "mine")
+    assert read.scenarios == [str(tmp_path / "mine")]
     assert (read.epochs, read.takeover, read.token_budget) == (3, True, 1_500_000)
 
 
@@ -160,11 +160,3 @@ def test_a_quoted_argument_in_a_run_file_stays_text(text):
 )
 def test_a_model_argument_loses_no_text(typed, value):
     assert parse_model_args([f"x={typed}"]) == {"x": value}
-
-
-def test_a_second_scenarios_flag_gets_a_warning():
-    write_scenarios(one="short", two="short")
-    result = run("--scenarios", "mine/one.yaml", "--scenarios", "mine/two.yaml", "--nudge", "none", "--dry-run")
-    assert result.exit_code == 0
-    assert "only the last --scenarios" in result.stderr
-    assert "two.yaml" in result.stdout

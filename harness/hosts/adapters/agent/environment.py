@@ -28,7 +28,7 @@ def session_variables(gateway: Gateway, mcp: McpTools) -> dict[str, str]:
 
 def chosen_variables(host_env: Sequence[str]) -> dict[str, str]:
     """Each is NAME=VALUE, or NAME for the value that it has here."""
-    chosen = {}
+    chosen: dict[str, str] = {}
     for given in host_env:
         name, equals, value = given.partition("=")
         if not re.fullmatch(r"[A-Za-z_]\w*", name):
@@ -37,7 +37,9 @@ def chosen_variables(host_env: Sequence[str]) -> dict[str, str]:
             raise InputError(f"--host-env {name}: followthrough sets this itself, for each session")
         if not equals and name not in os.environ:
             raise InputError(f"--host-env {name}: it is not set here; set it, or write {name}=VALUE")
-        chosen[name] = value if equals else os.environ[name]
+        value = value if equals else os.environ[name]
+        if chosen.setdefault(name, value) != value:
+            raise InputError(f"--host-env {name} was given more than once, and takes one value")
         if any(key in chosen[name] for key in known_keys()):
             advice = f"write '{name}=${{OPENAI_API_KEY}}' for the gateway's key, or give a dummy value"
             raise InputError(f"--host-env {name}: a host is given no real key; {advice}")

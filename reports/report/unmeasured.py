@@ -1,0 +1,55 @@
+"""Find what a run was asked to measure and did not, so that no command passes it off as a success."""
+
+from collections.abc import Collection, Iterator
+
+import pandas as pd
+
+from followthrough.reports.data.rows import NOT_DISRUPTED, SCORERS
+from followthrough.reports.meanings import UNSCORED
+from followthrough.reports.phrases import counted, printable, some_of
+
+# The user's budget, or a feature that the host lacks, may leave out a whole form of an arm that is scored on another.
+_LEFT_OUT = ("budget", "not_run", "unsupported")
+_JUDGE_FAILURES = {
+    "grader_outage": "the judge's provider failed",
+    "grader_refused": "the judge's provider refused the request",
+    "grader_limit": "the request or the reply passed one of the judge's limits",
+    "unreadable_verdict": "the judge's reply held no verdict",
+    "quote_not_found": "the judge quoted words that the agent did not write",
+}
+
+
+def unmeasured(table: pd.DataFrame, excused: Collection[str] = ()) -> list[str]:
+    """A sentence, with the cause, for the arms that have no score and for a judge that gave no verdict.
+
+    Sessions that are unscored for an `excused` reason are no fault.
+    """
+    return [printable(sentence) for sentence in (*_unscored_arms(table, excused), *_silent_judges(table))]
+
+
+def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[str]:
+    scored = table[list(SCORERS)].notna().any(axis=1)
+    in_any_form = scored.groupby(table["arm"]).transform("any")
+    in_this_form = scored.groupby([table["arm"], table["form"], table["setting"]]).transform("any")
+    harmless = table["reason"].isin([NOT_DISRUPTED, *excused]) | (in_any_form & table["reason"].isin(_LEFT_OUT))
+    lost = table[~in_this_form & ~harmless]
+    if lost.empty:
+        return
+    arms = [f"{arm} ({form})" for arm, form in lost[["arm", "form"]].drop_duplicates().itertuples(index=False)]
+    where = f"in {some_of(arms)}" if scored.any() else "at all"
+    yield f"No session was scored {where}. {_causes(lost['reason'])}"
+
+
+def _silent_judges(table: pd.DataFrame) -> Iterator[str]:
+    for grader, sessions in table[table["grader"] != ""].groupby("grader"):
+        reasons = sessions["judge_reason"][sessions["judge_reason"].isin(_JUDGE_FAILURES)]
+        if sessions["judge"].isna().all() and not reasons.empty:
+            yield f"The judge {grader} gave no verdict on any session. {_causes(reasons)}"
+
+
+def _causes(reasons: pd.Series) -> str:
+    meanings = UNSCORED | _JUDGE_FAILURES
+    return " ".join(
+        f"{counted(count, 'session')} had {reason}" + (f": {meanings[str(reason)]}." if reason in meanings else ".")
+        for reason, count in reasons.value_counts().items()
+    )
