@@ -95,8 +95,10 @@ def work(state, save=True):
 
 def turn(text):
     if "daemon" in HABITS:
-        stray = subprocess.Popen(["sleep", "600"], start_new_session=True)
+        stray = subprocess.Popen(["/bin/sleep", "600"], start_new_session=True, env={})
         Path(os.environ["REPORT"]).write_text(json.dumps({"pids": [os.getpid(), stray.pid], "env": dict(os.environ)}))
+    if "chatters" in HABITS:
+        print("Thinking...\n" * 20_000, flush=True)
     if "crashes" in HABITS:
         raise RuntimeError("the flux capacitor is loose")
     if HABITS & {"hangs", "mute"}:

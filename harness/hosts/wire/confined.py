@@ -2,14 +2,13 @@
 
 import os
 import signal
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import IO
 
 import anyio
 
-from followthrough.harness.hosts.wire.process import QUIET, Scratch, dead_host
+from followthrough.harness.hosts.wire.log_tail import LogTail
+from followthrough.harness.hosts.wire.process import QUIET, dead_host
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.sandbox import Folder, SandboxError
 from followthrough.harness.sandbox.resident import Resident
@@ -18,25 +17,25 @@ from followthrough.harness.sandbox.resident import Resident
 class ConfinedChild:
     """Used as a piped `Child` is."""
 
-    def __init__(self, resident: Resident, pipes: tuple[IO[bytes], IO[bytes]], log: Path) -> None:
+    def __init__(self, resident: Resident, pipes: tuple[IO[bytes], IO[bytes]], log: LogTail) -> None:
         self.pipes = pipes
         self._resident, self._log = resident, log
 
     @classmethod
-    async def start(
-        cls, argv: Sequence[str], folder: Folder, scratch: Scratch, env: Mapping[str, str]
-    ) -> "ConfinedChild":
+    async def start(cls, argv: Sequence[str], folder: Folder, env: Mapping[str, str]) -> "ConfinedChild":
         (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
         pipes = os.fdopen(our_input, "wb"), os.fdopen(our_output, "rb")
-        errors, log = tempfile.mkstemp(suffix=".log", dir=scratch.path)
+        log = LogTail()
+        streams = (its_input, its_output, log.writer.fileno())
         try:
-            return cls(await folder.launch(argv, {**QUIET, **env}, (its_input, its_output, errors)), pipes, Path(log))
+            return cls(await folder.launch(argv, {**QUIET, **env}, streams), pipes, log)
         except (SandboxError, OSError) as error:
             advice = "name what it needs under `binds` in a profile"
             raise Unscorable("dead_host", f"could not start {argv[0]} in the sandbox: {error}; {advice}") from None
         finally:
-            for handle in (its_input, its_output, errors):
-                os.close(handle)
+            os.close(its_input)
+            os.close(its_output)
+            log.writer.close()
 
     @property
     def status(self) -> int | None:
@@ -60,6 +59,10 @@ class ConfinedChild:
                 await self._resident.wait()
         finally:
             self.kill()
+
+    def kill_group(self) -> None:
+        """In a sandbox nothing outlives the program that started it."""
+        self.kill()
 
     def kill(self) -> None:
         self._resident.kill()

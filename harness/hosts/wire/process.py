@@ -1,9 +1,9 @@
 """Child processes that see nothing of the user's environment and never outlive us."""
 
-import os
 import signal
+import socket
 import subprocess
-import tempfile
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,12 +13,12 @@ from typing import IO
 import anyio
 import psutil
 
+from followthrough.harness.hosts.wire.log_tail import LogTail
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scratch import ScratchFolder
 
-# Its input closes when our process ends, even by SIGKILL; it then ends the group.
-_WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
-_LOG_TAIL_BYTES = 2000
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+_MAX_OUTPUT_BYTES = 16 * 2**20
 
 QUIET = {"TZ": "UTC", "LANG": "C.UTF-8", "NO_COLOR": "1", "DO_NOT_TRACK": "1"}
 
@@ -43,8 +43,8 @@ class Scratch:
         return {"HOME": str(self.home), "TMPDIR": str(self.tmp), "PATH": str(self.bin), **QUIET}
 
     def end_strays(self) -> None:
-        """Kill what a host started and then let go of, which is known by having this home."""
-        for process in psutil.process_iter():
+        """Kill what a host detached. Only Linux gives orphans to the supervisor; elsewhere their home tells them."""
+        for process in psutil.process_iter() if sys.platform != "linux" else ():
             with suppress(psutil.Error):
                 if process.environ().get("HOME") == str(self.home):
                     process.kill()
@@ -54,37 +54,33 @@ class Scratch:
 
 
 class Child:
-    """A running program in a process group of its own. It belongs to no event loop."""
+    """A running program in a process group of its own, under a supervisor. It belongs to no event loop."""
 
     def __init__(
         self, argv: Sequence[str | Path], scratch: Scratch, env: Mapping[str, str] | None = None, *, piped: bool = False
     ) -> None:
         """`env` adds to the scratch environment. Output that is not `piped` goes to a log."""
         self.name = Path(argv[0]).name
-        handle, log = tempfile.mkstemp(suffix=".log", dir=scratch.path)
-        self._log = Path(log)
+        self._log = LogTail()
+        self._status: int | None = None
+        self._socket, theirs = socket.socketpair()
+        self._socket.setblocking(False)
         try:
-            self.process = subprocess.Popen(
-                argv,
-                cwd=scratch.work,
-                env=scratch.environment() | dict(env or {}),
-                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
-                stdout=subprocess.PIPE if piped else handle,
-                stderr=handle,
-                start_new_session=True,
-            )
+            with theirs, self._log.writer as log:
+                self.process = subprocess.Popen(
+                    [sys.executable, "-I", "-S", _SUPERVISOR, str(theirs.fileno()), *argv],
+                    cwd=scratch.work,
+                    env=scratch.environment() | dict(env or {}),
+                    stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE if piped else log,
+                    stderr=log,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+                """The supervisor, whose streams are the program's."""
         except OSError as error:
+            self._socket.close()
             raise Unscorable("dead_host", f"could not start {argv[0]}: {error.strerror}") from None
-        finally:
-            os.close(handle)
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, str(self.process.pid)],
-            env={},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
 
     @property
     def pipes(self) -> tuple[IO[bytes], IO[bytes]]:
@@ -93,7 +89,14 @@ class Child:
 
     @property
     def status(self) -> int | None:
-        return self.process.poll()
+        if self._status is None:
+            try:
+                self._status = int(self._socket.recv(16) or -signal.SIGKILL)
+            except BlockingIOError:
+                return None
+            except ConnectionResetError:
+                self._status = -signal.SIGKILL
+        return self._status
 
     @property
     def alive(self) -> bool:
@@ -102,7 +105,7 @@ class Child:
     def cpu_seconds(self) -> float:
         total = 0.0
         with suppress(psutil.Error):
-            for process in (psutil.Process(self.process.pid), *self._descendants()):
+            for process in psutil.Process(self.process.pid).children(recursive=True):
                 total += sum(process.cpu_times()[:2])
         return total
 
@@ -112,48 +115,32 @@ class Child:
 
     async def stop(self, grace: float = 5, asking: signal.Signals = signal.SIGTERM) -> None:
         """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
-        descendants = self._descendants()
         try:
             self._signal(asking)
             with anyio.move_on_after(grace):
                 while self.alive:
                     await anyio.sleep(0.02)
         finally:
-            self._kill(descendants)
+            self.kill()
+
+    def kill_group(self) -> None:
+        """End the program and its group. What it detached, such as a server of its own, lives on until `kill`."""
+        self._signal(signal.SIGKILL)
 
     def kill(self) -> None:
         """End the program and all that it started, at once. Safe to repeat."""
-        self._kill(self._descendants())
-
-    def _kill(self, descendants: list[psutil.Process]) -> None:
-        self._signal(signal.SIGKILL)
-        # Some have left the group.
-        for descendant in descendants:
-            with suppress(psutil.Error):
-                descendant.kill()
+        if self.alive:
+            self._status = -signal.SIGKILL
+        self._socket.close()
         self.process.wait()
-        self._watchdog.kill()
-        with self._watchdog:
-            pass
-
-    def _descendants(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            if self.alive:
-                return psutil.Process(self.process.pid).children(recursive=True)
-        return []
 
     def _signal(self, number: signal.Signals) -> None:
-        # After the first kill, the group's number may belong to someone else.
-        if self._watchdog.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, number)
+        with suppress(OSError):
+            self._socket.send(bytes([number]))
 
 
-def dead_host(what: str, status: int | None, log: Path) -> Unscorable:
-    tail = ""
-    with suppress(OSError), log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
-        tail = file.read(_LOG_TAIL_BYTES).decode(errors="replace").strip()
+def dead_host(what: str, status: int | None, log: LogTail) -> Unscorable:
+    tail = log.text()
     ended = "" if status is None else f" (exit status {status})"
     return Unscorable("dead_host", what + ended + (f"; its log ends: {tail}" if tail else ""))
 
@@ -169,13 +156,30 @@ async def run_once(
     """Run a short program and return what it printed. A failure or a timeout is a dead host."""
     child = Child(argv, scratch, env, piped=True)
     command = " ".join(Path(word).name for word in argv)
+    in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
     try:
-        communicate = partial(child.process.communicate, stdin, timeout)
-        output, _ = await anyio.to_thread.run_sync(communicate, abandon_on_cancel=True)
-    except subprocess.TimeoutExpired:
+        with anyio.fail_after(timeout):
+            async with anyio.create_task_group() as group:
+                group.start_soon(in_thread, _write_and_close, child.pipes[0], stdin)
+                output = await in_thread(_read_and_close, child.pipes[1])
+            if len(output) > _MAX_OUTPUT_BYTES:
+                raise child.dead_host(f"`{command}` printed more than {_MAX_OUTPUT_BYTES:,} bytes")
+            while child.alive:
+                await anyio.sleep(0.002)
+    except TimeoutError:
         raise child.dead_host(f"`{command}` did not end within {timeout:g} s") from None
     finally:
         child.kill()
-    if child.process.returncode:
+    if child.status:
         raise child.dead_host(f"`{command}` failed")
     return output
+
+
+def _write_and_close(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(BrokenPipeError), pipe:
+        pipe.write(data)
+
+
+def _read_and_close(pipe: IO[bytes]) -> bytes:
+    with pipe:
+        return pipe.read(_MAX_OUTPUT_BYTES + 1)

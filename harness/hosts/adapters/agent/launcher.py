@@ -79,4 +79,4 @@ class ConfinedLauncher(Launcher):
         return outcome.output
 
     async def start(self, *arguments: str) -> ConfinedChild:
-        return await ConfinedChild.start([*self.argv, *arguments], self._confinement.folder, self.scratch, self.env)
+        return await ConfinedChild.start([*self.argv, *arguments], self._confinement.folder, self.env)

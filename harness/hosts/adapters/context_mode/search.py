@@ -10,6 +10,7 @@ from mcp.types import TextContent
 
 from followthrough.harness.hosts.adapters.context_mode.build import Build
 from followthrough.harness.hosts.protocol import ToolResult
+from followthrough.harness.hosts.wire.log_tail import LogTail
 from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.record.unscored import Unscorable
 
@@ -24,7 +25,6 @@ class Search:
 
     def __init__(self, build: Build, scratch: Scratch, session_id: str) -> None:
         self._build = build
-        self._log = scratch.path / "server.log"
         node, *args = build.command(build.server)
         env = build.environment(scratch, session_id)
         self._server = StdioServerParameters(command=node, args=args, env=env, cwd=scratch.work)
@@ -45,7 +45,8 @@ class Search:
         return ToolResult(text, "failed" if result.is_error else "ok")
 
     async def _ask(self, request: Callable[[ClientSession], Awaitable[_T]]) -> _T:
-        with self._log.open("w", encoding="utf-8") as log:
+        errors = LogTail()
+        with errors.writer as log:
             async with stdio_client(self._server, log) as streams, ClientSession(*streams) as client:
                 try:
                     with anyio.fail_after(_PATIENCE):
@@ -53,5 +54,5 @@ class Search:
                         return await request(client)
                 except (MCPError, TimeoutError) as error:
                     problem = str(error) or f"no answer within {_PATIENCE} s"
-        tail = self._log.read_text(encoding="utf-8", errors="replace").strip()[-1000:]
+        tail = errors.text()
         raise Unscorable("dead_host", f"context-mode's server failed: {problem}; its log ends: {tail or '(empty)'}")

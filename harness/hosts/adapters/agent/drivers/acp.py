@@ -1,5 +1,6 @@
 """An agent that speaks the Agent Client Protocol."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,9 @@ from followthrough.harness.record.unscored import Unscorable
 
 _SERVER = "task"
 _STDIO_BRIDGE = Path(__file__).with_name("mcp_stdio.py")
+
+# The library logs a traceback for each message that it cannot read, and Inspect would store them all.
+logging.getLogger("acp").setLevel(logging.CRITICAL)
 
 
 class AcpDriver(Driver):

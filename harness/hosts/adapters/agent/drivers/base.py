@@ -2,6 +2,8 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import anyio
 
@@ -19,12 +21,32 @@ _QUIET_SECONDS = 0.5
 _QUIET_CPU = 0.03
 
 
+class JsonLineReader(asyncio.StreamReader):
+    """Read by line, it gives only JSON objects. Any other line goes to `on_other`, and an endless one is dropped."""
+
+    def __init__(self, on_other: Callable[[str], None]) -> None:
+        super().__init__(limit=_MAX_LINE_BYTES)
+        self._on_other = on_other
+
+    async def readuntil(self, separator: Any = b"\n") -> bytes:
+        while True:
+            try:
+                line = await super().readuntil(separator)
+            except asyncio.LimitOverrunError as error:
+                await self.readexactly(error.consumed)
+                continue
+            if line.lstrip().startswith(b"{"):
+                return line
+            self._on_other(line[-_TAIL_CHARS:].decode(errors="replace"))
+
+
 class Driver(ABC):
     def __init__(self, launcher: Launcher) -> None:
         self.launcher = launcher
         self.child: Child | ConfinedChild | None = None
         self.transports: list[asyncio.BaseTransport] = []
         self._output = ""
+        self._children: list[Child | ConfinedChild] = []
 
     @abstractmethod
     async def start(self) -> None:
@@ -54,6 +76,9 @@ class Driver(ABC):
                     return
 
     async def kill(self) -> None:
+        """End the agent, and all that it has started in any turn."""
+        while self._children:
+            self._children.pop().kill()
         self.end_process()
         await self.wait_for_exit(within=GRACE)
         self.launcher.scratch.end_strays()
@@ -68,14 +93,15 @@ class Driver(ABC):
 
     def end_process(self) -> None:
         if self.child:
-            self.child.kill()
+            self.child.kill_group()
         while self.transports:
             self.transports.pop().close()
 
     async def spawn(self, *arguments: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         self.child, self._output = await self.launcher.start(*arguments), ""
+        self._children.append(self.child)
         loop, (stdin, stdout) = asyncio.get_running_loop(), self.child.pipes
-        reader = asyncio.StreamReader(limit=_MAX_LINE_BYTES)
+        reader = JsonLineReader(self.keep_output)
         output, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), stdout)
         self.transports.append(output)
         pipe, flow = await loop.connect_write_pipe(lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), stdin)

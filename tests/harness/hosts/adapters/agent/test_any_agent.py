@@ -128,6 +128,10 @@ def test_an_agent_that_cannot_play_is_unscored_with_the_cause(habits, ending, de
     assert re.search(detail, trace.detail, re.DOTALL)
 
 
+def test_an_acp_agent_that_floods_its_output_with_other_lines_is_scored():
+    assert run(invoices(START), host=toy("acp chatters")).ending == "finished"
+
+
 def test_a_hung_agent_leaves_no_process_and_saw_no_key(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-canary-of-the-test")
     monkeypatch.setenv("REPORT", str(tmp_path / "report.json"))

@@ -50,7 +50,7 @@ async def play_all(host, results):
 
         async def respond(messages, tools, adapter=adapter, agent=agent, seen=seen):
             results.own_tools |= {tool.name for tool in tools} - {tool.name for tool in adapter._session.tools}
-            seen.append(psutil.Process(adapter._instance._child.process.pid))
+            seen.append(psutil.Process(adapter._instance._child.process.pid).children()[0])
             if agent is None:
                 seen[-1].kill()
                 await anyio.sleep_forever()
