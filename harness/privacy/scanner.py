@@ -1,0 +1,28 @@
+"""Find the tokens and keys of known services with Kingfisher. Its validators call those services, and are never used."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+
+def known_secrets(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each secret whose format some service defines."""
+    data = text.encode(errors="replace")
+    places = [finding.to_dict()["location"] for finding in _scanner().scan(data) if finding.visible]
+
+    def characters(offset: int) -> int:
+        return len(data[:offset].decode(errors="ignore"))
+
+    return [(characters(place["start_offset"]), characters(place["end_offset"])) for place in places]
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Rules, Scanner
+
+    # The less certain rules go by a name beside the value, as ours do, and would slow the first start.
+    return Scanner(Rules(confidence="high", cache_dir=user_cache_path("followthrough") / "secret-rules"))
