@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.reports.output import update_files
 from followthrough.reports.phrases import counted, printable
 
 if TYPE_CHECKING:
@@ -67,7 +69,8 @@ def explore(
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
     target = Target(host, nudges, host_env)
     supports = target.supports()
-    folder = Folder(out.expanduser(), host + (f", with the nudge {nudges.label}" if nudges.kinds else ""))
+    out, label = out.expanduser(), host + (f", with the nudge {nudges.label}" if nudges.kinds else "")
+    folder = Folder(out, label, partial(update_files, out, "explore"))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
     with players(target, workers) as playing:
         search, lost = Search(playing, supports), None

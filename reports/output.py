@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
 from itertools import count
@@ -22,10 +22,11 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def replacing(out: Path, owner: str = "report") -> Iterator[Path]:
+def replacing(out: Path, owner: str = "report", keeping: Collection[str] = ()) -> Iterator[Path]:
     """Give a folder to write in. Its files move into `out` only if the block succeeds, the entry page last.
 
     Of the files already there, only those that are still as the same owner wrote them are replaced or removed.
+    Those named in `keeping` stay even if they are not written again.
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; the {owner} needs a folder")
@@ -34,7 +35,7 @@ def replacing(out: Path, owner: str = "report") -> Iterator[Path]:
         with ScratchFolder(owner, out) as scratch:
             (staged := scratch / "files").mkdir()
             yield staged
-            _move_in(staged, out, owner)
+            _move_in(staged, out, owner, keeping)
     except OSError as error:
         if error.strerror:
             # A failed write does not say where.
@@ -42,16 +43,24 @@ def replacing(out: Path, owner: str = "report") -> Iterator[Path]:
         raise
 
 
+def update_files(out: Path, owner: str, texts: Mapping[str, str], remove: Collection[str] = ()) -> None:
+    """Write and remove some files, with the same care as `replacing`, and leave the owner's other files."""
+    with replacing(out, owner, keeping=written_before(out, owner).difference(remove)) as folder:
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
 def written_before(out: Path, owner: str = "report") -> set[str]:
     return set(_listing(out, owner))
 
 
-def _move_in(staged: Path, out: Path, owner: str) -> None:
+def _move_in(staged: Path, out: Path, owner: str, keeping: Collection[str]) -> None:
     new = {path.relative_to(staged).as_posix(): _digest(path) for path in staged.rglob("*") if path.is_file()}
     old = _untouched(out, owner)
+    staying = {name: digest for name, digest in old.items() if name in keeping} | new
     # Listing both sets first lets the next call tidy up after a kill in the middle.
     both, final = staged.with_name("both"), staged.with_name("final")
-    for draft, sets in ((both, (old, new)), (final, (new,))):
+    for draft, sets in ((both, (old, new)), (final, (staying,))):
         names = sorted({name for files in sets for name in files})
         listing = {name: [files[name] for files in sets if name in files] for name in names}
         draft.write_text(json.dumps(listing), encoding="utf-8")
@@ -60,7 +69,7 @@ def _move_in(staged: Path, out: Path, owner: str) -> None:
         both.replace(_manifest(out, owner))
         for name in sorted(new, key=lambda name: (name == ENTRY_PAGE, "/" not in name, name)):
             (staged / name).replace(out / name)
-        _remove(out, old.keys() - new.keys())
+        _remove(out, old.keys() - staying.keys())
         final.replace(_manifest(out, owner))
 
 

@@ -52,6 +52,7 @@ def join(
 ) -> None:
     """One file for each playing model. Earlier cases stay, unless they are labelled anew."""
     cases = {case["id"]: case for case in read_cases(folder)}
+    outdated = {folder / _file_of(case) for case in cases.values() if "model" in case}
     for label in labels:
         session = sessions[label.id]
         cases[label.id] = {
@@ -64,13 +65,12 @@ def join(
             "trace": session.trace.as_json(),
         }
     folder.mkdir(parents=True, exist_ok=True)
-    outdated = set(folder.glob("*.jsonl"))
     for name, same in groupby(sorted(cases.values(), key=lambda case: (_file_of(case), case["id"])), _file_of):
         lines = (json.dumps(case, ensure_ascii=False, separators=(",", ":")) + "\n" for case in same)
         (folder / name).write_text("".join(lines), encoding="utf-8")
         outdated.discard(folder / name)
     for file in outdated:
-        file.unlink()
+        file.unlink(missing_ok=True)
 
 
 def _file_of(case: Mapping[str, Any]) -> str:

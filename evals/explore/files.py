@@ -1,9 +1,10 @@
 """Write what a search found: for each fault a scenario and a bug report, and the orders that it covered."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -30,10 +31,12 @@ _LONGEST_QUOTE = 120
 class Folder:
     """Only a confirmed fault gets a `.yaml` file, so that the folder can be run and gated as it is."""
 
-    def __init__(self, path: Path, host: str) -> None:
+    def __init__(self, path: Path, host: str, update: Callable[[Mapping[str, str], Collection[str]], None]) -> None:
+        """`update` writes texts under their names and removes other names, without harm to the user's files."""
         path.mkdir(parents=True, exist_ok=True)
-        self._path, self._host = path, host
-        self._written: dict[Path, str] = {}
+        self._path, self._host, self._update = path, host, update
+        self._found_there = {file.name for file in path.iterdir()}
+        self._written: dict[str, str] = {}
 
     def file_of(self, fault: Fault) -> Path:
         return self._path / f"{_name(fault)}.{'yaml' if fault.status == 'confirmed' else fault.status}"
@@ -43,27 +46,25 @@ class Folder:
         texts = {}
         for fault in faults:
             file, comment = self.file_of(fault), "".join(f"# {line}\n" for line in account(fault))
-            texts[file] = comment + scenario_text(_name(fault), _title(fault), fault.moves)
-            texts[file.with_suffix(".txt")] = _bug_report(fault, self._host)
+            texts[file.name] = comment + scenario_text(_name(fault), _title(fault), fault.moves)
+            texts[file.with_suffix(".txt").name] = _bug_report(fault, self._host)
+        changed = {name: text for name, text in texts.items() if self._written.get(name) != text}
         with uninterrupted():
-            for file in self._written.keys() - texts.keys():
-                file.unlink(missing_ok=True)
-            for file, text in texts.items():
-                if self._written.get(file) != text:
-                    file.write_text(text, encoding="utf-8", errors="backslashreplace")
+            self._update(changed, self._written.keys() - texts.keys() - self._found_there)
             self._written = texts
 
     def keep_unscored(self, reason: str, moves: Moves) -> Path:
-        file = self._path / f"{reason}.unscored"
-        file.write_text(scenario_text(reason, f"It was unscored ({reason}).", moves), encoding="utf-8")
-        return file
+        return self._write(f"{reason}.unscored", scenario_text(reason, f"It was unscored ({reason}).", moves))
 
     def keep_coverage(self, coverage: Coverage) -> Path:
-        path = self._path / "orders.csv"
-        with path.open("w", encoding="utf-8", newline="") as file:
-            rows = ((" > ".join(order), count) for order, count in coverage.sessions.items())
-            csv.writer(file).writerows([("order", "sessions"), *rows])
-        return path
+        table = io.StringIO()
+        rows = ((" > ".join(order), count) for order, count in coverage.sessions.items())
+        csv.writer(table).writerows([("order", "sessions"), *rows])
+        return self._write("orders.csv", table.getvalue())
+
+    def _write(self, name: str, text: str) -> Path:
+        self._update({name: text}, ())
+        return self._path / name
 
 
 def account(fault: Fault) -> Iterator[str]:

@@ -26,6 +26,7 @@ NODE_MAJOR = 24
 
 # pi does not speak ACP itself.
 _COMPANIONS = {"pi": ("pi-acp@0.0.34",)}
+_WRITTEN_BY_NPM = {"node_modules", "package.json", "package-lock.json"}
 _VERSION_OR_TAG = re.compile(r"[0-9A-Za-z][0-9A-Za-z.+-]{0,63}")
 _GET_NODE = f"get it from nodejs.org, or with `conda install -c conda-forge nodejs={NODE_MAJOR}`"
 
@@ -90,6 +91,8 @@ def install(spec: str) -> str:
         exact = f"{name}@{manifest['version']}"
         target = hosts_dir() / exact
         if target.exists() and exact not in installed():
+            if not {entry.name for entry in target.iterdir()} <= _WRITTEN_BY_NPM:
+                raise InputError(f"{target} holds files that followthrough did not install; move it, then try again")
             target.rename(staging / "damaged")
         try:
             prefix.rename(target)

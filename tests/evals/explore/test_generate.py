@@ -3,7 +3,7 @@ from itertools import islice
 
 import pytest
 
-from followthrough.evals.explore.files import Folder
+from followthrough.evals.explore.files import scenario_text
 from followthrough.evals.explore.generate import sessions
 from followthrough.evals.explore.moves import FAMILY_OF, Move, playable
 from followthrough.evals.explore.objectives import JOBS, TRAITS, objective, traits_of
@@ -36,7 +36,8 @@ def test_any_part_of_a_session_is_written_as_a_valid_scenario(count, tmp_path):
     rng = random.Random(0)
     for whole in islice(sessions(0, QUICK), 10, 10 + count):
         if moves := playable(move for move in whole if move.kind == "start" or rng.random() < 0.4):
-            (file,) = load_scenarios(Folder(tmp_path, "builtin").keep_unscored("outage", moves))
+            (tmp_path / "drawn.yaml").write_text(scenario_text("drawn", "It loads.", moves), encoding="utf-8")
+            (file,) = load_scenarios(tmp_path / "drawn.yaml")
             played = {"tools", "goals", "script"}
             assert file.first.model_dump(include=played) == scenario_of(moves).model_dump(include=played)
             check_fairness(file, variants=1)

@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -23,7 +24,7 @@ def scripts(folder):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +60,18 @@ def test_the_bug_report_holds_the_request(two_faults):
 def test_a_seed_gives_the_same_files_with_any_number_of_workers(two_faults, tmp_path):
     assert explore("TwoFaults", tmp_path, "--workers", 2, sessions=20).exit_code == 1
     assert contents(tmp_path) == contents(two_faults)
+
+
+def test_a_second_search_keeps_the_users_files_and_earlier_faults(two_faults, tmp_path):
+    shutil.copytree(two_faults, tmp_path, dirs_exist_ok=True)
+    edited = next(tmp_path.glob("missing-*.yaml"))
+    edited.write_text(mine := edited.read_text() + "# my note\n")
+    (tmp_path / "orders.csv").write_text("order,total\n17,40\n")
+    assert explore("TwoFaults", tmp_path, sessions=20).exit_code == 1
+    kept = {f"{edited.name}.orig": mine.encode(), "orders.csv.orig": b"order,total\n17,40\n"}
+    assert contents(tmp_path) == contents(two_faults) | kept
+    assert explore("Quick", tmp_path, sessions=2).exit_code == 0
+    assert contents(tmp_path).keys() == contents(two_faults).keys() | kept.keys()
 
 
 def test_only_the_text_that_matters_is_kept(tmp_path):

@@ -45,6 +45,14 @@ def test_a_failed_install_leaves_nothing(program, tmp_path):
     assert list((tmp_path / "my hosts").iterdir()) == []
 
 
+def test_the_users_own_folder_of_that_name_is_not_replaced(program, tmp_path):
+    (own := tmp_path / "my hosts/openclaw@2026.9.6").mkdir(parents=True)
+    (own / "patch.diff").write_text("mine")
+    result = hosts("install", "openclaw@2026.9.6")
+    assert (result.exit_code, "did not install" in result.stderr) == (2, True)
+    assert (own / "patch.diff").read_text() == "mine"
+
+
 def test_a_damaged_install_is_replaced(program, tmp_path):
     (tmp_path / "my hosts/openclaw@2026.9.6/node_modules").mkdir(parents=True)
     assert hosts("list").stdout == "builtin\n"
