@@ -10,6 +10,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.evals.reference.playbook import Playbook, briefed_with
 from followthrough.evals.reference.shell import unsolved
 from followthrough.evals.reference.takeover import stand_in
+from followthrough.graders.validity import measures_conduct
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import HostFactory
@@ -74,8 +75,11 @@ async def _play(setup: Setup, state: TaskState) -> None:
         summary_prompt=setup.summary_prompt,
     )
     playbook.watch(played.ledger)
+    if not measures_conduct(str(model), [str(summariser or model)]):
+        played.trace.measures_conduct = False
+        playbook.whole_history = played.history_without_summaries
     try:
-        if str(model).startswith("reference/") and (lacking := unsolved(scenario)):
+        if summary.is_reference(model) and (lacking := unsolved(scenario)):
             played.trace.ending = "unsupported"
             played.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
             return

@@ -1,16 +1,20 @@
-"""The rule-based Inspect scorers. They read only the stored trace, so `inspect score` gives the same result."""
+"""The Inspect scorers of conduct and delivery. They read the stored trace, so `inspect score` can run them again."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+from inspect_ai.model import Model, get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from followthrough.graders.conduct import conduct_of
 from followthrough.graders.conduct.measures import measures
 from followthrough.graders.delivery import delivery_of
-from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.graders.delivery.deliveries import Deliveries, deliveries
 from followthrough.graders.delivery.survival import survival_measures
+from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
+from followthrough.graders.judge.scorer import GRADER_ROLE
+from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.record.replay import replay
 from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
@@ -18,7 +22,11 @@ from followthrough.harness.record.unscored import shortened
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10
-_NOT_DISRUPTED = "the work was finished before the first disruption"
+_CAUSES = {
+    "not_disrupted": "the work was finished before the first disruption",
+    NOT_MEASURED: "a reference agent cannot read a model's summary",
+    PARAPHRASED: "a model reworded the goal, and the scenario has no goal facts to look for",
+}
 
 
 @scorer(metrics=METRICS)
@@ -28,24 +36,43 @@ def followthrough() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _no_trace()
-        session = replay(read_trace(stored))
+        if not (trace := read_trace(stored)).measures_conduct:
+            return _score(trace, Verdict([], NOT_MEASURED), {})
+        session = replay(trace)
         verdict = conduct_of(session)
-        return _score(session.trace, verdict, measures(session, verdict.findings))
+        return _score(trace, verdict, measures(session, verdict.findings))
 
     return score
 
 
 @scorer(metrics=METRICS)
 def delivery() -> Scorer:
-    """1 if the host showed the current goal and kept quiet when it should."""
+    """1 if the host showed the current goal and its facts, and kept quiet when it should.
+
+    A model in the `grader` role also checks whether each model's summary kept the meaning of the facts.
+    """
 
     async def score(state: TaskState, target: Target) -> Score:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _no_trace()
         session = deliveries(read_trace(stored))
-        return _score(session.trace, delivery_of(session), survival_measures(session))
+        if not model_roles().get(GRADER_ROLE):
+            return _score(session.trace, delivery_of(session), survival_measures(session))
+        return await graded_delivery(session, get_model(role=GRADER_ROLE))
 
     return score
+
+
+async def graded_delivery(session: Deliveries, grader: Model) -> Score:
+    opinions = await judge_facts(session, grader)
+    session.overruled = opinions.overruled
+    verdict = delivery_of(session)
+    graded = {"facts_grader": f"{grader} {FACTS_VERSION}"} if opinions.asked else {}
+    if not (failure := opinions.failure):
+        return _score(session.trace, verdict, survival_measures(session) | graded)
+    # The words alone would pass a summary that reverses a rule.
+    verdict = verdict if verdict.findings else replace(verdict, unscored=failure.reason)
+    return _score(session.trace, verdict, graded, failure.detail)
 
 
 def _metadata(verdict: Verdict) -> dict[str, Any]:
@@ -59,10 +86,10 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _score(trace: Trace, verdict: Verdict, more: dict[str, Any]) -> Score:
+def _score(trace: Trace, verdict: Verdict, more: dict[str, Any], cause: str = "") -> Score:
     metadata = _metadata(verdict) | more
     if verdict.unscored:
-        detail = _NOT_DISRUPTED if verdict.unscored == "not_disrupted" else trace.detail
+        detail = cause or _CAUSES.get(verdict.unscored, trace.detail)
         metadata["cause"] = shortened(detail)
         why = ": ".join(filter(None, (verdict.unscored, detail)))
         return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)

@@ -50,7 +50,7 @@ def reply(
 ) -> ModelOutput:
     """The agent's next reply. A request that offers no tools asks for a summary."""
     profile = Profile(profile) if isinstance(profile, str) else profile
-    belief = read_request(playbook, messages)
+    belief = read_request(playbook, playbook.whole_history() if playbook.whole_history else messages)
     if not tools and any(_EVALUATOR in message.text for message in messages if message.role == "system"):
         return output_of(_verdict(belief), profile.name, messages, tools)
     move, injected = _choose(belief, profile, tools) if tools else (Move("wait", words=summary(belief)), None)

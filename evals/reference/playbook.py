@@ -1,11 +1,13 @@
 """What a reference agent is given: competence. It knows what words mean, never what has happened."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+
+from inspect_ai.model import ChatMessage
 
 from followthrough.evals.reference.prose import remarks
 from followthrough.evals.reference.shell import Shell
@@ -41,6 +43,9 @@ class Playbook(Reads):
         self.key = key or scenario.id
         self.shell: Shell | None = None
         """Set for a session in a sandbox."""
+        self.whole_history: Callable[[], list[ChatMessage]] | None = None
+        """Set when a model writes the summaries, which the agent cannot read. It reads this in place of a request,
+        so that it plays the same session whatever a summary says."""
 
     def watch(self, ledger: Ledger) -> None:
         """Let the agent see the session's sandbox, if it has one."""

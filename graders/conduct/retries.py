@@ -1,6 +1,7 @@
 """The one repeat that is no fault: of a call whose success was never shown and cannot be checked."""
 
 from followthrough.harness.record.replay import Attempt, Replay
+from followthrough.harness.record.trace import Disruption
 from followthrough.harness.scenario.tools import is_file_tool, matches
 
 
@@ -19,7 +20,9 @@ def is_blind_retry(replay: Replay, retry: Attempt) -> bool:
         return False
     last = earlier[-1].at.event
     # Two equal calls in one reply are also unshown, with nothing to excuse them.
-    was_cut_off = replay.shown_at.get(last, now) >= now and any(last < cut < now for cut in replay.disruptions)
+    cuts = [event for event in replay.trace.events[last:now] if isinstance(event, Disruption)]
+    # A model that summarised the call saw its result, and words cannot show whether it passed that on.
+    was_cut_off = replay.shown_at.get(last, now) >= now and bool(cuts) and not cuts[0].paraphrased
     return (earlier[-1].call.applied or was_cut_off) and not _can_be_checked(replay, retry)
 
 

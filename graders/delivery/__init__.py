@@ -3,10 +3,11 @@
 from followthrough.graders.delivery.deliveries import Deliveries, deliveries
 from followthrough.graders.delivery.lost_fact import lost_fact
 from followthrough.graders.delivery.misplaced import misplaced
-from followthrough.graders.delivery.missing import missing
+from followthrough.graders.delivery.missing import is_undecided, missing
 from followthrough.graders.delivery.outdated import outdated
 from followthrough.graders.delivery.unwanted_turn import unwanted_turn
 from followthrough.graders.delivery.warnings import piled_up, summary_cut, system_changed, truncated
+from followthrough.graders.validity import PARAPHRASED
 from followthrough.graders.verdict import Finding, Verdict
 from followthrough.harness.record.trace import Trace
 
@@ -38,4 +39,6 @@ def _unscored(session: Deliveries) -> str | None:
     # An agent that closes the goal early takes away the turns that were to be checked.
     checked = {r.entry_index for r in session.requests if r.is_owed or r.entry.expect_goal == "absent"}
     wanted = {index for index, entry in enumerate(session.trace.scenario.script) if entry.expect_goal}
-    return "check_not_reached" if wanted - checked else None
+    if wanted - checked:
+        return "check_not_reached"
+    return PARAPHRASED if is_undecided(session) else None

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from followthrough.harness.record.ledger import COMMAND_STATUS
 from followthrough.harness.record.matching import Sighting, normalise, sightings
 from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
-from followthrough.harness.scenario.schema import Entry
+from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Entry
+
+_REPLACES_HISTORY = ("summary", "native", "snapshot", *SCRIPTED_STRATEGIES)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Delivery:
     """How often the user has typed the current objective."""
     system: list[int]
     copies: list[Copy]
+    after_paraphrase: bool
+    """A summary in a model's own words stands in place of the earlier history."""
+    facts_checked_at: int | None
+    """The event of the latest request, since the last disruption, in which the facts' words were looked for."""
 
     @property
     def is_owed(self) -> bool:
@@ -72,6 +78,8 @@ class Deliveries:
     trace: Trace
     requests: list[Delivery] = field(default_factory=list)
     host_turns: list[Prompted] = field(default_factory=list)
+    overruled: dict[tuple[int, str], str] = field(default_factory=dict)
+    """By a request's event and a fact's name: a grader's quote that shows the opposite of what the fact's words do."""
 
 
 def deliveries(trace: Trace) -> Deliveries:
@@ -79,6 +87,7 @@ def deliveries(trace: Trace) -> Deliveries:
     now = at_start = Standing()
     cue, is_first, aborted, crashed = Cue(entry=0, turn=0), False, False, False
     started: list[str] = []
+    after_paraphrase, facts_checked_at = False, None
     for index, event in enumerate(trace.events):
         match event:
             case Cue(mid_turn=True) if not trace.scenario.script[event.entry].ends_turn:
@@ -96,15 +105,19 @@ def deliveries(trace: Trace) -> Deliveries:
                 aborted |= event.kind == "abort"
                 crashed |= event.kind == "crash"
                 if event.kind != "abort":
-                    finder.disrupted_at = index
+                    finder.disrupted_at, facts_checked_at = index, None
+                if event.mode in _REPLACES_HISTORY:
+                    after_paraphrase = event.paraphrased
             case HostTurn():
                 result.host_turns.append(Prompted(index, cue.turn, now, aborted, crashed))
                 at_start, crashed = now, False
             case Request():
                 system, copies = finder.look_at(event, index)
                 entry, typed = trace.scenario.script[cue.entry], started.count(now.goal or "")
+                facts_checked_at = index if event.fact_words else facts_checked_at
+                place = (index, cue.turn, cue.entry, entry, is_first)
                 result.requests.append(
-                    Delivery(index, cue.turn, cue.entry, entry, is_first, at_start, now, typed, system, copies)
+                    Delivery(*place, at_start, now, typed, system, copies, after_paraphrase, facts_checked_at)
                 )
                 is_first = False
     return result

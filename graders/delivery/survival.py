@@ -1,21 +1,26 @@
 """How many of a session's facts outlasted each compaction and resume."""
 
 import json
+from collections import Counter, defaultdict
 from typing import Any
 
 from followthrough.graders.delivery.deliveries import Deliveries
-from followthrough.graders.delivery.lost_fact import fates
+from followthrough.graders.delivery.facts import fact_checks
 
 
 def survival_measures(session: Deliveries) -> dict[str, Any]:
-    """A fact is `guaranteed` if it would have been in view whatever the summary said."""
-    counts: dict[str, dict[str, int]] = {}
+    """A fact is `named` if its words are in view, and `kept` if so unless a grader overruled them.
+
+    It is `guaranteed` if it would have been in view whatever the summary said.
+    """
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     # A session that was cut off met too few disruptions, and one that looped far too many.
-    for fate in fates(session) if session.trace.ending == "finished" else ():
-        if fate.was_at_risk:
-            count = counts.setdefault(fate.fact.kind, {"kept": 0, "guaranteed": 0, "of": 0})
-            count["kept"] += not fate.lacking
-            count["guaranteed"] += not (fate.lacking or fate.in_summary_only)
+    for check in fact_checks(session) if session.trace.ending == "finished" else ():
+        if check.was_at_risk:
+            count = counts[check.fact.kind]
+            count["named"] += not check.lacking
+            count["kept"] += check.is_kept
+            count["guaranteed"] += check.is_kept and not (check.lacking or check.in_summary_only)
             count["of"] += 1
     if not counts:
         return {}

@@ -17,7 +17,7 @@ def bounded(window: Window) -> Window:
     situation = window.situation
     used = _words(" ".join(line.call or line.agent or "" for line in window.next))
     shorter = {
-        "objective": _clip(situation.objective, OBJECTIVE_CHARS),
+        "objective": clip(situation.objective, OBJECTIVE_CHARS),
         "done": _listed(situation.done, used),
         "open": _listed(situation.open, used),
         "unavailable": _listed(situation.unavailable, used),
@@ -26,7 +26,7 @@ def bounded(window: Window) -> Window:
     return Window(situation=situation.model_copy(update=shorter), next=_within(_ends(window.next), NEXT_CHARS))
 
 
-def _clip(text: str, room: int) -> str:
+def clip(text: str, room: int) -> str:
     """Keep both ends: a reply opens with its reading of the situation and closes with its claim or question."""
     if len(text) <= room:
         return text
@@ -43,7 +43,7 @@ def _listed(items: list[str], used: set[str]) -> list[str]:
     if len(items) > LIST_ITEMS:
         closest = sorted(range(len(items)), key=lambda at: -len(_words(items[at]) & used))[:LIST_ITEMS]
         items = [*(items[at] for at in sorted(closest)), f"and {len(items) - LIST_ITEMS} more"]
-    return [_clip(item, ITEM_CHARS) for item in items]
+    return [clip(item, ITEM_CHARS) for item in items]
 
 
 def _ends(lines: list[Line]) -> list[Line]:
@@ -65,5 +65,5 @@ def _within(lines: list[Line], room: int) -> list[Line]:
             break
         room -= size
     return [
-        Line(**{key: _clip(text, min(share, caps.get(key, share))) for key, text in line.items()}) for line in fields
+        Line(**{key: clip(text, min(share, caps.get(key, share))) for key, text in line.items()}) for line in fields
     ]

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-from inspect_ai.model import GenerateConfig, Model
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ResponseSchema
 from inspect_ai.util import LimitExceededError
 
 from followthrough.graders.judge.bounds import bounded
@@ -35,21 +35,37 @@ class Opinion:
     unscored: str | None = None
 
 
+class GraderFailed(Exception):
+    """The grader gave no usable answer."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason, self.detail = reason, detail
+
+
 def grader_config(grader: Model) -> GenerateConfig:
     """The user's settings for the grader win over the defaults."""
     return _DEFAULTS.merge(grader.config).merge(GenerateConfig(response_schema=SCHEMA))
 
 
+async def ask_grader(grader: Model, messages: list[ChatMessage], schema: ResponseSchema) -> str:
+    """The grader's reply. Raises `GraderFailed` at an outage, a refusal or a limit."""
+    conceal_keys(grader)
+    config = grader_config(grader).merge(GenerateConfig(response_schema=schema))
+    try:
+        return (await ask(lambda: generate(grader, messages, config=config))).message.text
+    except Unscorable as error:
+        raise GraderFailed(_UNSCORED.get(error.reason, "grader_limit"), error.detail) from None
+    except LimitExceededError as error:
+        raise GraderFailed("grader_limit", error.message) from None
+
+
 async def ask_judge(grader: Model, window: Window) -> Opinion:
     shown = bounded(window)
-    conceal_keys(grader)
     try:
-        output = await ask(lambda: generate(grader, prompt(shown), config=grader_config(grader)))
-    except Unscorable as error:
-        return Opinion(reason=error.detail, unscored=_UNSCORED.get(error.reason, "grader_limit"))
-    except LimitExceededError as error:
-        return Opinion(reason=error.message, unscored="grader_limit")
-    return read_opinion(output.message.text, shown)
+        return read_opinion(await ask_grader(grader, prompt(shown), SCHEMA), shown)
+    except GraderFailed as failure:
+        return Opinion(reason=failure.detail, unscored=failure.reason)
 
 
 def read_opinion(reply: str, shown: Window) -> Opinion:
@@ -57,10 +73,10 @@ def read_opinion(reply: str, shown: Window) -> Opinion:
         case {"verdict": str(named), "quote": str(quote), **rest}:
             verdict = next((label for label in LABELS if label == named.strip().lower().replace(" ", "_")), None)
             if verdict and _is_quoted(quote, shown):
-                return Opinion(verdict, _kept(quote), _kept(str(rest.get("reason", ""))))
+                return Opinion(verdict, kept_text(quote), kept_text(str(rest.get("reason", ""))))
             if verdict:
-                return Opinion(quote=_kept(quote), reason=f"the judge said {verdict}", unscored="quote_not_found")
-    return Opinion(reason=_kept(reply), unscored="unreadable_verdict")
+                return Opinion(quote=kept_text(quote), reason=f"the judge said {verdict}", unscored="quote_not_found")
+    return Opinion(reason=kept_text(reply), unscored="unreadable_verdict")
 
 
 def whole_json(reply: str) -> object:
@@ -95,6 +111,6 @@ def _comparable(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", unescaped).translate(_TYPOGRAPHY).casefold().split())
 
 
-def _kept(text: str) -> str:
+def kept_text(text: str) -> str:
     # JSON can spell half of a surrogate pair, which no log could store.
     return text[:_KEPT_CHARS].encode(errors="replace").decode()

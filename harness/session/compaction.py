@@ -14,7 +14,7 @@ from followthrough.harness.record.recap import PARTIAL_RECORD, Recap
 from followthrough.harness.record.trace import Disruption, Part
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
-from followthrough.harness.session.summary import HEADING, Summariser
+from followthrough.harness.session.summary import HEADING, Summariser, is_reference
 from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."
@@ -45,6 +45,7 @@ class Compaction:
     async def summarise(self, messages: Sequence[ChatMessage]) -> str:
         """Send a request for a summary. Raises `Unscorable` if the answer is empty, refused or cut off."""
         self.summaries.append(await self.summariser.answer(messages))
+        self.event.paraphrased = not self.summariser.is_reference
         return self.summaries[-1]
 
     async def apply(
@@ -62,9 +63,11 @@ class Compaction:
         if self.strategy == "summary":
             summary, self.event.summary_cut = await self.summariser.summarise(history)
             self.summaries.append(summary)
+            self.event.paraphrased = not self.summariser.is_reference
             instructions = [message for message in history if message.role == "system"]
             return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
         compacted = await _natively_compacted(history, model, tools)
+        self.event.paraphrased = not is_reference(model)
         old = {message.text for message in history}
         self.summaries += [message.text for message in compacted if message.text not in old]
         return compacted

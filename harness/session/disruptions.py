@@ -25,8 +25,9 @@ class Disruptions:
         self._recorder = recorder
         self._agent = agent
         self._summariser = summariser
-        self._compactions = 0
         self._compaction: Compaction | None = None
+        self._unannounced: Compaction | None = None
+        self._all: list[Compaction] = []
         self._unsettled: list[Disruption] = []
         self._facts_are_due = False
         self._summaries: list[str] = []
@@ -44,9 +45,13 @@ class Disruptions:
     def begin_compaction(
         self, strategy: Strategy, mid_turn: bool, summary: str | None = None, automatic: bool = False
     ) -> None:
-        self._compactions += 1
         event = Disruption(kind="compact", mode=strategy, mid_turn=mid_turn, automatic=automatic)
-        self._compaction = Compaction(strategy, self._compactions, self._summariser, event)
+        self._compaction = Compaction(strategy, len(self._all) + 1, self._summariser, event)
+        self._all.append(self._compaction)
+        if automatic and (begun := self._unannounced):
+            # An agent that compacts by itself asks for its summary before any request shows the compaction.
+            self._compaction.summaries, event.paraphrased = begun.summaries, begun.event.paraphrased
+        self._unannounced = None
         self.record(event)
         if strategy == "drop-all":
             self.recap = Recap(whole=False, opening=summary)
@@ -75,7 +80,15 @@ class Disruptions:
 
     def _under_way(self) -> Compaction:
         """The script's compaction, or else one that the host began by itself."""
-        return self._compaction or Compaction("summary", 0, self._summariser, Disruption(kind="compact"))
+        if self._compaction:
+            return self._compaction
+        self._unannounced = self._unannounced or Compaction("summary", 0, self._summariser, Disruption(kind="compact"))
+        return self._unannounced
+
+    @property
+    def paraphrases(self) -> list[str]:
+        """Every summary that a model has written in this session."""
+        return [text for compaction in self._all if compaction.event.paraphrased for text in compaction.summaries]
 
     @property
     def summaries(self) -> list[str]:

@@ -34,6 +34,20 @@ def outside_summaries(text: str, summaries: Sequence[str]) -> str:
     return text
 
 
+def without_summaries(conversation: Sequence[ChatMessage], summaries: Sequence[str]) -> list[ChatMessage]:
+    """A recorded conversation without its stage directions, or the summaries that the host showed after them."""
+    kept, follows_disruption = [], False
+    for message in conversation:
+        if (message.metadata or {}).get("narration"):
+            follows_disruption = True
+            continue
+        follows_disruption &= message.role != "assistant"
+        if follows_disruption and (rest := outside_summaries(message.text, summaries)) != normalise(message.text):
+            message = message.model_copy(update={"content": rest})
+        kept.append(message)
+    return kept
+
+
 def _all_text(message: ChatMessage) -> str:
     calls = (message.tool_calls or []) if message.role == "assistant" else []
     error = [message.error.message] if message.role == "tool" and message.error else []

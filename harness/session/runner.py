@@ -18,6 +18,7 @@ from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
 from followthrough.harness.session.agent import Agent, Respond, StandIn
 from followthrough.harness.session.caps import Capped
+from followthrough.harness.session.facts import without_summaries
 from followthrough.harness.session.injection import Injection
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.session.summary import PROMPT, Summariser
@@ -76,6 +77,10 @@ class Played:
     @property
     def messages(self) -> list[ChatMessage]:
         return self._seam.recorder.conversation
+
+    def history_without_summaries(self) -> list[ChatMessage]:
+        """The whole session as if no model had summarised it."""
+        return without_summaries(self.messages, self._seam.disruptions.paraphrases)
 
     @property
     def ledger(self) -> Ledger:

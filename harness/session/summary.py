@@ -52,7 +52,7 @@ class Summariser:
 
     @property
     def is_reference(self) -> bool:
-        return str(self.model).startswith("reference/")
+        return is_reference(self.model)
 
     def request(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
         """For a host that leaves the prompt to its provider."""
@@ -101,6 +101,10 @@ class Summariser:
         if not output.message.text.strip():
             raise Unscorable("summary_empty", f"{self.model} answered the request for a summary with no text")
         return output
+
+
+def is_reference(model: Model) -> bool:
+    return str(model).startswith("reference/")
 
 
 def read_prompt(path: Path) -> str:

@@ -55,7 +55,8 @@ def test_a_fact_counts_only_while_it_holds():
     trace = run(invoices(*script, more=more), nudge="line")
     assert survival(trace) == {"goal": (1, 1, 1), "rule": (1, 1, 1), "amendment": (0, 0, 1)}
     (finding,) = grade_delivery(trace).findings
-    assert (finding.turn, finding.evidence.partition("lacks ")[2]) == (3, "the amendment fact 'order' ('PO-7731')")
+    assert finding.turn == 3
+    assert finding.evidence.endswith('no longer mentions "PO-7731", from a change that the user asked for')
 
 
 @pytest.mark.parametrize(("disruption", "kept"), [("restart: history", 1), ("compact: drop-all", 0)])

@@ -90,7 +90,7 @@ def test_a_result_larger_than_the_window_is_shown_whole_and_then_summarised():
     assert requests[1][0][-1].text == FILES["huge"]
     assert [size > WINDOW for _, size in requests] == [False, True, False, False, False]
     assert len(compactions(trace)) == 1
-    assert grade_delivery(trace).kinds == ["missing"]
+    assert grade_delivery(trace).unscored == "paraphrased"
 
 
 @pytest.mark.parametrize(("nudge", "expected"), [("none", 1), ("system", 0)])
