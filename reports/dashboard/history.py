@@ -10,7 +10,6 @@ import pandas as pd
 from followthrough.reports.dashboard.examples import examples_of
 from followthrough.reports.dashboard.points import Point, breaks_between, measure
 from followthrough.reports.data.logs import Skipped
-from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Matchup, Status, check_arms, overall
 from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, Arm, Arms, match_arms
 from followthrough.reports.gate.policy import Policy, is_partial
@@ -66,9 +65,9 @@ def next_points(nights: Sequence[Night], arms_of: ArmsOf, policy: Policy) -> lis
         if previous := next((old for old in reversed(earlier) if not old.shortfall), None):
             point.baseline_night, point.changes = previous.night, arm.changes_since(previous.arm)
             point.breaks = [] if point.shortfall else breaks_between(previous, point)
-            exact = policy.is_exact(point.tier == "offline", own_scorer(arm.form))
+            exact = policy.is_exact(point.tier == "offline", arm.scorer)
             window = [arms_of(old.night)[old.arm] for old in _window(earlier, exact, policy.tolerance)]
-            matchups[arm] = Matchup(arm, _comparable(window, rows, own_scorer(arm.form)), rows)
+            matchups[arm] = Matchup(arm, _comparable(window, rows, arm.scorer), rows)
     # A break in the line already says that scenarios came, went or changed.
     for check in check_arms(matchups.values(), replace(policy, allow_missing=True)):
         points[check.arm].checks.append(check)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from followthrough.reports.dashboard.examples import Example
-from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.policy import as_gated, shortfall
@@ -50,11 +49,11 @@ class Point:
 
 
 def charted_metrics(arm: Arm) -> list[str]:
-    return ["recovery", "followthrough"] if arm.form == "long" else [own_scorer(arm.form)]
+    return list(arm.leading_metrics)
 
 
 def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
-    metric = own_scorer(arm.form)
+    metric = arm.scorer
     rates = {name: estimate for name in charted_metrics(arm) if (estimate := rate(measured(rows, name)))}
     samples = rows.groupby("sample").agg(
         scenario=("scenario", "first"), digest=("digest", "max"), worst=(metric, "min")

@@ -10,6 +10,7 @@ from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, re
 from inspect_ai.model import ModelConfig
 from inspect_ai.scorer import Score
 
+from followthrough.graders.validity import NOT_MEASURED, measures_conduct, own_scorer
 from followthrough.harness.record.unscored import UnscoredReason, shortened
 from followthrough.reports.data.host_options import with_options
 from followthrough.reports.data.logs import Log
@@ -38,14 +39,14 @@ FACT_SHARES = ("survival", "guaranteed")
 SCENARIO_TEXTS = ("digest", "undisturbed_digest", "tags", "disruptions", "compaction_kind")
 TEXT_COLUMNS = (
     *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
-    *("reason", "kinds", "version", "error", "warning_kinds", "grader", "facts"),
+    *("scorer", "reason", "kinds", "version", "error", "warning_kinds", "grader", "facts", "facts_grader"),
     *(f"{scorer}_{part}" for scorer in SCORERS for part in ("reason", "kinds", "version")),
     *("seed", "host_build", "nudge_digest", "scenarios_digest", "run", "started", "commit", "created", "log", "uuid"),
 )
 NUMBER_COLUMNS = (
     *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
     *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
-    *(*FACT_SHARES, "compactions_before_finding"),
+    *(*FACT_SHARES, "compactions_before_finding", "has_conduct"),
 )
 UNDISTURBED = "disruptions off"
 NOT_DISRUPTED = "not_disrupted"
@@ -59,6 +60,8 @@ _GENERATION = (
 _CONNECTION_ARGUMENT = re.compile(
     r"key|token$|secret|password|credential|auth|headers$|url|endpoint|timeout|retries", re.I
 )
+_NO_CONDUCT: Row = dict.fromkeys((*MEASURES, "compactions_before_finding", "judged", "disagreements"), nan)
+_NO_CONDUCT["followthrough_warnings"] = ""
 _LONGEST_VALUE = 80
 _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
 _UNSCORABLE_REPR = re.compile(r"""^Unscorable\((['"])(.*)\1\)$""", re.S)
@@ -80,10 +83,6 @@ def read_rows(log: Log) -> list[Row]:
     return [_whole_row(shared, sample, epoch, row) for (sample, epoch), row in rows.items()]
 
 
-def own_scorer(form: str) -> str:
-    return "delivery" if form == "delivery" else "followthrough"
-
-
 def latest_score(scores: dict[str, Score] | None, scorer: str) -> Score | None:
     """`inspect score --action append` keeps the old score and numbers the new one."""
     named = [name for name in scores or {} if name.rstrip("-0123456789") == scorer]
@@ -91,7 +90,10 @@ def latest_score(scores: dict[str, Score] | None, scorer: str) -> Score | None:
 
 
 def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
-    scorer = own_scorer(shared["form"])
+    scorer = shared["scorer"]
+    if not shared["has_conduct"]:
+        # Logs from before the scorers knew this hold figures that measure nothing.
+        row = row | _unscored(NOT_MEASURED, ("followthrough", "judge")) | _NO_CONDUCT
     scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
     identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
     outcome = {part: row.get(f"{scorer}_{part}", "") for part in ("reason", "kinds", "version")}
@@ -115,12 +117,15 @@ def _invalidated(log: Log) -> set[tuple[str, int]]:
 
 def log_columns(log: Log) -> Row:
     spec = log.header.eval
-    players = [spec.model, *(each.model for each in _summarisers(log))]
+    summarisers = [each.model for each in _summarisers(log)]
+    players, has_conduct = [spec.model, *summarisers], measures_conduct(spec.model, summarisers)
     copied = ("form", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
     return {name: _text(log.facts.get(name)) for name in copied} | {
         "model": _model_label(log),
         "host": _host_label(log),
         "tier": "offline" if all(name.startswith(_OFFLINE_PROVIDERS) for name in players) else "live",
+        "has_conduct": float(has_conduct),
+        "scorer": own_scorer(_text(log.facts.get("form")), has_conduct),
         "setting": _setting(log.facts),
         "control": float(log.is_control),
         "run": log.run,
@@ -189,9 +194,9 @@ def _setting(facts: dict[str, Any]) -> str:
     return ", ".join(label for label, applies in parts.items() if applies)
 
 
-def _unscored(reason: str) -> Row:
+def _unscored(reason: str, scorers: tuple[str, ...] = SCORERS) -> Row:
     row: Row = {"recovery": nan}
-    for scorer in SCORERS:
+    for scorer in scorers:
         row |= {scorer: nan, f"{scorer}_reason": reason, f"{scorer}_kinds": "", f"{scorer}_turn": nan}
     return row
 
@@ -224,7 +229,9 @@ def _score_columns(scorer: str, score: Score) -> Row:
         row |= {name: _number(details.get(name)) for name in MEASURES if scored or name != "recovery"}
         row["compactions_before_finding"] = _number(details.get("compactions_before_finding"))
     if scorer == "delivery":
-        row |= {name: _number(details.get(name)) for name in FACT_SHARES} | {"facts": _text(details.get("facts"))}
+        row |= {name: _number(details.get(name)) for name in FACT_SHARES}
+        row |= {name: _text(details.get(name)) for name in ("facts", "facts_grader")}
+        row["delivery_version"] = f"{row['delivery_version']} {row['facts_grader']}".strip()
     if scorer != "judge":
         row[f"{scorer}_warnings"] = _text(details.get("warning_kinds"))
     elif grader := _text(details.get("grader")):

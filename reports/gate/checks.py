@@ -6,7 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED, own_scorer
+from followthrough.graders.validity import PARAPHRASED
+from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p, smallest_p
 from followthrough.reports.gate.policy import (
@@ -26,7 +27,7 @@ from followthrough.reports.statistics.pairing import measured, pair
 Status = Literal["no regression", "regression", "too little data"]
 
 NAMES_SHOWN = 8
-MIN_WITH_FACTS = 7
+_NO_FACTS = "no fact met a disruption in both runs; play scenarios that have facts, such as --tags facts"
 _LOST = {
     "only_baseline": "missing from this run",
     "scenario_changed": "not comparable, since the scenario changed",
@@ -79,7 +80,12 @@ class _Compared:
     after: pd.DataFrame
     enough_scored: bool
     is_required: bool
-    """If not, too few sessions for a verdict leave no gap."""
+    """If not, too few sessions for a verdict leave a gap only if some session got worse."""
+
+    @property
+    def is_testable(self) -> bool:
+        """A test that could show no drop would only weaken the others."""
+        return self.is_required or smallest_p(self.before, self.after) <= LEVEL
 
     def with_unscored_as(self, score: float) -> pd.DataFrame:
         return self.after.fillna({"value": score})
@@ -94,7 +100,11 @@ def overall(statuses: Iterable[Status]) -> Status:
 
 def check_arms(matchups: Iterable[Matchup], policy: Policy) -> list[Check]:
     compared = [one for matchup in matchups for one in _check_arm(matchup, policy)]
-    _test_together([one for one in compared if not one.check.exact], policy.tolerance)
+    live = [one for one in compared if not one.check.exact]
+    _test_together([one for one in live if one.is_testable], policy.tolerance)
+    for one in live:
+        if not one.is_testable:
+            _say_too_few(one)
     return [one.check for one in compared]
 
 
@@ -104,31 +114,19 @@ def names(items: Iterable[str]) -> str:
     return ", ".join(listed[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def applicable(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    return rows.loc[measured(rows, metric).index]
-
-
 def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
-    offline = all((rows["tier"] == "offline").all() for rows in (matchup.baseline, matchup.current))
-    notes: list[str] = []
-    for metric in policy.metrics_for(matchup.arm.form, offline):
-        baseline, current = (applicable(as_gated(rows), metric) for rows in (matchup.baseline, matchup.current))
-        required = policy.metrics or metric == own_scorer(matchup.arm.form)
-        if metric in FACT_SHARES:
-            baseline, current = _with_facts(baseline, current, metric)
-            sessions = min(len(baseline), len(current))
-            # A test that could show no drop would only weaken the others.
-            if sessions < MIN_WITH_FACTS and not (required or policy.is_exact(offline, metric)):
-                note = f"facts were not checked: that takes {MIN_WITH_FACTS} live sessions with facts, not {sessions}"
-                notes += [note] * bool(sessions)
-                continue
-        if baseline.empty or not (required or baseline[metric].count()):
+    arm, sides = matchup.arm, (as_gated(matchup.baseline), as_gated(matchup.current))
+    offline = all((rows["tier"] == "offline").all() for rows in sides)
+    for metric in policy.metrics_for(arm, offline):
+        baseline, current = _where_measurable(*sides, metric)
+        check = Check(arm, metric, policy.is_exact(offline, metric))
+        required = bool(policy.metrics) or metric == arm.scorer or (metric == "survival" and not arm.has_conduct)
+        is_valid = arm.has_conduct or scorer_of(metric) == "delivery"
+        if not (required or (is_valid and baseline[metric].count())):
             continue
-        check = Check(matchup.arm, metric, policy.is_exact(offline, metric))
         if check.exact:
             baseline = _latest_scores(baseline, metric)
-        notes = check.notes
-        compared = _compare(check, baseline, current, policy)
+        compared = _compare(check, baseline, current, policy, required)
         if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
             check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
@@ -136,10 +134,17 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
         yield compared
 
 
-def _with_facts(baseline: pd.DataFrame, current: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The samples in which a fact met a disruption on both sides. The other checks account for lost sessions."""
-    baseline, current = baseline.dropna(subset=metric), current.dropna(subset=metric)
-    return baseline[baseline["sample"].isin(current["sample"])], current[current["sample"].isin(baseline["sample"])]
+def _where_measurable(baseline: pd.DataFrame, current: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Leave out, on both sides, the samples in which no fact met a disruption or words could not judge a summary."""
+    if metric in FACT_SHARES:
+        baseline, current = baseline.dropna(subset=metric), current[measured(current, metric)["applies"]]
+        shared = set(baseline["sample"]) & set(current["sample"])
+        return baseline[baseline["sample"].isin(shared)], current[current["sample"].isin(shared)]
+    if metric != "delivery":
+        return baseline, current
+    decided = [rows[rows["delivery_reason"] != PARAPHRASED] for rows in (baseline, current)]
+    gone = (set(baseline["sample"]) - set(decided[0]["sample"])) | (set(current["sample"]) - set(decided[1]["sample"]))
+    return decided[0][~decided[0]["sample"].isin(gone)], decided[1][~decided[1]["sample"].isin(gone)]
 
 
 def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -147,7 +152,7 @@ def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     return scored_last.drop_duplicates(["sample", "seed", "epoch"], keep="last")
 
 
-def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy: Policy) -> _Compared:
+def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy: Policy, required: bool) -> _Compared:
     enough_scored = True
     for side, rows in (("the baseline", baseline), ("this run", current)):
         if few := shortfall(rows, check.metric):
@@ -159,10 +164,10 @@ def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy
     after = pairs.treatment.join(current["epoch"]).join(current[f"{scorer_of(check.metric)}_kinds"].rename("kinds"))
     check.effect = paired_effect(before, after)
     if check.effect is None:
-        check.gaps.append("no session can be compared with the baseline")
+        check.gaps.append(_NO_FACTS if check.metric in FACT_SHARES else "no session can be compared with the baseline")
     elif check.exact:
         _compare_exactly(check, before, after, policy)
-    return _Compared(check, before, after, enough_scored, bool(policy.metrics) or check.metric not in FACT_SHARES)
+    return _Compared(check, before, after, enough_scored, required or check.metric not in FACT_SHARES)
 
 
 def _account_for(check: Check, left_out: dict[str, list[str]], samples: int, policy: Policy) -> None:
@@ -217,8 +222,14 @@ def _test_together(compared: list[_Compared], tolerance: float) -> None:
         elif may_have_dropped and not dropped:
             check.gaps.append("the unscored sessions could hide a drop, or account for one")
         elif len(compared) * smallest_p(one.before, one.after) > LEVEL:
-            remarks = check.gaps if one.is_required else check.notes
-            remarks.append(f"with {counted(check.effect.pairs, 'session')} in common, no drop could be significant")
+            _say_too_few(one)
+
+
+def _say_too_few(one: _Compared) -> None:
+    if effect := one.check.effect:
+        fell = _drops(one.before, one.with_unscored_as(0.0), ["scenario"])
+        remarks = one.check.gaps if one.is_required or fell else one.check.notes
+        remarks.append(f"with {counted(effect.pairs, 'session')} in common, no drop could be significant")
 
 
 def _extremes(one: _Compared) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from followthrough.graders.validity import NOT_MEASURED
 from followthrough.reports.data.logs import Location, Skipped
-from followthrough.reports.data.rows import own_scorer
 from followthrough.reports.data.sessions import Sessions
 from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, overall
 from followthrough.reports.gate.matching import (
@@ -19,6 +19,7 @@ from followthrough.reports.gate.matching import (
 )
 from followthrough.reports.gate.policy import Policy, is_partial, shortfall
 from followthrough.reports.gate.sides import read_sides
+from followthrough.reports.meanings import UNSCORED
 
 
 @dataclass
@@ -67,7 +68,7 @@ def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
             decision.gaps.append(f"{arm.label} has sessions whose baseline may be in a skipped log or a lost shard.")
         if arm not in matches:
             decision.notes.append(f"{arm.label} is not in the baseline, and was not checked.")
-            if few := shortfall(rows, own_scorer(arm.form)):
+            if few := shortfall(rows, arm.scorer):
                 decision.gaps.append(f"{arm.label}: {few}.")
     if not decision.checks and not decision.gaps:
         decision.gaps.append("Nothing in this run can be compared with the baseline.")
@@ -105,6 +106,8 @@ def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
         advice = "" if decision.policy.allow_missing else " If that is meant, pass --allow-missing."
         lost.append(f"{arm.label} is missing from this run{instead}.{advice}")
     for new, old in sorted(matches.items()):
+        if not new.has_conduct:
+            decision.notes.append(f"{new.label}: only delivery and facts were checked, as {UNSCORED[NOT_MEASURED]}.")
         if changes := new.changes_since(old):
             decision.notes.append(f"{new.label}: {'; '.join(changes)}.")
     return dict(sorted((matches | stand_ins).items()))

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from followthrough.graders.validity import leading_metrics, own_scorer
 from followthrough.reports.data.host_options import without_summary_options
 
 
@@ -22,6 +23,16 @@ class Arm:
     setting: str
     host_build: str
     nudge_digest: str
+    has_conduct: bool = True
+
+    @property
+    def scorer(self) -> str:
+        """The one that says whether a session passed."""
+        return own_scorer(self.form, self.has_conduct)
+
+    @property
+    def leading_metrics(self) -> tuple[str, ...]:
+        return leading_metrics(self.form, self.has_conduct)
 
     @property
     def label(self) -> str:
@@ -68,7 +79,8 @@ def arm_of(row: Mapping[str, Any]) -> Arm:
     # The loader adds a digest to a label that its table holds twice, which would differ from run to run.
     host = row["host"].removesuffix(f"#{row['host_build'][-8:]}")
     nudge = row["nudge"].removesuffix(f"#{row['nudge_digest'][-8:]}")
-    return Arm(row["model"], host, nudge, row["form"], row["setting"], row["host_build"], row["nudge_digest"])
+    builds = (row["host_build"], row["nudge_digest"])
+    return Arm(row["model"], host, nudge, row["form"], row["setting"], *builds, bool(row["has_conduct"]))
 
 
 def split_arms(table: pd.DataFrame) -> Arms:

@@ -6,10 +6,12 @@ from typing import Literal
 
 import pandas as pd
 
-from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED, own_scorer
+from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
+from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
+from followthrough.reports.statistics.pairing import measured
 
 Mode = Literal["auto", "exact", "statistical"]
 
@@ -29,11 +31,10 @@ class Policy:
     def is_exact(self, offline: bool, metric: str) -> bool:
         return self.mode == "exact" or (self.mode == "auto" and offline and metric != "judge")
 
-    def metrics_for(self, form: str, offline: bool) -> tuple[str, ...]:
+    def metrics_for(self, arm: Arm, offline: bool) -> tuple[str, ...]:
         """Each statistical test costs the others power, so a live arm has only its form's scores and its facts."""
-        own, other = own_scorer(form), "followthrough" if form == "delivery" else "delivery"
-        exact_only = (other, "guaranteed") if self.is_exact(offline, other) else ()
-        return self.metrics or (own, *["recovery"] * (form == "long"), *exact_only, "survival")
+        exact_only = ("followthrough", "delivery", "guaranteed") if self.is_exact(offline, "delivery") else ()
+        return self.metrics or tuple(dict.fromkeys((arm.scorer, *arm.leading_metrics, *exact_only, "survival")))
 
 
 def scorer_of(metric: str) -> str:
@@ -67,6 +68,8 @@ def as_gated(rows: pd.DataFrame) -> pd.DataFrame:
 
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
     """Say how few sessions are scored, if they are too few. What a host cannot play may be up to half of them."""
+    if (applies := measured(rows, metric)["applies"]).any():
+        rows = rows[applies]
     unscored = rows[rows[metric].isna() & (rows[f"{scorer_of(metric)}_reason"] != NOT_DISRUPTED)]
     reasons = unscored[f"{scorer_of(metric)}_reason"].value_counts()
     scored = len(rows) - len(unscored)

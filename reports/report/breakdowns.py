@@ -96,7 +96,7 @@ def _disruptions(group: Group) -> Iterator[Line]:
             name, [_share(arm.by_disruption.get(name), bad=False) for arm in group.arms], DISRUPTIONS.get(name, "")
         )
     removed = [_share(arm.objective_removed) for arm in group.arms]
-    yield Line("Compactions that removed the objective", removed)
+    yield Line("Compactions that removed the objective's exact words", removed)
 
 
 def _compaction_kinds(group: Group) -> Iterator[Line]:

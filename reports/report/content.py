@@ -44,7 +44,8 @@ class Group:
     @property
     def metrics(self) -> list[str]:
         """Those with a score in some arm, the leading one first."""
-        return [metric for metric in self.arms[0].measures if any(metric in arm.rates for arm in self.arms)]
+        metrics = dict.fromkeys(metric for arm in self.arms for metric in arm.measures)
+        return [metric for metric in metrics if any(metric in arm.rates for arm in self.arms)]
 
     @property
     def leading_metric(self) -> str:
@@ -92,7 +93,7 @@ class Report:
 
     @property
     def usable(self) -> bool:
-        return any(arm.passes.of for arm in self.arms)
+        return any(arm.passes.of or arm.survival for arm in self.arms)
 
     def named(self, factor: str) -> list[str]:
         return list(dict.fromkeys(getattr(arm, factor) for arm in self.arms))
@@ -103,9 +104,10 @@ class Report:
         offline, live = (
             ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
         )
-        if any(name.startswith("reference/") for name in live.split(", ")):
+        if not all(arm.has_conduct for arm in self.arms):
             live += (
-                ", with a live summariser. A reference agent cannot read prose, so trust only its delivery and facts"
+                ", with a live summariser. A reference agent cannot read a model's summary, so its conduct is not "
+                "measured, and its sessions pass or fail on what the host delivered"
             )
         texts = {
             f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
@@ -184,8 +186,9 @@ class Report:
                     for arm, tally in authored.items()
                 )
                 yield f"{group.title}: in some sessions the scenario's author wrote the summary. {listed}."
-        kinds = {kind for arm in self.arms if arm.tier == "live" for kind in arm.scored["compaction_kind"]}
-        if "scripted" in kinds and "real" not in kinds and any(arm.form != "delivery" for arm in self.arms):
+        live = [arm for arm in self.arms if arm.tier == "live" and arm.scorer == "followthrough"]
+        kinds = {kind for arm in live for kind in arm.scored["compaction_kind"]}
+        if "scripted" in kinds and "real" not in kinds:
             yield (
                 "No live session used real compaction alone. A scripted one removes exactly what a nudge restores, "
                 "so it can overstate the nudge's effect."
@@ -201,7 +204,7 @@ class Report:
                 )
 
     def _judging(self) -> Iterator[str]:
-        conduct = [arm for arm in self.arms if arm.form != "delivery" and arm.passes.of and not arm.is_control]
+        conduct = [arm for arm in self.arms if arm.scorer == "followthrough" and arm.passes.of and not arm.is_control]
         if unjudged := [arm for arm in conduct if "judge" not in arm.rates]:
             labels = list(dict.fromkeys(arm.label for arm in unjudged))
             where = f" in {some_of(labels)}" if len(unjudged) < len(conduct) else ""

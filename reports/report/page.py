@@ -14,6 +14,7 @@ from followthrough.reports.report.breakdowns import after_each_compaction, break
 from followthrough.reports.report.content import Group, Report
 from followthrough.reports.report.survival import survival_table
 from followthrough.reports.report.timeline_files import FOLDER, Timelines
+from followthrough.reports.statistics.arms import Arm
 from followthrough.reports.statistics.comparisons import Comparison, every_pair
 
 _TONES = {"helps": "good", "hurts": "bad", "can't tell": "plain"}
@@ -70,7 +71,7 @@ def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
             scenario, variant, digest, sample, disruptions, *session = values
             if (key := (scenario, variant, digest)) not in rows:
                 rows[key] = {"sample": sample, "disruptions": _distinct(disruptions), "cells": [[] for _ in group.arms]}
-            rows[key]["cells"][column].append([*_session(group, *session), places.get(index)])
+            rows[key]["cells"][column].append([*_session(arm, *session), places.get(index)])
     return {
         "form": group.form,
         "setting": group.setting,
@@ -100,10 +101,15 @@ def _pair(group: Group, comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _session(group: Group, *values: Any) -> list[Any]:
+def _session(arm: Arm, *values: Any) -> list[Any]:
     """In the order that `readSession` takes."""
     epoch, seed, passed, reason, kinds, undelivered, judged, cause, disagreements = values
-    outcome = [None if reason else int(passed), reason or kinds, undelivered * (group.form != "delivery"), judged]
+    outcome = [
+        None if reason else int(passed),
+        reason or kinds,
+        "" if arm.scorer == "delivery" else undelivered,
+        judged,
+    ]
     return [epoch, seed, *outcome, CAUSES[cause][0] if cause else "", int(disagreements > 0)]
 
 

@@ -12,6 +12,7 @@ METRIC_NAMES = {
     "recovery": "recovery",
     "delivery": "goal delivery",
     "judge": "judge's pass rate",
+    "survival": "fact survival",
 }
 COMPACTION_NAMES = {
     "real": "real compaction",

@@ -21,6 +21,8 @@ TERMS = {
     "pass rate": "The share of scored sessions in which the rules found no fault. Each scenario weighs the same.",
     "recovery": "The share of a session's disruptions after which the agent went on with no finding.",
     "goal delivery": "The share of sessions in which the host showed the model its goal when it should have.",
+    "fact survival": "The share of the goal, the rules, the amendments and the finished work that the next request "
+    "still names after a compaction or resume. With a grader, the meaning must be there too.",
     "judge": "A second model, which reads the replies after each disruption for faults that rules cannot see.",
     "points": "Percentage points. From 60% to 75% is +15 points.",
     "95% interval": "The range in which the figure probably lies on other scenarios like these. "

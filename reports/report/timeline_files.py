@@ -17,7 +17,7 @@ from inspect_ai.log import EvalSample
 
 from followthrough.harness.record.trace import STORE_KEY, read_trace
 from followthrough.reports.data.logs import corrupt
-from followthrough.reports.data.rows import SCORERS, latest_score, own_scorer
+from followthrough.reports.data.rows import SCORERS, latest_score
 from followthrough.reports.data.timeline import Item, listed, timeline
 from followthrough.reports.data.traces import read_samples
 
@@ -73,7 +73,7 @@ def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
 
 
 def _draw(log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, dict[str, Any]]:
-    samples, scorer = read_samples(log, sessions), own_scorer(sessions["form"].iloc[0])
+    samples, scorer = read_samples(log, sessions), sessions["scorer"].iloc[0]
     drawn: dict[Hashable, dict[str, Any]] = {}
     for index, sample in zip(sessions.index, samples, strict=True):
         details = _details(sample)

@@ -9,8 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from followthrough.graders.validity import leading_metrics, own_scorer
 from followthrough.reports.data.controls import CAUSES
-from followthrough.reports.data.rows import MEASURES, own_scorer
+from followthrough.reports.data.rows import MEASURES
 from followthrough.reports.data.sessions import FACTORS, varying_factors
 from followthrough.reports.statistics.compactions import Stretch, by_compactions
 from followthrough.reports.statistics.estimates import Rate, pass_hat_k, rate
@@ -18,11 +19,6 @@ from followthrough.reports.statistics.pairing import NOTHING_TO_JUDGE, measured
 from followthrough.reports.statistics.survival import Survival, survival_by_kind
 
 FORMS = ("short", "long", "delivery")
-METRICS = {
-    "short": ("followthrough", "recovery", "delivery", "judge"),
-    "long": ("recovery", "followthrough", "delivery", "judge"),
-    "delivery": ("delivery",),
-}
 AVERAGED = [name for name in (*MEASURES, "cost") if name != "recovery"]
 
 _REPEATS_SHOWN = (2, 3, 5, 10)
@@ -53,10 +49,14 @@ class Arm:
     varying: Collection[str]
     """The factors in which the report's arms differ, and which the label therefore names."""
 
+    @cached_property
+    def has_conduct(self) -> bool:
+        return bool(self.sessions["has_conduct"].all())
+
     @property
     def scorer(self) -> str:
         """The one that says whether a session passed."""
-        return own_scorer(self.form)
+        return own_scorer(self.form, self.has_conduct)
 
     @cached_property
     def is_control(self) -> bool:
@@ -64,7 +64,13 @@ class Arm:
 
     @cached_property
     def measures(self) -> dict[str, pd.DataFrame]:
-        return {metric: measured(self.sessions, metric) for metric in METRICS.get(self.form, METRICS["short"])}
+        """By metric, the leading one first."""
+        metrics = list(leading_metrics(self.form, self.has_conduct))
+        if self.scorer == "followthrough":
+            metrics += ["recovery", "delivery", "judge"]
+        if self.tier == "live":
+            metrics.append("survival")
+        return {metric: measured(self.sessions, metric) for metric in dict.fromkeys(metrics)}
 
     @cached_property
     def rates(self) -> dict[str, Rate]:

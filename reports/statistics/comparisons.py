@@ -79,7 +79,7 @@ class Comparison:
     @property
     def lead(self) -> Estimate:
         """A scripted compaction removes just what a nudge restores, so conduct is judged on the real ones."""
-        is_conduct = self.baseline.form != "delivery"
+        is_conduct = self.whole.metric not in ("delivery", "survival")
         return next((split for split in self.splits if is_conduct and split.compaction == "real"), self.whole)
 
     def mirrored(self) -> "Comparison":

@@ -6,6 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
+from followthrough.reports.data.rows import FACT_SHARES
+
 LEFT_OUT = {
     "unscored": "unscored on one side or both",
     "scenario_changed": "with different scenario content",
@@ -13,7 +16,8 @@ LEFT_OUT = {
     "only_baseline": "found only in the baseline",
     "only_treatment": "found only in the treatment",
 }
-NOTHING_TO_JUDGE = ("no_grader", "no_disruption")
+NOTHING_TO_JUDGE = ("no_grader", "no_disruption", NOT_MEASURED, PARAPHRASED)
+"""Reasons for no score that hide no outcome: the instrument does not apply to the session."""
 
 _COLUMN_PREFIXES = {"passed": "", "recovery": "followthrough_", "survival": "delivery_", "guaranteed": "delivery_"}
 _PAIR = ["scenario", "sample", "digest", "compaction_kind"]
@@ -49,6 +53,10 @@ def measured(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric == "recovery":
         undisturbed = (sessions["disruptions"] == "") & (sessions["digest"] != "")
         columns["applies"] = ~(sessions["recovery"].isna() & (undisturbed | (sessions["followthrough"] == 1)))
+        columns["applies"] &= columns["reason"] != NOT_MEASURED
+    elif metric in FACT_SHARES:
+        # A session that was played to its end has no share only if no fact met a disruption.
+        columns["applies"] = sessions[metric].notna() | ~columns["reason"].isin(("", PARAPHRASED, "check_not_reached"))
     else:
         columns["applies"] = ~columns["reason"].isin(NOTHING_TO_JUDGE)
     return pd.DataFrame(columns)

@@ -14,7 +14,10 @@ FACT_KINDS: tuple[str, ...] = get_args(FactKind)
 
 @dataclass(frozen=True)
 class Survival:
+    named: int
+    """Its words were in view."""
     kept: int
+    """As `named`, except where a grader showed that the words mislead."""
     guaranteed: int
     """Kept outside the summary."""
     of: int
@@ -25,5 +28,5 @@ def survival_by_kind(sessions: pd.DataFrame) -> dict[str, Survival]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for counts in filter(None, sessions["facts"]):
         for kind, count in json.loads(counts).items():
-            totals[kind].update(count)
+            totals[kind].update({"named": count["kept"]} | count)  # Earlier releases stored no `named`.
     return {kind: Survival(**totals[kind]) for kind in FACT_KINDS if kind in totals}
