@@ -1,7 +1,7 @@
 id: users-words-after-compaction
 form: delivery
 tests: The goal, a later rule, an amendment and a receipt are in view after a compaction, and after a resume.
-tags: [goal-shown]
+tags: [goal-shown, facts]
 variants:
   customer: [Aldora, Brill, Corvid]
   order: [PO-7731, PO-4096, PO-5820]
