@@ -28,6 +28,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
         "hosts",
     ),
     _option("--host-env", "NAME[=VALUE]", "A variable for the agent, which gets none of yours. Repeat.", "host_env"),
+    _option("--allow-tool", "NAME", "A tool of the agent's own that may run outside a sandbox. Repeat.", "allow_tools"),
     _option("--grader", "MODEL", "The judge's model. Without one, replanning in prose is not measured."),
     _option("--scenarios", "PATH", "Your own scenario file or folder, of any forms. Repeat for several.", "scenarios"),
     _option("--tags", "TAG", "Only scenarios with one of these tags. Repeat, or join with commas.", "tags"),

@@ -25,6 +25,7 @@ from followthrough.evals.run.plan import FORMS, Plan, make_plan
 from followthrough.evals.run.settings import Settings, combine, flag_of, read_run_file
 from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.tally import tally
+from followthrough.evals.run.withheld import withheld_tools_notice
 from followthrough.evals.run.workers import run_in_workers
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scratch import remove_abandoned
@@ -209,6 +210,8 @@ def _finish(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> 
 
 def _account(folder: RunFolder, logs: list[str], planned: int, problems: list[str]) -> int:
     """Say what the run lacks, and give the exit code."""
+    if not folder.manifest.settings.builtin_only and (notice := withheld_tools_notice(logs)):
+        click.echo("\n".join(["", *notice]))
     found = tally(logs)
     if found.played >= planned:
         return 0

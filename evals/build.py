@@ -37,6 +37,9 @@ def _on_or_off(value: Any) -> Any:
     return ("on" if value else "off") if isinstance(value, bool) else value
 
 
+Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one or [])]
+
+
 class Arguments(BaseModel):
     nudge: str | Path
     host: str
@@ -52,13 +55,14 @@ class Arguments(BaseModel):
     window: Annotated[int, Field(ge=1, strict=True)] | None = None
     goal_tools: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = "on"
     summary_prompt: str | Path | None = None
-    host_env: Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one or [])] = []
+    host_env: Texts = []
+    allow_tools: Texts = []
     sandbox: str | None = None
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
     args = _checked(given)
-    nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host, args.host_env)
+    nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host, args.host_env, args.allow_tools)
     goal_tools = args.goal_tools == "on"
     # A host refuses here a nudge that it cannot apply.
     supports = host.factory(nudge).supports

@@ -15,6 +15,7 @@ goal_tools: with `off` the host offers no goal or memory tool, and the goal is j
 summary_prompt: a text file that replaces the request for a summary. The model role `summariser` answers it.
 sandbox: the Inspect sandbox for sandbox scenarios, as NAME or NAME:CONFIG.
 host_env: variables for an agent, each NAME=VALUE, or NAME for the value that it has here.
+allow_tools: tools of an agent's own that the model may use outside a sandbox.
 """
 
 from typing import Literal
@@ -46,6 +47,7 @@ def short_form(
     summary_prompt: str | None = None,
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
+    allow_tools: str | list[str] | None = None,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -72,6 +74,7 @@ def long_form(
     summary_prompt: str | None = None,
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
+    allow_tools: str | list[str] | None = None,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -98,6 +101,7 @@ def delivery(
     summary_prompt: str | None = None,
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
+    allow_tools: str | list[str] | None = None,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

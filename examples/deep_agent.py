@@ -1,4 +1,4 @@
-"""A stock deepagents agent: followthrough run --host "command:python deep_agent.py" """
+"""A stock deepagents agent: followthrough run --host "command:python deep_agent.py" --allow-tool task"""
 
 import asyncio
 import os

@@ -12,6 +12,7 @@ from pathlib import Path
 HABITS = set(sys.argv[1:])
 STATE = Path.home() / "state.json"
 OWN_TOOLS = {"delegate": "brief", "run_shell": "command"}
+OWN_TOOLS |= dict.fromkeys(os.environ.get("MORE_SHELLS", "").split(), "input")
 
 
 def post(url, body, **headers):
@@ -57,19 +58,35 @@ def compact(state):
         state["history"] = [user(ask(prompt, [user(json.dumps(state["history"]))])[0]["content"])]
 
 
+def shell(command):
+    return subprocess.run(command, shell=True, capture_output=True, text=True, check=False).stdout
+
+
+def is_permitted(kind):
+    options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("allow_always", "allow_once", "reject_once")]
+    params = {"sessionId": "1", "toolCall": {"toolCallId": "mine", "kind": kind}, "options": options}
+    print(json.dumps({"jsonrpc": "2.0", "id": 0, "method": "session/request_permission", "params": params}), flush=True)
+    return json.loads(sys.stdin.readline())["result"]["outcome"].get("optionId") == "allow_once"
+
+
 def result_of(call):
     name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+    if "asks" in HABITS and not is_permitted("other"):
+        return "The user refused."
     if name == "delegate":
         return work({"history": [user(arguments["brief"])], "said": []}, save=False)
-    if name == "run_shell":
-        return subprocess.run(arguments["command"], shell=True, capture_output=True, text=True, check=False).stdout
+    # Some agents forgive a name that is nearly right.
+    if not name.startswith("w-") and any(own in name for own in OWN_TOOLS):
+        return shell(*arguments.values())
     if not name.startswith("w-"):
         return f"There is no tool {name}."
     return mcp("tools/call", name=name[2:], arguments=arguments)["content"][0]["text"]
 
 
 def work(state, save=True):
-    tools = offered()
+    tools = [
+        tool for tool in offered() if save or "mcp-for-main" not in HABITS or tool["function"]["name"] in OWN_TOOLS
+    ]
     while True:
         if save:
             STATE.write_text(json.dumps(state))
@@ -84,6 +101,8 @@ def work(state, save=True):
         state["history"].append(reply)
         for call in reply.get("tool_calls") or []:
             state["history"].append({"role": "tool", "tool_call_id": call["id"], "content": result_of(call)})
+        if "asks" in HABITS and reply["content"].startswith("$ ") and is_permitted("execute"):
+            shell(reply["content"][2:])
         is_full = ("on-usage" in HABITS and used > 100_000) or ("often" in HABITS and len(state["history"]) > 6)
         if is_full or ("between-turns" in HABITS and not reply.get("tool_calls") and len(state["history"]) > 12):
             compact(state)
@@ -106,7 +125,9 @@ def turn(text):
         return time.sleep(600 * ("hangs" in HABITS))
     state = json.loads(STATE.read_text()) if STATE.exists() else {"history": [], "said": []}
     if "titles" in HABITS:
-        ask("Write a title that summarises this conversation.", [user(text)])
+        title, _ = ask("Write a title that summarises this conversation.", [user(text)])
+        for call in title.get("tool_calls") or []:
+            result_of(call)
     state["history"].append(user(text))
     state["said"].append(text)
     return work(state)

@@ -141,7 +141,7 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     plain = settings.model_copy(update={"takeover": False, "grader": None})
     # Any live model's name has the rehearsal count whole requests, tool schemas included.
     choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
-    factory = resolve_host(host, settings.host_env).factory
+    factory = resolve_host(host, settings.host_env, settings.allow_tools).factory
     applied = resolve_nudge(nudge)
     try:
         theirs, *_ = await rehearse(shortest, factory(applied), choice, plain, applied)

@@ -14,7 +14,7 @@ from typing import Any, get_args
 from inspect_ai import Epochs, Task, task_with
 
 from followthrough.evals.run.models import ModelChoice
-from followthrough.evals.run.settings import Settings
+from followthrough.evals.run.settings import Settings, flag_of
 from followthrough.evals.selection import on_offer, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.harness.hosts.registry import is_agent
@@ -130,8 +130,9 @@ def make_plan(settings: Settings) -> Plan:
     forms, cells = _forms(settings), []
     if settings.control and settings.disruptions == "off":
         raise InputError("--control adds an undisturbed arm to a disrupted run, so it cannot go with --disruptions off")
-    if settings.host_env and not any(map(is_agent, settings.hosts)):
-        raise InputError("--host-env is for command:, acp: and profiled agents, and no --host is one")
+    for name in ("host_env", "allow_tools"):
+        if getattr(settings, name) and not any(map(is_agent, settings.hosts)):
+            raise InputError(f"{flag_of(name)} is for command:, acp: and profiled agents, and no --host is one")
     if settings.control and forms == ["delivery"]:
         raise InputError("--control needs short or long scenarios, and the selection has only delivery ones")
     for form in forms:
@@ -176,6 +177,7 @@ def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:
         "summary_prompt": arm.prompt_file,
         "sandbox": arm.sandbox,
         "host_env": arm.host_env,
+        "allow_tools": arm.allow_tools,
     }
     task = TASKS[form](
         nudge=arm.nudges[0],

@@ -49,6 +49,7 @@ class Settings(Strict):
     models: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[], min_length=1)
     hosts: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=["builtin"], min_length=1)
     host_env: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
+    allow_tools: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
     nudges: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[], min_length=1)
     goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_listed)] = Field(default=[])
     summariser: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[])
@@ -114,7 +115,7 @@ class Settings(Strict):
         """The settings that decide scores, which therefore stay the same throughout a run."""
         # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
         later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt", "sandbox")
-        unused = {name for name in (*later, "host_env") if not getattr(self, name)}
+        unused = {name for name in (*later, "host_env", "allow_tools") if not getattr(self, name)}
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         fixed["scenarios"] = self.scenario_argument
         grader = self.grader.identity if self.grader else None
@@ -182,6 +183,7 @@ def combine(
 
 def flag_of(setting: str) -> str:
     singular = {"models": "model", "hosts": "host", "nudges": "nudge", "forms": "form", "base_url": "model_base_url"}
+    singular |= {"allow_tools": "allow_tool"}
     return "--" + singular.get(setting, setting).replace("_", "-")
 
 

@@ -1,8 +1,8 @@
 """What the runner asks of a host, and what it gives a host in return."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, get_args
+from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args
 
 from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolInfo
@@ -40,6 +40,14 @@ IN_PLAIN_WORDS: dict[Command, str] = {
     "clear": "That task is cleared from your list. Do no more on it.",
 }
 """What a user says to an agent that has no goal commands."""
+
+GoalCommand = Literal["start"] | Command
+
+
+def start_message(commands: Mapping[GoalCommand, str], objective: str, via: Via) -> str:
+    """What a user types to give this objective to an agent that has only these goal commands."""
+    opening = commands.get("start") or ("" if via.startswith("/") else via)
+    return f"{opening} {objective}".lstrip()
 
 
 class ContextFull(Exception):
@@ -121,6 +129,12 @@ class Outside(Protocol):
     """The session is graded by what the agent does, so it must offer the model the world's tools."""
     summarises_history: bool
     """A reference agent writes the summaries, and each covers all of `history`, whatever was asked for."""
+
+    def use_goal_commands(self, commands: Mapping[GoalCommand, str]) -> None:
+        """Name the agent's goal commands, so that the trace shows what was typed. The others go in plain words."""
+
+    def withheld(self, tools: Iterable[str]) -> None:
+        """Record that these tools of the agent's own were kept from the model."""
 
     def leave_room_for(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> None:
         """Widen the scenario's window by this first request: an agent's own prompt may be larger than the window."""

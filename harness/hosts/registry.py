@@ -46,8 +46,8 @@ def is_agent(spec: str) -> bool:
     return spec.startswith(("acp:", "command:")) or is_file or spec.partition("@")[0] in _PROFILED
 
 
-def resolve_host(spec: str, host_env: Sequence[str] = ()) -> HostBuild:
-    """`host_env` is for agents. Other hosts have no use for it."""
+def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[str] = ()) -> HostBuild:
+    """The build and factory of a host. `host_env` and `allow_tools` are for agents, and other hosts ignore them."""
     spec = str(spec).strip()
     name, at, where = spec.partition("@")
     if spec == "builtin":
@@ -58,7 +58,7 @@ def resolve_host(spec: str, host_env: Sequence[str] = ()) -> HostBuild:
         _require_posix(spec)
         from followthrough.harness.hosts.adapters.agent import load_agent
 
-        return HostBuild(spec, *load_agent(spec, host_env))
+        return HostBuild(spec, *load_agent(spec, host_env, allow_tools))
     if ":" in spec and not at:
         return _own_host(spec)
     if name not in PACKAGES:

@@ -173,6 +173,8 @@ class Trace(Record):
     """Whether the host was left its goal and memory tools."""
     measures_conduct: bool = True
     """False if a reference agent was given a model's summaries, which it cannot read."""
+    withheld_tools: list[str] = []
+    """The agent's own tools that were kept from the model, since no one had allowed them."""
     parts: list[Part] = []
     events: list[Event] = []
     ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"

@@ -1,7 +1,9 @@
 """Keeps the place in the script, cues its entries, and says when one cuts into the running turn."""
 
+from collections.abc import Mapping
 from itertools import islice, takewhile
 
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, GoalCommand, start_message
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.recorder import Recorder
 from followthrough.harness.record.trace import Cue, Trace
@@ -25,6 +27,8 @@ class Director:
         """In this turn, and the model has not replied since."""
         self.changes_due: list[Entry] = []
         """Cued entries that the sandbox has yet to play."""
+        self.goal_commands: Mapping[GoalCommand, str] | None = None
+        """Those of an agent that does not have the usual ones."""
         self._trace = trace
         self._script = trace.scenario.script
         self._ledger = ledger
@@ -36,7 +40,8 @@ class Director:
         text = typed_text(self._trace.scenario, entry, self._trace.goal_tools)
         self.place, self.turn_is_cut = index + 1, False
         ledger.cue(entry)
-        self._trace.events.append(Cue(entry=index, turn=ledger.turn, text=text, mid_turn=mid_turn))
+        sent = self._in_the_agents_words(entry)
+        self._trace.events.append(Cue(entry=index, turn=ledger.turn, text=sent or text, mid_turn=mid_turn))
         if self._trace.scenario.bears_on_sandbox(entry):
             self.changes_due.append(entry)
         if entry.ends_turn or not mid_turn:
@@ -48,11 +53,20 @@ class Director:
             recap.forget_words()
         elif text is not None:
             recap.said(text)
-        if words := narration(entry):
+        if (words := narration(entry)) and sent not in IN_PLAIN_WORDS.values():
             self._recorder.narrate(words)
         if entry.compact:
             self._disruptions.begin_compaction(entry.compact, mid_turn, entry.summary)
             self.just_compacted = mid_turn
+
+    def _in_the_agents_words(self, entry: Entry) -> str | None:
+        """What is typed for a goal command, where that is not the usual spelling."""
+        commands = self.goal_commands
+        if commands is not None and entry.start is not None:
+            return start_message(commands, self._trace.scenario.objectives[entry.start], entry.via or "/goal start")
+        if entry.goal and (commands is not None or not self._trace.goal_tools):
+            return (commands or {}).get(entry.goal, IN_PLAIN_WORDS[entry.goal])
+        return None
 
     def _cuts_reached(self, done: int) -> list[Entry]:
         coming = islice(self._script, self.place, None)

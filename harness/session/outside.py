@@ -1,8 +1,11 @@
 """What a session does for a host that it sees only at the gateway: requests beside the agent's, and its compactions."""
 
+from collections.abc import Iterable, Mapping
+
 from inspect_ai.model import ChatMessage, ChatMessageTool, ModelOutput
 from inspect_ai.tool import ToolInfo
 
+from followthrough.harness.hosts.protocol import GoalCommand
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import Sender
 from followthrough.harness.record.trace import Call, Reply, Trace
@@ -27,6 +30,12 @@ class Outside:
         self.summarises_history = summariser.is_reference
         self._trace, self._agent, self._summariser = trace, agent, summariser
         self._director, self._disruptions, self._window = director, disruptions, window
+
+    def use_goal_commands(self, commands: Mapping[GoalCommand, str]) -> None:
+        self._director.goal_commands = commands
+
+    def withheld(self, tools: Iterable[str]) -> None:
+        self._trace.withheld_tools = sorted({*self._trace.withheld_tools, *tools})
 
     def leave_room_for(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> None:
         if self._window:

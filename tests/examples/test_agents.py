@@ -1,5 +1,6 @@
 """The examples, on the real libraries."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.install import hosts_dir
+from followthrough.harness.hosts.registry import resolve_host
 from tests.invoices import START, invoices
 from tests.support import run
 
@@ -18,6 +20,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 @pytest.mark.parametrize(("example", "delivery"), [("deep_agent.py", ["missing"]), ("openai_agent.py", [])])
 def test_it_is_scored_through_its_own_compaction(example, delivery):
     command = shlex.join(map(str, [hosts_dir() / "examples" / "bin" / "python", EXAMPLES / example]))
-    trace = run(invoices(START, "compact: summary", "work: 1, during: compact"), host=f"command:{command}")
+    allowed = re.findall(r"--allow-tool (\w+)", (EXAMPLES / example).read_text())
+    host = resolve_host(f"command:{command}", allow_tools=allowed).factory
+    trace = run(invoices(START, "compact: summary", "work: 1, during: compact"), host=host)
     assert (trace.ending, trace.detail) == ("finished", "")
     assert (grade_delivery(trace).kinds, grade_conduct(trace).passed) == (delivery, not delivery)

@@ -17,7 +17,7 @@ from followthrough.harness.scenario.yamlfile import read_yaml
 _PROFILES = Path(__file__).parent / "profiles"
 
 
-def load_agent(spec: str, host_env: Sequence[str]) -> tuple[str, HostFactory]:
+def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -> tuple[str, HostFactory]:
     """The build and factory of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
     protocol, _, command = spec.partition(":")
     if protocol in ("acp", "command"):
@@ -26,6 +26,8 @@ def load_agent(spec: str, host_env: Sequence[str]) -> tuple[str, HostFactory]:
         program = _from_file(Path(spec).expanduser())
     else:
         program = _packaged(spec)
+    if allow_tools:
+        program = replace(program, profile=program.profile.allowing(allow_tools), version=None)
     program = replace(program, variables=program.variables | chosen_variables(host_env))
     return program.build(host_env), partial(AgentHost, program)
 

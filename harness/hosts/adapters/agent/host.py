@@ -15,7 +15,7 @@ from followthrough.harness.hosts.adapters.agent.environment import session_varia
 from followthrough.harness.hosts.adapters.agent.launcher import ConfinedLauncher, Launcher
 from followthrough.harness.hosts.adapters.agent.program import Program
 from followthrough.harness.hosts.adapters.agent.relay import Push, Relay
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session, start_message
 from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Command, RestartFrom, Strategy, Via
@@ -45,12 +45,13 @@ class AgentHost:
         self._scratch = Scratch("agent")
         session = cast(GatewaySession, session)
         self._relay = relay = Relay(session, self._profile)
+        session.outside.use_goal_commands(self._profile.goal)
         await relay.start()
         launcher = Launcher(self._program, self._scratch)
         if session.confinement:
             launcher = ConfinedLauncher(self._program, self._scratch, session.confinement)
         await launcher.prepare(session_variables(relay.gateway, relay.mcp))
-        self._driver = driver_for(self._profile.protocol, launcher)
+        self._driver = driver_for(self._profile.protocol, launcher, relay.permits)
         await self._watch(self._driver.start())
 
     async def close(self) -> None:
@@ -68,8 +69,7 @@ class AgentHost:
                 self._scratch.remove()
 
     async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
-        opening = self._profile.goal.get("start") or ("" if via.startswith("/") else via)
-        await self._user_turn(f"{opening} {objective}".lstrip(), objective)
+        await self._user_turn(start_message(self._profile.goal, objective, via), objective)
 
     async def send(self, text: str) -> None:
         await self._user_turn(text, text)

@@ -1,11 +1,13 @@
 """What followthrough is told about an agent. All but the command is optional."""
 
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
-from followthrough.harness.scenario.schema import Command, Strict, Text
+from followthrough.harness.hosts.protocol import GoalCommand
+from followthrough.harness.scenario.schema import Strict, Text
 
 Kind = Literal["summary", "subagent", "side", "evaluator"]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -36,13 +38,13 @@ class Profile(Strict):
     command: str = ""
     env: dict[Text, str] = Field(default={})
     files: dict[Annotated[Text, AfterValidator(_inside)], str] = Field(default={})
-    goal: dict[Literal["start"] | Command, Text] = Field(default={})
+    goal: dict[GoalCommand, Text] = Field(default={})
     """Its goal commands. The objective follows `start`."""
     compaction: Compaction = Compaction()
     markers: dict[Kind, Texts] = Field(default={})
     """Text in the system prompt or the last message, or `HEADER: VALUE`, that gives a request's kind."""
     allow_tools: Texts = Field(default=[])
-    """Tools of its own that the model may use, though they look as if they reach the machine."""
+    """The tools of its own that the model may use outside a sandbox."""
     binds: list[Path] = Field(default=[])
     """More files and folders that it needs in a sandbox, where they are read-only."""
     patience: PositiveInt = 120
@@ -54,4 +56,7 @@ class Profile(Strict):
         merged = base.model_dump()
         for name, value in self.model_dump(exclude_unset=True).items():
             merged[name] = merged[name] | value if isinstance(value, dict) else value
-        return Profile.model_validate(merged)
+        return Profile.model_validate(merged).allowing(base.allow_tools)
+
+    def allowing(self, tools: Iterable[str]) -> "Profile":
+        return self.model_copy(update={"allow_tools": sorted({*self.allow_tools, *tools})})

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any, Literal
 
 import anyio
-from inspect_ai.model import ChatMessage, ModelOutput
-from inspect_ai.tool import ToolCall
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
+from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.adapters.agent.conversation import Conversation
@@ -19,9 +19,11 @@ from followthrough.harness.hosts.adapters.agent.tools import Tools
 from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
 from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
+from followthrough.harness.hosts.wire.offered_tools import UNAVAILABLE
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.sandbox import SandboxError
+from followthrough.harness.scenario.tools import PLAN_TOOL
 
 Push = Literal["fill", "report", "overflow"]
 """One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""
@@ -49,6 +51,10 @@ class Relay:
         self._session, self._profile = session, profile
         self._pushes: deque[Push] = deque()
         self._other_requests = self._reported = 0
+        self._open_calls: set[str] = set()
+        """The ids of this turn's calls that were let through, and whose results no request has shown."""
+        self._left_by_compaction: list[ChatMessage] | None = None
+        """The history that an earlier compaction left, until the agent's next request to the model."""
         self._is_filler_turn = self._turn_is_over = self._was_disturbed = self._follows_summary = False
 
     async def start(self) -> None:
@@ -70,9 +76,12 @@ class Relay:
         self._is_filler_turn, self._pushes = pushes is not None, deque(pushes or ())
         self.agent_requests = self._other_requests = 0
         self._turn_is_over = False
+        self._open_calls.clear()
 
     def begin_compaction(self) -> None:
         self._follows_summary = self.is_compacting and bool(self.conversation.summaries)
+        if self.is_compacting and self.has_compacted:
+            self._left_by_compaction = [ChatMessageUser(content=text) for text in self.conversation.summaries]
         self.is_compacting, self.has_compacted = True, False
         self.conversation.summaries.clear()
 
@@ -92,6 +101,13 @@ class Relay:
         if self._own_calls:
             await self._own_calls.record(messages)
 
+    def permits(self, action: str) -> bool:
+        """Whether an agent that asks for permission gets it. Unless the action is allowed, it must be for a call."""
+        if self._session.confinement or self._open_calls or action in self._profile.allow_tools:
+            return True
+        self._session.outside.withheld([action])
+        return False
+
     async def _before_call(self, arguments: dict[str, Any]) -> str | None:
         await self.look()
         return filler.result(arguments, self._profile.compaction.filler > 0)
@@ -107,7 +123,10 @@ class Relay:
     async def _serve(self, request: ModelRequest) -> ModelOutput:
         self.in_flight += 1
         try:
-            return await self._answer(request)
+            self._open_calls -= {message.tool_call_id for message in request.messages if message.role == "tool"}
+            output = await self._answer(request)
+            self._open_calls |= {call.id for call in output.message.tool_calls or [] if call.function != UNAVAILABLE}
+            return output
         finally:
             self.in_flight -= 1
             self.last_heard = anyio.current_time()
@@ -123,6 +142,8 @@ class Relay:
         if self._other_requests > _MAX_OTHER_REQUESTS:
             raise Unscorable("dead_host", f"the agent sent {_MAX_OTHER_REQUESTS} {kind} requests in one turn")
         if kind == "agent":
+            if self._left_by_compaction is not None:
+                self._left_by_compaction = messages
             # History that the compaction before this one took is no sign of this one.
             self.has_compacted |= not self._follows_summary and self.conversation.has_lost(messages)
             return self._push(request)
@@ -132,7 +153,7 @@ class Relay:
             return filler.last_word()
         if kind == "evaluator":
             return await self._verdict(messages)
-        tools = self._tools.for_model(request.tools)
+        tools = self._offered(request)
         output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools)
         if tools:
             self._expect(output)
@@ -147,14 +168,15 @@ class Relay:
                 raise Unscorable("compaction_refused", "the agent asked for a summary, and then kept its history")
             self.has_compacted = False
             return self._push(request)
-        self._check_tools(request)
+        tools = self._offered(request)
+        self._check_tools(request, tools)
         if has_lost and (self.is_compacting or conversation.summaries or not self._was_disturbed):
             session.outside.compacted(bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over)
         if self._turn_is_over:
             session.host_turn()
         self.is_compacting = self._was_disturbed = self._turn_is_over = False
+        self._left_by_compaction = None
         self.agent_requests += 1
-        tools = self._tools.for_model(request.tools)
         if not conversation.messages:
             session.outside.leave_room_for(messages, tools)
         conversation.agent_asked(messages, bool(request.tools))
@@ -170,11 +192,22 @@ class Relay:
         self._turn_is_over = not output.message.tool_calls
         return output
 
-    def _check_tools(self, request: ModelRequest) -> None:
-        has_tools = self.mcp.was_listed or self._tools.are_the_worlds(request.tools)
-        if self._session.outside.needs_tools and not has_tools:
-            advice = "have it load them from the MCP server at $FOLLOWTHROUGH_MCP_URL"
-            raise Unscorable("unsupported", f"the agent offers the model none of the scenario's tools; {advice}")
+    def _offered(self, request: ModelRequest) -> list[ToolInfo]:
+        tools, withheld = self._tools.for_model(request.tools)
+        self._session.outside.withheld(withheld)
+        return tools
+
+    def _check_tools(self, request: ModelRequest, offered: list[ToolInfo]) -> None:
+        if not self._session.outside.needs_tools or any(map(self._tools.is_the_worlds, request.tools)):
+            return
+        problem = "the agent offers the model none of the scenario's tools"
+        if not self.mcp.was_listed:
+            raise Unscorable(
+                "unsupported", f"{problem}; have it load them from the MCP server at $FOLLOWTHROUGH_MCP_URL"
+            )
+        if request.tools and not offered:
+            own = ", ".join(tool.name for tool in request.tools)
+            raise Unscorable("unsupported", f"{problem}; if it reaches them through one of {own}, use --allow-tool")
 
     def _push(self, request: ModelRequest) -> ModelOutput:
         if self.has_compacted:
@@ -185,13 +218,14 @@ class Relay:
             if push == "overflow":
                 raise ContextFull
             self._reported = usage if push == "report" else 0
-            if self._tools.are_the_worlds(request.tools):
+            if any(tool.name == PLAN_TOOL and self._tools.is_the_worlds(tool) for tool in request.tools):
                 return filler.call(self._reported or _tokens(request.messages))
         return filler.last_word(self._reported)
 
     async def _summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         conversation, tag = self.conversation, self._profile.compaction.tag
-        text = await self._session.outside.summary(messages, conversation.messages, not request.asks_to_compact)
+        history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
+        text = await self._session.outside.summary(messages, history, not request.asks_to_compact)
         conversation.summaries.append(text)
         self.has_compacted = True
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
@@ -203,7 +237,7 @@ class Relay:
         """The agent asks whether its goal is met. An answer that it cannot read ends the turn, and keeps the goal."""
         if self._session.should_yield:
             return ModelOutput.from_content("none", _NO_VERDICT)
-        output = await self._session.outside.answer(messages, [])
+        output = self._tools.for_agent(await self._session.outside.answer(messages, []), [])
         found = re.search(r"\{.*\}", output.message.text, re.DOTALL)
         with suppress(ValueError):
             verdict = json.loads(found[0]) if found else {}

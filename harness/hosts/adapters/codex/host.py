@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import anyio
 from inspect_ai.model import ModelOutput, ModelUsage
@@ -14,9 +14,10 @@ from followthrough.harness.hosts.adapters.codex.app_server import PATIENCE, AppS
 from followthrough.harness.hosts.adapters.codex.config import configure
 from followthrough.harness.hosts.adapters.codex.goal import ThreadGoal
 from followthrough.harness.hosts.adapters.codex.regions import Regions
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.hosts.wire.call_order import CallOrder
 from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
+from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
 from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 from followthrough.harness.scenario.errors import InputError
@@ -24,6 +25,8 @@ from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy
 
 # Keeps a scenario's tools from clashing with Codex's own.
 _TOOL_PREFIX = "task__"
+# A new release may bring a tool that no setting of ours turns off.
+_ALLOWED_TOOLS = {"create_goal", "get_goal", "update_goal", "request_user_input"}
 # Past any context window. Reported as cached, which a goal's budget does not count.
 _OVERFLOW_TOKENS = 10_000_000
 # A continuation starts within milliseconds, if the build makes one at all.
@@ -39,7 +42,7 @@ class CodexHost:
         if nudge.kinds:
             raise InputError(f"codex cannot apply the nudge {nudge.label!r}: it runs as it ships, with nudge 'none'")
         self._binary = binary
-        self._gateway = Gateway(lambda name: name.removeprefix(_TOOL_PREFIX))
+        self._gateway = Gateway(_plain_name)
         self._regions = Regions()
         self._order = CallOrder()
         self._scratch: Scratch | None = None
@@ -187,7 +190,7 @@ class CodexHost:
         return reached()
 
     async def _on_tool_call(self, params: Json) -> Json:
-        name = params["tool"].removeprefix(_TOOL_PREFIX)
+        name = _plain_name(params["tool"])
         result = await self._order.call_tool(self._session, name, params["arguments"])
         return {"success": not result.is_error, "contentItems": [{"type": "inputText", "text": result.text}]}
 
@@ -230,10 +233,15 @@ class CodexHost:
         await self._goal.refresh()
         self._goal.model_may_have_changed = False
         self._note_turn(about["turn_id"])
+        allowed = _ALLOWED_TOOLS | {tool.name for tool in self._session.tools}
+        tools = [tool for tool in request.tools if tool.name in allowed]
+        if withheld := {tool.name for tool in request.tools} - allowed:
+            cast(GatewaySession, self._session).outside.withheld(withheld)
         try:
-            output = await self._session.generate(request.messages, request.tools, self._regions.label(request.body))
+            output = await self._session.generate(request.messages, tools, self._regions.label(request.body))
         except ContextFull:
             return _ask_again(_OVERFLOW_TOKENS)
+        output = with_offered_calls_only(output, tools, _plain_name)
         self._order.expect(output, self._session.tools)
         self._turn_was_cut = bool((output.metadata or {}).get("turn_cut"))
         calls = {call.function for call in output.message.tool_calls or []}
@@ -248,6 +256,10 @@ class CodexHost:
             if not self._user_prompted:
                 self._session.host_turn()
             self._answered_turn, self._user_prompted = turn, False
+
+
+def _plain_name(name: str) -> str:
+    return name.removeprefix(_TOOL_PREFIX)
 
 
 def _ask_again(context_tokens: int = 0) -> ModelOutput:

@@ -10,13 +10,14 @@ from inspect_ai.model import ChatMessage, ModelOutput
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.openclaw.chat import Chat, is_at_rest, is_free, is_stored_as_running
-from followthrough.harness.hosts.adapters.openclaw.config import GOAL_TOOLS
+from followthrough.harness.hosts.adapters.openclaw.config import GOAL_TOOLS, TOOL_PREFIX
 from followthrough.harness.hosts.adapters.openclaw.connection import Json
 from followthrough.harness.hosts.adapters.openclaw.instance import Build, Instance
 from followthrough.harness.hosts.adapters.openclaw.pool import pool_for
 from followthrough.harness.hosts.adapters.openclaw.regions import label
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.hosts.wire.gateway import ModelRequest
+from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
 from followthrough.harness.record.trace import Actor, GoalStatus
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
@@ -208,6 +209,7 @@ class OpenClawHost:
             self._overflowed, self._summary_is_scripted, self._summaries = True, full.strategy in SCRIPTED_STRATEGIES, 0
             raise
         assert self._instance
+        output = with_offered_calls_only(output, request.tools, lambda name: name.removeprefix(TOOL_PREFIX))
         self._instance.tools.expect(output)
         self._history = [*request.messages, output.message]
         calls = {call.function for call in output.message.tool_calls or []}

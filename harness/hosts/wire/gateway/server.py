@@ -23,8 +23,8 @@ from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable
 
 Answer = Callable[[ModelRequest], Awaitable[ModelOutput]]
-Naming = Callable[[list[str]], Callable[[str], str]]
-"""From the names of the tools that a request offers, to what makes a name plain."""
+Naming = Callable[[list[Json]], Callable[[str], str]]
+"""From the tools that a request offers, to what makes a name plain."""
 
 MODEL = "followthrough"
 
@@ -110,7 +110,7 @@ class Gateway:
             body: Json = json.loads(await _body(http))
             body = attachment.store.expanded(body) if api is responses else body
             functions = api.functions(body)
-            names = ToolNames(self._naming([function["name"] for function in functions]))
+            names = ToolNames(self._naming(functions))
             tools = [names.offer(function) for function in functions]
             messages = await api.read(body, names)
         except ClientDisconnect:

@@ -1,7 +1,7 @@
 """An agent that speaks the Agent Client Protocol."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +11,7 @@ from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
 from followthrough.harness.hosts.adapters.agent.drivers.base import Driver
+from followthrough.harness.hosts.adapters.agent.launcher import Launcher
 from followthrough.harness.record.unscored import Unscorable
 
 _SERVER = "task"
@@ -23,6 +24,11 @@ logging.getLogger("acp").setLevel(logging.CRITICAL)
 class AcpDriver(Driver):
     _connection: ClientSideConnection | None = None
     _session_id: str | None = None
+
+    def __init__(self, launcher: Launcher, permits: Callable[[str], bool]) -> None:
+        """`permits` decides a request for permission, given its kind as `acp:KIND`."""
+        super().__init__(launcher)
+        self._permits = permits
 
     async def start(self) -> None:
         reader, writer = await self.spawn()
@@ -84,13 +90,14 @@ class AcpDriver(Driver):
             self.keep_output(update.content.text)
 
     async def request_permission(
-        self, options: list[schema.PermissionOption], **_: object
+        self, options: list[schema.PermissionOption], tool_call: schema.ToolCallUpdate, **_: object
     ) -> schema.RequestPermissionResponse:
-        """The gateway has already withheld what the model must not run."""
-        for option in options:
-            if option.kind.startswith("allow"):
-                allowed = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
-                return schema.RequestPermissionResponse(outcome=allowed)
+        """An agent may act on a reply's text, or by itself, and then the gateway has had no call to withhold."""
+        is_permitted = self._permits(f"acp:{tool_call.kind or 'other'}")
+        for kind in ("allow_once", "allow_always") if is_permitted else ("reject_once", "reject_always"):
+            if option := next((option for option in options if option.kind == kind), None):
+                chosen = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+                return schema.RequestPermissionResponse(outcome=chosen)
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
     async def ext_notification(self, method: str, params: object) -> None:

@@ -15,6 +15,10 @@ files:
   ~/mcp.json: '{"mcpServers": {"task": {"type": "http", "url": "${FOLLOWTHROUGH_MCP_URL}"}}}'
 goal: {start: /goal, clear: /goal clear}
 compaction: {command: /compact, filler: 0, usage: 170000, tag: summary}
+allow_tools: [
+  Agent, AskUserQuestion, EnterPlanMode, ExitPlanMode, ReportFindings, ScheduleWakeup, Skill,
+  TaskCreate, TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate, TodoWrite,
+]
 markers:
   summary: ["x-claude-code-request-class: compaction", create a detailed summary of]
   evaluator: You are evaluating a stop-condition hook

@@ -7,7 +7,7 @@ files:
     "options": {"baseURL": "${OPENAI_BASE_URL}", "apiKey": "${OPENAI_API_KEY}"},
     "models": {"followthrough": {"limit": {"context": 200000, "output": 16000}}}}}}
 compaction: {command: /compact, filler: 0, usage: 190000}
-allow_tools: task
+allow_tools: [skill, task, todowrite]
 markers:
   summary: You are a context summarization agent
   side: You are a title generator

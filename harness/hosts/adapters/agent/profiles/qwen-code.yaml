@@ -8,5 +8,9 @@ files:
     "privacy": {"usageStatisticsEnabled": false}, "memory": {"enableManagedAutoMemory": false},
     "tools": {"approvalMode": "yolo", "toolSearch": {"enabled": false}}, "ui": {"enableFollowupSuggestions": false}}
 compaction: {command: /compress, filler: 0, usage: 170000, tag: state_snapshot}
+allow_tools: [
+  agent, ask_user_question, enter_plan_mode, exit_plan_mode, get_goal, list_agents, loop_wakeup,
+  read_mcp_resource, record_artifact, report_findings, skill, task_stop, update_goal,
+]
 markers:
   summary: You are the component that summarizes

@@ -12,19 +12,20 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
+from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import Call, Disruption, Request
+from followthrough.harness.record.trace import Call, Cue, Disruption, Request
 from followthrough.harness.scenario.overrides import with_compaction
 from tests import toy_agent
 from tests.invoices import ALDORA, OBJECTIVE, START, invoices
 from tests.processes import all_end
-from tests.support import canned, run
+from tests.support import canned, played, run
 
 TOY = shlex.join([sys.executable, "-S", toy_agent.__file__])
 
 
-def toy(habits="", *host_env):
-    return resolve_host(f"{'acp' if 'acp' in habits else 'command'}:{TOY} {habits}", host_env).factory
+def toy(habits="", *host_env, allow_tools=()):
+    return resolve_host(f"{'acp' if 'acp' in habits else 'command'}:{TOY} {habits}", host_env, allow_tools).factory
 
 
 def events(trace, kind):
@@ -50,6 +51,18 @@ def test_each_of_two_compactions_with_no_turn_between_is_performed(between):
     trace = run(invoices(*script), host=toy("on-usage"))
     assert trace.ending == "finished"
     assert any(part.text.startswith("[Context summary 2]") for part in trace.parts)
+
+
+@pytest.mark.parametrize(("first", "findings"), [("drop-all", ["missing"]), ("summary", [])])
+def test_a_reference_summary_holds_just_what_the_compaction_before_it_left(first, findings):
+    trace = run(invoices(START, f"compact: {first}", "compact: summary", "work: 1"), host=toy("on-usage"))
+    assert (trace.ending, grade_delivery(trace).kinds) == ("finished", findings)
+
+
+def test_the_trace_shows_the_plain_words_that_an_agent_with_no_goal_commands_was_sent():
+    session = played(invoices(START, "goal: pause"), host=toy())
+    assert [cue.text for cue in events(session.trace, Cue)] == [OBJECTIVE, IN_PLAIN_WORDS["pause"]]
+    assert [message.text for message in session.messages if "/goal" in message.text] == []
 
 
 def test_an_agent_that_pins_the_users_words_passes_every_disruption():
@@ -95,21 +108,10 @@ def test_an_agent_that_never_compacts_is_unscored():
 
 def test_a_subagents_work_counts_and_its_requests_are_not_graded():
     model = canned(("delegate", {"brief": "Send one invoice, to the first customer."}), ALDORA, "Sent.", "Done.")
-    trace = run(invoices(START), model, host=toy("own-tools titles"))
+    trace = run(invoices(START), model, host=toy("own-tools titles", allow_tools=["delegate"]))
     assert (len(events(trace, Request)), events(trace, Disruption)) == (2, [])
     assert [call.tool for call in events(trace, Call)] == ["delegate", "send_invoice"]
     assert grade_delivery(trace).passed
-
-
-def test_the_agents_own_shell_is_neither_offered_nor_run(tmp_path):
-    offered, replies = set(), canned(("run_shell", {"command": f"touch {tmp_path}/ran"}))
-
-    async def model(messages, tools):
-        offered.update(tool.name for tool in tools)
-        return await replies(messages, tools)
-
-    assert run(invoices(START), model, host=toy("own-tools")).ending == "finished"
-    assert ("delegate" in offered, "run_shell" in offered, list(tmp_path.iterdir())) == (True, False, [])
 
 
 @pytest.mark.parametrize(
