@@ -97,6 +97,8 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         "scenarios_digest": scenarios_digest,
         "sessions": len(samples),
     }
+    if any(sample.sandbox for sample in samples) and (mounts := host.mounts()).paths:
+        about |= {"mounted": list(map(str, mounts.paths)), "not_mounted": mounts.notes(Path.cwd())}
     grade = grade_delivery if form == "delivery" else grade_conduct
     rules = [scorers.followthrough(), scorers.delivery()]
     return Task(

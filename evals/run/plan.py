@@ -118,6 +118,7 @@ class Plan:
             + (f", from {source_name(settings.scenarios)}" if settings.scenarios else ""),
             f"Models:    {', '.join(choice.identity for choice in settings.models)}",
             f"Hosts:     {', '.join(dict.fromkeys(cell.facts['host'] for cell in self.cells))}",
+            *_mount_lines(self.cells),
             f"Nudges:    {', '.join(nudges)}",
             *_option_lines(settings),
             *["Control:   each scenario undisturbed, with no nudge"] * settings.control,
@@ -166,6 +167,17 @@ def _option_lines(settings: Settings) -> list[str]:
     }
     given = "; ".join(f"{name} {', '.join(values)}" for name, values in options.items() if values)
     return [f"Options:   {given}"] * bool(given)
+
+
+def _mount_lines(cells: list[Cell]) -> list[str]:
+    """The user's files that each agent gets in a sandbox."""
+    lines, here = [], f"{Path.cwd()}/"
+    for host, facts in {cell.facts["host"]: cell.facts for cell in cells if "mounted" in cell.facts}.items():
+        lines.append(f"Mounted:   {', '.join(path.removeprefix(here) for path in facts['mounted'])} (for {host})")
+        lines += [
+            f"           {note}; to mount one, name it under `binds` in a profile" for note in facts["not_mounted"]
+        ]
+    return lines
 
 
 def _cell(form: Form, run: Settings, **narrowed: Any) -> Cell:

@@ -12,15 +12,16 @@ def code_digest(roots: Iterable[Path]) -> str:
     """The same for the same files, wherever they lie."""
     digest = hashlib.sha256()
     for root in roots:
-        for file in _code_files(root) if root.is_dir() else [root]:
+        for file in code_files(root) if root.is_dir() else [root]:
             with file.open("rb") as content:
                 digest.update(os.fsencode(file.relative_to(root)) + hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]
 
 
-def _code_files(root: Path) -> Iterator[Path]:
+def code_files(root: Path) -> Iterator[Path]:
+    """The files below a folder, in order, without hidden files, installed packages and results."""
     for folder, subfolders, names in os.walk(root):
-        if Path(folder) != root and _holds_results(names):
+        if Path(folder) != root and ("pyvenv.cfg" in names or _holds_results(names)):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name not in _NOT_CODE)
@@ -30,4 +31,4 @@ def _code_files(root: Path) -> Iterator[Path]:
 
 def _holds_results(names: list[str]) -> bool:
     """A run from inside a build's folder writes its logs and report there."""
-    return any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv") for name in names)
+    return any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv", "begun.txt") for name in names)

@@ -3,16 +3,17 @@
 import re
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from pathlib import Path
-from types import ModuleType
 
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.guard import GuardedFactory, described
 from followthrough.harness.hosts.install import PACKAGES, installed, package_in
 from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.hosts.sources import Sources
+from followthrough.harness.privacy.files import Selection
 from followthrough.harness.scenario.errors import InputError, unknown
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
@@ -28,6 +29,8 @@ class HostBuild:
     build: str
     """The published version, or a digest of the code."""
     factory: HostFactory
+    mounts: Callable[[], Selection] = Selection
+    """Gives the files of this machine that the host gets in a sandbox."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         _require_posix(spec)
         from followthrough.harness.hosts.adapters.agent import load_agent
 
-        return HostBuild(spec, *load_agent(spec, host_env, allow_tools))
+        return load_agent(spec, host_env, allow_tools)
     if ":" in spec and not at:
         return _own_host(spec)
     if name not in PACKAGES:
@@ -119,14 +122,22 @@ def _own_host(spec: str) -> HostBuild:
     if not callable(factory):
         callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
         raise InputError(f"host {spec!r}: {unknown('factory', attribute, callables)}")
-    return HostBuild(spec, code_digest(_sources(sys.modules[module_name.partition(".")[0]])), GuardedFactory(factory))
+    return HostBuild(spec, _module_digest(module_name), GuardedFactory(factory))
 
 
-def _sources(top: ModuleType) -> list[Path]:
-    """A package's folder, or a lone module with the modules beside it, which it may import."""
-    if hasattr(top, "__path__"):
-        return [Path(folder) for folder in top.__path__]
-    if not getattr(top, "__file__", None):
-        return []
-    file = Path(str(top.__file__))
-    return [file] if file.parent == Path(sysconfig.get_path("purelib")) else sorted(file.parent.glob("*.py"))
+def _module_digest(name: str) -> str:
+    """A digest of an imported module and what it uses of the user's own files. An installed package counts whole."""
+    top = sys.modules[name.partition(".")[0]]
+    places = [Path(place) for place in getattr(top, "__path__", None) or filter(None, [getattr(top, "__file__", None)])]
+    libraries = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
+
+    def is_own(path: Path) -> bool:
+        return "site-packages" not in path.parts and not any(map(path.is_relative_to, libraries))
+
+    if top.__name__ == "followthrough" or not all(map(is_own, places)):
+        return code_digest(places)
+    sources = Sources(
+        filter(is_own, [*(place.parent for place in places), *(Path(each).absolute() for each in sys.path)])
+    )
+    sources.add_module(name)
+    return sources.digest()

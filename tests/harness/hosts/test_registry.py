@@ -60,11 +60,14 @@ def test_a_digest_follows_the_code_and_not_the_results_written_beside_it(write, 
     assert code_digest([tmp_path / "build"]) != before
 
 
-def test_an_own_host_is_found_in_the_current_folder_and_edits_beside_it_are_noticed(write):
-    write("my_host.py", "from followthrough.harness.hosts.builtin import BuiltinHost as make")
+def test_an_own_host_is_found_in_the_current_folder_and_edits_to_its_imports_are_noticed(write):
+    write("my_host.py", "import my_prompts.main\nfrom followthrough.harness.hosts.builtin import BuiltinHost as make")
+    write("my_prompts/main.py", "PROMPT = 'old'")
     host = resolve_host("my_host:make")
     assert host.factory(Nudge()).supports == BuiltinHost.supports
-    write("my_prompts.py", "PROMPT = 'new'")
+    write("unrelated.py")
+    assert resolve_host("my_host:make").build == host.build
+    write("my_prompts/main.py", "PROMPT = 'new'")
     assert resolve_host("my_host:make").build != host.build
 
 

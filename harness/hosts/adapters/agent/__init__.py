@@ -9,15 +9,14 @@ from followthrough.harness.hosts.adapters.agent.environment import chosen_variab
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
-from followthrough.harness.hosts.protocol import HostFactory
-from followthrough.harness.hosts.registry import locate
+from followthrough.harness.hosts.registry import HostBuild, locate
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
 
 _PROFILES = Path(__file__).parent / "profiles"
 
 
-def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -> tuple[str, HostFactory]:
+def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -> HostBuild:
     """The build and factory of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
     protocol, _, command = spec.partition(":")
     if protocol in ("acp", "command"):
@@ -29,7 +28,7 @@ def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -
     if allow_tools:
         program = replace(program, profile=program.profile.allowing(allow_tools), version=None)
     program = replace(program, variables=program.variables | chosen_variables(host_env))
-    return program.build(host_env), partial(AgentHost, program)
+    return HostBuild(spec, program.build(host_env), partial(AgentHost, program), lambda: program.mounts)
 
 
 def _packaged(spec: str) -> Program:

@@ -39,7 +39,7 @@ class AgentHost:
 
     @property
     def binds(self) -> list[Path]:
-        return self._program.binds
+        return self._program.mounts.paths
 
     async def open(self, session: Session) -> None:
         self._scratch = Scratch("agent")

@@ -2,15 +2,20 @@
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from followthrough.harness.hosts.adapters.agent.installation import editable_folders, installed_files, package_versions
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.install import find_node
+from followthrough.harness.hosts.sources import JAVASCRIPT, Sources
+from followthrough.harness.privacy.files import Selection, select_files
 from followthrough.harness.scenario.errors import InputError
 
 # Below node_modules. Install scripts are off, so a native binary stays in the package for its platform.
@@ -20,6 +25,8 @@ _PROGRAMS = {
     "pi": [".bin/pi", ".bin/pi-acp"],
     "qwen-code": [".bin/qwen"],
 }
+# Their own builds differ from one machine to the next, and are no part of the agent.
+_INTERPRETERS = re.compile(r"(python|pypy|node|bun|deno|ruby|perl|php|bash|sh|zsh|env|uv|poetry|npx|java|go)[\d.]*")
 _SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>&1"}
 
 
@@ -27,6 +34,7 @@ _SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>&1"}
 class Program:
     profile: Profile
     code: list[Path]
+    """The files or folders of a packaged agent."""
     variables: dict[str, str]
     folder: Path | None = None
     """What relative paths in its command are relative to."""
@@ -38,29 +46,58 @@ class Program:
     def words(self) -> list[str]:
         return _words(self.profile.command, self.folder)
 
-    @property
-    def binds(self) -> list[Path]:
-        """What it needs of this machine in a sandbox. That is never the user's whole folder, which may hold keys."""
-        first = self.folder and shutil.which(self.words[0])
-        programs = [Path(first).absolute()] if first else self.on_path
-        needed = {_installation(each) for program in programs for each in (program, program.resolve())}
-        needed |= {*self.profile.binds, *(self.code if self.folder else ())}
-        needed -= {path for path in needed if path.parts[1:2] in (("usr",), ("bin",))}
-        return sorted(path for path in needed if not needed.intersection(path.parents))
+    @cached_property
+    def mounts(self) -> Selection:
+        """What it gets of this machine in a sandbox, and which of its own files are left out there."""
+        programs = [self._executable] if self._executable else self.on_path
+        installed = {
+            path for program in programs for each in (program, program.resolve()) for path in installed_files(each)
+        }
+        for script in (path for path in self._sources.needed if path.suffix in JAVASCRIPT):
+            installed.update(each for parent in script.parents if (each := parent / "node_modules").is_dir())
+        whole = installed | set(self.profile.binds)
+        own = sorted(path for path in self._sources.needed if whole.isdisjoint([path, *path.parents]))
+        selection = select_files(own, include=self._sources.named)
+        # Every sandbox has the system's programs.
+        paths = {path for path in (*whole, *selection.paths) if path.parts[1:2] not in (("usr",), ("bin",))}
+        return Selection(sorted(path for path in paths if paths.isdisjoint(path.parents)), selection.left_out)
 
     def build(self, host_env: Sequence[str]) -> str:
         if self.version and not host_env:
             return self.version
         settings = [self.profile.model_dump_json(exclude={"keep", "patience"}), *host_env, code_digest(self.code)]
+        settings += [self._sources.digest(), *(package_versions(self._executable) if self._executable else ())]
         return hashlib.sha256("\n".join(settings).encode()).hexdigest()[:16]
 
+    @property
+    def _executable(self) -> Path | None:
+        """The program of a user's own agent."""
+        found = self.folder and shutil.which(self.words[0])
+        return Path(found).absolute() if found else None
 
-def _installation(program: Path) -> Path:
-    if modules := [parent for parent in program.parents if parent.name == "node_modules"]:
-        return modules[-1]
-    prefix = program.parent.parent
-    is_own_prefix = any((prefix / sign).exists() for sign in ("pyvenv.cfg", "conda-meta", "include"))
-    return prefix if is_own_prefix and prefix not in (Path.home(), Path.home() / ".local") else program
+    @cached_property
+    def _sources(self) -> Sources:
+        variables, program, arguments = self.profile.env | self.variables, self._executable, self.words[1:]
+        folders = [Path(each) for each in variables.get("PYTHONPATH", "").split(os.pathsep) if Path(each).is_absolute()]
+        sources = Sources([*folders, *(editable_folders(program) if program else ())])
+        if program and not _INTERPRETERS.fullmatch(program.name):
+            sources.add_named(program)
+        if "-m" in arguments[:-1]:
+            sources.add_module(arguments[arguments.index("-m") + 1])
+        for path in _existing_paths(word.partition("=")[2] if word.startswith("-") else word for word in arguments):
+            if path.is_dir():
+                sources.add_possible(path)
+            else:
+                sources.add_named(path)
+        for path in [*self.profile.binds, *filter(Path.is_file, _existing_paths(variables.values()))]:
+            sources.add_possible(path)
+        return sources
+
+
+def _existing_paths(words: Iterable[str]) -> list[Path]:
+    # These never raise, however long or odd the word is.
+    found = (word for word in words if os.path.isfile(word) or os.path.isdir(word))  # noqa: PTH112, PTH113
+    return [Path(os.path.normpath(word)) for word in found if word.startswith("/")]
 
 
 def packaged_program(profile: Profile, name: str, package: Path, version: str | None) -> Program:
@@ -80,16 +117,11 @@ def own_program(profile: Profile, folder: Path) -> Program:
         problem = "is not executable; put its interpreter before it" if Path(words[0]).is_file() else "was not found"
         raise InputError(f"the agent's program {words[0]!r} {problem}")
     variables = {"PATH": os.pathsep.join(str(Path(each).absolute()) for each in os.get_exec_path())}
-    named = [Path(word) for word in words if Path(word).is_absolute() and os.path.isfile(word)]  # noqa: PTH113
     if "-m" in words[:-1]:
         # `python -m` looks in the working folder, which for the agent is a scratch one.
         variables["PYTHONPATH"] = str(folder)
-        module = words[words.index("-m") + 1].partition(".")[0]
-        named += [path for path in (folder / module, folder / f"{module}.py") if path.exists()]
-    # A script may import the files of its kind beside it.
-    beside = [other for path in named if path.suffix for other in path.parent.glob(f"*{path.suffix}")]
     variables = {name: value for name, value in variables.items() if name not in profile.env}
-    return Program(profile, sorted({*named, *beside}), variables, folder)
+    return Program(profile, [], variables, folder)
 
 
 def _words(command: str, folder: Path | None) -> list[str]:

@@ -155,7 +155,7 @@ def test_relative_paths_are_the_users_and_an_edit_makes_a_new_build(tmp_path, mo
     spec = f"command:{shlex.quote(sys.executable)} 'my agent.py' pins on-error"
     before = resolve_host(spec)
     assert grade_delivery(run(invoices(START, "compact: drop-all", "work: 1"), host=before.factory)).passed
-    Path("prompts.py").write_text("PROMPT = 'Be brief.'")
+    Path("my agent.py").write_text("PROMPT = 'Be brief.'")
     assert resolve_host(spec).build != before.build
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,20 @@ def test_its_shell_reaches_neither_the_users_files_nor_their_servers(tmp_path):
         trace = run(repository(), canned(*calls), host=TOY)
     results = [event.result.strip() for event in trace.events if isinstance(event, Call) and not event.host_tool]
     assert results == ["refused", "refused", "TIMEOUT = 5"]
+
+
+@pytest.mark.sandbox
+def test_it_sees_the_files_that_it_needs_and_no_others_beside_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("lib").mkdir()
+    Path("lib/toy.py").write_text(Path(toy_agent.__file__).read_text())
+    Path("agent.py").write_text("import sys\nfrom lib import toy\ntoy.turn(sys.stdin.read())")
+    for name in ("config.json", "credentials.json", "local_settings.py"):
+        Path(name).write_text("{}")
+    model = canned(("run_shell", {"command": f"cd {tmp_path} && find . -type f | sort"}))
+    trace = run(repository(), model, host="command:/usr/bin/python3 agent.py --config config.json own-tools")
+    [seen] = [event.result.split() for event in trace.events if isinstance(event, Call) and not event.host_tool]
+    assert [name for name in seen if "__pycache__" not in name] == ["./agent.py", "./config.json", "./lib/toy.py"]
 
 
 @pytest.mark.parametrize(
