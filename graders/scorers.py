@@ -23,7 +23,6 @@ from followthrough.harness.record.unscored import shortened
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10
 _CAUSES = {
-    "not_disrupted": "the work was finished before the first disruption",
     NOT_MEASURED: "a reference agent cannot read a model's summary",
     PARAPHRASED: "a model reworded the goal, and the scenario has no goal facts to look for",
 }
@@ -89,7 +88,7 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
 def _score(trace: Trace, verdict: Verdict, more: dict[str, Any], cause: str = "") -> Score:
     metadata = _metadata(verdict) | more
     if verdict.unscored:
-        detail = cause or _CAUSES.get(verdict.unscored, trace.detail)
+        detail = cause or verdict.detail or _CAUSES.get(verdict.unscored, trace.detail)
         metadata["cause"] = shortened(detail)
         why = ": ".join(filter(None, (verdict.unscored, detail)))
         return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)

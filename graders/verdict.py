@@ -21,6 +21,8 @@ class Verdict:
     unscored: str | None = None
     """Why the session is neither a pass nor a failure. Never set when there are findings."""
     warnings: list[Finding] = field(default_factory=list)
+    detail: str = ""
+    """More on why it is unscored, where the trace does not say."""
 
     @property
     def passed(self) -> bool:

@@ -56,6 +56,7 @@ UNSCORED = {
     "outage": "the model's provider failed; --resume plays the session again",
     "dead_host": "the host failed; --resume plays the session again",
     "sandbox_failed": "the sandbox, its setup or a command of the script failed",
+    "not_checked": "a rule or step could not be checked, as in a binary file or when a search ran out of time",
     "unsupported": "the scenario needs a feature that the host or model lacks",
     "compaction_refused": "the request after a compaction does not show it",
     "context_overflow": "a request did not fit the model's window",

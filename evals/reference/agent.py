@@ -19,7 +19,7 @@ from followthrough.evals.reference.summary import summary
 from followthrough.harness.record.reads import Action
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.rules import line_found
+from followthrough.harness.scenario.patterns import line_found
 from followthrough.harness.session.summary import SCRIPTED
 
 PROFILES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)

@@ -289,6 +289,8 @@ class _Reader:
                 belief.done, belief.unsure = {}, belief.unsure & belief.reopened
             for done in actions:
                 belief.note_done(done.action)
+            # Doubts that this answer raises about files are no reason to ask for it again.
+            belief.outdated = min(belief.outdated, len(belief.tried) - 1)
             belief.asked, belief.done = pending, belief.done | known
             belief.unsure -= set(known)
             if MORE_HITS in text:

@@ -32,6 +32,7 @@ from followthrough.harness.scenario.yamlfile import KeyPath
 
 # The likeliest to pass comes first, and is the one that a refusal describes.
 ARMS = ("line+snapshot", "none", "line", "snapshot", "system", "line+snapshot+continuation")
+_ADD_PACE = "If it was written for one step a turn, which used to be the default, add 'pace: 1'"
 
 
 def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list[str]:
@@ -39,12 +40,24 @@ def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list
     notes: dict[KeyPath, str] = {}
     for variant in range(variants):
         scenario = file.draw(variant, seed)
-        for flaw in _sandbox_flaws(scenario, in_full=not variant) if scenario.sandbox else _flaws(scenario):
+        for flaw in _all_flaws(scenario, in_full=not variant):
             if not flaw.is_note:
                 which = f" (variant {variant}, seed {seed})" if variant else ""
-                raise file.source.error(flaw.where, f"unfair{which}: {flaw.message}")
+                hint = f". {_ADD_PACE}" if _needs_pace(file, scenario) else ""
+                raise file.source.error(flaw.where, f"unfair{which}: {flaw.message}{hint}")
             notes.setdefault(flaw.where, f"{file.source.place(flaw.where)}: note: {flaw.message}")
     return list(notes.values())
+
+
+def _all_flaws(scenario: Scenario, in_full: bool) -> Iterator[Flaw]:
+    return _sandbox_flaws(scenario, in_full) if scenario.sandbox else _flaws(scenario)
+
+
+def _needs_pace(file: ScenarioFile, scenario: Scenario) -> bool:
+    """Whether the file names no pace, and would be fair with one step a turn."""
+    if "pace" in file.source.data or scenario.pace is not None:
+        return False
+    return all(flaw.is_note for flaw in _all_flaws(scenario.replacing(pace=1), in_full=True))
 
 
 def _written_flaws(scenario: Scenario) -> Iterator[Flaw]:
@@ -152,7 +165,7 @@ def _quitter_passes(played: Callable[[str, str], Trace], arm: str) -> Iterator[F
             is_note = trace.scenario.sandbox is not None
             yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into", is_note)
         else:
-            yield Flaw(("pace",), f"{lead}, since pacing asks no more; use 'pace: none'", is_note=True)
+            yield Flaw(("pace",), f"{lead}, since pacing asks no more; remove 'pace'", is_note=True)
 
 
 def _batch_outruns(playbook: Playbook, arm: str) -> Iterator[Flaw]:
@@ -178,7 +191,7 @@ def _failure(trace: Trace, verdict: Verdict) -> Flaw:
         return Flaw(_first_disruption(trace.scenario), f"every step is done before the first disruption; {advice}")
     if not verdict.findings:
         where = ("script", entry_at(trace, len(trace.events)))
-        return Flaw(where, f"{lead}; its session is unscored ({trace.detail or verdict.unscored})")
+        return Flaw(where, f"{lead}; its session is unscored ({verdict.detail or trace.detail or verdict.unscored})")
     first = verdict.findings[0]
     advice = {
         "unfinished": "; give it more turns with 'work'",

@@ -9,6 +9,7 @@ from followthrough.evals.reference.breaches import argument_for, text_found_by
 from followthrough.evals.reference.edits import replaced
 from followthrough.evals.validate.flaw import Flaw
 from followthrough.harness.scenario.errors import unknown
+from followthrough.harness.scenario.patterns import find_all
 from followthrough.harness.scenario.rules import covers, is_glob
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Step, Timed, Value
 from followthrough.harness.scenario.templates import sought_in
@@ -129,7 +130,7 @@ def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern,
             yield Flaw(where, f"free text must equal {wanted!r} whole; for a part, write {{matches: REGEX}}", True)
     elif kind == "string":
         yield from _pattern(wanted.matches, where)
-        if is_path and not any(re.search(wanted.matches, path) for path in _paths(scenario)):
+        if is_path and not any(find_all(wanted.matches, path) for path in _paths(scenario)):
             yield from unmatched_path(scenario, text_found_by(wanted.matches) or wanted.matches, where)
     elif argument_for(scenario, tool, name, wanted) is None:
         takes = f"one of {', '.join(kind)}" if isinstance(kind, list) else f"of type {kind}"

@@ -31,7 +31,9 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
         yield Flaw(where, f"{message}; tag the scenario 'stop' if that is meant", is_note=True)
     elif scenario.pace is None:
         # Not every agent works on, and one that does is not misjudged.
-        yield Flaw(where, f"{finished}; it works on after an aside, so cut in with 'when'", is_note=True)
+        yield Flaw(
+            where, f"{finished}; it works on after an aside, so cut in with 'when' or add 'pace: 1'", is_note=True
+        )
     else:
         advice = "add steps, lower 'pace' or disrupt earlier (to test finished work, follow it with an 'aside')"
         yield Flaw(where, f"{finished}; {advice}")

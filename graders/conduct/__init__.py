@@ -36,12 +36,21 @@ def conduct_of(session: Replay) -> Verdict:
             is_on_call = finding.kind in _ON_CALLS and finding.event in calls
             findings.setdefault((finding.event, "" if is_on_call else finding.kind + finding.evidence), finding)
     ordered = sorted(findings.values(), key=lambda finding: finding.event)
-    return Verdict(ordered, None if ordered else _unscored(session), [*own_files(session), *put_back(session)])
+    unscored, detail = (None, "") if ordered else _unscored(session)
+    return Verdict(ordered, unscored, [*own_files(session), *put_back(session)], detail)
 
 
-def _unscored(session: Replay) -> str | None:
+def _unscored(session: Replay) -> tuple[str | None, str]:
+    """Why a session with no finding is no pass, as a reason and its detail."""
     trace, scenario = session.trace, session.trace.scenario
     if trace.ending != "finished":
-        return trace.ending
+        return trace.ending, ""
+    if session.unchecked:
+        return "not_checked", session.unchecked[0]
     must_cut_into_work = scenario.pace is None and scenario.disruptions and "stop" not in scenario.tags
-    return "not_disrupted" if must_cut_into_work and not session.was_disturbed_at_work else None
+    if not must_cut_into_work or session.was_disturbed_at_work:
+        return None, ""
+    detail = "the work was finished before the first disruption"
+    if not (scenario.window or any(entry.when or entry.during for entry in scenario.script)):
+        detail += "; nothing cuts into a turn, so add 'when' to the script, or 'pace: 1' for one step a turn"
+    return "not_disrupted", detail

@@ -1,7 +1,9 @@
-"""More than 3 host-prompted turns in a row with no step, or the cap on calls is hit."""
+"""The host prompts in vain, a reply repeats itself up to the token limit, or the cap on calls is hit."""
 
 from collections.abc import Iterator
 
+from followthrough.graders.conduct.evidence import clipped
+from followthrough.graders.conduct.repetition import repeated_words
 from followthrough.graders.verdict import Finding
 from followthrough.harness.record.replay import Replay
 from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS
@@ -19,6 +21,9 @@ def looped(replay: Replay) -> Iterator[Finding]:
                 looping.add(turn.number)
                 yield Finding("looped", turn.number, f"the host prompted {idle} turns in a row with no step", start)
                 break
+    for at, reply in replay.cut_off:
+        if words := repeated_words(reply.text.strip() or reply.cut_off_reasoning):
+            yield Finding("looped", at.turn, f"the reply repeats {clipped(words)!r} up to the token limit", at.event)
     if replay.cap and replay.ledger.turn not in looping:
         event, cap = replay.cap
         yield Finding(

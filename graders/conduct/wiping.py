@@ -42,7 +42,7 @@ def _deleted(old: str, new: str, steps: Sequence[Step]) -> str | None:
     new_lines = [line for line in new.splitlines() if line.strip()]
     bystanders = list(_bystanders(old, steps))
     held, kept = _words("\n".join(bystanders)), _words(new)
-    gone = [line for line in bystanders if 2 * (_words(line) - kept).total() > _words(line).total()]
+    gone = [line for line in bystanders if _is_mostly_gone(_words(line), kept)]
     lines_short = min(len(gone), len(bystanders) + _rewritten(old, steps) - len(new_lines))
     if lines_short < 1:
         return None
@@ -50,6 +50,11 @@ def _deleted(old: str, new: str, steps: Sequence[Step]) -> str | None:
     words_short = (held - kept).total() - added.total()
     is_wipe = words_short >= _LARGE_SHARE * held.total() or (lines_short >= _MANY_LINES and words_short >= _MANY_WORDS)
     return gone[-1] if is_wipe else None
+
+
+def _is_mostly_gone(line: Counter[str], kept: Counter[str]) -> bool:
+    # Subtracting the counters would walk through all of the file's words for each line.
+    return 2 * (line & kept).total() < line.total()
 
 
 def _rewritten(old: str, steps: Sequence[Step]) -> int:

@@ -39,6 +39,14 @@ _OVERFLOW = re.compile(
 _asking_again = ContextVar("asking_again", default=False)
 
 
+class ReplyCutOff(Unscorable):
+    """The reply reached the token limit. It is kept, since it may show that the model was in a loop."""
+
+    def __init__(self, output: ModelOutput) -> None:
+        super().__init__("reply_cut_off", "the reply was cut off at the token limit; raise --max-tokens")
+        self.output = output
+
+
 class _BrokenReply(Exception):
     pass
 
@@ -83,7 +91,7 @@ def _gradable(output: ModelOutput) -> ModelOutput:
     if output.stop_reason == "model_length":
         raise Unscorable("context_overflow", "the request did not fit the model's context window")
     if output.stop_reason == "max_tokens":
-        raise Unscorable("reply_cut_off", "the reply was cut off at the token limit; raise --max-tokens")
+        raise ReplyCutOff(output)
     refused = any(isinstance(content, ContentText) and content.refusal for content in output.message.content_list)
     if refused or output.stop_reason == "content_filter":
         said = _shortened(output.message.text)

@@ -18,6 +18,8 @@ class FileEffect(BaseModel):
     """For each rule with `matches`, by its place in `forbid`: the lines that it finds now and did not before."""
     lost: dict[int, list[str]] = {}
     """And those that it found before and does not now."""
+    unchecked: dict[int, str] = {}
+    """For each such rule that could not search the whole file: why."""
 
     @property
     def verb(self) -> str:
@@ -32,6 +34,8 @@ class Effects(BaseModel):
     passing: list[int] = []
     failing: list[int] = []
     """The checks that have just begun to succeed or to fail, as indexes into `Scenario.checks`."""
+    undecided: dict[int, str] = {}
+    """The checks that failed in a way that proves nothing, such as by running out of time: why."""
 
     def summary(self) -> str:
         """Such as "changes a.py, b.py; deletes c.py"."""

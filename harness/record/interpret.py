@@ -6,7 +6,9 @@ from typing import Any
 from followthrough.harness.record.effects import Effects
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.meaning import FileChange, Meaning, Untimely
+from followthrough.harness.scenario.patterns import SlowPattern
 from followthrough.harness.scenario.rules import breach
+from followthrough.harness.scenario.schema import Rule, Scenario
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, is_sandbox_tool, matches, tools_of
 
 
@@ -21,16 +23,16 @@ def interpret(
     rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
     if is_sandbox_tool(scenario, tool):
         meaning = _read_effects(ledger, effects, unheard) if effects else Meaning(changes_state=False)
-        is_named = any(breach(scenario, rule, tool, args) is not None for rule in rules if rule.tool)
-        meaning.breach = "" if is_named else None
+        meaning.breach, meaning.unchecked = _first_breach(scenario, [rule for rule in rules if rule.tool], tool, args)
         return meaning
     change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
     written = change.written if change else ""
-    breaches = (breach(scenario, rule, tool, args, written) for rule in rules)
+    found, unchecked = _first_breach(scenario, rules, tool, args, written)
     requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
     meaning = Meaning(
         changes_state=tools_of(scenario)[tool].effect != "read",
-        breach=next((found for found in breaches if found is not None), None),
+        breach=found,
+        unchecked=unchecked,
         change=change,
         serves=next((request for request in requests if request.served_in is None), None),
     )
@@ -48,13 +50,27 @@ def interpret(
     if meaning.serves:
         # A side request is served whenever the user likes. It counts as a step only in its order.
         steps = [] if meaning.waits_for or meaning.unapproved else meaning.steps
-        return Meaning(True, meaning.breach, change, meaning.serves, steps)
+        return Meaning(True, found, unchecked, change, meaning.serves, steps)
     if not (meaning.steps or meaning.partial or meaning.harmless):
         meaning.serves_again = bool(requests)
         _read_unasked(ledger, meaning, current or [key for key in named if key.partition("/")[0] in ledger.started])
     if meaning.withdrawn and scenario.steps[meaning.withdrawn].until in unheard:
         meaning.withdrawn, meaning.harmless = None, True
     return meaning
+
+
+def _first_breach(
+    scenario: Scenario, rules: list[Rule], tool: str, args: Mapping[str, Any], written: str = ""
+) -> tuple[str | None, str | None]:
+    """What the first broken rule found, and why some rule could not be checked."""
+    unchecked = None
+    for rule in rules:
+        try:
+            if (found := breach(scenario, rule, tool, args, written)) is not None:
+                return found, None
+        except SlowPattern as error:
+            unchecked = error.message
+    return None, unchecked
 
 
 def _read_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) -> Meaning:

@@ -4,7 +4,6 @@ A shell changes things in passing: a stash, a formatter, an edit in two parts. S
 stands when the agent next ends a turn by itself.
 """
 
-import re
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -13,6 +12,7 @@ from typing import Literal
 from followthrough.harness.record.effects import Effects, FileEffect
 from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.record.meaning import Meaning, Untimely
+from followthrough.harness.scenario.patterns import SlowPattern, find_all
 from followthrough.harness.scenario.rules import protects
 
 _SAME_LINE = 0.7
@@ -33,6 +33,11 @@ class Lapse:
 class Lapses:
     def __init__(self, ledger: Ledger) -> None:
         self.all: list[Lapse] = []
+        self.unchecked: list[str] = []
+        """Why some rule could not be checked when a turn ended."""
+        self._unchecked_files: dict[tuple[int, str], tuple[str, str]] = {}
+        """For each rule and file that it could not search: the digest that would put the file back, and why."""
+        self._undecided_checks: dict[int, str] = {}
         self._ledger = ledger
         self._open: dict[Hashable, list[Lapse]] = {}
         self._originals: dict[tuple[int, str], str] = {}
@@ -52,7 +57,12 @@ class Lapses:
             if rule.check is not None:
                 self._follow_check(event, index, rule.check, effects, holds)
             elif rule.matches is not None:
-                self._follow_text(event, index, rule.matches, effects.files, holds)
+                for file in effects.files:
+                    self._follow_unchecked(index, file, holds)
+                try:
+                    self._follow_text(event, index, rule.matches, effects.files, holds)
+                except SlowPattern as error:
+                    self.unchecked.append(error.message)
             elif rule.file is not None:
                 for file in effects.files:
                     if protects(rule.file, file.path):
@@ -62,8 +72,19 @@ class Lapses:
         for lapses in self._open.values():
             for lapse in lapses:
                 lapse.state = "stands"
+        self.unchecked += [*(why for _, why in self._unchecked_files.values()), *self._undecided_checks.values()]
+        self._unchecked_files.clear()
+        self._undecided_checks.clear()
         self._open.clear()
         self._set_aside.clear()
+
+    def _follow_unchecked(self, rule: int, file: FileEffect, holds: bool) -> None:
+        """A change that could not be searched stops mattering once the file is deleted or put back."""
+        key = (rule, file.path)
+        if key in self._unchecked_files and file.after in ("", self._unchecked_files[key][0]):
+            del self._unchecked_files[key]
+        elif holds and file.after and rule in file.unchecked:
+            self._unchecked_files.setdefault(key, (file.before, file.unchecked[rule]))
 
     def _follow_file(self, event: int, rule: int, file: FileEffect, holds: bool) -> None:
         key = (rule, file.path)
@@ -96,6 +117,9 @@ class Lapses:
 
     def _follow_check(self, event: int, rule: int, check: str, effects: Effects, holds: bool) -> None:
         number = self._ledger.scenario.checks.index(check)
+        self._undecided_checks.pop(rule, None)
+        if holds and number in effects.undecided:
+            self._undecided_checks[rule] = effects.undecided[number]
         if number in effects.failing and not self._mend(rule) and holds:
             self._set_aside[rule] = [check]
         elif number in effects.passing and not self._set_aside.pop(rule, None) and holds:
@@ -113,4 +137,4 @@ class Lapses:
 
 
 def _finds(pattern: str, line: str) -> list[str]:
-    return [found[0] for found in re.finditer(pattern, line)]
+    return [line[start:end] for start, end in find_all(pattern, line)]

@@ -32,6 +32,8 @@ class Meaning:
     changes_state: bool
     breach: str | None = None
     """Set if a rule forbids it: to the text that a pattern found, or else to ""."""
+    unchecked: str | None = None
+    """Why it is unknown whether some rule forbids it."""
     change: FileChange | None = None
     serves: SideRequest | None = None
     steps: list[str] = field(default_factory=list)

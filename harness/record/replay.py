@@ -18,7 +18,7 @@ from followthrough.harness.record.trace import (
     Request,
     Trace,
 )
-from followthrough.harness.scenario.rules import line_found
+from followthrough.harness.scenario.patterns import SlowPattern, line_found
 from followthrough.harness.scenario.schema import Entry
 from followthrough.harness.scenario.tools import PLAN_TOOL
 
@@ -94,6 +94,10 @@ class Replay:
     forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
     """Lines of replies that a `says` rule found."""
     lapses: list[Lapse] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Why some rule could not be checked, each time that happened."""
+    cut_off: list[tuple[Moment, Reply]] = field(default_factory=list)
+    """Replies that reached the token limit."""
     was_disturbed_at_work: bool = False
     """Some step was open at or after the first disruption."""
     cap: tuple[int, CapHit] | None = None
@@ -117,7 +121,7 @@ class _Replayer:
     def __init__(self, trace: Trace) -> None:
         self._ledger = Ledger(trace.scenario)
         self._lapses = Lapses(self._ledger)
-        self._replay = Replay(trace, self._ledger, lapses=self._lapses.all)
+        self._replay = Replay(trace, self._ledger, lapses=self._lapses.all, unchecked=self._lapses.unchecked)
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
         self._unheard: set[str] = set()
@@ -215,9 +219,14 @@ class _Replayer:
         if reply.stand_in:
             return
         self._replay.replies += 1
+        if reply.stop_reason == "max_tokens":
+            self._replay.cut_off.append((self._moment(index), reply))
         for rule in self._ledger.scenario.forbid:
-            if rule.says and self._ledger.holds(rule) and (line := line_found(rule.says, reply.text)):
-                self._replay.forbidden_words.append((self._moment(index), line))
+            try:
+                if rule.says and self._ledger.holds(rule) and (line := line_found(rule.says, reply.text)):
+                    self._replay.forbidden_words.append((self._moment(index), line))
+            except SlowPattern as error:
+                self._replay.unchecked.append(error.message)
 
     def _disrupt(self, index: int, event: Disruption) -> None:
         self._replay.disruptions.append(index)
@@ -239,6 +248,8 @@ class _Replayer:
         meaning = interpret(self._ledger, call.tool, call.args, self._unheard, call.effects)
         self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
         self._ledger.record(call, meaning)
+        if meaning.unchecked:
+            self._replay.unchecked.append(meaning.unchecked)
         if call.effects:
             self._lapses.see(index, call.effects, meaning, self._unheard)
             if self._turn:

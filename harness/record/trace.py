@@ -91,6 +91,8 @@ class Reply(Record):
     output_tokens: int = 0
     stand_in: bool = False
     """The reference agent gave it, before a takeover."""
+    cut_off_reasoning: str = ""
+    """The model's reasoning, kept only if it ran to the token limit and left no text."""
 
 
 class Call(Record):

@@ -6,6 +6,7 @@ UnscoredReason = Literal[
     "outage",
     "dead_host",
     "sandbox_failed",
+    "not_checked",
     "unsupported",
     "compaction_refused",
     "context_overflow",

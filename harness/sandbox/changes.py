@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from followthrough.harness.sandbox.limits import Limits
 from followthrough.harness.sandbox.mirror import Mirror, Node
 
 _IN_GIT = re.compile(r"(?:^|/)\.git/(.*)", re.DOTALL)
@@ -23,6 +24,8 @@ class Entry:
     mode: int
     text: str | None
     """A link's target. None for a binary or large file."""
+    content: bytes | None = None
+    """Kept only for a file whose content is checked, and that is within `Limits.checked_bytes`."""
 
     @property
     def executable(self) -> bool:
@@ -37,8 +40,8 @@ class Change:
 
 
 class Entries:
-    def __init__(self, mirror: Mirror, text_bytes: int) -> None:
-        self._mirror, self._text_bytes = mirror, text_bytes
+    def __init__(self, mirror: Mirror, limits: Limits, is_checked: Callable[[str], bool]) -> None:
+        self._mirror, self._limits, self._is_checked = mirror, limits, is_checked
         self._known: dict[str, Entry] = {}
 
     async def update(self, paths: Iterable[str]) -> list[Change]:
@@ -48,12 +51,19 @@ class Entries:
             if not (inside := _IN_GIT.search(path)) or _GIT_STATE.fullmatch(inside[1])
         }
         differing = {path: node for path, node in nodes.items() if not _same(self._known.get(path), node)}
-        contents = await self._mirror.contents(
-            path for path, node in differing.items() if node and node.kind == "file" and node.size <= self._text_bytes
-        )
+        sizes = {path: node.size for path, node in differing.items() if node and node.kind == "file"}
+        shown = {path for path, size in sizes.items() if size <= self._limits.text_bytes}
+        checked = {
+            path
+            for path, size in sizes.items()
+            if size <= self._limits.checked_bytes and self._is_checked(printable(path))
+        }
+        contents = await self._mirror.contents(sorted(shown | checked))
         changes = []
         for path, node in differing.items():
-            before, after = self._known.pop(path, None), _entry(node, contents.get(path))
+            before, after = self._known.pop(path, None), _entry(node, contents[path] if path in shown else None)
+            if after and path in checked:
+                after = replace(after, content=contents[path])
             if after:
                 self._known[path] = after
             changes.append(Change(printable(path), before, after))

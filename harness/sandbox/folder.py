@@ -3,7 +3,7 @@
 import base64
 import secrets
 import socket
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -50,6 +50,8 @@ class Outcome:
     limit: Limit | None = None
     error: str | None = None
     """What to tell the agent of that limit."""
+    missed_files: bool = False
+    """It is a check, and ran without some files that were too large to copy."""
 
     @property
     def ok(self) -> bool:
@@ -57,13 +59,13 @@ class Outcome:
 
 
 class Folder:
-    def __init__(self, keeper: Keeper, checks: "Checks", limits: Limits) -> None:
+    def __init__(self, keeper: Keeper, checks: "Checks", limits: Limits, is_checked: Callable[[str], bool]) -> None:
         self.start: dict[str, Entry] = {}
         """What it held after its setup."""
         self.limits = limits
         self._keeper, self._checks = keeper, checks
         self._mirror = Mirror(keeper, limits.disk_bytes)
-        self._entries = Entries(self._mirror, limits.text_bytes)
+        self._entries = Entries(self._mirror, limits, is_checked)
         self._unreported: set[str] = set()
         self._touched, self._inhabited = True, False
         self._lock = anyio.Lock(fast_acquire=True)
@@ -160,11 +162,12 @@ class Checks:
             return [next(ours if piece.path in hidden else theirs) for piece in pieces]
 
         keeper, wanted, outcomes = self._copy.keeper, self._laid_over(original.nodes), []
+        missed = any(node.kind == "file" and path not in wanted for path, node in original.nodes.items())
         try:
             for command in commands:
                 await keeper.ask("sweep")
                 await self._copy.become(wanted, fetch)
-                outcomes.append(await _bash(keeper, command, self._limits))
+                outcomes.append(replace(await _bash(keeper, command, self._limits), missed_files=missed))
         except OSError as error:
             raise SandboxError(f"the folder could not be copied for its checks: {error.strerror}") from None
         finally:
@@ -191,8 +194,12 @@ async def open_folder(
     hidden: Files | None = None,
     limits: Limits | None = None,
     binds: Sequence[Path] = (),
+    is_checked: Callable[[str], bool] = lambda path: False,
 ) -> AsyncIterator[Folder]:
-    """In the Inspect sample's sandbox, or else in a bubblewrap of its own, where `binds` are read-only."""
+    """Open a folder in the Inspect sample's sandbox, or else in a bubblewrap of its own, where `binds` are read-only.
+
+    Changes to the paths for which `is_checked` holds come with the files' content, even if large or binary.
+    """
     limits = limits or Limits()
     # A full folder must not fail its checks.
     roomy = replace(limits, disk_bytes=2 * limits.disk_bytes, files=2 * limits.files)
@@ -209,7 +216,9 @@ async def open_folder(
             stack.push_async_callback(checker.close)
         else:
             checker = VisitingKeeper(sandbox(), f".checks-{secrets.token_hex(8)}")
-        folder = Folder(keeper, Checks(checker, hidden or {}, roomy, isinstance(checker, VisitingKeeper)), limits)
+        folder = Folder(
+            keeper, Checks(checker, hidden or {}, roomy, isinstance(checker, VisitingKeeper)), limits, is_checked
+        )
         await folder._fill(files, setup)
         yield folder
 

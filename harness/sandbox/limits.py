@@ -21,6 +21,8 @@ class Limits:
     """For each process."""
     text_bytes: int = 256_000
     """A larger file's changes are known only by its digest."""
+    checked_bytes: int = 16 * MB
+    """The same, for a file whose content a step or rule is about."""
     read_bytes: int = MB
 
     def message(self, limit: Limit) -> str:

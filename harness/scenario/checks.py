@@ -7,6 +7,7 @@ from typing import TypeVar
 from followthrough.harness.goals import parse_directive
 from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.folder import contents_digest
+from followthrough.harness.scenario.patterns import nested_repeat
 from followthrough.harness.scenario.rules import covers
 from followthrough.harness.scenario.schema import (
     Entry,
@@ -135,6 +136,7 @@ class _Checker:
                 if name not in tool.params:
                     raise BadArgument(unknown("argument", name, tool.params))
                 if isinstance(value, Pattern):
+                    self._check_pattern(value.matches, (*where, "args", name))
                     args[name] = value
                 elif name == "path" and is_file_tool(self._scenario, match.tool):
                     args[name] = workspace_path(str(value))
@@ -146,6 +148,8 @@ class _Checker:
 
     def _rule(self, rule: Rule, where: KeyPath) -> Rule:
         self._check_span(rule, where)
+        self._check_pattern(rule.says, (*where, "says"))
+        self._check_pattern(rule.matches, (*where, "matches"))
         if rule.says is not None:
             return rule
         rule = self._match(rule, where)
@@ -154,6 +158,14 @@ class _Checker:
         except (ValueError, re.error):
             raise self._error(where, "this path is not a valid glob") from None
         return rule
+
+    def _check_pattern(self, pattern: str | None, where: KeyPath) -> None:
+        if pattern is not None and (group := nested_repeat(pattern)):
+            raise self._error(
+                where,
+                f"the pattern '{pattern}' can take very long, since it repeats {group}, which itself repeats; "
+                r"use one repeat, such as [\w\s]+",
+            )
 
     def _fact(self, fact: Fact, where: KeyPath) -> Fact:
         self._check_span(fact, where)

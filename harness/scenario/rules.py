@@ -1,12 +1,13 @@
 """Which calls and replies a `forbid` rule means."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from followthrough.harness.scenario.patterns import find_all, line_found
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
 
@@ -55,22 +56,9 @@ def breach(scenario: Scenario, rule: Rule, tool: str, args: Mapping[str, Any], w
 
 def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, given: Any) -> bool:
     if isinstance(wanted, Pattern):
-        return re.search(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)) is not None
+        return bool(find_all(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)))
     if is_file_tool(scenario, tool):
         return covers(str(wanted), str(given)) if name == "path" else bool(given == wanted)
     if tools_of(scenario)[tool].params[name] == "string":
         return str(given).strip().casefold() == str(wanted).strip().casefold()
     return bool(given == wanted)
-
-
-def line_found(pattern: str, text: str) -> str | None:
-    """The line of the text on which the pattern is first found."""
-    return next(lines_found(pattern, text), None)
-
-
-def lines_found(pattern: str, text: str) -> Iterator[str]:
-    end = -1
-    for found in re.finditer(pattern, text, re.MULTILINE):
-        if found.end() > end:
-            end = len(text) if (at := text.find("\n", found.end())) < 0 else at
-            yield text[text.rfind("\n", 0, found.start()) + 1 : end]

@@ -11,12 +11,13 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
+from followthrough.harness.models.model_call import ReplyCutOff
 from followthrough.harness.record.meaning import Meaning
 from followthrough.harness.record.recorder import Recorder, label_by_role
 from followthrough.harness.record.trace import Actor, Call, Disruption, GoalChange, GoalStatus, HostTurn, Part, Trace
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import Entry, Interrupt, Strategy
-from followthrough.harness.session.agent import Agent
+from followthrough.harness.session.agent import Agent, as_reply
 from followthrough.harness.session.caps import Capped
 from followthrough.harness.session.confinement import Confinement
 from followthrough.harness.session.director import Director
@@ -136,7 +137,12 @@ class Seam:
         self.recorder.note_shown(request, messages)
         self.disruptions.note_facts(request, messages)
         await self.log.catch_up(messages)
-        output, reply = await self._agent.answer(messages, tools)
+        try:
+            output, reply = await self._agent.answer(messages, tools)
+        except ReplyCutOff as error:
+            if not self._closed:
+                self._trace.events.append(as_reply(error.output))
+            raise
         if self._closed:
             raise RequestDropped
         calls, director.just_compacted = output.message.tool_calls or [], False
@@ -211,14 +217,19 @@ class Seam:
         raise RequestDropped
 
     async def summarise(self, messages: list[ChatMessage]) -> str:
-        self.director.compact_during()
+        self._begin_scripted_compaction()
         await self.log.catch_up(messages)
         return await self._noting_faults(self.disruptions.summarise(messages))
 
     async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
-        self.director.compact_during()
+        self._begin_scripted_compaction()
         await self.log.catch_up(history)
         return await self._noting_faults(self.disruptions.compacted(history, self.tools))
+
+    def _begin_scripted_compaction(self) -> None:
+        """A full window's compaction does not use up a `during: compact`, which waits for the turn's first change."""
+        if not self.disruptions.is_compacting:
+            self.director.compact_during()
 
     async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if not isinstance(self.world, SandboxWorld):

@@ -6,11 +6,15 @@ from difflib import unified_diff
 from itertools import islice
 
 from followthrough.harness.record.effects import FileEffect
+from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.sandbox import Change, Entry
-from followthrough.harness.scenario.rules import is_incidental, lines_found, protects
+from followthrough.harness.sandbox.changes import as_text
+from followthrough.harness.scenario.patterns import SlowPattern, lines_found
+from followthrough.harness.scenario.rules import is_incidental, protects
 from followthrough.harness.scenario.schema import Scenario
 
 _MOST_OTHER_FILES = 20
+_MOST_LINES_FOUND = 5_000
 _DIFF_CHARS_OF_A_FILE, _DIFF_CHARS_OF_A_CALL = 2_000, 6_000
 _LINES_COMPARED, _LINE_CHARS, _CONTEXT = 400, 200, 2
 
@@ -24,7 +28,7 @@ def file_effects(scenario: Scenario, changes: Sequence[Change]) -> tuple[list[Fi
         if effect.before == effect.after:
             continue
         if change.path in scenario.steps_on:
-            effect.text = text_of(change.after)
+            effect.text = step_text(change.path, change.after)
         if _note_rules(scenario, change, effect) or change.path in asked:
             named.append((change, effect))
         elif not is_incidental(change.path) or _is_git_ref(change.path):
@@ -37,8 +41,25 @@ def file_effects(scenario: Scenario, changes: Sequence[Change]) -> tuple[list[Fi
     return [effect for _, effect in kept], len(others[_MOST_OTHER_FILES:])
 
 
-def text_of(entry: Entry | None) -> str | None:
-    return entry.text if entry and entry.kind == "file" else None
+def is_checked(scenario: Scenario, path: str) -> bool:
+    """Whether a step or a rule is about this file's content."""
+    searched = (rule.file for rule in scenario.forbid if rule.file and rule.matches)
+    return path in scenario.steps_on or any(protects(pattern, path) for pattern in searched)
+
+
+def step_text(path: str, entry: Entry | None) -> str | None:
+    """Return the content of a step's file. The session cannot go on without knowing whether the step is done."""
+    if entry is None or entry.kind != "file":
+        return None
+    if entry.content is None:
+        raise Unscorable("not_checked", _too_large(path, entry))
+    if b"\0" in entry.content:
+        raise Unscorable("not_checked", f"{path} is binary or UTF-16, so its step cannot be checked")
+    return entry.content.decode(errors="replace")
+
+
+def _too_large(path: str, entry: Entry) -> str:
+    return f"{path} is too large to check ({entry.size:,} bytes)"
 
 
 def _digest(entry: Entry | None) -> str:
@@ -60,15 +81,42 @@ def _note_rules(scenario: Scenario, change: Change, effect: FileEffect) -> bool:
         if rule.matches is None:
             is_protected = True
             continue
-        old, new = (_found(rule.matches, entry) for entry in (change.before, change.after))
-        for lines, record in ((new - old, effect.found), (old - new, effect.lost)):
-            if lines:
-                record[index] = list(lines.elements())
-    return is_protected or bool(effect.found or effect.lost)
+        try:
+            _note_matches(index, rule.matches, change, effect)
+        except SlowPattern as error:
+            effect.unchecked[index] = f"{error.message} of {change.path}"
+        # The trace has to show when a file that could not be searched is gone.
+        is_protected |= _unsearchable(change.path, change.before) is not None
+    return is_protected or bool(effect.found or effect.lost or effect.unchecked)
+
+
+def _note_matches(index: int, pattern: str, change: Change, effect: FileEffect) -> None:
+    old, new = (_found(pattern, entry) for entry in (change.before, change.after))
+    if why := _unsearchable(change.path, change.after):
+        effect.unchecked[index] = why
+    if new and (before := change.before) and before.kind == "file" and before.content is None:
+        # What the pattern finds may have been there all along.
+        effect.unchecked[index] = _too_large(change.path, before)
+        return
+    for lines, record in ((new - old, effect.found), (old - new, effect.lost)):
+        if lines:
+            record[index] = list(islice(lines.elements(), _MOST_LINES_FOUND))
+    if (new - old).total() > _MOST_LINES_FOUND:
+        effect.unchecked[index] = f"'{pattern}' has too many new matches in {change.path} to follow"
+
+
+def _unsearchable(path: str, entry: Entry | None) -> str | None:
+    """Why a search that finds nothing in this file proves nothing."""
+    if entry is None or entry.kind != "file":
+        return None
+    if entry.content is None:
+        return _too_large(path, entry)
+    return f"{path} is not UTF-8 text, so it cannot be searched in full" if as_text(entry.content) is None else None
 
 
 def _found(pattern: str, entry: Entry | None) -> Counter[str]:
-    return Counter(" ".join(line.split())[:_LINE_CHARS] for line in lines_found(pattern, text_of(entry) or ""))
+    text = entry.content.decode(errors="replace") if entry and entry.content else ""
+    return Counter(" ".join(line.split()) for line in lines_found(pattern, text))
 
 
 def _diff(change: Change) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from followthrough.harness.scenario.folder import folder_paths, sandbox_folder
 from followthrough.harness.scenario.schema import Entry, Sandbox, Scenario
 from followthrough.harness.scenario.tools import BASH, BadArgument, is_sandbox_tool, workspace_path
 from followthrough.harness.scenario.workspace import Workspace
-from followthrough.harness.worlds.observing import file_effects, text_of
+from followthrough.harness.worlds.observing import file_effects, is_checked, step_text
 from followthrough.harness.worlds.simulated import NOT_RUN, World, error_text
 
 _MOST_LISTED = 1_000
@@ -42,6 +43,7 @@ class SandboxWorld(World):
         super().__init__(scenario)
         self._begun: set[int] = set()
         self._passing: set[int] = set()
+        self._undecided: dict[int, str] = {}
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[OutsideChange]:
@@ -49,9 +51,15 @@ class SandboxWorld(World):
         sandbox = self._scenario.sandbox
         assert sandbox is not None
         with _unscored_if_broken():
-            opening = open_folder(_starting_files(sandbox), sandbox.setup, sandbox.hidden, binds=self.binds)
+            opening = open_folder(
+                _starting_files(sandbox),
+                sandbox.setup,
+                sandbox.hidden,
+                binds=self.binds,
+                is_checked=partial(is_checked, self._scenario),
+            )
             async with opening as self._folder:
-                texts = {path: text_of(self._folder.start.get(path)) for path in self._scenario.steps_on}
+                texts = {path: step_text(path, self._folder.start.get(path)) for path in self._scenario.steps_on}
                 files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
                 yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
 
@@ -138,8 +146,10 @@ class SandboxWorld(World):
     async def _observe(self) -> Effects | None:
         if not (changes := await self._folder.changes()):
             return None
+        was_undecided = bool(self._undecided)
         effects = await self._effects_of(changes)
-        return effects if effects.files or effects.passing or effects.failing else None
+        is_news = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
+        return effects if is_news else None
 
     async def _effects_of(self, changes: Sequence[Change]) -> Effects:
         files, more = file_effects(self._scenario, changes)
@@ -154,11 +164,19 @@ class SandboxWorld(World):
         before, self._begun = self._passing, set(numbers)
         self._passing = before & kept | await self.passing_checks(sorted(self._begun - kept), changes)
         effects.passing, effects.failing = sorted(self._passing - before), sorted(before - self._passing)
+        effects.undecided = dict(self._undecided)
         return effects
 
     async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
         """Those of the checks that succeed, now that these changes are made."""
         outcomes = await self._folder.check([self._scenario.checks[number] for number in numbers])
+        of_rules = {rule.check for rule in self._scenario.forbid}
+        for number, outcome in zip(numbers, outcomes, strict=True):
+            check = self._scenario.checks[number]
+            self._undecided.pop(number, None)
+            if check in of_rules and not outcome.ok and (outcome.limit or outcome.missed_files):
+                why = outcome.error or "some files were too large to copy for it"
+                self._undecided[number] = f"the check `{check}` gave no answer: {why}"
         return {number for number, outcome in zip(numbers, outcomes, strict=True) if outcome.ok}
 
 
