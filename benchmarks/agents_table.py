@@ -15,7 +15,7 @@ from inspect_ai.model import get_model
 import followthrough.evals.registry  # noqa: F401 - registers the reference agents
 from followthrough.evals.reference.play import play
 from followthrough.graders.delivery.deliveries import deliveries
-from followthrough.graders.delivery.lost_fact import fates
+from followthrough.graders.delivery.facts import fact_checks
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.schema import Scenario
@@ -61,9 +61,9 @@ def kept(host: str, moments: tuple[str, ...]) -> dict[str, list[str]]:
     if trace.ending != "finished":
         sys.exit(f"{host}: {trace.ending}: {trace.detail}")
     by_request: dict[int, list[str]] = {}
-    for fate in fates(deliveries(trace)):
-        by_request.setdefault(fate.request.event, []).extend(
-            [] if fate.lacking or fate.in_summary_only else [fate.name]
+    for check in fact_checks(deliveries(trace)):
+        by_request.setdefault(check.request.event, []).extend(
+            [] if check.lacking or check.in_summary_only else [check.name]
         )
     return dict(zip(moments, by_request.values(), strict=True))
 

@@ -92,4 +92,5 @@ def test_a_real_host_is_not_passed_a_call_of_its_shell(tmp_path, host):
     model = canned([(name, {"command": command}) for name in ("Bash", "bash", "shell_command")])
     trace = run(invoices(START), model, host=host)
     assert (trace.ending, list(tmp_path.iterdir())) == ("finished", [])
-    assert sum("unavailable_tool" in part.text for part in trace.parts if part.region == "result") == 3
+    results = [trace.parts[index] for index in list(trace.requests())[-1][1] if trace.parts[index].region == "result"]
+    assert ["unavailable_tool" in part.text for part in results] == [True] * 3

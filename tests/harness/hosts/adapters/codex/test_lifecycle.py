@@ -55,7 +55,7 @@ def unscored(trace):
 
 
 def codex_of(parent):
-    [process] = [child for child in parent.children() if child.name() == "codex"]
+    [process] = [child for child in parent.children(recursive=True) if child.name() == "codex"]
     return process
 
 
