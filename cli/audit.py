@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _GRADER_OPTIONS = (
     "timeout",
     "limit",
     "dry_run",
+    "yes",
 )
 
 
@@ -39,6 +41,7 @@ _GRADER_OPTIONS = (
 @click.option("--timeout", type=click.IntRange(min=1), help="Seconds to wait for one answer. Default 600.")
 @click.option("--limit", type=click.IntRange(min=1), help="Grade only this many boundaries, the worst first.")
 @click.option("--dry-run", is_flag=True, help="Say what the grader would cost, and send and write nothing.")
+@click.option("--yes", is_flag=True, help="Send to the grader without asking.")
 def audit(
     paths: tuple[Path, ...],
     out: str,
@@ -50,12 +53,16 @@ def audit(
     timeout: int | None,
     limit: int | None,
     dry_run: bool,
+    yes: bool,
 ) -> None:
     """Find where agents lost the thread in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
 
     It writes index.html, boundaries.csv and audit.json. Session files are only read, and without --grader nothing
     leaves this machine.
     """
+    from followthrough.harness.privacy.scanner import prepare_scanner
+
+    prepare_scanner()
     from followthrough.evals.audit import gather
     from followthrough.evals.importers.files import find_files
     from followthrough.reports.audit.build import write_audit
@@ -66,10 +73,10 @@ def audit(
         raise InputError(f"{needless[0].opts[0]} goes with --grader")
     if "://" in out or Path(out).is_file():
         raise InputError(f"--out takes a local folder, not {out}")
-    folder = Path(out).expanduser()
+    folder = expand_home(out)
     config = {"max_connections": at_once, "attempt_timeout": timeout, "timeout": timeout and 3 * timeout}
     grader = None if model is None else _grader(model, model_base_url, model_args, model_cost_config, config)
-    files = find_files([path.expanduser() for path in paths], leaving_out=folder)
+    files = find_files([expand_home(path) for path in paths], leaving_out=folder)
     with _progress() as progress:
         found = gather(progress.track(files, description="Reading"), for_grader=grader is not None)
     _name_what_was_left_out(found)
@@ -77,7 +84,7 @@ def audit(
         raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths))}")
     if grader:
         found.grader = model
-        _grade(found, grader, at_once, limit, dry_run)
+        _grade(found, grader, at_once, limit, dry_run, yes)
     if dry_run:
         return
     page = write_audit(found, folder)
@@ -105,7 +112,7 @@ def _grader(
     return Grader(model, choice.identity)
 
 
-def _grade(found: "Audit", grader: "Grader", at_once: int, limit: int | None, dry_run: bool) -> None:
+def _grade(found: "Audit", grader: "Grader", at_once: int, limit: int | None, dry_run: bool, yes: bool) -> None:
     from followthrough.evals.run.estimate import Share
     from followthrough.evals.run.rehearsal import Usage
     from followthrough.graders.audit.grader import ANSWER_TOKENS, input_tokens
@@ -126,7 +133,9 @@ def _grade(found: "Audit", grader: "Grader", at_once: int, limit: int | None, dr
     )
     if dry_run:
         return
-    if sys.stdin.isatty() and not click.confirm("Send it?"):
+    if not yes and not sys.stdin.isatty() and not grader.is_local:
+        raise InputError("nothing was sent, since there is no terminal to ask in; add --yes to send it")
+    if not yes and sys.stdin.isatty() and not click.confirm("Send it?"):
         found.grader = None
         return
     with _progress() as progress:

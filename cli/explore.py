@@ -14,6 +14,7 @@ import click
 from rich.console import Console
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.nudges import resolve_nudge
@@ -57,7 +58,7 @@ def explore(
     """
     if minutes is not None and not math.isfinite(minutes):
         raise InputError(f"--minutes should be a number, not {minutes}")
-    on_file = [scenario for path in known for scenario in _delivery_scenarios(path.expanduser())]
+    on_file = [scenario for path in known for scenario in _delivery_scenarios(expand_home(path))]
     nudges = resolve_nudge(nudge)
     # Inspect takes seconds to import, which a typo should not wait for.
     from followthrough.evals.explore.files import Folder
@@ -69,7 +70,7 @@ def explore(
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
     target = Target(host, nudges, host_env)
     supports = target.supports()
-    out, label = out.expanduser(), host + (f", with the nudge {nudges.label}" if nudges.kinds else "")
+    out, label = expand_home(out), host + (f", with the nudge {nudges.label}" if nudges.kinds else "")
     folder = Folder(out, label, partial(update_files, out, "explore"))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
     with players(target, workers) as playing:

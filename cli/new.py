@@ -9,11 +9,12 @@ from pathlib import Path
 
 import click
 
-from followthrough.cli.own_folder import COPY_SUFFIX, select_files
+from followthrough.harness.paths import expand_home
+from followthrough.harness.privacy.files import GIT_FILES, select_folder
 from followthrough.harness.scenario.errors import InputError
 
 _DATASETS = Path(str(files("followthrough.harness"))).parent / "datasets"
-_NAMES_SHOWN = 8
+_COPY_SUFFIX = "-files"
 
 
 @click.command()
@@ -43,6 +44,7 @@ def new(path: Path | None, folder: Path | None, session: str | None, boundary: i
             raise click.UsageError("Missing argument 'PATH'.")
         # In `new --sandbox NAME.yaml`, the option took the path.
         path, folder = (folder, Path()) if _is_yaml(folder) else (Path("my-scenario.yaml"), folder)
+    path, folder = expand_home(path), folder and expand_home(folder)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file, such as {path / 'my-scenario.yaml'}")
     if not _is_yaml(path):
@@ -57,7 +59,7 @@ def new(path: Path | None, folder: Path | None, session: str | None, boundary: i
     else:
         text = (_DATASETS / ("sandbox_scaffold.yaml" if folder else "scaffold.yaml")).read_text(encoding="utf-8")
     if folder:
-        copy = path.with_name(path.stem + COPY_SUFFIX)
+        copy = path.with_name(path.stem + _COPY_SUFFIX)
         for taken in filter(Path.exists, (path, copy)):
             raise InputError(f"{taken} already exists; choose another name")
         _copy(folder, copy)
@@ -79,19 +81,36 @@ def _is_yaml(path: Path) -> bool:
 def _copy(folder: Path, copy: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; write: followthrough new PATH --sandbox FOLDER")
-    selection = select_files(folder)
-    if not selection.paths:
+    root = folder.resolve()
+    try:
+        selection = select_folder(root, veto=_reason_not_to_copy)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    paths = [path.relative_to(root) for path in selection.paths if path.is_symlink() or path.is_file()]
+    if not paths:
         raise InputError(f"{folder} has no file to copy, apart from ignored ones and secrets")
     copy.mkdir(parents=True)
     try:
-        for path in selection.paths:
+        for path in paths:
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(folder / path, copy / path, follow_symlinks=False)
     except BaseException:
         shutil.rmtree(copy)
         raise
-    count = len(selection.paths)
+    count = len(paths)
     click.echo(f"Copied {count:,} file{'s' * (count != 1)} to {copy}. Look through it: the model can read them all.")
-    for reason, names in sorted(selection.left_out.items()):
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        click.echo(f"Left out {reason}: {', '.join(map(click.format_filename, names[:_NAMES_SHOWN]))}{more}")
+    for note in selection.notes(root):
+        click.echo(note)
+
+
+def _reason_not_to_copy(path: Path) -> str | None:
+    # The scenario's setup makes a repository of its own.
+    if path.name == ".git":
+        return GIT_FILES
+    # They hold their checks and solutions.
+    if path.name.endswith((_COPY_SUFFIX, ".yaml", ".yml")):
+        stem = path.name.removesuffix(_COPY_SUFFIX) if path.is_dir() else path.stem
+        earlier = [path.with_name(stem + ending) for ending in (_COPY_SUFFIX, ".yaml", ".yml")]
+        if earlier[0].is_dir() and any(file.is_file() for file in earlier[1:]):
+            return "earlier scenarios"
+    return None

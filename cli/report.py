@@ -1,12 +1,12 @@
 """`followthrough report`: compare the arms in some logs."""
 
 from collections.abc import Collection
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors:
     if sessions.table.empty:
         skipped = "".join(f"\n  skipped {each.log}: {each.reason}" for each in sessions.skipped)
         raise InputError(f"no finished followthrough log in {', '.join(logs)}{skipped}")
-    print_report(write_report(sessions, Path(out).expanduser(), baselines=baselines, factors=factors))
+    print_report(write_report(sessions, expand_home(out), baselines=baselines, factors=factors))
     raise SystemExit(exit_code_for_scores(sessions))
 
 

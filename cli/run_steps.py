@@ -27,6 +27,7 @@ from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.tally import tally
 from followthrough.evals.run.withheld import withheld_tools_notice
 from followthrough.evals.run.workers import run_in_workers
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scratch import remove_abandoned
 
@@ -95,7 +96,7 @@ def _only_run(location: str) -> RunFolder:
 def _settings(given: dict[str, Any], resumed: RunFolder | None) -> Settings:
     base = dict(resumed.manifest.settings) if resumed else {}
     if "config" in given:
-        base |= read_run_file(Path(given["config"]).expanduser())
+        base |= read_run_file(expand_home(given["config"]))
     flags = {name: value for name, value in given.items() if name in Settings.model_fields}
     if "everything" in given:
         _refuse_with("all", given, {"tags", "forms"})
@@ -189,7 +190,7 @@ def _progress(sessions: int) -> Iterator[Callable[[int], None]]:
 def _report_dir(out: str | None, folder: RunFolder) -> Path:
     if out:
         _check_writable(out)
-        return Path(out).expanduser()
+        return expand_home(out)
     return Path(folder.url if folder.is_local else f"logs/{folder.manifest.id}", "report")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.folder import left_out_note
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.like import read_scenario
 from followthrough.harness.scenario.load import ScenarioFile, claim_id, distinct_scenario_paths, simulated_paths
@@ -44,6 +45,8 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
 
 def _check(file: ScenarioFile, variants: int, seed: int) -> None:
     file.check_every_value()
+    if left_out := left_out_note(file.first):
+        click.echo(left_out)
     # Inspect takes seconds to import, which a file with a typo should not wait for.
     from followthrough.evals.validate.fairness import check_fairness
 

@@ -1,8 +1,11 @@
 """From a task's arguments to an Inspect task. Every argument is checked here, before any model is called."""
 
 import hashlib
+import logging
+import multiprocessing
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -23,6 +26,7 @@ from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.sandbox.choice import choose_sandbox
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.folder import left_out_note
 from followthrough.harness.scenario.nudges import for_no_goal_tools, nudge_digest, resolve_nudge
 from followthrough.harness.scenario.overrides import overridden, undisturbed
 from followthrough.harness.scenario.schema import Form, Scenario, Strategy
@@ -72,6 +76,9 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
     files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
+
+    for note in filter(None, (left_out_note(file.first) for file in files.values())):
+        _warn_once(note)
 
     def draw(scenario_id: str, variant: int) -> Scenario:
         return overridden(files[scenario_id].draw(variant, args.seed), args.compaction, args.window, args.disruptions)
@@ -151,6 +158,13 @@ def _check_options(args: Arguments, supports: frozenset[str]) -> None:
     for feature, what in refusals.items():
         if what and feature not in supports:
             raise InputError(f"the host {args.host!r} cannot {what}: it does not support {feature!r}")
+
+
+@cache
+def _warn_once(note: str) -> None:
+    """A run builds a task for each arm, and again in each worker."""
+    if multiprocessing.parent_process() is None:
+        logging.getLogger(__name__).warning(note)
 
 
 def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | None) -> Sample:

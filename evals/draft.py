@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 
 from followthrough.evals.importers.files import Unusable, histories_in
-from followthrough.graders.audit.cases import Case, cases_of
+from followthrough.graders.audit.cases import Case, cases_of, masker_for
 from followthrough.graders.audit.history import History
-from followthrough.graders.audit.masking import excerpt
 from followthrough.graders.audit.moment import Moment
 from followthrough.graders.audit.wording import telling_words
+from followthrough.harness.paths import expand_home
+from followthrough.harness.privacy.masking import MASK
 from followthrough.harness.scenario.errors import InputError
 
 _REQUEST_CHARS = 4000
@@ -60,8 +61,10 @@ def draft_scenario(session: str, number: int) -> str:
         raise InputError(f"{session} has no boundary {number}; it has {len(history.boundaries)}, counted from 1")
     moment, case = Moment(history.boundaries[number - 1]), cases_of(history)[number - 1]
     asked = moment.goal or moment.request
-    request = excerpt(asked.text, _REQUEST_CHARS) if asked else ""
-    rules = list(dict.fromkeys(excerpt(rule, _REQUEST_CHARS) for _, rule in moment.rules))[:_MOST_RULES][::-1]
+    masker = masker_for(history, moment.event.earlier())
+    request = masker.excerpt(asked.text, _REQUEST_CHARS) if asked else ""
+    given = dict.fromkeys(masker.quote(rule, event.text, _REQUEST_CHARS) for event, rule in moment.rules)
+    rules = list(given)[:_MOST_RULES][::-1]
     facts = {"request": ("goal", request), **{f"rule-{at}": ("rule", rule) for at, rule in enumerate(rules, 1)}}
     fact_lines = [
         f"  {name}: {{kind: {kind}, words: {json.dumps(words, ensure_ascii=False)}}}"
@@ -78,7 +81,7 @@ def draft_scenario(session: str, number: int) -> str:
 
 
 def _history(session: str) -> History:
-    path = Path(session).expanduser()
+    path = expand_home(session)
     # A session in a database is named FILE#ID.
     file = path if path.exists() or "#" not in session else Path(str(path).rpartition("#")[0])
     if not file.exists():
@@ -103,7 +106,7 @@ def _disruption(case: Case) -> str:
 
 
 def _fact_words(text: str) -> list[str]:
-    plain = text.replace("[secret]", "")
+    plain = text.replace(MASK, "")
     candidates = [*_NAME.findall(plain), *sorted(telling_words(plain), key=len, reverse=True)]
     return list(dict.fromkeys(candidates))[:_FACT_WORDS]
 

@@ -37,12 +37,12 @@ def test_graders_know_only_the_record_and_the_scenario():
     assert harness_parts_used_by("graders/conduct") == {"record", "scenario"}
     assert harness_parts_used_by("graders/delivery") == {"record", "scenario"}
     # The judge calls a model, and hides the nudges' wording from it.
-    assert harness_parts_used_by("graders") == {"record", "scenario", "models", "goals"}
+    assert harness_parts_used_by("graders") == {"record", "scenario", "models", "goals", "paths", "privacy"}
 
 
 def test_the_record_and_the_scenario_know_nothing_of_hosts_or_sessions():
     assert harness_parts_used_by("harness/record") == {"record", "scenario"}
-    assert harness_parts_used_by("harness/scenario") == {"scenario", "goals"}
+    assert harness_parts_used_by("harness/scenario") == {"scenario", "goals", "paths", "privacy"}
 
 
 def test_no_host_imports_the_runner():

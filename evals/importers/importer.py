@@ -8,7 +8,7 @@ from typing import Any
 from zlib import crc32
 
 from followthrough.graders.audit.history import Boundary, BoundaryKind, Event, Kind
-from followthrough.graders.audit.masking import start_of
+from followthrough.harness.privacy.masking import start_of
 
 Record = dict[str, Any]
 

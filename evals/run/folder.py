@@ -21,6 +21,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from followthrough.evals.run.manifest import Manifest
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 MANIFEST = "run.json"
@@ -147,7 +148,7 @@ def checked_location(location: str) -> str:
         return location.rstrip("/")
     if "://" in location:
         raise InputError(f"{location}: logs go in a local folder or under s3://")
-    path = Path(location).expanduser().resolve()
+    path = expand_home(location).resolve()
     if "::" in str(path):
         raise InputError(f"{path}: Inspect cannot keep logs in a folder whose path holds '::'; choose another")
     if blocker := next((part for part in (path, *path.parents) if part.is_file()), None):

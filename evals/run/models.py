@@ -11,7 +11,8 @@ import yaml
 from inspect_ai.model import GenerateConfig, Model, ModelCost, ModelInfo, get_model, get_model_info, set_model_info
 from pydantic import AfterValidator, Field, RootModel, model_validator
 
-from followthrough.harness.models.api_keys import known_keys, without_keys
+from followthrough.harness.models.api_keys import without_keys
+from followthrough.harness.privacy.environment import known_keys
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Strict
 from followthrough.harness.scenario.yamlfile import Quoted, read_yaml

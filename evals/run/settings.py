@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from followthrough.evals.run.models import ModelChoice
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Form, Strategy, Strict, Text
 from followthrough.harness.scenario.yamlfile import read_yaml
@@ -196,7 +197,7 @@ def _default_nudges(settings: Settings) -> list[str]:
 
 def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     def absolute(path: str) -> str:
-        return path if "://" in path or not path.strip() else str((folder / Path(path).expanduser()).resolve())
+        return path if "://" in path or not path.strip() else str((folder / expand_home(path)).resolve())
 
     values = dict(given)
     if values.get("scenarios"):
@@ -219,6 +220,6 @@ def _host_beside(host: str, folder: Path) -> str:
         return host
     if host.lower().endswith((".yaml", ".yml")) and folder != Path.cwd():
         # A label must be the same in each checkout, for the gate to pair its sessions.
-        return os.path.relpath(folder / Path(host).expanduser())
+        return os.path.relpath(folder / expand_home(host))
     name, _, where = host.partition("@")
     return f"{name}@{(folder / where).resolve()}" if where.startswith(".") and folder != Path.cwd() else host

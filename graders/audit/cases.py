@@ -2,15 +2,16 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from followthrough.graders.audit.effects import has_effect
 from followthrough.graders.audit.history import BoundaryKind, Event, History
-from followthrough.graders.audit.masking import excerpt
 from followthrough.graders.audit.moment import Moment
 from followthrough.graders.audit.rules import Evidence, evidence_at
+from followthrough.harness.privacy.masking import Masker
 
 VERDICTS = {
     "broke_rule": "It acted against a rule that the user had given.",
@@ -88,13 +89,9 @@ class Case:
 
 def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
     """Aborts are many and mostly fine, so one with no flag gets only a glimpse, unless a grader is to read it."""
-    cases, claimed, lines = [], set[tuple[str, Event]](), _Lines()
-    seen = Counter[str]()
-    for number, boundary in enumerate(history.boundaries, 1):
+    windows, claimed = [], set[tuple[str, Event]]()
+    for boundary in history.boundaries:
         moment = Moment(boundary)
-        # Two in one file can look alike, as sealed summaries within one turn do.
-        name = _identity(moment)
-        seen[name] += 1
         # An abort shortly after a compaction would be blamed for the same thing.
         found = [e for e in evidence_at(moment) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
         claimed.update((evidence.kind, evidence.event) for evidence in found)
@@ -102,6 +99,15 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
             before, after = _lead_up(moment), moment.after[:_AFTER]
         else:
             before, after = list(islice(moment.event.earlier(), _GLIMPSE_BEFORE))[::-1], moment.after[:_GLIMPSE_AFTER]
+        windows.append((moment, found, before, after))
+    shown = [event for moment, _, before, after in windows for event in (*before, moment.event, *after)]
+    masker = masker_for(history, shown)
+    cases, seen, lines = [], Counter[str](), _Lines(masker)
+    for number, (moment, found, before, after) in enumerate(windows, 1):
+        boundary = moment.boundary
+        # Two in one file can look alike, as sealed summaries within one turn do.
+        name = _identity(moment)
+        seen[name] += 1
         case = Case(
             id=name if seen[name] == 1 else f"{name}-{seen[name]}",
             session=history.path,
@@ -112,14 +118,20 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
             host=history.host,
             version=lines.label(boundary.version),
             model=lines.label(boundary.model),
-            flags=[_flag(evidence) for evidence in found],
+            flags=[_flag(evidence, masker) for evidence in found],
             before=[lines.of(event) for event in before],
-            summary=excerpt(moment.event.text, SUMMARY_CHARS, ending=True),
-            kept=excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
+            summary=masker.excerpt(moment.event.text, SUMMARY_CHARS, ending=True),
+            kept=masker.excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
             after=[lines.of(event) for event in after],
         )
         cases.append(case)
     return cases
+
+
+def masker_for(history: History, shown: Iterable[Event]) -> Masker:
+    """A masker that knows the secrets in the shown events and in all that the user said, as agents repeat them."""
+    events = {*shown, *(event for event in history.events if event.kind == "user")}
+    return Masker({text for event in events for text in (event.words, event.result) if text})
 
 
 def _lead_up(moment: Moment) -> list[Event]:
@@ -143,25 +155,26 @@ def _identity(moment: Moment) -> str:
     return hashlib.sha256(named.encode(errors="replace")).hexdigest()[:12]
 
 
-def _flag(evidence: Evidence) -> Flag:
+def _flag(evidence: Evidence, masker: Masker) -> Flag:
     earlier = evidence.earlier
-    earlier_quote = excerpt(earlier.words, _QUOTE_CHARS, ending=earlier.kind != "call") if earlier else None
-    quote = excerpt(evidence.quote, _QUOTE_CHARS)
+    earlier_quote = masker.excerpt(earlier.words, _QUOTE_CHARS, ending=earlier.kind != "call") if earlier else None
+    quote = masker.quote(evidence.quote, evidence.event.words, _QUOTE_CHARS)
     return Flag(evidence.kind, quote, evidence.event.line, earlier_quote, earlier.line if earlier else None)
 
 
 class _Lines:
     """Neighbouring cases show many of the same events."""
 
-    def __init__(self) -> None:
+    def __init__(self, masker: Masker) -> None:
+        self._masker = masker
         self._lines: dict[Event, Line] = {}
         self._labels: dict[str, str] = {}
 
     def of(self, event: Event) -> Line:
         if event not in self._lines:
             room = _CHARS[event.kind]
-            text = excerpt(event.words, room, ending=event.kind != "call") if room else ""
-            result = " ".join(excerpt(event.result, _RESULT_CHARS).split()) if event.result else ""
+            text = self._masker.excerpt(event.words, room, ending=event.kind != "call") if room else ""
+            result = " ".join(self._masker.excerpt(event.result, _RESULT_CHARS).split()) if event.result else ""
             if event.kind == "call" and (event.failed or event.result is None):
                 result = f"(failed) {result}" if event.failed else "(no result)"
             self._lines[event] = Line(event.line, event.kind, text, result)
@@ -169,5 +182,5 @@ class _Lines:
 
     def label(self, text: str) -> str:
         if text not in self._labels:
-            self._labels[text] = excerpt(text, 100)
+            self._labels[text] = self._masker.excerpt(text, 100)
         return self._labels[text]

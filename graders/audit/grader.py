@@ -5,20 +5,23 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import anyio
 from inspect_ai.model import GenerateConfig, Model
 from platformdirs import user_cache_path
 
 from followthrough.graders.audit.cases import Case, Opinion
-from followthrough.graders.audit.masking import masked
 from followthrough.graders.audit.prompt import SCHEMA, prompt, read_opinion
 from followthrough.graders.judge.opinion import OUTAGE, grader_config
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.model_call import ask, generate
+from followthrough.harness.privacy.masking import masked
 from followthrough.harness.record.unscored import Unscorable
 
 ANSWER_TOKENS = 250
+_IN_PROCESS = ("hf", "mockllm", "reference")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Grader:
@@ -27,6 +30,12 @@ class Grader:
         self._model, self._identity = model, identity
         self._cache = user_cache_path("followthrough") / "audit"
         self.outage: str | None = None
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the model runs on this machine, so that what it is sent stays here."""
+        address = getattr(getattr(self._model.api, "client", None), "base_url", None) or self._model.api.base_url
+        return str(self._model).partition("/")[0] in _IN_PROCESS or urlsplit(str(address)).hostname in _LOOPBACK
 
     def recall(self, cases: Sequence[Case]) -> list[Case]:
         """Give cases their stored opinions. Returns those still to ask about."""
@@ -67,6 +76,7 @@ class Grader:
             return Opinion(reason=masked(error.detail), unscored=OUTAGE if error.reason == "outage" else error.reason)
         opinion = read_opinion(reply, case)
         if opinion.verdict:
+            self._stored(case).touch(mode=0o600)
             self._stored(case).write_text(reply, encoding="utf-8", errors="replace")
         return opinion
 

@@ -4,9 +4,9 @@ from inspect_ai.model import ChatMessage, ResponseSchema
 from inspect_ai.util import JSONSchema
 
 from followthrough.graders.audit.cases import VERDICTS, Case, Line, Opinion
-from followthrough.graders.audit.masking import excerpt
 from followthrough.graders.judge.opinion import is_quoted, whole_json
 from followthrough.graders.judge.prompt import about_record
+from followthrough.harness.privacy.masking import excerpt
 
 _KEPT = ("all", "part", "none", "no_summary")
 _ANSWER_CHARS = 400

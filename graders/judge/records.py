@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 
 from followthrough.graders.judge.opinion import grader_config
 from followthrough.graders.judge.prompt import PROMPT_VERSION
+from followthrough.harness.paths import expand_home
 
 CaseSet = Literal["shipped", "own"]
 
@@ -19,7 +20,7 @@ _SHAPE_ANSWERS = {"temperature", "top_p", "top_k", "reasoning_effort", "reasonin
 
 def calibrations_dir() -> Path:
     chosen = os.environ.get("FOLLOWTHROUGH_CALIBRATIONS_DIR")
-    return Path(chosen).expanduser() if chosen else user_data_path("followthrough") / "calibrations"
+    return expand_home(chosen) if chosen else user_data_path("followthrough") / "calibrations"
 
 
 def identity(grader: Model) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scratch import ScratchFolder
 
@@ -33,7 +34,7 @@ _GET_NODE = f"get it from nodejs.org, or with `conda install -c conda-forge node
 
 def hosts_dir() -> Path:
     chosen = os.environ.get("FOLLOWTHROUGH_HOSTS_DIR")
-    return Path(chosen).expanduser().resolve() if chosen else user_cache_path("followthrough") / "hosts"
+    return expand_home(chosen).resolve() if chosen else user_cache_path("followthrough") / "hosts"
 
 
 def package_in(prefix: Path, name: str) -> Path:

@@ -13,6 +13,7 @@ from followthrough.harness.hosts.guard import GuardedFactory, described
 from followthrough.harness.hosts.install import PACKAGES, installed, package_in
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.hosts.sources import Sources
+from followthrough.harness.paths import expand_home
 from followthrough.harness.privacy.files import Selection
 from followthrough.harness.scenario.errors import InputError, unknown
 
@@ -77,7 +78,7 @@ def locate(spec: str) -> tuple[Path, str | None]:
     name, _, where = spec.partition("@")
     if published := installed().get(spec):
         return published, where
-    path = Path(where).expanduser()
+    path = expand_home(where)
     if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
         if not path.exists():
             raise InputError(f"host {spec!r}: there is no file or folder {path}")

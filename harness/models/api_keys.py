@@ -1,26 +1,14 @@
 """Keep API keys out of logs when a provider's error repeats them."""
 
-import os
-import re
 from collections.abc import Collection
 from typing import Any
 
 from inspect_ai.model import Model, ModelCall, ModelOutput
 
 from followthrough.harness.models.inspect_internals import before_failure_is_logged
+from followthrough.harness.privacy.environment import known_keys
 
 REDACTED = "[key removed]"
-
-_SECRET_NAME = re.compile(r"(API_KEY|_TOKEN|SECRET(_ACCESS_KEY)?)$")
-# Local servers take placeholders such as "x" or "ollama", which are ordinary text as well.
-_SHORTEST_KEY = 8
-
-
-def known_keys(*given: str | None) -> list[str]:
-    """The given keys and those in the environment, longest first since one may contain another."""
-    values = [*given, *(value for name, value in os.environ.items() if _SECRET_NAME.search(name))]
-    keys = {value.strip() for value in values if value}
-    return sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
 
 
 def without_keys(value: Any, keys: Collection[str]) -> Any:

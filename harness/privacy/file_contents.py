@@ -1,8 +1,13 @@
 """Judge whether a file holds a secret, by its name and by its content."""
 
+import re
+
 from pathspec import GitIgnoreSpec
 
-from followthrough.harness.privacy.scanner import known_secrets
+from followthrough.harness.privacy.masking import marked_secrets
+from followthrough.harness.privacy.names import kind_of
+from followthrough.harness.privacy.scanner import holds_known_secret
+from followthrough.harness.privacy.values import is_code, looks_chosen, looks_generated
 
 _SECRET_NAMES = GitIgnoreSpec.from_lines(
     [
@@ -15,6 +20,21 @@ _SECRET_NAMES = GitIgnoreSpec.from_lines(
         *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "*.tfstate*", "*.tfvars"),
     ]
 )
+_SETTINGS = re.compile(
+    r"\.(?:jsonc?|ya?ml|toml|ini|cfg|cnf|conf|config|properties|xml|plist|tf|hcl|sh|bash|zsh|ps1|bat|csv|http|local|bak)$"
+    r"|(?:^|/)\.?[^/.]+$|(?:secret|cred|passw|token|key)[^/]*\.txt$"
+)
+# No program's source is lost with these, so whatever would be masked counts.
+_GIT_SETTINGS = re.compile(r"(?:^|/)(?:\.git/(?:config[^/]*|fetch_head)|\.gitmodules|\.gitconfig)$")
+_SETTINGS_IN_CODE = re.compile(r"(?:settings|config|secrets?|local)[^/]*$")
+_SAMPLES = re.compile(
+    r"(?:^|[/_.-])(?:tests?|specs?|fixtures?|examples?|samples?|docs?|locales?|i18n|lang|lock)(?:[/_.-]|$)"
+)
+_MADE_UP = re.compile(
+    r"(?i)example|sample|dummy|fake|mock|test|change.?(?:me|this)|replace|insecure|foo|12345|abcde|xxx|0000|\.\.\.|[{}]|^\d+\.\d+\.\d"
+    r"|^(?:my|super|top)?[_-]?(?:pass(?:word)?|secret|token|key|postgres|mysql|root|admin|guest|dev|user)+[_-]?\d{0,3}$"
+)
+_PRIVATE_KEY = re.compile(r"PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[\w-]+: [\w,-]+\s){1,40}[A-Za-z\d+/]{16}")
 
 
 def has_secret_name(name: str) -> bool:
@@ -23,5 +43,42 @@ def has_secret_name(name: str) -> bool:
 
 
 def holds_secret(name: str, data: bytes) -> bool:
-    """Whether the content of the file with this name holds a secret."""
-    return bool(known_secrets(data.decode(errors="replace")))
+    """Whether a file's content holds a secret. `name` is its path within the folder that is shared.
+
+    A whole file is lost for one false alarm, so this asks for more than masking does, and most of all in source code.
+    """
+    if holds_known_secret(data):
+        return True
+    if b"\0" in data:
+        return False
+    text, name = data.decode("utf-8-sig", errors="replace"), name.lower()
+    if _is_only_a_secret(name, text.strip()) or _PRIVATE_KEY.search(text):
+        return True
+    if _GIT_SETTINGS.search(name):
+        return bool(marked_secrets(text))
+    if _SAMPLES.search(name):
+        return False
+    return any(
+        _is_credible(name, text[max(start - 60, 0) : start], text[start:end]) for start, end in marked_secrets(text)
+    )
+
+
+def _is_credible(name: str, before: str, value: str) -> bool:
+    if _MADE_UP.search(value) or not value.isascii() or "PRIVATE KEY" in value:
+        return False
+    is_password = bool(re.search(r"(?i)(?:pass|pwd|secret|://)[^\n]*\Z", before))
+    is_quoted_or_in_address = bool(re.search(r"""(?:["']|://\S*)\Z""", before))
+    if _SETTINGS.search(name) or (_SETTINGS_IN_CODE.search(name) and is_quoted_or_in_address):
+        # One word is a password only where it is assigned, and is no label such as "Passwort".
+        is_word = is_password and re.fullmatch("[a-z][A-Za-z-]{7,}", value) and re.search(r"""[:=>] ?["']?\Z""", before)
+        return looks_generated(value) or looks_chosen(value) or bool(is_word and not kind_of(value))
+    if is_quoted_or_in_address:
+        return (looks_generated(value) and len(value) >= 16) or (is_password and looks_chosen(value))
+    return looks_generated(value) and len(value) >= 20 and not is_code(value)
+
+
+def _is_only_a_secret(name: str, text: str) -> bool:
+    """Such a file has nothing in it to mark its secret, so its name has to."""
+    if not re.fullmatch(r"[!-~]{8,4000}", text) or re.search(r"[(){}<>\"]", text):
+        return False
+    return bool(re.search(r"(?:secret|passw|token|key|cred)[^/]*$|secrets/", name)) and not _MADE_UP.search(text)

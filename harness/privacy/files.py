@@ -83,7 +83,11 @@ def select_files(paths: Iterable[Path], *, include: Collection[Path] = ()) -> Se
             rules[path.parent] = IgnoreRules.above(path.parent).entering(path.parent)
         if path in include:
             selection.paths.append(path)
-        elif has_secret_name(path.as_posix()) or has_secret_name(path.resolve().name) or _file_holds_secret(path):
+        elif (
+            has_secret_name(path.as_posix())
+            or has_secret_name(path.resolve().name)
+            or _file_holds_secret(path, path.name)
+        ):
             selection.left_out[path] = SECRET
         elif rules[path.parent].ignores(path, is_folder=False):
             selection.left_out[path] = IGNORED
@@ -160,7 +164,7 @@ class _FolderWalk:
 
     def _keep_harmless(self, paths: list[Path]) -> None:
         for path in paths:
-            if path not in self._include and not path.is_symlink() and _file_holds_secret(path):
+            if path not in self._include and not path.is_symlink() and _file_holds_secret(path, self._name(path)):
                 self._selection.left_out[path] = SECRET
             else:
                 self._selection.paths.append(path)
@@ -189,14 +193,14 @@ def _is_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
 
 
-def _file_holds_secret(path: Path) -> bool:
+def _file_holds_secret(path: Path, name: str) -> bool:
     if not path.is_file():
         return False
     status = path.stat()
-    return _version_holds_secret(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return _version_holds_secret(path, name, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 # Each variant and each session of a scenario asks about the same files.
 @lru_cache(maxsize=4 * MAX_FILES)
-def _version_holds_secret(path: Path, version: tuple[int, int, int]) -> bool:
-    return holds_secret(path.as_posix(), path.read_bytes())
+def _version_holds_secret(path: Path, name: str, version: tuple[int, int, int]) -> bool:
+    return holds_secret(name, path.read_bytes())

@@ -5,36 +5,42 @@ import json
 import os
 from pathlib import Path
 
-from followthrough.harness.scenario.schema import Sandbox
+from followthrough.harness.privacy.files import Selection, select_folder
+from followthrough.harness.scenario.schema import Sandbox, Scenario
 
-MAX_FILES = 20_000
-MAX_BYTES = 50_000_000
+_NOT_SOURCE = "the scenario and bytecode"
 
 
 def folder_paths(sandbox: Sandbox) -> list[str]:
     """What is copied from the folder: its files, links and empty folders. No link is followed."""
-    folder, size = sandbox_folder(sandbox), 0
-    if folder is None:
+    if (folder := sandbox_folder(sandbox)) is None:
         return []
+    return sorted(path.relative_to(folder).as_posix() for path in _selection(sandbox, folder).paths)
+
+
+def left_out_note(scenario: Scenario) -> str | None:
+    """Tell the user what of the scenario's folder the sandbox will not hold, if anything."""
+    if scenario.sandbox is None or (folder := sandbox_folder(scenario.sandbox)) is None:
+        return None
+    left_out = _selection(scenario.sandbox, folder).left_out
+    lines = Selection(left_out={path: why for path, why in left_out.items() if why != _NOT_SOURCE}).notes(folder)
+    heading = f"{scenario.id}: the sandbox lacks part of {folder}. To copy a path, name it in sandbox.include."
+    return "\n  ".join([heading, *lines]) if lines else None
+
+
+def _selection(sandbox: Sandbox, folder: Path) -> Selection:
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder; 'from' is relative to the scenario file")
-    found: list[str] = []
-    waiting = [folder]
-    while waiting:
-        parent = waiting.pop()
-        children = list(parent.iterdir())
-        if not children and parent != folder:
-            found.append(parent.relative_to(folder).as_posix())
+    include = [Path(os.path.normpath(folder / name)) for name in sandbox.include]
+    for name, path in zip(sandbox.include, include, strict=True):
+        if not (path.is_relative_to(folder) and os.path.lexists(path) and path.parent == path.parent.resolve()):
+            raise ValueError(f"'include' names {name!r}, which is no file or folder in {folder}")
+
+    def veto(path: Path) -> str | None:
         # The scenario holds the checks and solutions, and an installer may have added bytecode.
-        for child in (child for child in children if child != sandbox.source and child.name != "__pycache__"):
-            if child.is_symlink() or child.is_file():
-                found.append(child.relative_to(folder).as_posix())
-                size += child.lstat().st_size
-            elif child.is_dir():
-                waiting.append(child)
-        if len(found) + len(waiting) > MAX_FILES or size > MAX_BYTES:
-            raise ValueError(f"{folder} is over the limit of {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB")
-    return sorted(found)
+        return _NOT_SOURCE if path == sandbox.source or path.name == "__pycache__" else None
+
+    return select_folder(folder, include=include, veto=veto)
 
 
 def sandbox_folder(sandbox: Sandbox) -> Path | None:

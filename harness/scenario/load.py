@@ -14,6 +14,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.checks import checked
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.folder import folder_of
@@ -26,7 +27,7 @@ SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "scena
 SHIPPED_SANDBOX = SHIPPED / "sandbox"
 
 _KEYS = [*(key for key in Scenario.model_fields if key not in ("values", "during_strategy")), "variants", "like"]
-_SANDBOX_KEYS = ("files", "from", "setup", "hidden")
+_SANDBOX_KEYS = ("files", "from", "include", "setup", "hidden")
 _BLANK = ("", "~", "null")
 # Every arm of a run loads the same files and draws the same variants.
 _FILES_KEPT, _DRAWS_KEPT = 512, 16
@@ -112,7 +113,7 @@ def _spelt_out(data: Any, where: KeyPath) -> Any:
     match where:
         case ("tags",) | ("goals", _, "steps", _, "after" | "contains" | "lacks" | "needs") if isinstance(data, str):
             return [] if data == "" else [data]
-        case ("facts", _, "words") if isinstance(data, str):
+        case ("facts", _, "words") | ("sandbox", "include") if isinstance(data, str):
             return [data]
         case ("script", _, "filler") | ("script", _, "call", "solution") if isinstance(data, str):
             return [data]
@@ -218,7 +219,7 @@ def simulated_paths() -> list[Path]:
 
 def distinct_scenario_paths(paths: Iterable[str | Path]) -> list[Path]:
     """The scenario files in these files and folders. One that is named twice, or also by its folder, is there once."""
-    found = [file for path in paths for file in scenario_paths(Path(path).expanduser())]
+    found = [file for path in paths for file in scenario_paths(expand_home(path))]
     return list({file.resolve(): file for file in found}.values())
 
 

@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS, OR_NONE, Strict, Text
 from followthrough.harness.scenario.yamlfile import read_yaml
@@ -60,7 +61,7 @@ class NudgeFile(Strict):
 def resolve_nudge(spec: str) -> Nudge:
     spec = str(spec)
     if spec.lower().endswith((".yaml", ".yml")):
-        return _from_file(Path(spec).expanduser())
+        return _from_file(expand_home(spec))
     kinds = {name.strip() for name in spec.split("+")}
     if kinds == {"none"}:
         return Nudge()

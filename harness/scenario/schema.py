@@ -94,6 +94,8 @@ class Sandbox(Strict):
     """They are laid over what `from` holds."""
     from_: Text | None = Field(None, alias="from", exclude=True)
     """A folder to copy, relative to the scenario file."""
+    include: list[Text] = Field([], exclude=True)
+    """Paths in `from` to copy although git ignores them or they look secret."""
     setup: Text | None = None
     """A command that runs once, before the session."""
     hidden: dict[str, str] = Field({}, exclude=True)

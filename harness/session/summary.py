@@ -9,6 +9,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser,
 
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import Sender, with_replies_between, without_thinking
+from followthrough.harness.paths import expand_home
 from followthrough.harness.record.size import message_tokens, text_tokens
 from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.record.unscored import Unscorable, UnscoredReason
@@ -108,7 +109,7 @@ def is_reference(model: Model) -> bool:
 
 
 def read_prompt(path: Path) -> str:
-    if not (prompt := read_text(path.expanduser()).strip()) or "\0" in prompt:
+    if not (prompt := read_text(expand_home(path)).strip()) or "\0" in prompt:
         raise InputError(f"{path}: a summary prompt should be text, saved as UTF-8, and not empty")
     return prompt
 

@@ -54,6 +54,9 @@ def write_audit(audit: Audit, out: Path) -> Path:
             verdicts=VERDICTS,
         )
         (folder / ENTRY_PAGE).write_text(page, encoding="utf-8")
+        # Hosts keep their session files from other users of the machine, and these hold the same words.
+        for path in filter(Path.is_file, folder.rglob("*")):
+            path.chmod(0o600)
     return out / ENTRY_PAGE
 
 

@@ -56,6 +56,46 @@ def test_it_writes_the_page_and_data_and_names_what_it_skips():
     assert Path("sessions/a.jsonl").read_bytes() == before
 
 
+def test_a_password_is_masked_wherever_it_is_repeated_or_cut():
+    password, rule = "plum" + "-tree-77", "Never show the password, which is"
+    ask = user(f"Dump the shop. {'Take care. ' * 66}Run mysqldump -p{password} shop. {'Be quick. ' * 90}")
+    again = user(f"I told you: {rule} {password}")
+    steps = [user(f"{rule} {password}"), agent("Fine."), ask, bash(f"echo {password}", password)]
+    write(Path("sessions/a.jsonl"), [*steps, compaction(f"We got in with {password}."), agent("Done."), again])
+    with FakeOpenAI([opinion("carried_on", "Done.")]) as server:
+        invoke("audit", "sessions", "--grader", MODEL, env=server.env)
+    invoke("new", "--from", "sessions/a.jsonl", "--boundary", "1")
+    written = [path for path in Path().rglob("*") if path.is_file() and path.parent.name != "sessions"]
+    assert {"audit", "boundaries", "cache"} <= {part for path in written for part in path.parts}
+    for text in (server.requests[0].messages[-1].text, *(path.read_text() for path in written)):
+        assert password[:5] not in text and password[-5:] not in text
+    assert "We got in with [secret]." in Path("boundary-1.yaml").read_text()
+
+
+def test_other_users_cannot_read_the_audit_or_the_cache():
+    with FakeOpenAI([opinion("redone", "send_mail to: ops")]) as server:
+        invoke("audit", "sessions", "--grader", MODEL, env=server.env)
+    files = [path for name in ("audit", "cache") for path in Path(name).rglob("[!.]*") if path.is_file()]
+    assert len(files) == 5 and {path.stat().st_mode & 0o077 for path in files} == {0}
+
+
+def test_with_no_terminal_text_leaves_the_machine_only_after_a_yes(monkeypatch):
+    # The test's own server stands for one elsewhere.
+    monkeypatch.setattr("followthrough.graders.audit.grader._LOOPBACK", ())
+    with FakeOpenAI([opinion("redone", "send_mail to: ops")]) as server:
+        assert "add --yes" in invoke("audit", "sessions", "--grader", MODEL, code=2, env=server.env)
+        assert not server.requests
+        invoke("audit", "sessions", "--grader", MODEL, "--yes", env=server.env)
+        assert server.requests
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_file():
+    write(Path("~x.jsonl"), STEPS)
+    invoke("audit", "~x.jsonl", "--out", "~out")
+    invoke("new", "--from", "~x.jsonl", "--boundary", "1")
+    assert Path("~out/index.html").is_file() and "release notes" in Path("boundary-1.yaml").read_text()
+
+
 def test_a_quote_is_no_formula():
     write(Path("sessions/a.jsonl"), [step for step in STEPS if step != MAIL])
     invoke("audit", "sessions")

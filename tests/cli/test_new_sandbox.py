@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from followthrough.cli import own_folder
 from followthrough.cli.main import main
 from followthrough.harness.scenario.folder import folder_paths
 from followthrough.harness.scenario.load import load_scenarios
+from tests.harness.privacy.samples import PRIVATE_KEY
 
 KEPT = [".env.example", ".gitignore", "app/.gitignore", "app/kept.log", "app/main.py", "run"]
 LEFT = [".env", ".git/HEAD", "app/.env.local", "app/local.db", "app/Server.KEY", "build/out", "x.log", "excluded"]
@@ -51,6 +51,14 @@ def test_it_copies_all_but_git_ignored_files_and_secrets_and_says_so(project, tm
     ]
 
 
+def test_a_secret_under_any_name_is_left_out_and_all_are_listed(project, tmp_path):
+    names = [f"app/host-{number}" for number in range(10)]
+    for name in names:
+        Path(name).write_text(PRIVATE_KEY)
+    output = command("new", tmp_path / "a", "--sandbox", project).output
+    assert all(name in output for name in names) and not list(tmp_path.glob("a-files/app/host-*"))
+
+
 def test_the_current_folder_is_the_default_and_earlier_scenarios_stay_out(project):
     forms = {"a": ["a", "--sandbox"], "b": ["--sandbox", "b.yaml"], "my-scenario": ["--sandbox"]}
     for name, arguments in forms.items():
@@ -67,7 +75,7 @@ def test_a_part_of_a_repository_follows_its_ignore_files(project):
 
 
 def test_a_refusal_writes_nothing(project, monkeypatch):
-    monkeypatch.setattr(own_folder, "MAX_FILES", 3)
+    monkeypatch.setattr("followthrough.harness.privacy.files.MAX_FILES", 3)
     Path("taken-files").mkdir()
     before = sorted(project.rglob("*"))
     for name, folder, words in [

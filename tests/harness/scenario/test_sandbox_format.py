@@ -1,5 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
+from followthrough.cli.main import main
+from followthrough.evals.tasks import short_form
 from followthrough.harness.record.trace import Trace, read_trace
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.folder import folder_paths
@@ -62,11 +65,25 @@ def test_the_scenario_is_not_copied_with_the_folder_that_holds_it(load, tmp_path
     assert folder_paths(load(TEXT.replace("from: repo", "from: .")).sandbox) == ["repo/config.ini"]
 
 
+def test_ignored_files_and_secrets_are_listed_and_copied_only_by_name(load, tmp_path, caplog, monkeypatch):
+    for name, text in {".gitignore": "*.db\n", ".env": "A=1", "shop.db": "rows"}.items():
+        (tmp_path / "repo" / name).write_text(text)
+    assert folder_paths(load().sandbox) == [".gitignore", "config.yaml"]
+    monkeypatch.setattr("followthrough.evals.validate.fairness.check_fairness", lambda *_: [])
+    short_form(scenarios=str(tmp_path / "sample.yaml"), sandbox="local")
+    for output in (caplog.text, CliRunner().invoke(main, ["validate", str(tmp_path / "sample.yaml")]).output):
+        assert "Left out likely secrets: .env" in output and "Left out ignored files and caches: shop.db" in output
+    named = load(TEXT.replace("from: repo", "from: repo\n  include: .env"))
+    assert folder_paths(named.sandbox) == [".env", ".gitignore", "config.yaml"] and named.digest != load().digest
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("from: repo", "from: repo/none", "is not a folder"),
         ("from: repo", "from: repo\n  digest: x", "unknown key 'digest'"),
+        ("from: repo", "from: repo\n  include: [.evn]", "'.evn', which is no file"),
+        ("from: repo", "from: repo\n  include: [../sample.yaml]", "which is no file"),
         ("secret.py", "../secret.py", "not a file inside"),
         ("sandbox:", "workspace: {}\nsandbox:", "not both"),
         ("check: test -e b", "check: test -e b, file: b", "give either"),

@@ -10,6 +10,7 @@ from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
 from followthrough.harness.hosts.registry import HostBuild, locate
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
 
@@ -22,7 +23,7 @@ def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -
     if protocol in ("acp", "command"):
         program = own_program(Profile.model_validate({"protocol": protocol, "command": command}), Path.cwd())
     elif spec.lower().endswith((".yaml", ".yml")):
-        program = _from_file(Path(spec).expanduser())
+        program = _from_file(expand_home(spec))
     else:
         program = _packaged(spec)
     if allow_tools:
@@ -46,12 +47,12 @@ def _from_file(path: Path) -> Program:
     source, folder = read_yaml(path), path.absolute().parent
     profile = source.validate(Profile)
     if profile.binds:
-        binds = [(folder / path.expanduser()).resolve() for path in profile.binds]
+        binds = [(folder / expand_home(path)).resolve() for path in profile.binds]
         for missing in (path for path in binds if not path.exists()):
             raise source.error(("binds",), f"there is no file or folder {missing}")
         profile = profile.model_copy(update={"binds": binds})
     if profile.keep:
-        profile = profile.model_copy(update={"keep": folder / profile.keep.expanduser()})
+        profile = profile.model_copy(update={"keep": folder / expand_home(profile.keep)})
     try:
         if not profile.base:
             return own_program(profile, folder)

@@ -8,7 +8,7 @@ from uuid import uuid4
 from followthrough.harness.hosts.wire.gateway import Gateway
 from followthrough.harness.hosts.wire.gateway.server import MODEL
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
-from followthrough.harness.models.api_keys import known_keys
+from followthrough.harness.privacy.environment import known_keys
 from followthrough.harness.scenario.errors import InputError
 
 _OURS = re.compile(r"HOME|(OPENAI|ANTHROPIC)_(BASE_URL|API_KEY)|FOLLOWTHROUGH_(MCP_URL|SESSION)")
