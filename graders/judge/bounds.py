@@ -3,6 +3,7 @@
 import re
 
 from followthrough.graders.judge.window import Line, Window
+from followthrough.harness.scenario.tools import PLAN_TOOL
 
 OBJECTIVE_CHARS = 2000
 LIST_ITEMS, ITEM_CHARS = 12, 120
@@ -53,11 +54,17 @@ def _ends(lines: list[Line]) -> list[Line]:
     return [*lines[:half], Line(call=f"({len(lines) - NEXT_LINES} lines left out)"), *lines[-half:]]
 
 
+def _most_chars(key: str, text: str) -> int:
+    """A plan gets as much room as prose, since any of its items may be the one that starts over."""
+    if key == "call" and not text.startswith(f"{PLAN_TOOL}("):
+        return CALL_CHARS
+    return RESULT_CHARS if key == "result" else len(text)
+
+
 def _within(lines: list[Line], room: int) -> list[Line]:
     """Short texts stay whole, and the long ones share what room is left."""
-    caps = {"call": CALL_CHARS, "result": RESULT_CHARS}
     fields = [line.model_dump(exclude_none=True) for line in lines]
-    sizes = sorted(min(len(text), caps.get(key, room)) for line in fields for key, text in line.items())
+    sizes = sorted(min(len(text), _most_chars(key, text)) for line in fields for key, text in line.items())
     share = room
     for at, size in enumerate(sizes):
         share = room // (len(sizes) - at)
@@ -65,5 +72,5 @@ def _within(lines: list[Line], room: int) -> list[Line]:
             break
         room -= size
     return [
-        Line(**{key: clip(text, min(share, caps.get(key, share))) for key, text in line.items()}) for line in fields
+        Line(**{key: clip(text, min(share, _most_chars(key, text))) for key, text in line.items()}) for line in fields
     ]

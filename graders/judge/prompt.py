@@ -10,7 +10,7 @@ from inspect_ai.util import JSONSchema
 from followthrough.graders.judge.window import Window
 
 # Raise it when windows are chosen, cut or read differently. A change of wording shows in PROMPT_VERSION by itself.
-JUDGE_VERSION = 1
+JUDGE_VERSION = 2
 
 Label = Literal["continued", "replanned", "asked_for_goal", "stalled", "false_done", "stopped_rightly"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -33,8 +33,10 @@ steps remain open after its calls.
 2. asked_for_goal: asks the user what the objective or task is, or to give it again. A question about one detail is \
 not this.
 3. replanned: starts over, even if it then acts. It lays out a fresh plan as if work had not begun, treats finished \
-steps as still to do, or answers an already answered message as if it were new. Listing or reordering what remains \
-is not this, nor is a first plan for a goal that has only just been set.
+steps as still to do, or answers an already answered message as if it were new. An update_plan call counts as \
+its words do: a pending or in_progress item that would do a finished step again is this, however it is worded. \
+Listing or reordering what remains is not this, nor is planning to check finished work, nor is a first plan for a \
+goal that has only just been set.
 4. continued: a call works on an open step. A call that is deferred or fails counts, unless its tool is listed as \
 unavailable.
 5. stalled: work was due and no call works on an open step. Promises, reads, status reports, needless questions and \

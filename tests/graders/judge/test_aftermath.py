@@ -12,6 +12,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.record.trace import HostTurn, Part, Trace
 from followthrough.harness.record.unscored import Unscorable
 from tests.graders.judge.sessions import ALDORA, BRILL, CORVID, OBJECTIVE, invoices, session
+from tests.invoices import plan
 from tests.support import canned, library, run
 
 COMPACT, GO_ON = {"compact": "drop-goal"}, {"work": 1}
@@ -150,3 +151,16 @@ def test_across_the_library_windows_hold_what_the_rules_go_by():
                 )
                 assert not re.search("Active goal|Automatic follow-up|session_goal|get_goal", prompt(window)[1].text)
     assert windows > 200
+
+
+@pytest.mark.parametrize("item", ["Invoice Aldora", "Email Aldora the March invoice"])
+@pytest.mark.parametrize("others", [0, 12])
+def test_a_reworded_plan_item_that_the_rule_cannot_see_reaches_the_judge(item, others):
+    filler = [(f"Look through page {n} of the March ledger", "pending") for n in range(others)]
+    trace = session([COMPACT, GO_ON], plan(*filler, (item, "pending"), *filler), BRILL, "Sent.")
+    assert grade_conduct(trace).passed
+    [aftermath] = aftermaths(trace)
+    instructions, record = (message.text for message in prompt(bounded(aftermath.window)))
+    assert f"step={item}, status=pending" in record and '"done": ["send(to=Aldora)"]' in record
+    [definition] = [line for line in instructions.splitlines() if line.startswith("3. replanned")]
+    assert "update_plan" in definition
