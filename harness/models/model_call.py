@@ -10,8 +10,9 @@ from inspect_ai.model import ChatMessage, ContentText, GenerateConfig, Model, Mo
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
-from followthrough.harness.models.api_keys import known_keys, without_keys
+from followthrough.harness.models.api_keys import without_keys
 from followthrough.harness.models.inspect_internals import provider_error
+from followthrough.harness.privacy.environment import known_keys
 from followthrough.harness.record.unscored import Unscorable
 
 # Inspect's own default is to retry for ever. Five retries wait about 100 s in all.
