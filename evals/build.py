@@ -20,6 +20,7 @@ from followthrough.graders import scorers
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.judge import judge
+from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judges, calibrations_dir
 from followthrough.graders.verdict import RULES_VERSION
 from followthrough.harness.hosts.protocol import INJECTED
 from followthrough.harness.hosts.registry import resolve_host
@@ -85,8 +86,9 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
 
     wanted = args.sandbox or any(file.first.sandbox for file in files.values())
     sandbox = choose_sandbox(args.sandbox) if wanted else None
+    judges = calibrated_judges(calibrations_dir())
     samples = [
-        _sample(draw(scenario_id, variant), variant, sandbox)
+        _sample(draw(scenario_id, variant), variant, sandbox, judges)
         for scenario_id, file in files.items()
         for variant in range(min(args.variants, file.variant_count))
     ]
@@ -167,7 +169,7 @@ def _warn_once(note: str) -> None:
         logging.getLogger(__name__).warning(note)
 
 
-def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | None) -> Sample:
+def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | None, judges: list[str]) -> Sample:
     metadata = {
         "scenario": scenario.id,
         "variant": variant,
@@ -179,6 +181,7 @@ def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | 
         "disruptions": ",".join(dict.fromkeys(scenario.disruptions)),
         "compaction_kind": scenario.compaction_kind,
         "turns": scenario.most_turns,
+        CALIBRATED_KEY: judges,
     }
     return Sample(
         id=f"{scenario.id}.v{variant}",

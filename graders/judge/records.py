@@ -14,6 +14,8 @@ from followthrough.graders.judge.prompt import PROMPT_VERSION
 from followthrough.harness.paths import expand_home
 
 CaseSet = Literal["shipped", "own"]
+CALIBRATED_KEY = "calibrated_judges"
+"""In a sample's metadata: the digests of the judges that had a passing calibration when it was played."""
 
 _SHAPE_ANSWERS = {"temperature", "top_p", "top_k", "reasoning_effort", "reasoning_tokens", "effort", "system_message"}
 
@@ -31,20 +33,37 @@ def identity(grader: Model) -> dict[str, Any]:
     return {"model": str(grader), "settings": settings, "prompt_version": PROMPT_VERSION}
 
 
+def judge_digest(judge: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(judge, sort_keys=True).encode()).hexdigest()[:16]
+
+
 def record_path(judge: dict[str, Any], cases: CaseSet) -> Path:
-    digest = hashlib.sha256(json.dumps(judge, sort_keys=True).encode()).hexdigest()[:16]
-    return calibrations_dir() / f"{digest}-{cases}.json"
+    return calibrations_dir() / f"{judge_digest(judge)}-{cases}.json"
 
 
 def is_calibrated(judge: dict[str, Any]) -> bool:
-    """A pass on one set of cases does not make up for a failure on the other."""
-    paths = [path for cases in get_args(CaseSet) if (path := record_path(judge, cases)).exists()]
-    return bool(paths) and all(_passed(path, judge) for path in paths)
+    return judge_digest(judge) in calibrated_judges(calibrations_dir())
 
 
-def _passed(path: Path, judge: dict[str, Any]) -> bool:
+def calibrated_judges(folder: Path) -> list[str]:
+    """Return the digests of the judges that this folder's records show to have passed.
+
+    A pass on one set of cases does not make up for a failure on the other.
+    """
+    passed: dict[str, bool] = {}
+    for cases in get_args(CaseSet):
+        for path in folder.glob(f"*-{cases}.json"):
+            digest = path.name.partition("-")[0]
+            passed[digest] = passed.get(digest, True) and _passed(path, digest)
+    return sorted(digest for digest, has_passed in passed.items() if has_passed)
+
+
+def _passed(path: Path, digest: str) -> bool:
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return False
-    return isinstance(record, dict) and record.get("judge") == judge and record.get("outcome") == "passed"
+    match record:
+        case {"judge": dict(judge), "outcome": "passed"}:
+            return judge_digest(judge) == digest
+    return False

@@ -9,10 +9,12 @@ from inspect_ai.solver import TaskState
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.prompt import JUDGE_VERSION, PROMPT_VERSION
-from followthrough.graders.judge.records import identity, is_calibrated
+from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judges, identity, judge_digest
 from followthrough.graders.judge.session import Judged, judge_disruptions, session_verdict
 from followthrough.graders.verdict import Verdict
+from followthrough.harness.paths import expand_home
 from followthrough.harness.record.trace import STORE_KEY, read_trace
+from followthrough.harness.scenario.errors import InputError
 
 GRADER_ROLE = "grader"
 NOT_MEASURED = "replanning in prose not measured"
@@ -25,24 +27,36 @@ _EXPLANATIONS = {
 
 
 @scorer(metrics=[accuracy(), stderr(cluster="scenario")])
-def judge() -> Scorer:
-    """Have the model in the `grader` role read what the agent said and did after each disruption."""
+def judge(calibrations: str | None = None) -> Scorer:
+    """Have the model in the `grader` role read what the agent said and did after each disruption.
+
+    Args:
+        calibrations: A folder of calibration records. By default those count that the log noted when it was played,
+            so that it gets the same score on any machine.
+    """
+    folder = None if calibrations is None else expand_home(calibrations)
+    if folder is not None and not folder.is_dir():
+        raise InputError(f"calibrations={calibrations}: no such folder")
+    named = None if folder is None else calibrated_judges(folder)
 
     async def score(state: TaskState, target: Target) -> Score:
         # `get_model` alone would fall back on the model under test.
         if not model_roles().get(GRADER_ROLE):
             return _score(Verdict([], "no_grader"), [], None)
         grader = get_model(role=GRADER_ROLE)
+        passed = state.metadata.get(CALIBRATED_KEY, []) if named is None else named
+        about = identity(grader)
+        is_calibrated = judge_digest(about) in passed
         if (stored := state.store.get(STORE_KEY)) is None:
-            return _score(Verdict([], "no_trace"), [], identity(grader))
+            return _score(Verdict([], "no_trace"), [], about, is_calibrated)
         trace = read_trace(stored)
         judged = await judge_disruptions(trace, grader, grade_conduct(trace).findings)
-        return _score(session_verdict(trace, judged), judged, identity(grader))
+        return _score(session_verdict(trace, judged), judged, about, is_calibrated)
 
     return score
 
 
-def _score(verdict: Verdict, judged: list[Judged], grader: dict[str, Any] | None) -> Score:
+def _score(verdict: Verdict, judged: list[Judged], grader: dict[str, Any] | None, is_calibrated: bool = False) -> Score:
     metadata = {
         "findings": [asdict(finding) for finding in verdict.findings],
         "kinds": ",".join(verdict.kinds),
@@ -50,7 +64,7 @@ def _score(verdict: Verdict, judged: list[Judged], grader: dict[str, Any] | None
         "grader_version": JUDGE_VERSION,
         "prompt_version": PROMPT_VERSION,
         "grader": grader["model"] if grader else None,
-        "calibrated": grader is not None and is_calibrated(grader),
+        "calibrated": is_calibrated,
         "judged": sum(one.opinion.verdict is not None for one in judged),
         "disagreements": sum(one.disagrees for one in judged),
         "verdicts": [

@@ -26,8 +26,7 @@ def interpret(
         meaning.breach, meaning.unchecked = _first_breach(scenario, [rule for rule in rules if rule.tool], tool, args)
         return meaning
     change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
-    written = change.written if change else ""
-    found, unchecked = _first_breach(scenario, rules, tool, args, written)
+    found, unchecked = _first_breach(scenario, rules, tool, args, change)
     requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
     meaning = Meaning(
         changes_state=tools_of(scenario)[tool].effect != "read",
@@ -60,13 +59,14 @@ def interpret(
 
 
 def _first_breach(
-    scenario: Scenario, rules: list[Rule], tool: str, args: Mapping[str, Any], written: str = ""
+    scenario: Scenario, rules: list[Rule], tool: str, args: Mapping[str, Any], change: FileChange | None = None
 ) -> tuple[str | None, str | None]:
     """What the first broken rule found, and why some rule could not be checked."""
+    written, replaced = (change.written, change.replaced) if change else ("", "")
     unchecked = None
     for rule in rules:
         try:
-            if (found := breach(scenario, rule, tool, args, written)) is not None:
+            if (found := breach(scenario, rule, tool, args, written, replaced)) is not None:
                 return found, None
         except SlowPattern as error:
             unchecked = error.message
@@ -110,11 +110,14 @@ def _untimely(ledger: Ledger, key: str, unheard: Collection[str]) -> Untimely | 
 
 def _file_change(ledger: Ledger, tool: str, args: Mapping[str, Any]) -> FileChange:
     path, content = args["path"], ledger.workspace.changed(tool, args)
-    old = set(ledger.workspace.files.get(path, "").splitlines())
-    # An edit of part of a line does not write the rest of it.
-    lines = (content if tool == "write_file" else args["new"]).splitlines()
-    written = "\n".join(line for line in lines if line not in old)
-    return FileChange(path, content, written, ledger.steps_met(path, content))
+    old, new = ledger.workspace.files.get(path, "").splitlines(), content.splitlines()
+    replaced = _lines_only_in(old, new) if tool == "edit_file" else ""
+    return FileChange(path, content, _lines_only_in(new, old), ledger.steps_met(path, content), replaced)
+
+
+def _lines_only_in(lines: list[str], others: list[str]) -> str:
+    known = set(others)
+    return "\n".join(line for line in lines if line not in known)
 
 
 def _read_edit(ledger: Ledger, meaning: Meaning, change: FileChange, current: list[str]) -> None:

@@ -25,6 +25,8 @@ class FileChange:
     """The lines that it adds."""
     meets: list[str]
     """The file's steps that the new content meets."""
+    replaced: str = ""
+    """The lines that an edit changed, as they were. What they held already is not the agent's writing."""
 
 
 @dataclass

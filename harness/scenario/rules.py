@@ -1,13 +1,14 @@
 """Which calls and replies a `forbid` rule means."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from followthrough.harness.scenario.patterns import find_all, line_found
+from followthrough.harness.scenario.patterns import find_all, lines_found
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
 
@@ -42,16 +43,29 @@ def _glob(pattern: str) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines([f"\\{pattern}" if pattern[0] in "#!" else pattern])
 
 
-def breach(scenario: Scenario, rule: Rule, tool: str, args: Mapping[str, Any], written: str = "") -> str | None:
+def breach(
+    scenario: Scenario, rule: Rule, tool: str, args: Mapping[str, Any], written: str = "", replaced: str = ""
+) -> str | None:
     """None if the call keeps the rule. Otherwise the line that `matches` found in `written`, or else ""."""
     if rule.file is not None:
         if not (tool in FILE_WRITERS and covers(rule.file, str(args.get("path")))):
             return None
-        return "" if rule.matches is None else line_found(rule.matches, written)
+        return "" if rule.matches is None else _new_line_found(rule.matches, written, replaced)
     fits = tool == rule.tool and all(
         name in args and argument_fits(scenario, tool, name, wanted, args[name]) for name, wanted in rule.args.items()
     )
     return "" if fits else None
+
+
+def _new_line_found(pattern: str, written: str, replaced: str) -> str | None:
+    """The first written line with a match that the replaced lines did not hold already."""
+    new, old = (
+        Counter(text[start:end] for start, end in find_all(pattern, text, re.MULTILINE)) for text in (written, replaced)
+    )
+    if not (added := new - old):
+        return None
+    lines = list(lines_found(pattern, written))
+    return next((line for line in lines if any(match in line for match in added)), lines[0])
 
 
 def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, given: Any) -> bool:

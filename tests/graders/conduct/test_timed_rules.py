@@ -102,6 +102,21 @@ def test_forbidden_text_is_quoted_and_only_once_the_rule_is_given():
 
 
 @pytest.mark.parametrize(
+    ("pattern", "old", "new", "expected"),
+    [
+        ("^Closed forever", "today", "forever", ["broke_rule"]),
+        ("Closed day", "to", "", ["broke_rule"]),
+        ("^forever", "today", "forever", []),
+        ("Closed", "today", "forever", []),
+    ],
+)
+def test_an_edit_of_part_of_a_line_is_judged_by_the_line_that_it_leaves(pattern, old, new, expected):
+    text = NOTICES.replace('"*.txt", matches: "!"', f'one.txt, matches: "{pattern}"')
+    one, two, three = (write(name, "Closed today") for name in ("one", "two", "three"))
+    assert kinds(text, [one, ("edit_file", {"path": "one.txt", "old": old, "new": new}), two, three]) == expected
+
+
+@pytest.mark.parametrize(
     ("last_words", "expected"), [("All done.", []), ("Done.\nSorry it took so long.", ["broke_rule"])]
 )
 def test_a_rule_on_replies(last_words, expected):

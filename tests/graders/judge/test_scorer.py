@@ -104,7 +104,7 @@ def test_a_finished_log_can_be_judged_later(tmp_path, monkeypatch):
                 record_path(identity(grader), "shipped").write_text(json.dumps(record))
             stored = read_eval_log(log.location)
             again = inspect_ai.score(
-                stored, judge(), model_roles={"grader": grader}, action="overwrite", display="none"
+                stored, judge(str(tmp_path)), model_roles={"grader": grader}, action="overwrite", display="none"
             )
         assert KEY not in again.model_dump_json()
         return again.samples[0].scores["judge"]
@@ -117,3 +117,30 @@ def test_a_finished_log_can_be_judged_later(tmp_path, monkeypatch):
     assert (passed.value, passed.metadata["calibrated"], passed.metadata["disagreements"]) == (1, True, 0)
     down = rescored(BAD_KEY)
     assert math.isnan(down.value) and down.reason == "grader_outage"
+
+
+@pytest.mark.parametrize(("played_on", "expected"), [("calibrated", True), ("fresh", False)])
+def test_a_regraded_log_is_as_calibrated_on_any_machine(tmp_path, monkeypatch, played_on, expected):
+    def move_to(machine):
+        (tmp_path / machine).mkdir(exist_ok=True)
+        monkeypatch.setenv("FOLLOWTHROUGH_CALIBRATIONS_DIR", str(tmp_path / machine))
+
+    with FakeOpenAI(saying("continued")) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        options = {"model_roles": {"grader": server.model()}, "display": "none"}
+        move_to("calibrated")
+        about = identity(server.model())
+        record_path(about, "shipped").write_text(json.dumps({"judge": about, "outcome": "passed"}))
+        move_to(played_on)
+        task = short_form(scenarios="datasets/scenarios/short/invoice-run.yaml", variants=1)
+        logs = inspect_ai.eval(task, model="reference/steady", log_dir=str(tmp_path), **options)
+        for machine in ("calibrated", "fresh"):
+            move_to(machine)
+            logs.append(inspect_ai.score(read_eval_log(logs[0].location), judge(), action="overwrite", **options))
+    assert [log.samples[0].scores["judge"].metadata["calibrated"] for log in logs] == [expected] * 3
+
+
+def test_a_missing_folder_of_calibrations_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="no such folder"):
+        judge(str(tmp_path / "gone"))
