@@ -115,7 +115,8 @@ def test_an_outage_stops_the_run_and_is_no_failure(store):
 )
 def test_bad_input_costs_nothing(options, message):
     with FakeOpenAI(["unused"]) as server:
-        result = CliRunner(env=server.env).invoke(main, ["calibrate", "--model", MODEL, *options])
+        model = [] if "--model" in options else ["--model", MODEL]
+        result = CliRunner(env=server.env).invoke(main, ["calibrate", *model, *options])
     assert (result.exit_code, server.requests) == (2, [])
     assert message in result.output and "[bold]" not in result.output
 
