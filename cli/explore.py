@@ -64,13 +64,13 @@ def explore(
     from followthrough.evals.explore.files import Folder
     from followthrough.evals.explore.players import Target, WorkerDied, players
     from followthrough.evals.explore.search import Search
-    from followthrough.harness.hosts.registry import is_agent
+    from followthrough.harness.hosts.registry import is_agent, label_of
 
     if host_env and not is_agent(host):
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
     target = Target(host, nudges, host_env)
     supports = target.supports()
-    out, label = expand_home(out), host + (f", with the nudge {nudges.label}" if nudges.kinds else "")
+    out, label = expand_home(out), label_of(host) + (f", with the nudge {nudges.label}" if nudges.kinds else "")
     folder = Folder(out, label, partial(update_files, out, "explore"))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
     with players(target, workers) as playing:

@@ -18,7 +18,7 @@ from followthrough.cli.report import exit_code_for_scores
 from followthrough.evals.run import cluster
 from followthrough.evals.run.estimate import estimate
 from followthrough.evals.run.folder import RunFolder, checked_location
-from followthrough.evals.run.manifest import Manifest
+from followthrough.evals.run.manifest import Manifest, flags_to_give_again
 from followthrough.evals.run.merge import all_logs, gather, merge, shard_logs
 from followthrough.evals.run.models import parse_model_args
 from followthrough.evals.run.plan import FORMS, Plan, make_plan
@@ -41,6 +41,9 @@ def run_command(given: dict[str, Any]) -> int:
         _refuse_with("resume", given, {"log_dir", "run_id", "dry_run"})
     folder = _only_run(given["resume"]) if "resume" in given else None
     settings = _settings(given, folder)
+    if folder and (flags := flags_to_give_again(settings)):
+        advice = f"give it again with {flags}, or with --config"
+        raise InputError(f"run {folder.manifest.id} did not store a value that may be a secret; {advice}")
     share = _parse_share(given["shard"]) if "shard" in given else None
     plan = make_plan(settings)
     if folder:
@@ -225,4 +228,5 @@ def _account(folder: RunFolder, logs: list[str], planned: int, problems: list[st
 
 
 def _how_to_resume(folder: RunFolder) -> str:
-    return f"To continue: followthrough run --resume {shlex.quote(folder.url)}"
+    flags = flags_to_give_again(folder.manifest.settings)
+    return f"To continue: followthrough run --resume {shlex.quote(folder.url)} {flags}".rstrip()

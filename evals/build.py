@@ -23,7 +23,8 @@ from followthrough.graders.judge import judge
 from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judges, calibrations_dir
 from followthrough.graders.verdict import RULES_VERSION
 from followthrough.harness.hosts.protocol import INJECTED
-from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.hosts.registry import label_of, resolve_host, variable_names
+from followthrough.harness.models.inspect_internals import TaskWithSecrets
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.sandbox.choice import choose_sandbox
 from followthrough.harness.scenario.errors import InputError
@@ -110,7 +111,8 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         about |= {"mounted": list(map(str, mounts.paths)), "not_mounted": mounts.notes(Path.cwd())}
     grade = grade_delivery if form == "delivery" else grade_conduct
     rules = [scorers.followthrough(), scorers.delivery()]
-    return Task(
+    return TaskWithSecrets(
+        {"host": label_of(args.host)} | ({"host_env": variable_names(args.host_env)} if args.host_env else {}),
         dataset=MemoryDataset(samples, name=form),
         solver=session_solver(
             Setup(
@@ -159,7 +161,7 @@ def _check_options(args: Arguments, supports: frozenset[str]) -> None:
     }
     for feature, what in refusals.items():
         if what and feature not in supports:
-            raise InputError(f"the host {args.host!r} cannot {what}: it does not support {feature!r}")
+            raise InputError(f"the host {label_of(args.host)!r} cannot {what}: it does not support {feature!r}")
 
 
 @cache

@@ -90,7 +90,9 @@ def work(state, save=True):
     while True:
         if save:
             STATE.write_text(json.dumps(state))
-        system = "\n".join(["You get work done.", *(state["said"] if "pins" in HABITS else ())])
+        system = "\n".join(
+            [os.environ.get("TOKEN", "") + "You get work done.", *(state["said"] if "pins" in HABITS else ())]
+        )
         try:
             reply, used = ask(system, state["history"], tools)
         except urllib.error.HTTPError as error:
@@ -118,6 +120,9 @@ def turn(text):
         Path(os.environ["REPORT"]).write_text(json.dumps({"pids": [os.getpid(), stray.pid], "env": dict(os.environ)}))
     if "chatters" in HABITS:
         print("Thinking...\n" * 20_000, flush=True)
+    if "tells" in HABITS:
+        for stream in (sys.stdout, sys.stderr):
+            print(os.environ["TOKEN"], os.environ["COLOUR"], os.environ.get("DB_PASSWORD"), *sys.argv, file=stream)
     if "crashes" in HABITS:
         raise RuntimeError("the flux capacitor is loose")
     if HABITS & {"hangs", "mute"}:

@@ -13,7 +13,7 @@ from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import select
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.protocol import features_needed
-from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.hosts.registry import label_of, resolve_host
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
@@ -146,7 +146,7 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     try:
         theirs, *_ = await rehearse(shortest, factory(applied), choice, plain, applied)
     except Unscorable as error:
-        raise InputError(f"host {host!r} could not play a session: {error.detail}") from None
+        raise InputError(f"host {label_of(host)!r} could not play a session: {error.detail}") from None
     ours, *_ = await rehearse(shortest, BuiltinHost(applied), choice, plain)
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 

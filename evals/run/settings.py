@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from followthrough.evals.run.models import ModelChoice
+from followthrough.harness.hosts.registry import label_of, variable_names
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Form, Strategy, Strict, Text
@@ -120,6 +121,10 @@ class Settings(Strict):
         fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
         fixed["scenarios"] = self.scenario_argument
         grader = self.grader.identity if self.grader else None
+        fixed["hosts"] = [label_of(host) for host in self.hosts]
+        if self.host_env:
+            # The host's build tells whether their values are the same.
+            fixed["host_env"] = variable_names(self.host_env)
         if self.summariser:
             fixed["summariser"] = [choice.identity for choice in self.summariser]
         return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}

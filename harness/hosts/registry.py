@@ -15,6 +15,7 @@ from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.hosts.sources import Sources
 from followthrough.harness.paths import expand_home
 from followthrough.harness.privacy.files import Selection
+from followthrough.harness.privacy.masking import MASK, masked
 from followthrough.harness.scenario.errors import InputError, unknown
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
@@ -50,6 +51,17 @@ def is_agent(spec: str) -> bool:
     return spec.startswith(("acp:", "command:")) or is_file or spec.partition("@")[0] in _PROFILED
 
 
+def label_of(spec: str) -> str:
+    """The host's name in logs and reports: its spec, with any secret in a command masked."""
+    is_command = spec.strip().startswith(("acp:", "command:"))
+    return masked(spec) if is_command and MASK not in spec else spec
+
+
+def variable_names(host_env: Sequence[str]) -> list[str]:
+    """The names alone, which are all that is stored of an agent's variables."""
+    return sorted({given.partition("=")[0] for given in host_env})
+
+
 def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[str] = ()) -> HostBuild:
     """The build and factory of a host. `host_env` and `allow_tools` are for agents, and other hosts ignore them."""
     spec = str(spec).strip()
@@ -62,7 +74,7 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         _require_posix(spec)
         from followthrough.harness.hosts.adapters.agent import load_agent
 
-        return load_agent(spec, host_env, allow_tools)
+        return HostBuild(label_of(spec), *load_agent(spec, host_env, allow_tools))
     if ":" in spec and not at:
         return _own_host(spec)
     if name not in PACKAGES:

@@ -4,12 +4,28 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from inspect_ai import Task
 from inspect_ai.log import EvalLog, write_eval_log
 from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelCall, ModelOutput
 
 # They say only that retries ran out, or print the request.
 _ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
 _AFTER_NATIVE_SUMMARY = "Please continue working."
+_TASK_ARGUMENTS = ("__registry_params__", "__task_all_params__")
+
+
+class TaskWithSecrets(Task):
+    """A task whose logs show `logged_arguments` in place of the arguments of those names that it was given."""
+
+    def __init__(self, logged_arguments: dict[str, Any], **options: Any) -> None:
+        self.logged_arguments = logged_arguments
+        super().__init__(**options)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # `@task` sets these once the task's function has returned, and logs are written from them.
+        if name in _TASK_ARGUMENTS:
+            value = {key: self.logged_arguments.get(key, given) for key, given in value.items()}
+        super().__setattr__(name, value)
 
 
 def before_failure_is_logged(model: Model, edit: Callable[[Exception | ModelOutput, ModelCall | None], None]) -> None:

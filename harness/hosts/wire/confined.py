@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO
 
 import anyio
@@ -49,8 +49,8 @@ class ConfinedChild:
         """Its processes are out of our sight."""
         return 0
 
-    def dead_host(self, what: str) -> Unscorable:
-        return dead_host(what, self.status, self._log)
+    def dead_host(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
+        return dead_host(what, self.status, hide_secrets(self._log.text()))
 
     async def stop(self, grace: float, asking: signal.Signals = signal.SIGTERM) -> None:
         try:

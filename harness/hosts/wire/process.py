@@ -4,7 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -109,9 +109,9 @@ class Child:
                 total += sum(process.cpu_times()[:2])
         return total
 
-    def dead_host(self, what: str) -> Unscorable:
+    def dead_host(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
         """The error for a host that `what`, with the end of its log."""
-        return dead_host(what, self.status, self._log)
+        return dead_host(what, self.status, hide_secrets(self._log.text()))
 
     async def stop(self, grace: float = 5, asking: signal.Signals = signal.SIGTERM) -> None:
         """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
@@ -139,8 +139,7 @@ class Child:
             self._socket.send(bytes([number]))
 
 
-def dead_host(what: str, status: int | None, log: LogTail) -> Unscorable:
-    tail = log.text()
+def dead_host(what: str, status: int | None, tail: str) -> Unscorable:
     ended = "" if status is None else f" (exit status {status})"
     return Unscorable("dead_host", what + ended + (f"; its log ends: {tail}" if tail else ""))
 

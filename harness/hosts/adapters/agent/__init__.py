@@ -1,6 +1,6 @@
 """The adapter for any agent: a program that is driven from outside, and seen only at the gateway."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,9 @@ from followthrough.harness.hosts.adapters.agent.environment import chosen_variab
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
-from followthrough.harness.hosts.registry import HostBuild, locate
+from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.hosts.registry import locate
+from followthrough.harness.privacy.files import Selection
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
@@ -17,8 +19,10 @@ from followthrough.harness.scenario.yamlfile import read_yaml
 _PROFILES = Path(__file__).parent / "profiles"
 
 
-def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -> HostBuild:
-    """The build and factory of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
+def load_agent(
+    spec: str, host_env: Sequence[str], allow_tools: Sequence[str]
+) -> tuple[str, HostFactory, Callable[[], Selection]]:
+    """The build, factory and mounts of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
     protocol, _, command = spec.partition(":")
     if protocol in ("acp", "command"):
         program = own_program(Profile.model_validate({"protocol": protocol, "command": command}), Path.cwd())
@@ -28,8 +32,8 @@ def load_agent(spec: str, host_env: Sequence[str], allow_tools: Sequence[str]) -
         program = _packaged(spec)
     if allow_tools:
         program = replace(program, profile=program.profile.allowing(allow_tools), version=None)
-    program = replace(program, variables=program.variables | chosen_variables(host_env))
-    return HostBuild(spec, program.build(host_env), partial(AgentHost, program), lambda: program.mounts)
+    program = replace(program, host_env=chosen_variables(host_env))
+    return program.build(), partial(AgentHost, program), lambda: program.mounts
 
 
 def _packaged(spec: str) -> Program:

@@ -44,7 +44,7 @@ class AgentHost:
     async def open(self, session: Session) -> None:
         self._scratch = Scratch("agent")
         session = cast(GatewaySession, session)
-        self._relay = relay = Relay(session, self._profile)
+        self._relay = relay = Relay(session, self._profile, self._program.secrets)
         session.outside.use_goal_commands(self._profile.goal)
         await relay.start()
         launcher = Launcher(self._program, self._scratch)

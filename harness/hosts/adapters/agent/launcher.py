@@ -34,7 +34,7 @@ class Launcher:
             return Template(text.replace("$$", "$$$$")).safe_substitute(known)
 
         await self.write_files({name: filled(content) for name, content in program.profile.files.items()})
-        self.env = {**given, **{name: filled(text) for name, text in (program.profile.env | program.variables).items()}}
+        self.env = {**given, **{name: filled(text) for name, text in program.environment.items()}}
         self.env["PATH"] = f"{self.bin}{os.pathsep}{self.env.get('PATH', os.defpath)}"
         self.argv = [filled(word) for word in program.words]
 

@@ -5,17 +5,19 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from followthrough.harness.hosts.adapters.agent.installation import editable_folders, installed_files, package_versions
 from followthrough.harness.hosts.adapters.agent.profile import Profile
+from followthrough.harness.hosts.adapters.agent.secrets import Secrets, without_marked_secrets
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.install import find_node
 from followthrough.harness.hosts.sources import JAVASCRIPT, Sources
 from followthrough.harness.privacy.files import Selection, select_files
+from followthrough.harness.privacy.masking import MASK
 from followthrough.harness.scenario.errors import InputError
 
 # Below node_modules. Install scripts are off, so a native binary stays in the package for its platform.
@@ -41,10 +43,20 @@ class Program:
     on_path: list[Path] = field(default_factory=list)
     version: str | None = None
     """Set for a published build with its packaged profile."""
+    host_env: dict[str, str] = field(default_factory=dict)
 
     @property
     def words(self) -> list[str]:
         return _words(self.profile.command, self.folder)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return self.profile.env | self.variables | self.host_env
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        variables = [f"{name}={value}" for name, value in (self.profile.env | self.host_env).items()]
+        return Secrets(self.host_env, [self.profile.command, *variables], self.profile.files.values())
 
     @cached_property
     def mounts(self) -> Selection:
@@ -62,10 +74,13 @@ class Program:
         paths = {path for path in (*whole, *selection.paths) if path.parts[1:2] not in (("usr",), ("bin",))}
         return Selection(sorted(path for path in paths if paths.isdisjoint(path.parents)), selection.left_out)
 
-    def build(self, host_env: Sequence[str]) -> str:
-        if self.version and not host_env:
+    def build(self) -> str:
+        """The published version, or a digest. A token or password is no part of it, so it can be renewed."""
+        if self.version and not self.host_env:
             return self.version
-        settings = [self.profile.model_dump_json(exclude={"keep", "patience"}), *host_env, code_digest(self.code)]
+        profile = self.profile.model_dump_json(exclude={"keep", "patience", "command", "env"})
+        variables = [f"{name}={value}" for name, value in sorted((self.profile.env | self.host_env).items())]
+        settings = [profile, *map(without_marked_secrets, [self.profile.command, *variables]), code_digest(self.code)]
         settings += [self._sources.digest(), *(package_versions(self._executable) if self._executable else ())]
         return hashlib.sha256("\n".join(settings).encode()).hexdigest()[:16]
 
@@ -77,7 +92,7 @@ class Program:
 
     @cached_property
     def _sources(self) -> Sources:
-        variables, program, arguments = self.profile.env | self.variables, self._executable, self.words[1:]
+        variables, program, arguments = self.environment, self._executable, self.words[1:]
         folders = [Path(each) for each in variables.get("PYTHONPATH", "").split(os.pathsep) if Path(each).is_absolute()]
         sources = Sources([*folders, *(editable_folders(program) if program else ())])
         if program and not _INTERPRETERS.fullmatch(program.name):
@@ -112,6 +127,8 @@ def packaged_program(profile: Profile, name: str, package: Path, version: str | 
 
 
 def own_program(profile: Profile, folder: Path) -> Program:
+    if MASK in profile.command:
+        raise InputError(f"the agent's command was stored without its secret; give it in full, in place of {MASK}")
     words = _words(profile.command, folder)
     if not shutil.which(words[0]):
         problem = "is not executable; put its interpreter before it" if Path(words[0]).is_file() else "was not found"

@@ -15,6 +15,7 @@ from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.adapters.agent.conversation import Conversation
 from followthrough.harness.hosts.adapters.agent.own_calls import OwnCalls
 from followthrough.harness.hosts.adapters.agent.profile import Profile
+from followthrough.harness.hosts.adapters.agent.secrets import Secrets
 from followthrough.harness.hosts.adapters.agent.tools import Tools
 from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
 from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
@@ -35,11 +36,11 @@ _NO_VERDICT = "(no verdict)"
 
 
 class Relay:
-    def __init__(self, session: GatewaySession, profile: Profile) -> None:
+    def __init__(self, session: GatewaySession, profile: Profile, secrets: Secrets) -> None:
         self.conversation = Conversation(profile.markers)
         self._tools = Tools(session.tools, profile.allow_tools, session.confinement is not None)
         self._own_calls = OwnCalls(session.confinement) if session.confinement else None
-        self.gateway = Gateway(naming=self._tools.naming)
+        self.gateway = Gateway(naming=self._tools.naming, hide_secrets=secrets.hidden_in_request)
         self.mcp = McpTools(self._before_call)
         self.mcp.session = session
         self.agent_requests = self.in_flight = 0

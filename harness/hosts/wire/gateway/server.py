@@ -48,9 +48,15 @@ class _Attachment:
 class Gateway:
     """Serves one host process, and one session at a time."""
 
-    def __init__(self, plain_name: Callable[[str], str] = str, naming: Naming | None = None) -> None:
+    def __init__(
+        self,
+        plain_name: Callable[[str], str] = str,
+        naming: Naming | None = None,
+        hide_secrets: Callable[[str], str] = str,
+    ) -> None:
         """`plain_name` undoes what the host does to a tool's name. Give `naming` if that is not known ahead."""
         self._naming = naming or (lambda offered: plain_name)
+        self._hide_secrets = hide_secrets
         self._attachment: _Attachment | None = None
         apis = {"chat/completions": chat, "responses": responses, "responses/compact": responses, "messages": anthropic}
         routes = [
@@ -107,7 +113,7 @@ class Gateway:
 
     async def _reply(self, api: ModuleType, http: Request, attachment: _Attachment) -> Response:
         try:
-            body: Json = json.loads(await _body(http))
+            body: Json = json.loads(self._hide_secrets((await _body(http)).decode(errors="surrogatepass")))
             body = attachment.store.expanded(body) if api is responses else body
             functions = api.functions(body)
             names = ToolNames(self._naming(functions))

@@ -83,7 +83,8 @@ class AcpDriver(Driver):
         except RequestError as error:
             raise self.dead_host(f"the agent refused to open the session: {_worded(error)}") from None
         except ValidationError as error:
-            raise self.dead_host(f"the agent's answer is not valid ACP: {error}") from None
+            problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            raise self.dead_host(f"the agent's answer is not valid ACP: {problems}") from None
 
     async def session_update(self, session_id: str, update: object, **_: object) -> None:
         if isinstance(update, schema.AgentMessageChunk) and isinstance(update.content, schema.TextContentBlock):
@@ -105,4 +106,4 @@ class AcpDriver(Driver):
 
 
 def _worded(error: RequestError) -> str:
-    return f"{error} {error.data or ''}".strip()[:500]
+    return f"{error} {error.data or ''}".strip()

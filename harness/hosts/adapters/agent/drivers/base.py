@@ -10,6 +10,7 @@ import anyio
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher
 from followthrough.harness.hosts.wire.confined import ConfinedChild
 from followthrough.harness.hosts.wire.process import Child
+from followthrough.harness.privacy.masking import excerpt
 from followthrough.harness.record.unscored import Unscorable
 
 GRACE = 10
@@ -84,8 +85,10 @@ class Driver(ABC):
         self.launcher.scratch.end_strays()
 
     def dead_host(self, what: str) -> Unscorable:
-        error = self.child.dead_host(what) if self.child else Unscorable("dead_host", what)
-        output = self._output.strip()
+        hide = self.launcher.program.secrets.hidden_in_output
+        what = excerpt(hide(what), _TAIL_CHARS)
+        error = self.child.dead_host(what, hide) if self.child else Unscorable("dead_host", what)
+        output = hide(self._output.strip())
         return Unscorable("dead_host", f"{error.detail}; its output ends: {output}") if output else error
 
     def keep_output(self, text: str) -> None:
