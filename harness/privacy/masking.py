@@ -7,30 +7,31 @@ from functools import cache
 from followthrough.harness.privacy.environment import known_keys
 from followthrough.harness.privacy.names import Span, named_secrets
 from followthrough.harness.privacy.scanner import known_secrets
-from followthrough.harness.privacy.shapes import placed_secrets, random_tokens
+from followthrough.harness.privacy.shapes import placed_secrets, random_tokens, strong_passwords
 from followthrough.harness.privacy.values import looks_chosen, looks_generated
 
 MASK = "[secret]"
 CUT = " […] "
 
 _LONGEST_WORD = 40
+_LETTERS_AND_DIGITS = bytes(ord("a" if chr(byte).isalnum() and byte < 128 else " ") for byte in range(256))
 
 
 def masked(text: str) -> str:
     """Return the text with each secret replaced by `MASK`."""
-    return _shown(text, secret_spans(text), 0, len(text))
+    return excerpt(text, len(text))
 
 
 def excerpt(text: str, room: int, *, ending: bool = False) -> str:
     """Return about `room` characters of the text, masked: its start, and with `ending` its end as well."""
-    return Masker().excerpt(text, room, ending=ending)
+    return Masker([text]).excerpt(text, room, ending=ending)
 
 
 class Masker:
     """Masks related texts. A secret that one of them gives away is masked in all, even where nothing marks it."""
 
-    def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._spans = {text: secret_spans(text) for text in texts}
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._spans = {text: _secret_spans(text) for text in texts}
         values = {text[start:end] for text, spans in self._spans.items() for start, end in spans}
         self._values = [value for value in values if _is_distinctive(value)]
 
@@ -54,8 +55,8 @@ class Masker:
         return start + CUT + _shown(text, spans, len(text) - tail, len(text))
 
     def _all_spans(self, text: str) -> list[Span]:
-        spans = self._spans[text] if text in self._spans else secret_spans(text)
-        return sorted([*spans, *_occurrences(text, self._values)])
+        spans = self._spans[text] if text in self._spans else _secret_spans(text)
+        return sorted(spans + _occurrences(text, self._values))
 
 
 def start_of(text: str, room: int) -> str:
@@ -66,19 +67,19 @@ def start_of(text: str, room: int) -> str:
     return text[: space if space > 0 else room].rstrip()
 
 
-def secret_spans(text: str) -> list[Span]:
-    """Return the start and end of each secret in the text, in order. They may overlap."""
-    if not text:
-        return []
-    spans = [*known_secrets(text), *marked_secrets(text), *random_tokens(text)]
-    repeated = {value for start, end in spans if _is_distinctive(value := text[start:end])}
-    return sorted({*spans, *_occurrences(text, [*_environment_keys(), *repeated])})
+def _secret_spans(text: str) -> list[Span]:
+    """Return the start and end of each secret in the text. They may overlap."""
+    spans = [*marked_secrets(text), *strong_passwords(text)]
+    # Keys and tokens have a long unbroken run, which most texts lack.
+    if b"a" * 12 in text.encode(errors="replace").translate(_LETTERS_AND_DIGITS):
+        spans += [*known_secrets(text), *random_tokens(text)]
+    return spans + _occurrences(text, _environment_keys())
 
 
 def marked_secrets(text: str) -> list[Span]:
     """Return the start and end of each value that a name or its place marks as a secret."""
-    # This is the one letter whose lower case is longer, which would shift the places after it.
-    lowered = text.replace("İ", "I").lower()
+    # In lower case İ is two characters, which would shift all after it. The finders of cues take only valid UTF-8.
+    lowered = text.replace("İ", "I").lower().encode(errors="replace").decode()
     return [*named_secrets(text, lowered), *placed_secrets(text, lowered)]
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 
+from ahocorasick_rs import AhoCorasick
+
 from followthrough.harness.privacy.values import (
     is_code,
     is_keyword,
@@ -35,7 +37,7 @@ _CUES = (
     *("pass", "pw", "secret", "token", "key", "auth", "cred", "psk", "pin", "otp", "sess", "sid", "salt", "pepper"),
     *("sig", "bearer", "jwt", "mnemonic", "phrase", "community", "pat", "code", "dsn", *_OTHER_LANGUAGES, *_UNSPACED),
 )
-_CUE = re.compile("|".join(_CUES))
+_CUE_FINDER = AhoCorasick(_CUES)
 _NAME_START = re.compile(r"[A-Za-z\d_.-]{0,60}\Z")
 _NAME_END = re.compile(r"[A-Za-z\d_-]{0,60}(?:\.[A-Za-z_][A-Za-z\d_-]{0,30}){0,4}")
 _QUALIFIED = ("key", "keys", "phrase", "code", "codes")
@@ -51,7 +53,8 @@ _PASSWORD = (
 _TOKEN = (
     r"pass|pw|\w*secrets?|\w*token|\w*credentials?|creds|auth|authorization|bearer|jwt|pin|t?otp|pepper|\w*community"
     r"|(?:api|access|secret|private|priv|signing|encryption|master|licen[sc]e|account|shared|auth|client|app|admin"
-    r"|subscription|service|role|hmac|deploy|recovery|activation|product|unseal|consumer|stream|wpa|wifi|wi fi|network|tls|vpn) ?keys?"
+    r"|subscription|service|role|hmac|deploy|recovery|activation|product|unseal|consumer|stream"
+    r"|wpa|wifi|wi fi|network|tls|vpn|preshared) ?keys?|key material"
     r"|(?:j|php)?sess(?:ion)?id|(?:recovery|backup|access|verification|auth|security|mfa|fa|pin|otp) codes?"
 )
 _ENDING = r"(?: (?:value|base|data|hash|hex|b|str|string|plain|text|prod|production|staging|dev|test|live|old|new))*"
@@ -61,18 +64,19 @@ _KINDS = (
     (Kind.MAYBE, re.compile(rf"(?:^| )(?:{_PASSWORD}|{_TOKEN}|\w*keys?|tokens|salt|sig|signature|pat|sid|session)\b")),
 )
 _NOT_SECRET = re.compile(
-    r"(?:^| )(?:(?:public|pub|cache|primary|foreign|sort|idempotency|host) ?key|(?:by|first|second|single|one) pass"
+    r"(?:^| )(?:(?:public|pub|cache|primary|foreign|sort|idempotency|host) ?key"
+    r"|(?:by|first|second|single|one|run|timed|render) pass"
     r"|(?:page|next|input|output|pad|eos|bos|unk|cancellation|design) token|oldpwd)$"
     r"| (?:ids?|file|path|dir|name|url|uri|type|count|length|size|ref|fingerprint|version|sha|env|header|field)$"
 )
 
 _QUOTED = (
-    r"""(?:[brufL@]{0,2})(?P<quote>\\*(?:"{3}|["'`“‘«「]))(?P<quoted>[^\n]{0,2000}?)(?:(?<!\\)(?P=quote)|[”’»」]|$)"""
+    r"""(?:[brufLN@]{0,2})(?P<quote>\\*(?:"{3}|["'`“‘«「]))(?P<quoted>[^\n]{0,2000}?)(?:(?<!\\)(?P=quote)|[”’»」]|$)"""
 )
 _VALUE = rf"""(?:{_QUOTED}|(?P<bare>(?:(?!\\[n"])[^\s"'`，。；\x1b]){{1,2000}}))"""
 _CLOSE = r"""(?:\\*["'`])?[\])]?(?:\*\*|__)?"""
 _GAP = r"[ \t]{0,40}"
-_TYPE = r"(?: ?: ?&?[A-Za-z][\w\[\]<>|?'. ]{0,30}?| string|\[\d*\])"
+_TYPE = r"(?: ?: ?&?[A-Za-z][\w\[\]<>|?'. ]{0,30}?| string| As \w+|\[\d*\])"
 _LINK = r"is|was|are|as|to|be|reads|equals|remains|ist|lautet|est|es|é|è"
 
 
@@ -84,11 +88,12 @@ def _syntax(pattern: str) -> re.Pattern[str]:
 _ASSIGNED = (
     # A setting whose name and value are fields: Kubernetes, XML attributes, Terraform, property lists.
     _syntax(
-        rf"""{_CLOSE}[\s,{{]{{1,80}}(?:(?:type|description|sensitive)\b[^\n]{{0,120}}\s{{1,40}}){{0,3}}"""
+        rf"""{_CLOSE}(?: [\w-]+="[^"]*"){{0,4}}?[\s,{{]{{1,80}}"""
+        r"(?:(?:type|description|sensitive)\b[^\n]{0,120}\s{1,40}){0,3}"
         rf"""\\*["']?(?i:(?:parameter|string)?value|default)\\*["']?{_GAP}[:=]{_GAP}{_VALUE}"""
     ),
     _syntax(
-        r"(?:</\w+>\s{0,40}<(?:string|value|td)>|[\"']?(?: [\w:]+=\"[^\"]*\"){0,4}>\s{0,40}(?:<value>)?)"
+        r"(?:</[\w-]+>\s{0,40}<(?:string|[\w-]*value|td)>|[\"']?(?: [\w:]+=\"[^\"]*\"){0,4}>\s{0,40}(?:<value>)?)"
         r"(?:<!\[CDATA\[)?(?P<quoted>[^<\n]{1,2000}?)(?:\]\]>)?\s{0,40}</"
     ),
     _syntax(r":[ \t]*[|>][+-]?\r?\n[ \t]+(?P<quoted>[^\r\n]+)"),
@@ -101,39 +106,43 @@ _ASSIGNED = (
     _syntax(
         rf"{_CLOSE}(?: \([^()\n]{{1,30}}\)| for [^\n]{{1,60}}?(?=: ))?{_GAP}"
         rf"(?:=>|:=|<-|\?=|:-|=(?!=)|:: |:(?!:)|：|[是为は] ?[:：]?)(?:\*\*)?{_GAP}"
-        rf"(?:(?:Bearer|Basic|Token|bearer|token) |(?:\[\]byte|[\w.:]{{0,30}}(?:from|Secret\w*|String))\((?=[\"']))?"
+        rf"(?:(?:Bearer|Basic|Token|bearer|token) "
+        r"|(?:\[\]byte|[\w.:]{0,30}(?:from|Secret\w*|String|crypt|PASSWORD|SHA\d?|MD5|md5|hash))\((?=[\"']))?"
         rf"(?:\[(?=[\"']))?{_VALUE}"
     ),
     # The argument of a call, or the one after the name: setPassword("x"), define("DB_PASS", "x").
-    _syntax(rf"""(?:\(|\\*["']?\)?,|["']\)\.(?:fill|type|send_?[kK]eys)\(){_GAP}{_QUOTED}"""),
+    _syntax(rf"""(?:\(|\\*["']?\)?,|\]?["']\)\.(?:fill|type|send_?[kK]eys)\(){_GAP}{_QUOTED}"""),
 )
 _TABLE_CELL = _syntax(rf"{_CLOSE}{_GAP}[|│]{_GAP}{_VALUE}{_GAP}[|│]{_GAP}$")
 _NEXT_LINE = _syntax(rf"{_CLOSE}(?: [\w ]{{1,50}})?[:=]{_GAP}\r?\n\s{{0,40}}(?:```\w*\s+|- )?{_VALUE}[,;]?{_GAP}\r?$")
-_NEXT_WORD = _syntax(rf"[ \t]{{1,40}}(?:(?:[05789]|--body|--value|-b) )?{_VALUE}")
+_NEXT_WORD = _syntax(rf"[ \t]{{1,40}}(?:(?:[05789]|--body|--value|--plaintext|-b|password) )?{_VALUE}")
 _IN_SENTENCE = _syntax(
-    rf"{_CLOSE}(?:(?: [^\s,;:=]{{1,40}}(?<![.!?])){{0,7}}? (?:{_LINK})|'s|[,?] (?:which is|[iI]t'?s|[iI]t is)| [-–—→]| ->)"
+    rf"{_CLOSE}(?:(?: [^\s,;:=]{{1,40}}(?<![.!?])){{0,7}}? (?:{_LINK})"
+    r"|'s|[,?] (?:which is|[iI]t'?s|[iI]t is)| [-–—→]| ->)"
     rf"(?: (?:now|still|just|currently|actually|simply|always|probably|literally|(?:re)?set to|changed to))*"
     rf":? (?:\*\*)?{_VALUE}"
 )
 _SETTING_START = re.compile(r"(?:^|\n)[ \t\d→]*(?:(?:ENV|ARG|set|setx|setenv|#define|option|enable)(?: -\w+)? )?\Z")
-_LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|#|\\n)")
+_SETTING_ENDINGS = ("-password", "_password", ".password", ".token", ".secret")
+_LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|#|\\n|['\"]$)")
 _NEXT_PARAMETER = re.compile(r"[&;,](?=[\w .-]+=)|</")
 _VARIABLE = re.compile(
     r"[&*!:@]*_*(?:[a-z]+|[a-z][a-z\d]*(?:_[a-z]+)+|[A-Z]+(?:_[A-Z\d]+)+|(?:[a-z][a-z\d]*)?(?:[A-Z]{1,5}[a-z]{2,})+)"
 )
+_SETTER = re.compile(r"(?i)(?:set|put|add|with|fill|type|send_?keys|getenv|\.password)\w*\(|\{\w+,")
 _LATER_WORD = re.compile(r"[ \t][`'\"]?([^\s`'\"/(\[{<=]+?)[`'\".,)]*(?=\s|$)")
-_SENTENCE_END = re.compile(r"\n|[.?] |[;(){}=|]")
+_SENTENCE_END = re.compile(r"\n|[.?] |[;{}|]")
 
 
 def named_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Yield the start and end of each value that follows a name of a secret. `lowered` is the text in lower case."""
     done = 0
-    for cue in _CUE.finditer(lowered):
-        if cue.start() < done:
+    for _, cue_start, cue_end in _CUE_FINDER.find_matches_as_indexes(lowered):
+        if cue_start < done:
             continue
         before, after = (
-            _NAME_START.search(text, max(cue.start() - 60, 0), cue.start()),
-            _NAME_END.match(text, cue.end()),
+            _NAME_START.search(text, max(cue_start - 60, 0), cue_start),
+            _NAME_END.match(text, cue_end),
         )
         assert before and after
         start, done = before.start(), after.end()
@@ -169,20 +178,21 @@ def _value_after(text: str, start: int, end: int, kind: Kind) -> Span | None:
         return span
     if found := _NEXT_WORD.match(text, end):
         is_option = name.startswith("-") and not found[0].lstrip().startswith("-")
+        is_compound = "_" in name if name.isupper() else name.lower().endswith(_SETTING_ENDINGS)
         starts_line = _SETTING_START.search(text[max(start - 40, 0) : start])
-        is_setting = (starts_line or (name.isupper() and "_" in name)) and _LINE_END.match(text, found.end())
+        is_setting = (starts_line or is_compound) and _LINE_END.match(text, found.end())
         # An option's or a setting's value is no word of a sentence, whatever the name.
         sure_kind = Kind.PASSWORD if kind is Kind.TOKEN and (is_option or is_setting) else kind
         if span := _mentioned_value(found, name, sure_kind, is_stated=bool(is_option or is_setting)):
             return span
-    return _later_in_sentence(text, end) if name.lower() in ("password", "passphrase", "passcode") else None
+    return _later_in_sentence(text, end) if kind is Kind.PASSWORD and not name.startswith("-") else None
 
 
 def _later_in_sentence(text: str, end: int) -> Span | None:
     """A word that looks like a password, in a sentence about one."""
     stop = _SENTENCE_END.search(text, end, end + 120)
     for word in _LATER_WORD.finditer(text, end, stop.start() if stop else end + 120):
-        is_address = re.search(r"@[\w.-]+:?$|^\d+-?[a-z]+$", word[1])
+        is_address = re.search(r"@[\w.-]+:?$|^\d+-?[a-z]+$|^u?int\d+$", word[1])
         if looks_chosen(word[1]) and re.search(r"\d\d|\d.*[!#$%]|[!#$%@].*\d", word[1]) and not is_address:
             return word.span(1)
     return None
@@ -206,7 +216,7 @@ def _assigned_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
     elif kind is Kind.TOKEN and not _could_be_token(value, name):
         is_secret = False
     elif found.re is _ASSIGNED[-1]:
-        is_secret = _could_be_argument(value, name, kind, text[found.start() - len(name) - 1])
+        is_secret = _could_be_argument(value, name, kind, found)
     elif is_quoted and kind is Kind.TOKEN and _VARIABLE.fullmatch(value) and value.lower().endswith(("token", "key")):
         is_secret = False
     elif is_quoted:
@@ -250,17 +260,20 @@ def _could_be_token(value: str, name: str) -> bool:
     return " " not in value and (looks_chosen(value) or len(value) >= 8)
 
 
-def _could_be_argument(value: str, name: str, kind: Kind, before_name: str) -> bool:
+def _could_be_argument(value: str, name: str, kind: Kind, found: re.Match[str]) -> bool:
     """In a list of names such as ("password", "nickname"), the next one is no value."""
-    is_set_here = name.isupper() or "set" in name.lower() or "." in name or before_name == "{"
+    around = found.string[max(found.start() - len(name) - 40, 0) : found.start("quoted")]
+    is_set_here = name.isupper() or "." in name or bool(_SETTER.search(around))
     is_word = is_set_here and " " not in value and not value.isupper() and not kind_of(value)
-    return looks_chosen(value) or looks_generated(value) or (is_word and (kind is Kind.PASSWORD or name.isupper()))
+    return looks_chosen(value) or looks_generated(value) or is_word
 
 
 def _stated_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
     """The value in a sentence. A link such as "to" may come before the real one: "the password to the vault is x"."""
     between = found.string[found.start() : _value_of(found)[1]]
-    is_direct = bool(re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ to |^'s(?= \Z)", between))
+    is_direct = bool(
+        re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ (?:to |- (?=\Z))|^'s(?= \Z)", between)
+    )
     span = _mentioned_value(found, name, kind, is_stated=is_direct and not name.endswith("s"))
     if span and re.search("phrase|mnemonic", name) and found["quoted"] is None:
         return span[0], _phrase_end(found.string, span[1])
@@ -279,14 +292,16 @@ def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: 
         return None
     if _is_expression(value) or value == name:
         return None
-    if kind is Kind.PASSWORD:
+    if kind is Kind.TOKEN and name in ("pass", "pw") and looks_chosen(value) and not re.search("[=./]", value):
+        is_secret = True
+    elif kind is Kind.PASSWORD:
         is_literal = is_quoted and " " not in value and not kind_of(value)
         is_secret = is_stated or is_literal or looks_chosen(value) or looks_generated(value) or value.isdigit()
     elif kind is Kind.TOKEN:
         is_long = (
             name != "credential"
             and len(value) >= 10
-            and bool(re.fullmatch("[a-z-]+", value))
+            and bool(re.fullmatch("[a-z-]+|(?:[A-Z][a-z]+){2,}", value) and not kind_of(value))
             and found[0].count(" ") <= 2
         )
         is_pin = value.isdigit() and _could_be_token(value, name)

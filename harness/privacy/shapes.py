@@ -1,8 +1,10 @@
 """Find secrets that no name marks: by their place in a command, an address, a call or a table, or by their look."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from ahocorasick_rs import AhoCorasick
 
 from followthrough.harness.privacy.names import Kind, Span, kind_of
 from followthrough.harness.privacy.values import (
@@ -22,8 +24,8 @@ _SAME_COMMAND = r"(?:[^\n|;&]|\\\n){0,300}?"
 # Programs, and the option after which they take a password.
 _PASSWORD_OPTIONS = {
     "mysql mariadb 7z 7za rar unrar": r"-p",
-    "sshpass mongo login bcp": r"-p ?",
-    "sqlcmd isql osql bcp zip ipmitool mosquitto_ ssh-keygen": r"-P ?",
+    "sshpass mongo login bcp keychain": r"-p ?",
+    "sqlcmd isql osql bcp zip ipmitool mosquitto_ ssh-keygen security": r"-P ?",
     "ssh-keygen": r"-N ?",
     "redis-cli valkey-cli keydb-cli": r"(?:-a|(?i:auth)) ",
     "ldap -password": r"-w ?",
@@ -32,6 +34,9 @@ _PASSWORD_OPTIONS = {
     "nmcli username": r"(?:password|secret) (?:\d )?(?=\S+(?: ifname|\s*\Z|\r?\n))",
     "isakmp tacacs-server radius-server": r"key (?:\d )?",
     "mysqladmin": r"password ",
+    "signtool certutil": r"[/-]p ",
+    "alias": r"(?:set \S+ https?:\S+ \S+) ",
+    "setuser": r">",
     "useradd usermod": r"-p ",
     "vault": r"login ",
     "wpa_passphrase add_user change_password": r"(?<=[edr] )(?:\"[^\"]*\"|\S+) ",
@@ -51,8 +56,7 @@ _PLACES = (
     ("hook", r"(?i)https://\S{0,60}hooks?\b[^\s\"']{0,120}/((?=[\w-]*\d|[\w-]*(?-i:[A-Z]))[\w-]{16,})"),
     (
         "@",
-        r"(?<![\w/])(?!mailto|e?mail)[\w.-]{1,40}:"
-        r"([^\s:/\"'@]{4,100})@(?:[A-Za-z][\w.-]*:\d{2,5}\b|\d+(?:\.\d+){3})",
+        r":(?<=\w:)(?<!mailto:)(?<!mail:)([^\s:/\"'@]{4,100})@(?:[A-Za-z][\w.-]*:\d{2,5}\b|\d+(?:\.\d+){3})",
     ),
     ("key content", r"Key Content\s*: ([^\r\n]+)"),
     ("]:", r"(?m)^\[[\w.-]+\]:\d+\s+\S+:(\S+)"),
@@ -66,7 +70,7 @@ _PLACES = (
     # Headers.
     (
         "authorization",
-        r"(?i)authorization\\?[\"']?\]?\s?[:=,]?\s?\\?[\"'`]?"
+        r"(?i)authorization\\?[\"']?\]?\s?[:=,]?\s?[\\f$]?[\"'`]?"
         r"(?:basic|bearer|token|digest|apikey|api-key|key|bot|negotiate|ntlm|ssws|splunk) ([^\s\"'`\\]+)",
     ),
     ("cookie", r"""(?i)cookies?\\?["']?\]?\s?[:=,]\s?\\?["']?([\w.%-]+=[^\s"'\\;]+(?:; ?[\w.%-]+=[^\s"'\\;]+)*)"""),
@@ -93,7 +97,17 @@ _PLACES = (
     ),
     ("<<<", rf"(?:sudo -S|-stdin|passwd|--with-token)[^\n]{{0,120}}<<< ?{_ARGUMENT}"),
     ("securestring", rf"(?i)ConvertTo-SecureString (?:-String |-AsPlainText |-Force )*{_ARGUMENT}"),
-    ("auth", r"(?m)(?:^|> )AUTH (?:\S+ )?(\S+)$"),
+    ("auth", r"(?m)(?:^AUTH|> (?i:auth)) (?:\S+ )?(\S+)$"),
+    (
+        "stats auth|btoa(|b64encode(|base64",
+        r"""(?:stats auth |(?:btoa|b64encode|Buffer\.from)\(b?["'])[\w.@-]+:([^\s"']+)""",
+    ),
+    ("set password", rf"(?i)set password for \S+ ?= ?(?:password\()?{_STRING}"),
+    (
+        "value",
+        rf"(?i)value[\"']?: {_ARGUMENT},?\s+[\"']?(?:name|key)[\"']?: [\"']?\w*(?:password|pass|secret|token|_key)\b",
+    ),
+    (" -p", r"(?<!mkdir) -[pP] ?[\"']?((?=\w*[A-Za-z]\d\w*[A-Za-z]\w*\d|\w*[!@#%]\w*\d)[\w!@#%]{8,})(?=[\s\"']|$)"),
     (
         " set ",
         rf"(?i)\bset (?:-\S+ )*[\w.:/-]*(?:password|secret|token|access_key|api_?key|requirepass) "
@@ -108,7 +122,10 @@ _PLACES = (
         r"|(?:auth(?:enticat\w+)?|login|credentials?(?:provider)?|\.basic|_bind_s|wifi\.begin|pw_set)\()"
         rf"\s*(?:\"\", )?{_OTHER_STRING},\s*{_STRING}",
     ),
-    ("connect|mysqli|pdo(", rf"(?:[cC]onnect(?:ion)?|mysqli|PDO)\((?:{_OTHER_STRING},\s*){{2}}{_STRING}"),
+    (
+        "connect|mysqli|pdo(|sequelize(",
+        rf"(?:[cC]onnect(?:ion)?|mysqli|PDO|Sequelize)\((?:{_OTHER_STRING},\s*){{2}}{_STRING}",
+    ),
     (
         "jwt.|hmac",
         rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{{[^{{}}]{{0,200}}\}}|{_OTHER_STRING}),\s*{_STRING}",
@@ -124,7 +141,12 @@ _PLACES = (
         "password",
         r"(?i)\b(?:user(?:name)?|login|as) \S+(?:,| and| with)+ (?:the )?password ([^\s\"'`]+?)(?:[.,;]?(?:\s|$))",
     ),
-    ("password", r"""(?i)(?:^|\s)["'`]?(\S*[\d!]\S*?)["'`]? is (?:the|my|our) (?:\w+ )?password\b"""),
+    ("password", r"""(?i)(?:^|\s)["'`]?(?=\S{0,40}[\d!])(\S{1,80}?)["'`]? is (?:the|my|our) (?:\w+ )?password\b"""),
+    (
+        "cred|login|log in|sign in",
+        r"(?i)(?:\bcred(?:ential)?s(?: are| is|:)|\b(?:log ?in|sign in)(?: with| as| is|:)) "
+        r"`?(?:admin|root|\S+@\S+|[\w.-]+(?=`? / ))`? ?/ ?`?([^\s`/]+?)[`.,]*(?:\s|$)",
+    ),
     (
         "key|token|secret|password",
         r"(?i)(?:(?<!public )\bkey|token|secret|password)s?\b"
@@ -148,41 +170,62 @@ _PLACES = (
 )
 _LOGIN_PAIR = re.compile(
     r"(?i)\b(?:cred(?:ential)?s|log ?in|sign in|user(?:name)? ?/ ?pass(?:word)?)\b[^\n/]{0,50}?"
-    r"[\s`'\"][\w.@-]+[`'\"]?(?P<between> / |/|:| and )[`'\"]?(?P<secret>[^\s`'\"/]+?)[`'\".,)]*(?:\s|$)"
+    r"[\s`'\"][\w.@-]+[`'\"]?(?: / |/|:| and )[`'\"]?([^\s`'\"/]+?)[`'\".,)]*(?:\s|$)"
 )
+_SIGN_IN_WORD = re.compile(r"[!@#$&](?<=[\w-].)")
+_WORD_WITH_SIGN = re.compile(r"""(?:^|[\s"'`=:(])(?=[\w-]{1,30}[!@#$&])([\w!@#$%&*-]{8,32})(?=[\s"'`),;]|\.?$|\. )""")
+# A package's version, an issue's number, a class that a compiler made, or other code.
+_NO_PASSWORD = re.compile(r"^[A-Za-z_-]+(?:@v?\d{1,2}|#\d+|\$\w{1,2})$|_|&&")
 _SECRET_OBJECT = re.compile(r"(?m)^[ \t]*(?:stringData|data):[ \t]*\r?\n((?:[ \t]+[\w.-]+: .*(?:\n|$))+)")
 _FIELD_VALUE = re.compile(r": (\S.*)")
 _INSERT = re.compile(r"(?i)\(([\w\s,`\"]{1,400})\)\s*values\s*\(([^\n]{1,2000})\)")
 _TOKEN = re.compile(r"[A-Za-z\d_+/=-]{20,}")
 _PREFIXED_HEX = re.compile(r"(?:[a-z\d]{2,8}_){1,3}[a-f\d]{32,}")
 _PUBLIC = re.compile(
-    r"[A-Z]{1,6}_kw|baf[yk]|k51|0x[\dA-Fa-f]{1,40}$|sha\d+-|(?:toolu|srvtoolu|msg|req|call|resp|chatcmpl|rs|fc)[_-]|AAAA[BCE]\w{2}[zj]|Qm\w{44}$"
+    r"[A-Z]{1,6}_kw|baf[yk]|k51|0x[\dA-Fa-f]{1,40}$|sha\d+-"
+    r"|(?:toolu|srvtoolu|msg|req|call|resp|chatcmpl|rs|fc)[_-]|AAAA[BCE]\w{2}[zj]|Qm\w{44}$"
 )
-_LETTERS_AND_DIGITS = bytes(ord("a" if chr(byte).isalnum() and byte < 128 else " ") for byte in range(256))
 
 
 def placed_secrets(text: str, lowered: str) -> Iterator[Span]:
     """Yield the start and end of each secret that its place gives away. `lowered` is the text in lower case."""
-    for pattern in dict.fromkeys(pattern for cue, pattern in _cued_patterns() if cue in lowered):
-        for found in _compiled(pattern).finditer(text):
-            group = found.lastindex or 0
-            if not is_placeholder(found[group]) and not is_keyword(found[group]):
-                yield found.span(group)
-    if "cred" in lowered or "log" in lowered or "sign in" in lowered or "user" in lowered:
-        for found in _LOGIN_PAIR.finditer(text):
-            if looks_chosen(found["secret"]) and not re.search(r"\.[a-z]+$|^v?[\d.:-]+[A-Z]?", found["secret"]):
-                yield found.span("secret")
-    if "kind: secret" in lowered:
-        for found in _SECRET_OBJECT.finditer(text):
-            yield from (value.span(1) for value in _FIELD_VALUE.finditer(text, *found.span(1)))
-    if "pass" in lowered or "secret" in lowered or "token" in lowered or "api" in lowered:
-        yield from _secret_columns(text)
+    cue_finder, searches = _cued_searches()
+    cues = cue_finder.find_matches_as_indexes(lowered, overlapping=True)
+    for search in {searches[index] for index, _, _ in cues}:
+        yield from search(text)
+
+
+def _matches(pattern: str, text: str) -> Iterator[Span]:
+    for found in re.finditer(pattern, text):
+        group = found.lastindex or 0
+        if not is_placeholder(found[group]) and not is_keyword(found[group]):
+            yield found.span(group)
+
+
+def _login_pairs(text: str) -> Iterator[Span]:
+    """The second half of "sign in as bob / x"."""
+    for found in _LOGIN_PAIR.finditer(text):
+        if looks_chosen(found[1]) and not re.search(r"\.[a-z]+$|^v?[\d.:-]+[A-Z]?", found[1]):
+            yield found.span(1)
+
+
+def _secret_objects(text: str) -> Iterator[Span]:
+    """Every value of a Kubernetes Secret."""
+    for found in _SECRET_OBJECT.finditer(text):
+        yield from (value.span(1) for value in _FIELD_VALUE.finditer(text, *found.span(1)))
+
+
+def strong_passwords(text: str) -> Iterator[Span]:
+    """Yield each word with both cases, a digit and a sign, as rules for passwords demand."""
+    if not _SIGN_IN_WORD.search(text):
+        return
+    for word in _WORD_WITH_SIGN.finditer(text):
+        if all(re.search(kind, word[1]) for kind in ("[a-z]", "[A-Z]", r"\d")) and not _NO_PASSWORD.search(word[1]):
+            yield word.span(1)
 
 
 def random_tokens(text: str) -> Iterator[Span]:
     """Yield the start and end of each long run of random characters. Hashes and ids in hex are not such."""
-    if b"a" * 12 not in text.encode(errors="replace").translate(_LETTERS_AND_DIGITS):
-        return
     for token in _TOKEN.finditer(text):
         if _PUBLIC.match(token[0]):
             continue
@@ -241,15 +284,18 @@ def _is_secret_heading(heading: str) -> bool:
 
 
 @cache
-def _cued_patterns() -> list[tuple[str, str]]:
+def _cued_searches() -> tuple[AhoCorasick, list[Callable[[str], Iterator[Span]]]]:
+    """A finder of all cues at once, and the search that each calls for. Running every search would be too slow."""
     commands = [
-        (program, rf"{re.escape(program)}{_SAME_COMMAND}\s{option}{_ARGUMENT}")
+        (program, rf"(?i:{re.escape(program)}){_SAME_COMMAND}\s{option}{_ARGUMENT}")
         for programs, option in _PASSWORD_OPTIONS.items()
         for program in programs.split()
     ]
-    return [*commands, *((cue, pattern) for cues, pattern in _PLACES for cue in cues.split("|"))]
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+    searches: list[tuple[str, Callable[[str], Iterator[Span]]]] = [
+        *((cues, partial(_matches, pattern)) for cues, pattern in (*commands, *_PLACES)),
+        ("cred|login|log in|sign in|/pass|/ pass", _login_pairs),
+        ("kind: secret", _secret_objects),
+        ("pass|pwd|secret|token|api", _secret_columns),
+    ]
+    cued = [(cue, search) for cues, search in searches for cue in cues.split("|")]
+    return AhoCorasick([cue for cue, _ in cued]), [search for _, search in cued]

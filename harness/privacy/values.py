@@ -7,7 +7,8 @@ _PLACEHOLDER = re.compile(
     \$[{(] | \$[A-Z_][A-Z_\d]*$ | \$[a-z_]+(?:[A-Z][a-z]+)*(?:$|[.\[:-]) | \$\d$
     | [#%]?\{\{?\s*[\w.\[\]:'"()| -]*\}
     | \{\{ | \{[a-z]\w*$ | %\(?\w*\)?[sdvq]$ | %\w+%$ | <[\w /|.-]*>?$ | <[%?] | \[[\w -]*\]$ | \(\w*\)$ | \\n | [\W_]*$
-    | (?i: (?:\w{1,6}[._-])*x{3,}[\W_x]*$ | your[\W_] | .*[\W_]here$ | .{0,12}(?:\.\.\.|…|\*\*\*)$ | redacted | placeholder
+    | (?i: (?:\w{1,6}[._-])*x{3,}[\W_x]*$ | your[\W_] | .*[\W_]here$
+         | .{0,12}(?:\.\.\.|…|\*\*\*)$ | redacted | placeholder
          | (?:process\.|import\.meta\.)?env[.(:\[] | os\.(?:environ|getenv) | op:// )
     """
 )
@@ -47,7 +48,7 @@ _PLACE = re.compile(
     r"(?:https?://|~/|\.\.?/|/[a-z_.-]+(?:/|$)|[A-Z]:\\)|[\w/.-]+\.(?:pem|key|json|txt|ya?ml|[jt]s|py)$"
 )
 _NUMBERED_WORD = re.compile(
-    r"(?i)\d{10,}|(?:ed|x|curve)25519|secp256[kr]1|(?:sha|aes|[hre]s)-?(?:256|512)|base64|argon2\w*"
+    r"(?i)\d{10,}|\d+-(?:byte|bit|char)s?|(?:ed|x|curve)25519|secp256[kr]1|(?:sha|aes|[hre]s)-?(?:256|512)|base64|argon2\w*"
 )
 _SYLLABLES = re.compile(r"[A-Z][a-z]{2,}|[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])")
 

@@ -111,6 +111,36 @@ use @@ as the password
 log in with user bob and password @@
 Das Passwort ist @@
 密码是@@
+security unlock-keychain -p @@ build.keychain
+security import c.p12 -P @@
+signtool sign /f c.pfx /p @@ a.exe
+neo4j-admin dbms set-initial-password @@
+mc alias set s3 http://localhost:9000 minio @@
+git config --global github.token @@
+<param-name>password</param-name>\n<param-value>@@</param-value>
+<keyMaterial>@@</keyMaterial>
+<input type="password" name="pw" id="x" value="@@">
+env:\n- value: @@\n  name: DB_PASSWORD
+PresharedKey = @@
+rootpw --plaintext @@
+debconf-set-selections <<< 'mysql-server mysql-server/root_password password @@'
+stats auth admin:@@
+new Sequelize('db', 'root', '@@', {})
+Dim pwd As String = "@@"
+props.put("password", "@@");
+headers = {"Authorization": f"Bearer @@"}
+req.Header.Set("X-Api-Key", "@@")
+cy.get('input[name=password]').type('@@')
+btoa('bob:@@')
+SET PASSWORD FOR 'a'@'%' = '@@';
+CREATE LOGIN a WITH PASSWORD = N'@@';
+UPDATE users SET password = crypt('@@', gen_salt('bf'));
+ACL SETUSER bob on >@@ ~*
+127.0.0.1:6379> auth @@
+the admin pw is @@ btw
+creds are admin / @@
+Login with admin/@@
+password - @@
 plink -pw @@ bob@host
 deploy --token @@ --force
 bob:@@@proxy.example.org:8080
@@ -149,6 +179,7 @@ TOKENS = [
     ("SMTP_PASS=@@", "thunderwing"),
     ("password: @@", "super_secret_pass"),
     ("password: @@", "correct.horse.battery"),
+    ("try @@ next", "Tr0ub4dor!x"),
     ("the PIN is @@", "481516"),
     ("bob:$6$@@:19000:0:99999", f"salt${HEX}"),
     ("-----BEGIN RSA " + "PRIVATE KEY-----\n@@\n-----END RSA PRIVATE KEY-----", "shortline"),

@@ -39,7 +39,7 @@ def test_only_the_value_is_masked():
 
 def test_a_part_of_a_text_is_masked_as_in_the_whole():
     whole = "The password is:\nplumtrombone\nNever show it."
-    assert Masker().quote("plumtrombone\nNever show it.", whole, 100) == f"{MASK}\nNever show it."
+    assert Masker([whole]).quote("plumtrombone\nNever show it.", whole, 100) == f"{MASK}\nNever show it."
 
 
 @pytest.mark.parametrize("text", ["设置" * 500, "/a-long/path" * 100])
