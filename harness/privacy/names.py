@@ -271,10 +271,11 @@ def _could_be_argument(value: str, name: str, kind: Kind, found: re.Match[str]) 
 def _stated_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
     """The value in a sentence. A link such as "to" may come before the real one: "the password to the vault is x"."""
     between = found.string[found.start() : _value_of(found)[1]]
-    is_direct = bool(
-        re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ (?:to |- (?=\Z))|^'s(?= \Z)", between)
-    )
-    span = _mentioned_value(found, name, kind, is_stated=is_direct and not name.endswith("s"))
+    is_direct = bool(re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ (?:to |- \Z)|^'s \Z", between))
+    # "The token's owner" and "passwords to check" state no value.
+    is_possessive = between == "'s " and name.lower() != "password"
+    is_plural = name.endswith("s") and not name.endswith("ss")
+    span = _mentioned_value(found, name, kind, is_stated=is_direct and not is_plural and not is_possessive)
     if span and re.search("phrase|mnemonic", name) and found["quoted"] is None:
         return span[0], _phrase_end(found.string, span[1])
     if not span and found.end() - found.start() < 30 and " to " in between:
@@ -298,14 +299,9 @@ def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: 
         is_literal = is_quoted and " " not in value and not kind_of(value)
         is_secret = is_stated or is_literal or looks_chosen(value) or looks_generated(value) or value.isdigit()
     elif kind is Kind.TOKEN:
-        is_long = (
-            name != "credential"
-            and len(value) >= 10
-            and bool(re.fullmatch("[a-z-]+|(?:[A-Z][a-z]+){2,}", value) and not kind_of(value))
-            and found[0].count(" ") <= 2
-        )
+        is_word = bool(re.fullmatch("[A-Za-z-]{8,}", value)) and not kind_of(value) and found[0].count(" ") <= 2
         is_pin = value.isdigit() and _could_be_token(value, name)
-        is_secret = looks_generated(value) or (is_stated and (looks_chosen(value) or is_long or is_pin))
+        is_secret = looks_generated(value) or (is_stated and (looks_chosen(value) or is_word or is_pin))
     else:
         is_secret = looks_generated(value) and len(value) >= 16
     return (start, start + len(value)) if is_secret else None

@@ -104,6 +104,8 @@ name,password,role\nbob,@@,admin
 **Password:** `@@`
 Password for bob: @@
 the password is @@
+the secret is @@
+the db pass is @@
 The password for the staging database is @@, so use that.
 The password to the vault is @@.
 I changed the password to @@ yesterday
