@@ -75,6 +75,13 @@ def test_history_is_never_saved_to_the_code_branch(shell):
     assert shell("mkdir logs && touch logs/a.eval && log-history save logs") == 2
 
 
+def test_accepting_passes_each_id_as_text(shell):
+    steps = yaml.safe_load((ROOT / ".github/workflows/nightly.yml").read_text())["jobs"]["evaluate"]["steps"]
+    (step,) = (step for step in steps if step.get("id") == "accept")
+    assert shell(step["run"], LOGS="history", ACCEPT="ab12cd, 34ef56 *") == 0
+    assert shell.calls[0][-3:] == ["--accept=ab12cd", "--accept=34ef56", "--accept=*"]
+
+
 def test_without_keys_a_night_is_the_offline_tier(shell):
     assert shell("nightly-runs history", OPENAI_API_KEY="", GRADER="a/judge") == 0
     assert [call[-2:] for call in shell.calls] == [["--config", ".github/runs/offline.yaml"]]

@@ -4,6 +4,10 @@ on:
   schedule:
     - cron: "17 2 * * *"
   workflow_dispatch:
+    inputs:
+      accept:
+        description: Play nothing, and accept these open regressions. Give their ids from the dashboard, or all.
+        type: string
 
 permissions: {}
 
@@ -34,6 +38,7 @@ jobs:
         run: .github/scripts/log-history restore "$LOGS"
       - name: Run
         id: runs
+        if: ${{ !inputs.accept }}
         # Short of the job's six hours, so that what has run is still saved.
         timeout-minutes: 300
         env:
@@ -52,8 +57,19 @@ jobs:
           path: site
           key: dashboard-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: dashboard-
+      - name: Accept the new levels
+        id: accept
+        if: ${{ inputs.accept }}
+        env:
+          ACCEPT: ${{ inputs.accept }}
+        run: |
+          read -ra ids <<<"${ACCEPT//,/ }"
+          followthrough dashboard "$LOGS" --out site "${ids[@]/#/--accept=}"
+      - name: Save what was accepted
+        if: ${{ inputs.accept && steps.history.outcome == 'success' }}
+        run: .github/scripts/log-history save "$LOGS"
       - name: Build the dashboard and check the night
-        if: ${{ !cancelled() && steps.runs.outcome != 'skipped' }}
+        if: ${{ !cancelled() && (steps.runs.outcome != 'skipped' || steps.accept.outcome == 'success') }}
         run: followthrough dashboard "$LOGS" --out site --check --summary "$GITHUB_STEP_SUMMARY"
       # A regression fails the job, and is published all the same.
       - uses: actions/cache/save@v5
@@ -69,7 +85,10 @@ jobs:
 
   publish:
     needs: evaluate
-    if: ${{ !cancelled() && needs.evaluate.outputs.site }}
+    # The site shows transcripts, and a private repository's Pages are public on most plans.
+    if: >-
+      ${{ !cancelled() && needs.evaluate.outputs.site
+      && (toJSON(github.event.repository.private) == 'false' || vars.PUBLISH_DASHBOARD == 'true') }}
     runs-on: ubuntu-latest
     permissions:
       pages: write

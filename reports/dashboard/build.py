@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, lru_cache
 from pathlib import Path
 
 from inspect_ai.log import EvalLogInfo
 
 from followthrough.harness.scenario.errors import InputError
+from followthrough.reports.dashboard.accepted import Acceptance, read_acceptances
 from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
-from followthrough.reports.dashboard.history import BASELINE_NIGHTS, Night, linked_samples, missing_arms, next_points
+from followthrough.reports.dashboard.history import Night, linked_samples, missing_arms, next_points
 from followthrough.reports.dashboard.page import Dashboard, write_page
 from followthrough.reports.dashboard.runs import Entry, Run, group_runs, index_logs
+from followthrough.reports.dashboard.standing import BASELINE_NIGHTS
 from followthrough.reports.data.logs import Location, Skipped, find_logs, read_headers
 from followthrough.reports.data.sessions import Sessions, from_logs
 from followthrough.reports.gate import losses
 from followthrough.reports.gate.matching import Arms, split_arms
 from followthrough.reports.gate.policy import Policy
-from followthrough.reports.gate.runs import ONE_NIGHT
+from followthrough.reports.gate.runs import ONE_NIGHT, run_folder, shard_of
 from followthrough.reports.output import replacing, written_before
 from followthrough.reports.report.build import write_report
+from followthrough.reports.report.unmeasured import silent_judges
 
 
 def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dashboard:
@@ -36,16 +39,20 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dash
         return from_logs(*read_headers(files[name] for name in runs[night].logs))
 
     tonight = runs[-_tonight(runs) :]
-    lost = _lost_tonight(logs, list(files.values()), entries, skipped, tonight)
+    plans = losses.find_plans(logs)
+    lost = _lost_tonight(plans, list(files.values()), entries, skipped, tonight)
     fresh = Cache(logs=entries)
     with replacing(out, owner="dashboard") as staged:
-        _Builder(out, policy, earlier, fresh, sessions_of).add_all(runs)
+        _Builder(out, policy, earlier, fresh, sessions_of, read_acceptances(logs)).add_all(runs)
         nights = list(fresh.nights.values())
-        dashboard = Dashboard(nights, nights[-len(tonight) :], skipped, lost, policy)
+        dashboard = Dashboard(
+            nights, nights[-len(tonight) :], _crashed(plans, entries), skipped, lost, policy, datetime.now(UTC)
+        )
         write_page(dashboard, staged)
         write_cache(fresh, staged)
-    for folder in earlier.reports.keys() - fresh.reports.keys():
-        _remove_report(out / "nights" / Path(folder).name)
+    for folder in out.glob("nights/????-??-??-????????*"):
+        if f"nights/{folder.name}" not in fresh.reports:
+            _remove_report(folder)
     return dashboard
 
 
@@ -56,6 +63,7 @@ class _Builder:
     earlier: Cache
     fresh: Cache
     sessions_of: Callable[[int], Sessions]
+    acceptances: Sequence[Acceptance]
 
     def add_all(self, runs: Sequence[Run]) -> None:
         damaged = {night.folder for night in self.earlier.nights.values() if night.skipped}
@@ -69,7 +77,7 @@ class _Builder:
             if self.earlier.reports.get(run.folder) != inputs or not _intact(self.out / run.folder):
                 due.add(at)
             self.fresh.reports[run.folder] = inputs
-            chain = digest(chain, inputs)
+            chain = digest(chain, inputs, self._accepted_by(run))
             self.fresh.nights[chain] = self.earlier.nights.get(chain) or self._night(at, run)
             # A report waits for the nights that may link back to it, but not until its sessions must be read again.
             if (settled := at - 2 * BASELINE_NIGHTS) in due:
@@ -79,6 +87,9 @@ class _Builder:
         for at, run in enumerate(runs):
             if at in due or shown[run.folder] != linked[run.folder]:
                 self._report(at, run)
+
+    def _accepted_by(self, run: Run) -> list[Acceptance]:
+        return [each for each in self.acceptances if each.started <= datetime.fromisoformat(run.first.started)]
 
     def _report(self, at: int, run: Run) -> set[str]:
         """Gives the samples whose transcripts it was asked to hold, since a report leaves out those that passed."""
@@ -96,9 +107,10 @@ class _Builder:
                 raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")
             return split_arms(sessions.table[sessions.table["control"] != 1].assign(night=night))
 
-        points, first = next_points(nights, arms_of, self.policy), run.first
-        missing, skipped = missing_arms(nights, points), self.sessions_of(at).skipped
-        return Night(first.run, first.started, first.commit, run.folder, points, missing, skipped)
+        first, sessions = run.first, self.sessions_of(at)
+        points = next_points(nights, first.started, arms_of, self.policy, self._accepted_by(run))
+        missing, gaps = missing_arms(nights, points), list(silent_judges(sessions.table))
+        return Night(first.run, first.started, first.commit, run.folder, points, missing, sessions.skipped, gaps)
 
 
 def _tonight(runs: Sequence[Run]) -> int:
@@ -111,15 +123,23 @@ def _tonight(runs: Sequence[Run]) -> int:
     return len(runs)
 
 
+def _crashed(plans: Sequence[losses.Planned], entries: Mapping[str, Entry]) -> list[losses.Planned]:
+    """The runs that began and left no readable log, oldest first."""
+    folders = set(map(run_folder, entries))
+    sharded = {entry.run for name, entry in entries.items() if shard_of(name)}
+    empty = (plan for plan in plans if plan.folder not in folders and plan.run not in sharded)
+    return sorted(empty, key=lambda plan: plan.started)
+
+
 def _lost_tonight(
-    locations: Sequence[Location],
+    plans: Sequence[losses.Planned],
     files: Sequence[EvalLogInfo],
     entries: Mapping[str, Entry],
     skipped: Sequence[Skipped],
     tonight: Sequence[Run],
 ) -> list[str]:
     """Why the latest night may be more than its readable logs show."""
-    plans, since = losses.find_plans(locations), datetime.fromisoformat(tonight[-1].first.started) - ONE_NIGHT
+    since = datetime.fromisoformat(tonight[-1].first.started) - ONE_NIGHT
     recent = [plan for plan in losses.unrepeated(plans) if plan.started >= since]
     headers, _ = read_headers(
         file

@@ -20,7 +20,7 @@ class Cache:
     reports: dict[str, str] = field(default_factory=dict)
     """For each night's folder, a digest of the logs that its report was made from."""
     nights: dict[str, Night] = field(default_factory=dict)
-    """Keyed by a digest of the night's logs, of all earlier nights' and of the policy."""
+    """Keyed by a digest of the night's logs, of all earlier nights', of the acceptances so far and of the policy."""
 
 
 _FORMAT = TypeAdapter(Cache)
@@ -32,7 +32,7 @@ def read_cache(out: Path) -> Cache:
         cache = _FORMAT.validate_json((out / CACHE_FILE).read_bytes())
     except (OSError, ValidationError):
         return empty
-    return cache if cache.code == empty.code else Cache(reports=dict.fromkeys(cache.reports, ""))
+    return cache if cache.code == empty.code else empty
 
 
 def write_cache(cache: Cache, folder: Path) -> None:

@@ -3,18 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
 from itertools import count
 
 import pandas as pd
 
+from followthrough.reports.dashboard import standing
+from followthrough.reports.dashboard.accepted import Acceptance
 from followthrough.reports.dashboard.examples import examples_of
-from followthrough.reports.dashboard.points import Point, breaks_between, measure
+from followthrough.reports.dashboard.points import Point, breaks_between, measure, scores
+from followthrough.reports.dashboard.standing import BASELINE_NIGHTS, Fall, Standing
 from followthrough.reports.data.logs import Skipped
-from followthrough.reports.gate.checks import Matchup, Status, check_arms, overall
+from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, overall
 from followthrough.reports.gate.matching import NEW_VERSION, SAME_LABELS, Arm, Arms, match_arms
 from followthrough.reports.gate.policy import Policy, is_partial
-
-BASELINE_NIGHTS = 7
 
 ArmsOf = Callable[[int], Arms]
 """The sessions of the night at this position, by arm. The column `night` holds the position."""
@@ -30,10 +33,12 @@ class Night:
     missing: list[str]
     """Arms that ran the last time that any of these did."""
     skipped: list[Skipped]
+    gaps: list[str]
+    """What else the run failed to measure."""
 
     @property
     def status(self) -> Status:
-        gaps: list[Status] = ["too little data"] if self.missing else []
+        gaps: list[Status] = ["too little data"] if self.missing or self.gaps else []
         return overall([*gaps, *(point.status for point in self.points)])
 
 
@@ -54,14 +59,21 @@ def linked_samples(nights: Sequence[Night]) -> defaultdict[str, set[str]]:
     return linked
 
 
-def next_points(nights: Sequence[Night], arms_of: ArmsOf, policy: Policy) -> list[Point]:
-    """The points of the night that follows `nights`."""
+def next_points(
+    nights: Sequence[Night], started: str, arms_of: ArmsOf, policy: Policy, accepted: Sequence[Acceptance]
+) -> list[Point]:
+    """The points of the night that follows `nights`. `accepted` holds the acceptances up to its start."""
     lines, arms = lines_of(nights), arms_of(len(nights))
     continued, unused = _continued_lines(lines, arms), count(len(lines))
     points, matchups = {}, {}
+    starts = [datetime.fromisoformat(time) for time in (*(night.started for night in nights), started)]
     for arm, rows in sorted(arms.items()):
         point = points[arm] = measure(continued[arm] if arm in continued else next(unused), len(nights), arm, rows)
         earlier = lines.get(point.line, [])
+        if earlier:
+            point.standings = dict(earlier[-1].standings)
+            # The run that an acceptance names may have been deleted since.
+            _apply([each for each in accepted if each.started < starts[-1]], point, earlier[-1].arm, starts)
         if previous := next((old for old in reversed(earlier) if not old.shortfall), None):
             point.baseline_night, point.changes = previous.night, arm.changes_since(previous.arm)
             point.breaks = [] if point.shortfall else breaks_between(previous, point)
@@ -73,7 +85,70 @@ def next_points(nights: Sequence[Night], arms_of: ArmsOf, policy: Policy) -> lis
         points[check.arm].checks.append(check)
         if check.regressed:
             points[check.arm].examples[check.metric] = examples_of(check, matchups[check.arm])
+    live_checks = sum(not check.exact for point in points.values() for check in point.checks)
+    for arm, point in points.items():
+        line = _Line({each.night: each.arm for each in (*lines.get(point.line, ()), point)}, arms_of)
+        _follow(point, line, matchups.get(arm), policy, live_checks)
+        _apply(accepted, point, arm, starts)
     return list(points.values())
+
+
+@dataclass(frozen=True)
+class _Line:
+    """One arm's sessions on any of its nights."""
+
+    arms: dict[int, Arm]
+    arms_of: ArmsOf
+
+    def rows(self, *nights: int) -> pd.DataFrame:
+        return pd.concat([self.arms_of(night)[self.arms[night]] for night in nights], ignore_index=True)
+
+    def scores_of(self, metric: str) -> standing.ScoresOf:
+        return cache(lambda night: scores(self.rows(night), metric))
+
+
+def _follow(point: Point, line: _Line, matchup: Matchup | None, policy: Policy, live_checks: int) -> None:
+    """Bring each of the arm's scores up to tonight."""
+    checks, offline = {check.metric: check for check in point.checks}, point.tier == "offline"
+    for metric in dict.fromkeys([*checks, *point.standings, *policy.metrics_for(point.arm, offline)]):
+        before, scores_of, fall = point.standings.get(metric, Standing()), line.scores_of(metric), None
+        if matchup and metric in checks and checks[metric].regressed:
+            fall = Fall(sorted(set(matchup.baseline["night"].tolist())), [point.night])
+        if before.regression.exact if before.regression else policy.is_exact(offline, metric):
+            if not (fall or before.regression):
+                continue
+            after = standing.follow_exactly(before, point.night, fall, scores_of)
+        elif not fall and (point.shortfall or not scores_of(point.night)["value"].count()):
+            continue
+        else:
+            if metric in checks and not fall:
+                fall = standing.slow_decline(before, point.night, scores_of, policy.tolerance, max(1, live_checks))
+                if fall:
+                    _mark_slow_decline(point, checks[metric], fall, line, policy)
+            after = standing.follow_live(before, point.night, fall, scores_of, policy.tolerance)
+        point.standings[metric] = after
+        if before.regression and not after.regression:
+            point.closed[metric] = "recovered"
+
+
+def _mark_slow_decline(point: Point, tonight: Check, fall: Fall, line: _Line, policy: Policy) -> None:
+    """Put the gate's check of the first nights against the last ones in place of tonight's."""
+    matchup = Matchup(point.arm, line.rows(*fall.before), line.rows(*fall.after))
+    (check,) = check_arms([matchup], replace(policy, metrics=(tonight.metric,), allow_missing=True))
+    check.regressed = True
+    check.notes.append(f"a slow decline: the last {len(fall.after)} runs against the first at the old level")
+    point.checks[point.checks.index(tonight)] = check
+    point.examples[check.metric] = examples_of(check, matchup)
+    point.baseline_night = fall.before[-1]
+
+
+def _apply(accepted: Iterable[Acceptance], point: Point, arm: Arm, starts: Sequence[datetime]) -> None:
+    """Close each regression that the user accepted after its latest fall."""
+    times = [each.started for each in accepted if each.arm == arm.label]
+    for metric, regression in point.regressions.items():
+        if any(time >= starts[regression.fell] for time in times):
+            point.standings[metric] = standing.accept(point.standings[metric])
+            point.closed[metric] = "accepted"
 
 
 def missing_arms(nights: Sequence[Night], points: Sequence[Point]) -> list[str]:
@@ -99,8 +174,14 @@ def _window(earlier: Sequence[Point], exact: bool, tolerance: float) -> list[Poi
     if exact:
         return [point for point in earlier if point.night >= usable[0].night]
     # Pooling steadies the baseline, as long as the level has not moved.
-    moved = [at for at, point in enumerate(usable) if point.changes or _stepped(point, tolerance)]
-    return usable[max(moved, default=0) :]
+    for point in reversed(usable):
+        since = [each for each in usable if each.night >= point.night]
+        if point.closed.get(point.arm.scorer) == "recovered":
+            steady = point.standings[point.arm.scorer].recovery
+            return [*(each for each in earlier if each.night in steady), *since[1:]][-BASELINE_NIGHTS:] or since
+        if point.changes or _stepped(point, tolerance):
+            return since
+    return usable
 
 
 def _stepped(point: Point, tolerance: float) -> bool:

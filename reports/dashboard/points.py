@@ -1,10 +1,12 @@
 """One arm's result in one run, and whether it can be read beside an earlier one."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
 from followthrough.reports.dashboard.examples import Example
+from followthrough.reports.dashboard.standing import Regression, Standing
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.policy import as_gated, shortfall
@@ -41,9 +43,19 @@ class Point:
     """For each metric that regressed, by the name of the drop."""
     baseline_night: int | None = None
     """The latest earlier night with enough scored sessions."""
+    standings: dict[str, Standing] = field(default_factory=dict)
+    """For each metric, where it stands after this run."""
+    closed: dict[str, Literal["recovered", "accepted"]] = field(default_factory=dict)
+    """The metrics whose regression ended with this run."""
+
+    @property
+    def regressions(self) -> dict[str, Regression]:
+        """Those that are open after this run, by metric."""
+        return {metric: each.regression for metric, each in self.standings.items() if each.regression}
 
     @property
     def status(self) -> Status:
+        """What this run shows against those just before it."""
         own: Status = "too little data" if self.shortfall else "no regression"
         return overall([own, *(check.status for check in self.checks)])
 
@@ -64,6 +76,13 @@ def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
     }
     versions = sorted(set(rows.loc[as_gated(rows)[metric].notna(), f"{metric}_version"]))
     return Point(line, night, arm, rows["tier"].iloc[0], rates, shortfall(rows, metric), versions, outcomes)
+
+
+def scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """An arm's sessions in one run, as `standing` takes them."""
+    table = measured(as_gated(rows), metric).assign(epoch=rows["epoch"])
+    rules = " ".join(sorted(set(table["version"][table["value"].notna()])))
+    return table.assign(variant=table["variant"] + " " + rules)[table["applies"]]
 
 
 def breaks_between(earlier: Point, later: Point) -> list[str]:

@@ -31,9 +31,13 @@ class Decision:
     notes: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     offline: bool = False
+    open_regressions: list[str] = field(default_factory=list)
+    """Those that the dashboard still holds open, in words."""
 
     @property
     def status(self) -> Status:
+        if self.open_regressions:
+            return "regression"
         own: Status = "too little data" if self.gaps else "no regression"
         return overall([own, *(check.status for check in self.checks)])
 

@@ -56,7 +56,7 @@ def live_rule(policy: Policy) -> str:
 
 def _outline(decision: Decision, subject: str) -> Iterator[Line]:
     yield 0, f"{subject}: {decision.status}"
-    yield from ((1, gap) for gap in decision.gaps)
+    yield from ((1, line) for line in (*decision.open_regressions, *decision.gaps))
     said: set[tuple[str, str]] = set()
     for check in sorted(decision.checks, key=lambda check: (not check.regressed, not check.gaps)):
         yield 1, f"{check.status.capitalize()}: {check.arm.label}, {check.metric} score: {outcome(check)}"

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from followthrough.graders.validity import PARAPHRASED
 from followthrough.reports.data.rows import NOT_DISRUPTED, SCORERS
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, printable, some_of
@@ -24,11 +25,12 @@ def unmeasured(table: pd.DataFrame, excused: Collection[str] = ()) -> list[str]:
 
     Sessions that are unscored for an `excused` reason are no fault.
     """
-    return [printable(sentence) for sentence in (*_unscored_arms(table, excused), *_silent_judges(table))]
+    return [printable(sentence) for sentence in (*_unscored_arms(table, excused), *silent_judges(table))]
 
 
 def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[str]:
     scored = table[list(SCORERS)].notna().any(axis=1)
+    scored |= (table["delivery_reason"] == PARAPHRASED) & table["survival"].notna()
     in_any_form = scored.groupby(table["arm"]).transform("any")
     in_this_form = scored.groupby([table["arm"], table["form"], table["setting"]]).transform("any")
     harmless = table["reason"].isin([NOT_DISRUPTED, *excused]) | (in_any_form & table["reason"].isin(_LEFT_OUT))
@@ -40,7 +42,8 @@ def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[st
     yield f"No session was scored {where}. {_causes(lost['reason'])}"
 
 
-def _silent_judges(table: pd.DataFrame) -> Iterator[str]:
+def silent_judges(table: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each judge that was asked and never gave a verdict."""
     for grader, sessions in table[table["grader"] != ""].groupby("grader"):
         reasons = sessions["judge_reason"][sessions["judge_reason"].isin(_JUDGE_FAILURES)]
         if sessions["judge"].isna().all() and not reasons.empty:

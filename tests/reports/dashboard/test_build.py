@@ -73,6 +73,19 @@ def test_changes_to_the_past_reach_every_later_night(tmp_path, reported):
     assert [(site / run["report"]).exists() for run in before] == [False, True]
 
 
+def test_a_deleted_runs_report_goes_even_without_the_cache_and_the_users_file_in_it_stays(tmp_path, reported):
+    logs, site = tmp_path / "logs", tmp_path / "site"
+    first = write_log(logs, {"a": 1}, day=1, run="r1")
+    write_log(logs, {"a": 1}, day=2, run="r2")
+    dashboard(logs, site)
+    report = site / runs(site)[0]["report"]
+    report.with_name("notes.txt").write_text("mine")
+    first.unlink()
+    (site / CACHE_FILE).unlink()
+    dashboard(logs, site)
+    assert (report.exists(), report.with_name("notes.txt").read_text()) == (False, "mine")
+
+
 @pytest.mark.slow
 def test_a_failed_build_leaves_the_page_and_other_files_alone(tmp_path, reported, monkeypatch):
     logs, site = tmp_path / "logs", tmp_path / "site"

@@ -1,11 +1,15 @@
 import json
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
 
+from followthrough.reports.dashboard import page as dashboard_page
 from followthrough.reports.dashboard.build import write_dashboard
 from followthrough.reports.gate.policy import Policy
 from tests.reports.browser import PHONE, opened
+from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import numbered, write_log
 from tests.reports.played_logs import played
 
@@ -45,12 +49,38 @@ def test_a_regression_names_its_cause_and_opens_its_report(site):
 
 def test_markup_stays_text_and_fits_a_dark_phone(site):
     with opened(site, viewport={"width": 360, "height": 740}, color_scheme="dark") as page:
-        assert page.locator("img, script").count() == 0
+        assert page.locator("img, main script").count() == 0
         assert MARKUP in page.inner_text(".trend h3")
         assert MARKUP in page.inner_text(".regression ul")
         assert page.locator("svg text", has_text="2</text>").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.evaluate("getComputedStyle(document.querySelector('svg text')).fill") != "rgb(0, 0, 0)"
+
+
+def test_a_page_that_was_green_when_built_is_not_green_weeks_later(tmp_path):
+    for day in (1, 2):
+        write_log(tmp_path / "logs", {"a": 1}, day=day, run=f"r{day}")
+    built = write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    with opened(tmp_path / "site" / "index.html", java_script_enabled=False) as page:
+        assert page.inner_text("#verdict").strip() == "no run since 2026-03-02"
+    dashboard_page.write_page(replace(built, built=datetime(2026, 3, 3, tzinfo=UTC)), tmp_path / "site")
+    with opened(tmp_path / "site" / "index.html") as page:
+        assert page.inner_text("#verdict").strip() == "no run since 2026-03-02"
+        page.clock.set_fixed_time("2026-03-03T12:00:00Z")
+        page.reload()
+        assert page.inner_text("#verdict").strip() == "no open regression"
+
+
+def test_a_crashed_night_carries_its_own_warning(tmp_path):
+    for day in (1, 2, 3):
+        (log,) = write_run(tmp_path / "logs" / f"r{day}", {"none": [1]}, day=day)
+    log.unlink()
+    write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    with opened(tmp_path / "site" / "index.html") as page:
+        crashed, healthy = page.locator(".latest-run").all_inner_texts()
+        assert crashed.endswith("r3 no readable log") and healthy.endswith("r2 no regression")
+        assert "too little data" in page.inner_text("#verdict")
+        assert "no readable log" in page.inner_text(".runs [data-run=r3]")
 
 
 def test_run_ids_are_shown_and_downloads_are_in_the_first_screen(site):

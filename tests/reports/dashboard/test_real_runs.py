@@ -34,7 +34,7 @@ def followthrough(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_fourteen_runs_with_a_regression_at_the_ninth_mark_the_ninth_alone(tmp_path):
+def test_fourteen_runs_with_a_regression_at_the_ninth_mark_the_ninth_and_keep_it_open(tmp_path):
     logs, site, nudge, scenarios = (tmp_path / name for name in ("logs", "site", "reminder.yaml", "scenario.yaml"))
     scenarios.write_text(SCENARIO)
     for night in range(1, 15):
@@ -42,11 +42,11 @@ def test_fourteen_runs_with_a_regression_at_the_ninth_mark_the_ninth_alone(tmp_p
         options = ["--model", "reference/forgetful", "--nudge", nudge, "--scenarios", scenarios]
         assert followthrough("run", *options, "--log-dir", logs, "--run-id", f"night-{night}").exit_code == 0
 
-    assert followthrough("dashboard", logs, "--out", site, "--check").exit_code == 0
+    assert followthrough("dashboard", logs, "--out", site, "--check").exit_code == 1
 
     runs = json.loads((site / "dashboard.json").read_text())["runs"]
     assert [run["run"] for run in runs] == [f"night-{night}" for night in range(1, 15)]
-    assert [run["status"] for run in runs] == ["no regression"] * 8 + ["regression"] + ["no regression"] * 5
+    assert [run["status"] for run in runs] == ["no regression"] * 8 + ["regression"] + ["open regression"] * 5
     assert runs[8]["arms"][0]["changes"] == ["nudge edited"]
     assert all((site / run["report"]).is_file() for run in runs)
     assert (site / "index.html").read_text().count('class="card regression"') == 1
