@@ -38,7 +38,7 @@ class OpenRegression:
         regression = self.regression
         worse = f" Still worse: {names(regression.worse)}." if regression.worse else ""
         return (
-            f"{self.point.arm.label}, {self.metric} score: fell from {percent(regression.old_level)} in run "
+            f"{self.point.arm.label}, {self.metric} score: was {percent(regression.old_level)}, fell in run "
             f"{self.opened.run} ({self.opened.started[:10]}), and is now {percent(regression.latest_level)}.{worse}"
         )
 

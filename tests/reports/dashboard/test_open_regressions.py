@@ -50,7 +50,7 @@ def history(tmp_path, monkeypatch):
 @BOTH_TIERS
 def test_a_partial_recovery_stays_open_and_a_whole_one_closes_it(history, tier):
     assert history.add(passing(12), passing(2), passing(5), **tier).check() == 1
-    assert "fell from 100% in run r2 (2026-03-02), and is now 42%" in history.result.output
+    assert "was 100%, fell in run r2 (2026-03-02), and is now 42%" in history.result.output
     assert "No regression" not in history.result.output
     assert "and is now 42%" in (history.site / "index.html").read_text()
     assert [run["status"] for run in history.figures["runs"]] == ["no regression", "regression", "open regression"]

@@ -62,10 +62,10 @@ def test_a_page_that_was_green_when_built_is_not_green_weeks_later(tmp_path):
         write_log(tmp_path / "logs", {"a": 1}, day=day, run=f"r{day}")
     built = write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
     with opened(tmp_path / "site" / "index.html", java_script_enabled=False) as page:
-        assert page.inner_text("#verdict").strip() == "no run since 2026-03-02"
+        assert page.inner_text("#verdict").strip() == "no results since 2026-03-02"
     dashboard_page.write_page(replace(built, built=datetime(2026, 3, 3, tzinfo=UTC)), tmp_path / "site")
     with opened(tmp_path / "site" / "index.html") as page:
-        assert page.inner_text("#verdict").strip() == "no run since 2026-03-02"
+        assert page.inner_text("#verdict").strip() == "no results since 2026-03-02"
         page.clock.set_fixed_time("2026-03-03T12:00:00Z")
         page.reload()
         assert page.inner_text("#verdict").strip() == "no open regression"
