@@ -59,7 +59,7 @@ class Request:
 
 def _as_chat(items):
     messages = []
-    for item in items:
+    for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
         if item.get("type") == "function_call":
             if not messages or messages[-1]["role"] != "assistant":
                 messages.append({"role": "assistant"})

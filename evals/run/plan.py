@@ -17,6 +17,7 @@ from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings, flag_of
 from followthrough.evals.selection import on_offer, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.graders.validity import measures_conduct
 from followthrough.harness.hosts.registry import is_agent
 from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.scenario.errors import InputError, unknown
@@ -213,14 +214,21 @@ def with_epochs(task: Task, epochs: int) -> Task:
 
 
 def tags_of(settings: Settings, form: Form) -> list[str]:
+    """The tags that select a form's scenarios: the user's, or else those that suit the run."""
     if settings.scenarios or settings.tags or settings.forms:
         return settings.tags
-    if settings.builtin_only:
-        return ["quick"]
+    summarisers = [choice.model for choice in settings.summariser]
+    has_conduct = any(
+        measures_conduct(choice.model, [name]) for choice in settings.models for name in summarisers or [choice.model]
+    )
     if form != "delivery":
-        return ["hosts"]
+        # Where conduct is no figure, its scenarios would only cost summaries.
+        return ["facts"] if not has_conduct else ["quick"] if settings.builtin_only else ["hosts"]
+    if settings.builtin_only:
+        # Few quick scenarios give a rule after the first message, which is what a poor summary drops.
+        return ["facts"] if summarisers or settings.summary_prompt else ["quick"]
     # The other delivery scenarios test features of a goal command.
-    return ["goal-shown", "wording"] if all(map(is_agent, settings.hosts)) else []
+    return ["goal-shown", "wording", "facts"] if all(map(is_agent, settings.hosts)) else []
 
 
 def digest_of(value: Any) -> str:

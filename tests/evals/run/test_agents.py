@@ -23,3 +23,20 @@ def test_the_default_selection_has_only_scenarios_that_any_agent_supports():
 def test_variables_for_no_agent_are_refused():
     with pytest.raises(InputError, match="no --host is one"):
         make_plan(combine({}, {"host_env": ["MODE=quiet"]}))
+
+
+@pytest.mark.parametrize(
+    ("given", "forms"),
+    [
+        ({"hosts": ["command:cat"]}, ["short", "delivery"]),
+        ({"hosts": ["command:cat"], "summariser": ["openai/small"]}, ["delivery"]),
+        ({"summariser": ["openai/small"]}, ["delivery"]),
+        ({"models": ["openai/large"], "summariser": ["openai/small"]}, ["short", "delivery"]),
+    ],
+)
+def test_a_default_selection_has_enough_later_rules_and_amendments_to_test_a_summary(given, forms):
+    plan = make_plan(combine({}, given))
+    assert list(plan.forms) == forms
+    chosen = [shipped(sample.metadata["scenario"]) for sample in plan.forms["delivery"].dataset]
+    for kind in ("rule", "amendment"):
+        assert sum(any(fact.kind == kind and fact.from_ for fact in one.facts.values()) for one in chosen) >= 12
