@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from followthrough.harness.record.effects import Effects
+from followthrough.harness.record.recap import PARTIAL_RECORD, WHOLE_RECORD
 from followthrough.harness.record.unscored import UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
@@ -217,4 +218,17 @@ def read_trace(stored: Mapping[str, Any]) -> Trace:
     if stored["format"] < 3:
         # These formats left out a pace of 1, which was the default in every form.
         data["scenario"] = {"pace": 1} | data["scenario"]
-    return Trace.model_validate(data | {"format": FORMAT})
+    trace = Trace.model_validate(data | {"format": FORMAT})
+    if stored["format"] < 3:
+        _mark_paraphrases(trace)
+    return trace
+
+
+def _mark_paraphrases(trace: Trace) -> None:
+    """Formats 1 and 2 do not say who wrote a summary, but a reference agent's has a fixed opening."""
+    requests = dict(trace.requests())
+    for index, event in enumerate(trace.events):
+        if isinstance(event, Disruption) and event.mode in ("summary", "native"):
+            following = next((parts for at, parts in requests.items() if at > index), [])
+            text = " ".join(trace.parts[part].text for part in following)
+            event.paraphrased = bool(following) and WHOLE_RECORD not in text and PARTIAL_RECORD not in text
