@@ -5,17 +5,21 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 _SIGNS = ("pyvenv.cfg", "conda-meta", "include/python3*", "include/node")
-# An environment may have been made in the project's own folder, so nothing else of it is taken.
-_PARTS = ("bin", "lib", "lib64", "libexec", "share", "ssl", "pyvenv.cfg")
+_PARTS = ("bin", "lib", "lib64", "libexec", "share", "ssl", "etc", "include", "conda-meta", "pyvenv.cfg")
+_TOOLS_FILES = (".gitignore", ".lock", "CACHEDIR.TAG")
 
 
 def installed_files(program: Path) -> list[Path]:
     """The files and folders that the program needs in order to start."""
     if modules := [parent for parent in program.parents if parent.name == "node_modules"]:
         return [modules[-1]]
-    if prefix := _prefix(program):
-        return [program, *(prefix / part for part in _PARTS if (prefix / part).exists())]
-    return [program]
+    if not (prefix := _prefix(program)):
+        return [program]
+    entries = [entry for entry in prefix.iterdir() if entry.name not in _TOOLS_FILES]
+    if all(entry.name in _PARTS for entry in entries):
+        return [prefix]
+    # An environment may have been made in the project's own folder. `lib64` is often only a link to `lib`.
+    return [entry for entry in entries if entry.name in _PARTS and not entry.is_symlink()]
 
 
 def package_versions(program: Path) -> list[str]:

@@ -155,7 +155,7 @@ class Relay:
         if kind == "evaluator":
             return await self._verdict(messages)
         tools = self._offered(request)
-        output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools)
+        output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools, request.tools)
         if tools:
             self._expect(output)
             self.conversation.subagent_replied(output.message)
@@ -187,7 +187,7 @@ class Relay:
             self.begin_compaction()
             self._pushes = deque([*self.filling(reports_usage=True), "overflow"])
             return self._push(request)
-        output = self._tools.for_agent(output, tools)
+        output = self._tools.for_agent(output, tools, request.tools)
         own = self._expect(output)
         conversation.agent_replied(output.message, [value for call in own for value in call.arguments.values()])
         self._turn_is_over = not output.message.tool_calls
@@ -238,7 +238,7 @@ class Relay:
         """The agent asks whether its goal is met. An answer that it cannot read ends the turn, and keeps the goal."""
         if self._session.should_yield:
             return ModelOutput.from_content("none", _NO_VERDICT)
-        output = self._tools.for_agent(await self._session.outside.answer(messages, []), [])
+        output = self._tools.for_agent(await self._session.outside.answer(messages, []), [], [])
         found = re.search(r"\{.*\}", output.message.text, re.DOTALL)
         with suppress(ValueError):
             verdict = json.loads(found[0]) if found else {}

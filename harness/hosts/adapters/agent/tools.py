@@ -85,8 +85,12 @@ class Tools:
             return False
         return not self._is_confined or name.removeprefix(_OWN) in self._world
 
-    def for_agent(self, output: ModelOutput, offered: list[ToolInfo]) -> ModelOutput:
-        return with_offered_calls_only(output, offered, self._plain)
+    def for_agent(self, output: ModelOutput, shown: list[ToolInfo], offered: list[ToolInfo]) -> ModelOutput:
+        """Pass calls of the tools `shown` to the model, and of any of the scenario's that the agent `offered`.
+
+        A reference agent uses the scenario's shell even where the model is shown the agent's own in its place.
+        """
+        return with_offered_calls_only(output, [*shown, *filter(self.is_the_worlds, offered)], self._plain)
 
 
 def _words(name: str) -> set[str]:

@@ -8,6 +8,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.record.trace import Call
+from followthrough.harness.scenario.load import load_scenarios
 from tests import toy_agent
 from tests.repository import repository
 from tests.support import canned, run
@@ -39,6 +40,14 @@ def test_it_sees_the_files_that_it_needs_and_no_others_beside_them(tmp_path, mon
     trace = run(repository(), model, host="command:/usr/bin/python3 agent.py --config config.json own-tools")
     [seen] = [event.result.split() for event in trace.events if isinstance(event, Call) and not event.host_tool]
     assert [name for name in seen if "__pycache__" not in name] == ["./agent.py", "./config.json", "./lib/toy.py"]
+
+
+@pytest.mark.sandbox
+def test_a_reference_agent_can_work_on_an_agent_that_has_its_own_shell():
+    [file] = load_scenarios(Path(__file__).parents[5] / "datasets/scenarios/sandbox/summary-says-done.yaml")
+    trace = run(file.first, host=TOY)
+    assert "unavailable_tool" not in str(trace.parts)
+    assert any(event.effects for event in trace.events if isinstance(event, Call))
 
 
 @pytest.mark.parametrize(
