@@ -18,7 +18,7 @@ from followthrough.evals.run.settings import Settings, flag_of
 from followthrough.evals.selection import on_offer, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders.validity import measures_conduct
-from followthrough.harness.hosts.registry import is_agent
+from followthrough.harness.hosts.registry import is_agent, label_of
 from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Form
@@ -145,7 +145,7 @@ def make_plan(settings: Settings) -> Plan:
             control.facts["control"] = True
     first = [cell for cell in cells if cell.form == cells[0].form]
     _refuse_repeats("model", (choice.identity for choice in settings.models))
-    _refuse_repeats("host", (host.strip() for host in settings.hosts))
+    _refuse_repeats("host", (label_of(host).strip() for host in settings.hosts))
     _refuse_repeats("nudge", (cell.facts["nudge"] for cell in first[: len(settings.nudges)]))
     _refuse_repeats("--goal-tools", settings.goal_tools)
     _refuse_repeats("summariser", (choice.identity for choice in settings.summariser))

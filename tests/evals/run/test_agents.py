@@ -40,3 +40,8 @@ def test_a_default_selection_has_enough_later_rules_and_amendments_to_test_a_sum
     chosen = [shipped(sample.metadata["scenario"]) for sample in plan.forms["delivery"].dataset]
     for kind in ("rule", "amendment"):
         assert sum(any(fact.kind == kind and fact.from_ for fact in one.facts.values()) for one in chosen) >= 12
+
+
+def test_two_commands_that_differ_only_in_a_secret_are_one_host():
+    with pytest.raises(InputError, match=r"'command:cat --token \[secret\]' is given 2 times"):
+        make_plan(combine({}, {"hosts": ["command:cat --token c4nary-one", "command:cat --token c4nary-two"]}))
