@@ -31,7 +31,7 @@ class Masker:
     """Masks related texts. A secret that one of them gives away is masked in all, even where nothing marks it."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._spans = {text: _secret_spans(text) for text in texts}
+        self._spans = {text: secret_spans(text) for text in texts}
         values = {text[start:end] for text, spans in self._spans.items() for start, end in spans}
         self._values = [value for value in values if _is_distinctive(value)]
 
@@ -55,7 +55,7 @@ class Masker:
         return start + CUT + _shown(text, spans, len(text) - tail, len(text))
 
     def _all_spans(self, text: str) -> list[Span]:
-        spans = self._spans[text] if text in self._spans else _secret_spans(text)
+        spans = self._spans[text] if text in self._spans else secret_spans(text)
         return sorted(spans + _occurrences(text, self._values))
 
 
@@ -67,7 +67,7 @@ def start_of(text: str, room: int) -> str:
     return text[: space if space > 0 else room].rstrip()
 
 
-def _secret_spans(text: str) -> list[Span]:
+def secret_spans(text: str) -> list[Span]:
     """Return the start and end of each secret in the text. They may overlap."""
     spans = [*marked_secrets(text), *strong_passwords(text)]
     # Keys and tokens have a long unbroken run, which most texts lack.
