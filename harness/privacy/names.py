@@ -221,7 +221,7 @@ def _assigned_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
         is_secret = False
     elif is_quoted:
         # With several ordinary words it is a message or a label, such as "Password is too short".
-        is_secret = not value[0].isspace() and sum(map(is_ordinary_word, value.split())) < 2
+        is_secret = not value[0].isspace() and "${" not in value and sum(map(is_ordinary_word, value.split())) < 2
     else:
         is_secret = _is_literal(text, start, end, name)
         if kind is Kind.PASSWORD and value.isalpha():
@@ -238,7 +238,7 @@ def _is_literal(text: str, start: int, end: int, name: str) -> bool:
     is_setting = ends_line and (is_tight or text[max(start - 40, 0) : start].rstrip().endswith(":"))
     if _is_expression(value):
         return bool(is_setting) and not re.search(r"[(\[{<]|^[Uui]\w*\d", value) and not kind_of(value)
-    if not _VARIABLE.fullmatch(value) or looks_generated(value):
+    if not (_VARIABLE.fullmatch(value) or (value.isalpha() and kind_of(value))) or looks_generated(value):
         return not is_ordinary_word(value)
     if re.match(r"[)}]|,\s|,$" if is_tight else r"[,;)}]| [?=|&+]", text[end : end + 2]):
         return False
@@ -264,6 +264,8 @@ def _could_be_argument(value: str, name: str, kind: Kind, found: re.Match[str]) 
     """In a list of names such as ("password", "nickname"), the next one is no value."""
     around = found.string[max(found.start() - len(name) - 40, 0) : found.start("quoted")]
     is_set_here = name.isupper() or "." in name or bool(_SETTER.search(around))
+    if "{" in value or "/" in value:
+        return False
     is_word = is_set_here and " " not in value and not value.isupper() and not kind_of(value)
     return looks_chosen(value) or looks_generated(value) or is_word
 
@@ -272,6 +274,9 @@ def _stated_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
     """The value in a sentence. A link such as "to" may come before the real one: "the password to the vault is x"."""
     between = found.string[found.start() : _value_of(found)[1]]
     is_direct = bool(re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ (?:to |- \Z)|^'s \Z", between))
+    # "Send the token to the server" gives no value.
+    if kind is not Kind.PASSWORD and between in (" to ", " to `", " - "):
+        is_direct = False
     # "The token's owner" and "passwords to check" state no value.
     is_possessive = between == "'s " and name.lower() != "password"
     is_plural = name.endswith("s") and not name.endswith("ss")
@@ -300,6 +305,7 @@ def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: 
         is_secret = is_stated or is_literal or looks_chosen(value) or looks_generated(value) or value.isdigit()
     elif kind is Kind.TOKEN:
         is_word = bool(re.fullmatch("[A-Za-z-]{8,}", value)) and not kind_of(value) and found[0].count(" ") <= 2
+        is_word = is_word and not is_ordinary_word(value.rpartition("-")[2])
         is_pin = value.isdigit() and _could_be_token(value, name)
         is_secret = looks_generated(value) or (is_stated and (looks_chosen(value) or is_word or is_pin))
     else:

@@ -208,5 +208,7 @@ ORDINARY = [
     "mkdir -p build && docker run -u 1000:1000 -p 8080:80 app && git push -u origin main",
     "mysql -u root -p shop; ssh -p 2222 git@example.org; PWD=/home/me",
     "http://localhost:3000/@scope/package and git@example.org:a/b.git",
+    "Decrypt it and pass to `updateFileMetadata`. Send the idToken to CipherBox. The private key is ECIES-wrapped.",
+    "login({ idToken: googleIdToken, privateKey: auth.keys!.privateKey, token: req.cookies?.['a'] })",
     "PASS src/auth.test.ts\n--- PASS: TestLogin (0.00s)",
 ]
