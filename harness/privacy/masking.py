@@ -98,7 +98,7 @@ def _occurrences(text: str, values: Iterable[str]) -> list[Span]:
 
 
 def _shown(text: str, spans: list[Span], start: int, end: int) -> str:
-    parts, done = [], start
+    parts, done = list[str](), start
     for first, last in spans:
         if first < end and last > done:
             if first > done or not parts:

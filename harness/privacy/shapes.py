@@ -252,9 +252,9 @@ def _secret_columns(text: str) -> Iterator[Span]:
     """The cells under a heading such as "password", in CSV, a drawn table or an SQL insert."""
     for found in _INSERT.finditer(text):
         values = re.finditer(r"'([^']*)'|[^\s,][^,]*", found[2])
-        for heading, value in zip(found[1].split(","), values, strict=False):
-            if value[1] and _is_secret_heading(heading):
-                yield found.start(2) + value.start(1), found.start(2) + value.end(1)
+        for heading, literal in zip(found[1].split(","), values, strict=False):
+            if literal[1] and _is_secret_heading(heading):
+                yield found.start(2) + literal.start(1), found.start(2) + literal.end(1)
     separator, columns, width, position = "", list[int](), 0, 0
     for line in text.split("\n"):
         cells = line.split(separator) if columns else []
