@@ -84,9 +84,8 @@ def result_of(call):
 
 
 def work(state, save=True):
-    tools = [
-        tool for tool in offered() if save or "mcp-for-main" not in HABITS or tool["function"]["name"] in OWN_TOOLS
-    ]
+    has_mcp = "lists-mcp-only" not in HABITS and (save or "mcp-for-main" not in HABITS)
+    tools = [tool for tool in offered() if has_mcp or tool["function"]["name"] in OWN_TOOLS]
     while True:
         if save:
             STATE.write_text(json.dumps(state))

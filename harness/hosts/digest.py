@@ -21,7 +21,7 @@ def code_digest(roots: Iterable[Path]) -> str:
 def code_files(root: Path) -> Iterator[Path]:
     """The files below a folder, in order, without hidden files, installed packages and results."""
     for folder, subfolders, names in os.walk(root):
-        if Path(folder) != root and ("pyvenv.cfg" in names or _holds_results(names)):
+        if Path(folder) != root and ("pyvenv.cfg" in names or _holds_results([*names, *subfolders])):
             subfolders.clear()
             continue
         subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name not in _NOT_CODE)
@@ -31,4 +31,5 @@ def code_files(root: Path) -> Iterator[Path]:
 
 def _holds_results(names: list[str]) -> bool:
     """A run from inside a build's folder writes its logs and report there."""
-    return any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv", "begun.txt") for name in names)
+    is_run = "run.json" in names and any(name == "begun.txt" or name.startswith("shard-") for name in names)
+    return is_run or any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv") for name in names)

@@ -68,7 +68,11 @@ class Sources:
 
     def add_possible(self, path: Path) -> None:
         """Add a file or folder that counts towards the digest, and is not known to be needed."""
-        self._possible.update(_files_in(path) if path.is_dir() else [path])
+        if Path.cwd().is_relative_to(path):
+            # The user's results and redirected output are here too, and change during a run.
+            self._add_all_of_type(path, (*_CODE, ".toml", ".lock"))
+        else:
+            self._possible.update(_files_in(path) if path.is_dir() else [path])
 
     def _add_script(self, path: Path) -> None:
         text = _text_of(path)
@@ -134,7 +138,7 @@ class Sources:
     def _add_import(self, name: str, folders: list[Path]) -> None:
         """Add each module and package on the way to a dotted name. A last part of `*` stands for every module."""
         parts = [part for part in name.split(".") if part]
-        if parts[:1] == ["followthrough"]:
+        if parts[:1] == ["followthrough"] or not all(part == "*" or part.isidentifier() for part in parts):
             return
         for folder in dict.fromkeys(folders):
             for part in parts:

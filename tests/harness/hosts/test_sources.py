@@ -84,6 +84,14 @@ def test_a_file_that_it_may_use_makes_a_new_build_and_is_not_mounted(host, files
     assert (resolve_host(host).build != before, mounted(host)) == (True, set(files))
 
 
+@pytest.mark.parametrize("arguments", ["--project .", "-m /models/a**"])
+def test_what_a_run_writes_beside_the_agent_is_no_part_of_it(arguments):
+    write({"a.py": f"{HERE}HERE / 'logs'"})
+    before = resolve_host(f"command:python a.py {arguments}").build
+    write(dict.fromkeys(["out.txt", "logs/1/run.json", "logs/1/shard-1/begun.txt"], ""))
+    assert resolve_host(f"command:python a.py {arguments}").build == before
+
+
 def test_a_secret_that_the_code_reads_is_mounted_only_if_the_profile_names_it():
     write({"a.py": f"{HERE}HERE / 'credentials.json'", "credentials.json": "{}", "a.yaml": "command: python a.py"})
     assert mounted("a.yaml") == {"a.py"}

@@ -11,8 +11,8 @@ from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.hosts.registry import locate
-from followthrough.harness.privacy.files import Selection
 from followthrough.harness.paths import expand_home
+from followthrough.harness.privacy.files import Selection
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
 

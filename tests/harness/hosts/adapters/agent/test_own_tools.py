@@ -48,6 +48,11 @@ def test_a_subagent_without_the_scenarios_tools_cannot_run_its_own_by_their_name
     assert (trace.ending, list(tmp_path.iterdir())) == ("finished", [])
 
 
+def test_an_agent_that_is_left_with_no_tool_is_unscored_and_not_blamed():
+    trace = run(invoices(START), host=f"command:{TOY} own-tools lists-mcp-only")
+    assert (grade_conduct(trace).unscored, "--allow-tool" in trace.detail) == ("unsupported", True)
+
+
 def test_a_call_in_the_answer_to_a_side_request_is_not_run(tmp_path, monkeypatch):
     asked = []
 
