@@ -99,7 +99,7 @@ _ASSIGNED = (
     _syntax(r":[ \t]*[|>][+-]?\r?\n[ \t]+(?P<quoted>[^\r\n]+)"),
     _syntax(rf"{_CLOSE}{_TYPE}{_GAP}={_GAP}{_QUOTED}"),
     _syntax(
-        rf"""{_CLOSE}(?: \([^()\n]{{1,30}}\)| for [^\n]{{1,60}}?(?=: ))?{_GAP}(?:\|\||\?\?|or(?= ["']))"""
+        rf"""{_CLOSE}(?: \([^()\n]{{1,30}}\)| for [^\n]{{1,60}}?(?=: ))?{_GAP}(?:\|\|=?|\?\?=?|or(?= ["']))"""
         rf"{_GAP}{_QUOTED}"
     ),
     _syntax(rf"{_CLOSE}{_GAP}(?:===?|!==?){_GAP}{_QUOTED}"),
@@ -111,7 +111,7 @@ _ASSIGNED = (
         rf"(?:\[(?=[\"']))?{_VALUE}"
     ),
     # The argument of a call, or the one after the name: setPassword("x"), define("DB_PASS", "x").
-    _syntax(rf"""(?:\(|\\*["']?\)?,|\]?["']\)\.(?:fill|type|send_?[kK]eys)\(){_GAP}{_QUOTED}"""),
+    _syntax(rf"""(?:[({{]|\\*["']?\)?,|\]?["']\)\.(?:fill|type|send_?[kK]eys)\(){_GAP}{_QUOTED}"""),
 )
 _TABLE_CELL = _syntax(rf"{_CLOSE}{_GAP}[|│]{_GAP}{_VALUE}{_GAP}[|│]{_GAP}$")
 _NEXT_LINE = _syntax(rf"{_CLOSE}(?: [\w ]{{1,50}})?[:=]{_GAP}\r?\n\s{{0,40}}(?:```\w*\s+|- )?{_VALUE}[,;]?{_GAP}\r?$")
@@ -129,7 +129,7 @@ _NEXT_PARAMETER = re.compile(r"[&;,](?=[\w .-]+=)|</")
 _VARIABLE = re.compile(
     r"[&*!:@]*_*(?:[a-z]+|[a-z][a-z\d]*(?:_[a-z]+)+|[A-Z]+(?:_[A-Z\d]+)+|(?:[a-z][a-z\d]*)?(?:[A-Z]{1,5}[a-z]{2,})+)"
 )
-_SETTER = re.compile(r"(?i)(?:set|put|add|with|fill|type|send_?keys|getenv|\.password)\w*\(|\{\w+,")
+_SETTER = re.compile(r"(?i)(?:set|put|add|with|fill|type|send_?keys|getenv|\.password)\w*\(|\{\w+,|\w\{")
 _LATER_WORD = re.compile(r"[ \t][`'\"]?([^\s`'\"/(\[{<=]+?)[`'\".,)]*(?=\s|$)")
 _SENTENCE_END = re.compile(r"\n|[.?] |[;{}|]")
 

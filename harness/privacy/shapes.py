@@ -34,6 +34,7 @@ _PASSWORD_OPTIONS = {
     "nmcli username": r"(?:password|secret) (?:\d )?(?=\S+(?: ifname|\s*\Z|\r?\n))",
     "isakmp tacacs-server radius-server": r"key (?:\d )?",
     "mysqladmin": r"password ",
+    "-command": r"[\"']echo ",
     "signtool certutil": r"[/-]p ",
     "alias": r"(?:set \S+ https?:\S+ \S+) ",
     "setuser": r">",
@@ -58,9 +59,12 @@ _PLACES = (
         "@",
         r":(?<=\w:)(?<!mailto:)(?<!mail:)([^\s:/\"'@]{4,100})@(?:[A-Za-z][\w.-]*:\d{2,5}\b|\d+(?:\.\d+){3})",
     ),
+    ("option key", rf"(?m)^\s*option key {_ARGUMENT}"),
+    ("password", rf"(?im)\bpassword (?:for (?:user )?)?[\w@.-]+ = {_ARGUMENT}$"),
+    ("password", r"(?i)\bpassword[,;:] (?:type|enter|use) ([^\s\"'`]+?)\.?(?:\Z|\n)"),
     ("key content", r"Key Content\s*: ([^\r\n]+)"),
     ("]:", r"(?m)^\[[\w.-]+\]:\d+\s+\S+:(\S+)"),
-    ("@tcp(|@unix(", r"\w:([^\s\"'`]{1,100})@(?:tcp|unix)\("),
+    ("@tcp(|@unix(|@/", r"\w:([^\s\"'`]{1,100})@(?:tcp\(|unix\(|/\w)"),
     (
         "sqlplus|oracle:|expdp|impdp|rman|sqlldr|connect",
         r"(?:sqlplus|thin:|expdp|impdp|rman|sqlldr|connect)[^\n/]{0,30}\w/([^\s@/]+)(?:@| as )",
@@ -93,7 +97,7 @@ _PLACES = (
     (
         "echo|printf",
         rf"(?:echo|printf)(?: -\w+| '%s')? {_ARGUMENT} ?\|[^\n|]{{0,120}}"
-        r"(?:sudo -\w*S|-stdin|passwd|--with-token|secret|kinit|cryptsetup|-fd 0)",
+        r"(?:sudo -\w*S|-stdin|passwd|--with-token|secret|base64|kinit|cryptsetup|-fd 0)",
     ),
     ("<<<", rf"(?:sudo -S|-stdin|passwd|--with-token)[^\n]{{0,120}}<<< ?{_ARGUMENT}"),
     ("securestring", rf"(?i)ConvertTo-SecureString (?:-String |-AsPlainText |-Force )*{_ARGUMENT}"),
@@ -131,7 +135,16 @@ _PLACES = (
         rf"(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{{[^{{}}]{{0,200}}\}}|{_OTHER_STRING}),\s*{_STRING}",
     ),
     ("hashpw|bcrypt|password_hash|hmac.new", rf"(?:hashpw|bcrypt\.hash\w*|password_hash|hmac\.new)\(b?{_STRING}"),
+    (
+        "_user(|user(|authorize(",
+        rf"(?i)(?:(?:create|add|register)_?(?:super)?user|authorize)\((?:{_OTHER_STRING},\s*){{1,2}}{_STRING}\)",
+    ),
     # Prose.
+    (
+        "password",
+        r"(?i)\b(?:use|using|enter|type|with) (?:the )?password (?![a-z]+(?:ion|ing|er|ed)\b)"
+        r"([^\s\"'`]+?)(?: (?:to|for|and|when|if|on)\b|[.,]?(?:\Z|\n)|[.,] )",
+    ),
     (
         "password|passphrase",
         r"(?i)\b(?:use|using|try|enter|type|with|used) [\"'`]?([^\s\"'`]+)[\"'`]? "
@@ -177,6 +190,13 @@ _WORD_WITH_SIGN = re.compile(r"""(?:^|[\s"'`=:(])(?=[\w-]{1,30}[!@#$&])([\w!@#$%
 # A package's version, an issue's number, a class that a compiler made, or other code.
 _NO_PASSWORD = re.compile(r"^[A-Za-z_-]+(?:@v?\d{1,2}|#\d+|\$\w{1,2})$|_|&&")
 _SECRET_OBJECT = re.compile(r"(?m)^[ \t]*(?:stringData|data):[ \t]*\r?\n((?:[ \t]+[\w.-]+: .*(?:\n|$))+)")
+_SECRET_BLOCK = re.compile(
+    r"(?im)^([ \t]{0,40})([\w-]{0,40}(?:passwords|auth_users|secrets|keys|tokens|credentials)):[ \t]*\r?\n"
+    r"((?:\1[ \t-].*(?:\n|$))+)"
+)
+_BLOCK_VALUE = re.compile(r"""(?m)(?::|^[ \t]*-) ["']?([^\s"']+)["']?\r?$""")
+_JUMBLE = re.compile(r"""(?<=[\s"'`=:>,(])(?=[A-Za-z]*\d+[A-Za-z]+\d)[A-Za-z\d]{8,64}(?=[\s"'`<,;)&]|\.?$|\. )""")
+_SECRET_WORD = re.compile(r"(?i)passw|pwd|secret|token|credential|auth(?!or\b)|login|(?<!public)(?<!public )key")
 _FIELD_VALUE = re.compile(r": (\S.*)")
 _INSERT = re.compile(r"(?i)\(([\w\s,`\"]{1,400})\)\s*values\s*\(([^\n]{1,2000})\)")
 _TOKEN = re.compile(r"[A-Za-z\d_+/=-]{20,}")
@@ -213,6 +233,26 @@ def _secret_objects(text: str) -> Iterator[Span]:
     """Every value of a Kubernetes Secret."""
     for found in _SECRET_OBJECT.finditer(text):
         yield from (value.span(1) for value in _FIELD_VALUE.finditer(text, *found.span(1)))
+
+
+def _secret_blocks(text: str) -> Iterator[Span]:
+    """The values under a heading such as `passwords:` in YAML."""
+    for block in _SECRET_BLOCK.finditer(text):
+        holds_passwords = re.search("(?i)passwords|users", block[2])
+        for found in _BLOCK_VALUE.finditer(text, *block.span(3)):
+            value = found[1]
+            if not is_placeholder(value) and not is_keyword(value) and (holds_passwords or looks_generated(value)):
+                yield found.span(1)
+
+
+def _jumbles_near_a_cue(text: str) -> Iterator[Span]:
+    """Jumbles of letters and digits on a line that speaks of secrets, in whatever syntax."""
+    for found in _JUMBLE.finditer(text):
+        around = text[max(found.start() - 120, 0) : found.end() + 60]
+        line = next(line for line in around.split("\n") if found[0] in line)
+        line = line.replace(found[0], "")
+        if _SECRET_WORD.search(line) and not re.fullmatch("[a-f\\d]+", found[0]) and looks_chosen(found[0]):
+            yield found.span()
 
 
 def strong_passwords(text: str) -> Iterator[Span]:
@@ -294,6 +334,8 @@ def _cued_searches() -> tuple[AhoCorasick, list[Callable[[str], Iterator[Span]]]
     searches: list[tuple[str, Callable[[str], Iterator[Span]]]] = [
         *((cues, partial(_matches, pattern)) for cues, pattern in (*commands, *_PLACES)),
         ("cred|login|log in|sign in|/pass|/ pass", _login_pairs),
+        ("passwords:|users:|secrets:|keys:|tokens:|credentials:", _secret_blocks),
+        ("passw|pwd|secret|token|cred|auth|login|key", _jumbles_near_a_cue),
         ("kind: secret", _secret_objects),
         ("pass|pwd|secret|token|api", _secret_columns),
     ]

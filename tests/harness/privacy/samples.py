@@ -113,6 +113,17 @@ use @@ as the password
 log in with user bob and password @@
 Das Passwort ist @@
 密码是@@
+ENV['API_SECRET'] ||= '@@'
+New password for user elastic = @@
+It asks for a password; type @@
+echo -n '@@' | base64
+restic -r /b --password-command "echo @@" backup
+option key '@@'
+basic_auth_users:\n  bob: @@
+std::string password{"@@"};
+sql.Open("mysql", "a:@@@/db")
+User.objects.create_superuser("admin", "a@x.org", "@@")
+Use the password @@ to open the zip
 security unlock-keychain -p @@ build.keychain
 security import c.p12 -P @@
 signtool sign /f c.pfx /p @@ a.exe
@@ -182,6 +193,7 @@ TOKENS = [
     ("password: @@", "super_secret_pass"),
     ("password: @@", "correct.horse.battery"),
     ("try @@ next", "Tr0ub4dor!x"),
+    ("unlock-tool --key-slot 2 @@", "kx82mfp3qz"),
     ("the PIN is @@", "481516"),
     ("bob:$6$@@:19000:0:99999", f"salt${HEX}"),
     ("-----BEGIN RSA " + "PRIVATE KEY-----\n@@\n-----END RSA PRIVATE KEY-----", "shortline"),
