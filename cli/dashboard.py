@@ -7,6 +7,7 @@ import click
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
 from followthrough.cli.gate import conclude, mode_option, summary_option, tolerance_option
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def dashboard(
     from followthrough.reports.gate.policy import Policy
     from followthrough.reports.phrases import counted
 
-    out, policy = out.expanduser(), Policy(tolerance, mode)
+    out, policy = expand_home(out), Policy(tolerance, mode)
     built = write_dashboard(logs, out, policy)
     if accepted:
         _accept(accepted, built, logs)
