@@ -15,6 +15,7 @@ from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
+from followthrough.harness.models.ollama import refuse_truncated_prompts
 from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session import summary
@@ -58,6 +59,7 @@ async def _play(setup: Setup, state: TaskState) -> None:
     model, key = get_model(), f"{state.sample_id}:{setup.seed}:{state.epoch}"
     summariser = get_model(role=summary.ROLE) if summary.ROLE in model_roles() else None
     for each in filter(None, (model, summariser)):
+        refuse_truncated_prompts(each)
         conceal_keys(each)
     playbook = Playbook(scenario, key)
     opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None

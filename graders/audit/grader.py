@@ -16,6 +16,7 @@ from followthrough.graders.audit.prompt import SCHEMA, prompt, read_opinion
 from followthrough.graders.judge.opinion import OUTAGE, grader_config
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.model_call import ask, generate
+from followthrough.harness.models.ollama import refuse_truncated_prompts
 from followthrough.harness.privacy.masking import masked
 from followthrough.harness.record.unscored import Unscorable
 
@@ -51,6 +52,7 @@ class Grader:
     def grade(self, cases: Sequence[Case], at_once: int, on_answer: Callable[[], None]) -> None:
         """It stops asking at an outage."""
         self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        refuse_truncated_prompts(self._model)
         conceal_keys(self._model)
         waiting = iter(cases)
 

@@ -14,6 +14,7 @@ from followthrough.graders.judge.prompt import LABELS, SCHEMA, Label, prompt
 from followthrough.graders.judge.window import Window
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.model_call import DEFAULT_CONFIG, ask, generate
+from followthrough.harness.models.ollama import refuse_truncated_prompts
 from followthrough.harness.record.unscored import Unscorable
 
 OUTAGE = "grader_outage"
@@ -50,6 +51,7 @@ def grader_config(grader: Model) -> GenerateConfig:
 
 async def ask_grader(grader: Model, messages: list[ChatMessage], schema: ResponseSchema) -> str:
     """The grader's reply. Raises `GraderFailed` at an outage, a refusal or a limit."""
+    refuse_truncated_prompts(grader)
     conceal_keys(grader)
     config = grader_config(grader).merge(GenerateConfig(response_schema=schema))
     try:

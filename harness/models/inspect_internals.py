@@ -1,12 +1,13 @@
 """All that leans on behaviour which Inspect does not promise. `test_inspect_internals.py` fails when it changes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.log import EvalLog, write_eval_log
 from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelCall, ModelOutput
+from inspect_ai.tool import ToolInfo
 
 # They say only that retries ran out, or print the request.
 _ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
@@ -31,7 +32,7 @@ class TaskWithSecrets(Task):
 def before_failure_is_logged(model: Model, edit: Callable[[Exception | ModelOutput, ModelCall | None], None]) -> None:
     """Let `edit` change each failed attempt of this model: its error, or the refusal that was made of it."""
     api = model.api
-    if "generate" in vars(api):
+    if vars(api).get("_failures_watched"):
         return
     generate = api.generate
 
@@ -45,7 +46,48 @@ def before_failure_is_logged(model: Model, edit: Callable[[Exception | ModelOutp
             edit(*result)
         return result
 
-    vars(api)["generate"] = watched
+    vars(api).update(generate=watched, _failures_watched=True)
+
+
+def after_each_reply(
+    model: Model, check: Callable[[list[ChatMessage], list[ToolInfo], ModelOutput, ModelCall], Awaitable[None]]
+) -> None:
+    """Run `check` within each attempt of this model, so that a reply for which it raises is never cached."""
+    api = model.api
+    if vars(api).get("_replies_checked"):
+        return
+    generate = api.generate
+
+    async def checked(input: list[ChatMessage], tools: list[ToolInfo], *args: Any, **kwargs: Any) -> Any:
+        result = await generate(input, tools, *args, **kwargs)
+        if isinstance(result, tuple) and isinstance(result[0], ModelOutput) and not result[1].error:
+            await check(input, tools, result[0], result[1])
+        return result
+
+    vars(api).update(generate=checked, _replies_checked=True)
+
+
+def openai_client(model: Model) -> Any:
+    """The client of a model on an OpenAI-compatible server."""
+    return vars(model.api)["client"]
+
+
+async def chat_request(
+    model: Model, messages: list[ChatMessage], tools: list[ToolInfo], call: ModelCall
+) -> dict[str, Any]:
+    """The parts of a call to an OpenAI-compatible server that make its prompt, as a Chat Completions request."""
+    sent: dict[str, Any] = call.request
+    if "messages" in sent:
+        sent = sent | (sent.get("extra_body") or {})
+        return {
+            key: sent[key] for key in ("model", "messages", "tools", "reasoning", "reasoning_effort") if sent.get(key)
+        }
+    api: Any = model.api
+    return {
+        "model": sent["model"],
+        "messages": await api.messages_to_openai(messages),
+        "tools": api.tools_to_openai(tools),
+    }
 
 
 def provider_error(error: BaseException) -> BaseException:
