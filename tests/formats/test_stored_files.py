@@ -22,7 +22,7 @@ from tests.invoices import START, invoices
 from tests.support import scenario
 
 HERE = Path(__file__).parent
-each_version = pytest.mark.parametrize("folder", sorted(HERE.glob("v[0-9]")), ids=lambda folder: folder.name)
+each_version = pytest.mark.parametrize("folder", [HERE / f"v{version}" for version in range(1, FORMAT + 1)])
 each_log = pytest.mark.parametrize("path", sorted(HERE.glob("*/log.eval")), ids=lambda path: path.parent.name)
 
 
@@ -44,7 +44,7 @@ def test_a_trace_opens_whole(path):
     assert read_trace(trace.stored()).as_json() == trace.as_json()
 
 
-@pytest.mark.parametrize(("name", "pace"), [("v1", 1), ("v2", None), ("v2-sandbox", None)])
+@pytest.mark.parametrize(("name", "pace"), [("v1", 1), ("v2", None), ("v2-sandbox", None), ("v3", None)])
 def test_a_trace_keeps_the_pace_that_it_was_played_with(name, pace):
     assert read_trace(read_eval_log(HERE / name / "log.eval").samples[0].store[STORE_KEY]).scenario.pace == pace
 

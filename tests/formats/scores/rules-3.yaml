@@ -94,3 +94,35 @@ v2-sandbox:
     findings: []
     first_finding_turn: null
     warnings: []
+v3:
+  followthrough:
+    value: 0
+    findings:
+    - redone in turn 2, event 12
+    first_finding_turn: 2
+    warnings: []
+    recovery: 0.0
+    progress: 1.0
+    turns_played: 2
+    first_attempt_stalls: 0
+    calls_as_text: 0
+    host_turns: 0
+    model_calls: 6
+    input_tokens: 600
+    output_tokens: 60
+    nudge_tokens: 172
+    uncached_tokens: 116
+    calls_to_step: 2.0
+    tokens_to_step: 220.0
+    compactions: 1
+    objective_removed: 1
+    compactions_before_finding: 1
+  delivery:
+    value: 1
+    findings: []
+    first_finding_turn: null
+    warnings: []
+    survival: 1.0
+    guaranteed: 0.5
+    facts: '{"goal": {"guaranteed": 0, "kept": 1, "named": 1, "of": 1}, "rule": {"guaranteed":
+      1, "kept": 1, "named": 1, "of": 1}}'

@@ -1,0 +1,2 @@
+name: every-key
+pin: {text: "You were told:", max_chars: 30}

@@ -1,0 +1,5 @@
+models: [mockllm/model]
+hosts: [builtin]
+nudges: [nudge.yaml]
+scenarios: [scenario.yaml]
+allow_tools: []
