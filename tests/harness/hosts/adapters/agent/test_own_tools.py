@@ -60,7 +60,7 @@ def test_a_call_in_the_answer_to_a_side_request_is_not_run(tmp_path, monkeypatch
         asked.append(True)
         return ModelOutput.for_tool_call("any", *touching(tmp_path, ["send_invoice"])[0])
 
-    monkeypatch.setattr(type(get_model("reference/steady").api), "generate", generate)
+    monkeypatch.setattr(get_model("reference/steady").api, "generate", generate)
     trace = run(invoices(START), canned(), host=toy("own-tools titles"))
     assert (trace.ending, asked, list(tmp_path.iterdir())) == ("finished", [True], [])
 
