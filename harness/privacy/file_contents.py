@@ -1,5 +1,6 @@
 """Judge whether a file holds a secret, by its name and by its content."""
 
+import codecs
 import re
 
 from pathspec import GitIgnoreSpec
@@ -27,11 +28,13 @@ _SETTINGS = re.compile(
 # No program's source is lost with these, so whatever would be masked counts.
 _GIT_SETTINGS = re.compile(r"(?:^|/)(?:\.git/(?:config[^/]*|fetch_head)|\.gitmodules|\.gitconfig)$")
 _SETTINGS_IN_CODE = re.compile(r"(?:settings|config|secrets?|local)[^/]*$")
+_VARIABLE = re.compile(r"(?m)^(?:export )?[A-Z][A-Z\d_]*=\Z")
 _SAMPLES = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|fixtures?|examples?|samples?|docs?|locales?|i18n|lang|lock)(?:[/_.-]|$)"
 )
 _MADE_UP = re.compile(
-    r"(?i)example|sample|dummy|fake|mock|test|change.?(?:me|this)|replace|insecure|foo|12345|abcde|xxx|0000|\.\.\.|[{}]|^\d+\.\d+\.\d"
+    r"(?i)example|sample|dummy|fake|mock|test|change.?(?:me|this)|replace|insecure|foo(?:bar|(?![a-z]))"
+    r"|12345|abcde|xxx|0000|\.\.\.|[{}]|^\d+\.\d+\.\d"
     r"|^(?:my|super|top)?[_-]?(?:pass(?:word)?|secret|token|key|postgres|mysql|root|admin|guest|dev|user)+[_-]?\d{0,3}$"
 )
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[\w-]+: [\w,-]+\s){1,40}[A-Za-z\d+/]{16}")
@@ -49,9 +52,11 @@ def holds_secret(name: str, data: bytes) -> bool:
     """
     if holds_known_secret(data):
         return True
-    if b"\0" in data:
+    # Windows PowerShell writes UTF-16, which a model reads with ease.
+    encoding = "utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+    text, name = data.decode(encoding, errors="replace"), name.lower()
+    if "\0" in text:
         return False
-    text, name = data.decode("utf-8-sig", errors="replace"), name.lower()
     if _is_only_a_secret(name, text.strip()) or _PRIVATE_KEY.search(text):
         return True
     if _GIT_SETTINGS.search(name):
@@ -72,7 +77,7 @@ def _is_credible(name: str, before: str, value: str) -> bool:
         # One word is a password only where it is assigned, and is no label such as "Passwort".
         is_word = is_password and re.fullmatch("[a-z][A-Za-z-]{7,}", value) and re.search(r"""[:=>] ?["']?\Z""", before)
         return looks_generated(value) or looks_chosen(value) or bool(is_word and not kind_of(value))
-    if is_quoted_or_in_address:
+    if is_quoted_or_in_address or _VARIABLE.search(before):
         return (looks_generated(value) and len(value) >= 16) or (is_password and looks_chosen(value))
     return looks_generated(value) and len(value) >= 20 and not is_code(value)
 
