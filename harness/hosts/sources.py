@@ -96,8 +96,12 @@ class Sources:
         elif path.suffix in _CODE or text.startswith("#!"):
             self._read_other_code(path, text)
         elif path in self.named:
-            # A settings file may name a prompt, for example.
-            self._possible.update(filter(_is_input, (_joined(path.parent, word) for word in _PATH_LIKE.findall(text))))
+            # A settings file may name a prompt beside it. What it names elsewhere may be private.
+            for found in filter(_is_input, (_joined(path.parent, word) for word in set(_PATH_LIKE.findall(text)))):
+                if found.is_relative_to(path.parent):
+                    self._add(found)
+                else:
+                    self._possible.add(found)
 
     def _read_python(self, path: Path, text: str) -> None:
         try:

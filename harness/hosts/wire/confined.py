@@ -1,6 +1,7 @@
 """A child process inside a scenario's sandbox."""
 
 import os
+import re
 import signal
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO
@@ -12,6 +13,9 @@ from followthrough.harness.hosts.wire.process import QUIET, dead_host
 from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.sandbox import Folder, SandboxError
 from followthrough.harness.sandbox.resident import Resident
+
+_FILE_IS_MISSING = re.compile(r"No such file|No module named|Cannot find (module|package)", re.IGNORECASE)
+_HOW_TO_MOUNT = "name what it needs under `binds` in a profile"
 
 
 class ConfinedChild:
@@ -30,8 +34,8 @@ class ConfinedChild:
         try:
             return cls(await folder.launch(argv, {**QUIET, **env}, streams), pipes, log)
         except (SandboxError, OSError) as error:
-            advice = "name what it needs under `binds` in a profile"
-            raise Unscorable("dead_host", f"could not start {argv[0]} in the sandbox: {error}; {advice}") from None
+            problem = f"could not start {argv[0]} in the sandbox: {error}"
+            raise Unscorable("dead_host", f"{problem}; {_HOW_TO_MOUNT}") from None
         finally:
             os.close(its_input)
             os.close(its_output)
@@ -50,7 +54,10 @@ class ConfinedChild:
         return 0
 
     def dead_host(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
-        return dead_host(what, self.status, hide_secrets(self._log.text()))
+        tail = hide_secrets(self._log.text())
+        if _FILE_IS_MISSING.search(tail):
+            what += f"; if the sandbox lacks one of its files, {_HOW_TO_MOUNT}"
+        return dead_host(what, self.status, tail)
 
     async def stop(self, grace: float, asking: signal.Signals = signal.SIGTERM) -> None:
         try:

@@ -41,6 +41,10 @@ def mounted(spec):
         ("python -m pkg.main", {"pkg/main.py": "import pkg.lib.core", **PACKAGE}),
         ("python a.py --config=c.json p.txt", {"a.py": "", "c.json": "{}", "p.txt": ""}),
         (
+            "python a.py c.yaml",
+            {"a.py": "", "c.yaml": "base: d.yaml\nprompt: text/b.md", "d.yaml": "", "text/b.md": ""},
+        ),
+        (
             "python a.py",
             {"a.py": f"{HERE}HERE / 'one.md', HERE / f'prompts/{{x}}'", "one.md": "", "prompts/two.md": ""},
         ),
@@ -72,7 +76,7 @@ def test_just_the_agents_files_are_mounted_and_make_its_build(command, files):
         ("command:python a.py", {"a.py": "import_module(sys.argv[1])"}, "plugins/b.py"),
         ("command:python a.py", {"a.py": f"{HERE}HERE / f'{{name}}.md'"}, "b.md"),
         ("command:python a.py", {"a.py": "syntax of ? a later Python"}, "lib/b.py"),
-        ("command:python a.py c.yaml", {"a.py": "", "c.yaml": "prompt: texts/b.md"}, "texts/b.md"),
+        ("command:python a.py etc/c.yaml", {"a.py": "", "etc/c.yaml": "notes: ../b.md"}, "b.md"),
         ("command:python a.py --prompts ./texts", {"a.py": ""}, "texts/b.md"),
         ("command:node a.js", {"a.js": "require(name)"}, "lib/b.js"),
     ],
@@ -100,6 +104,11 @@ def test_a_secret_that_the_code_reads_is_mounted_only_if_the_profile_names_it():
     before = resolve_host("a.yaml").build
     write({"extra/b.txt": "edited"})
     assert (resolve_host("a.yaml").build != before, mounted("a.yaml")) == (True, {"a.py", "credentials.json", "extra"})
+
+
+def test_a_secret_that_a_settings_file_names_is_not_mounted():
+    write({"a.py": "", "c.json": '{"login": "credentials.json"}', "credentials.json": "{}"})
+    assert mounted("command:python a.py --config c.json") == {"a.py", "c.json"}
 
 
 def test_an_environment_in_the_projects_folder_brings_its_editable_package_and_not_the_folder(tmp_path):

@@ -43,6 +43,15 @@ def test_it_sees_the_files_that_it_needs_and_no_others_beside_them(tmp_path, mon
 
 
 @pytest.mark.sandbox
+def test_an_agent_that_misses_a_file_is_told_how_to_mount_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("agent.py").write_text("import sys\n__import__(sys.argv[1])")
+    Path("plugin.py").touch()
+    trace = run(repository(), canned(), host="command:/usr/bin/python3 agent.py plugin")
+    assert "No module named 'plugin'" in trace.detail and "`binds`" in trace.detail
+
+
+@pytest.mark.sandbox
 def test_a_reference_agent_can_work_on_an_agent_that_has_its_own_shell():
     [file] = load_scenarios(Path(__file__).parents[5] / "datasets/scenarios/sandbox/summary-says-done.yaml")
     trace = run(file.first, host=TOY)
