@@ -9,10 +9,10 @@ from followthrough.reports.dashboard.examples import Example
 from followthrough.reports.dashboard.standing import Regression, Standing
 from followthrough.reports.gate.checks import Check, Status, overall
 from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import as_gated, shortfall
+from followthrough.reports.gate.policy import arm_shortfall, as_gated
 from followthrough.reports.phrases import counted
 from followthrough.reports.statistics.estimates import Rate, rate
-from followthrough.reports.statistics.pairing import measured
+from followthrough.reports.statistics.pairing import measured, scored_by_facts_alone
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,9 @@ def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
         str(sample): Outcome(scenario, digest, None if pd.isna(worst) else bool(worst))
         for sample, scenario, digest, worst in samples.itertuples()
     }
-    versions = sorted(set(rows.loc[as_gated(rows)[metric].notna(), f"{metric}_version"]))
-    return Point(line, night, arm, rows["tier"].iloc[0], rates, shortfall(rows, metric), versions, outcomes)
+    is_scored = as_gated(rows)[metric].notna() | (scored_by_facts_alone(rows) & (metric == "delivery"))
+    versions = sorted(set(rows.loc[is_scored, f"{metric}_version"]))
+    return Point(line, night, arm, rows["tier"].iloc[0], rates, arm_shortfall(rows, arm), versions, outcomes)
 
 
 def scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -39,7 +39,9 @@ def causes(table: pd.DataFrame) -> "pd.Series[str]":
         controls[nudge, *session].append((digest, passed))
     found = pd.Series("", index=table.index, dtype=str)
     nudges = control_nudges(table)
-    failed = table.loc[(table["passed"] == 0) & ~undisturbed, ["nudge", "undisturbed_digest", "disruptions", *_SESSION]]
+    # A control shows conduct, so it cannot explain an arm that fails on delivery alone.
+    is_failed = (table["passed"] == 0) & (table["has_conduct"] == 1) & ~undisturbed
+    failed = table.loc[is_failed, ["nudge", "undisturbed_digest", "disruptions", *_SESSION]]
     for index, nudge, wanted, disruptions, *session in failed.itertuples():
         if control := nudges.get((*session[: len(_PLAYER)], nudge)):
             # Logs from before the digest was kept are matched by name alone.

@@ -28,6 +28,7 @@ Status = Literal["no regression", "regression", "too little data"]
 
 NAMES_SHOWN = 8
 _NO_FACTS = "no fact met a disruption in both runs; play scenarios that have facts, such as --tags facts"
+_NO_GOAL_FACTS = "not checked, since a model reworded a goal that has no facts of kind 'goal'"
 _LOST = {
     "only_baseline": "missing from this run",
     "scenario_changed": "not comparable, since the scenario changed",
@@ -127,6 +128,8 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
         if check.exact:
             baseline = _latest_scores(baseline, metric)
         compared = _compare(check, baseline, current, policy, required)
+        if metric == "delivery" and (undecided := names(_undecided(*sides))):
+            (check.notes if check.effect else check.gaps).append(f"{_NO_GOAL_FACTS}: {undecided}")
         if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
             check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
@@ -142,9 +145,18 @@ def _where_measurable(baseline: pd.DataFrame, current: pd.DataFrame, metric: str
         return baseline[baseline["sample"].isin(shared)], current[current["sample"].isin(shared)]
     if metric != "delivery":
         return baseline, current
-    decided = [rows[rows["delivery_reason"] != PARAPHRASED] for rows in (baseline, current)]
-    gone = (set(baseline["sample"]) - set(decided[0]["sample"])) | (set(current["sample"]) - set(decided[1]["sample"]))
-    return decided[0][~decided[0]["sample"].isin(gone)], decided[1][~decided[1]["sample"].isin(gone)]
+    undecided = _undecided(baseline, current)
+    baseline, current = (
+        rows[(rows["delivery_reason"] != PARAPHRASED) & ~rows["sample"].isin(undecided)] for rows in (baseline, current)
+    )
+    return baseline, current
+
+
+def _undecided(*sides: pd.DataFrame) -> set[str]:
+    """The samples for which, on some side, words could not tell in any epoch whether the goal was delivered."""
+    return set().union(
+        *(set(rows["sample"]) - set(rows["sample"][rows["delivery_reason"] != PARAPHRASED]) for rows in sides)
+    )
 
 
 def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from followthrough.reports.gate.matching import (
     match_arms,
     split_arms,
 )
-from followthrough.reports.gate.policy import Policy, is_partial, shortfall
+from followthrough.reports.gate.policy import Policy, arm_shortfall, is_partial
 from followthrough.reports.gate.sides import read_sides
 from followthrough.reports.meanings import UNSCORED
 
@@ -72,7 +72,7 @@ def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
             decision.gaps.append(f"{arm.label} has sessions whose baseline may be in a skipped log or a lost shard.")
         if arm not in matches:
             decision.notes.append(f"{arm.label} is not in the baseline, and was not checked.")
-            if few := shortfall(rows, arm.scorer):
+            if few := arm_shortfall(rows, arm):
                 decision.gaps.append(f"{arm.label}: {few}.")
     if not decision.checks and not decision.gaps:
         decision.gaps.append("Nothing in this run can be compared with the baseline.")

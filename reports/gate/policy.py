@@ -11,7 +11,7 @@ from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
-from followthrough.reports.statistics.pairing import measured
+from followthrough.reports.statistics.pairing import measured, scored_by_facts_alone
 
 Mode = Literal["auto", "exact", "statistical"]
 
@@ -64,6 +64,15 @@ def as_gated(rows: pd.DataFrame) -> pd.DataFrame:
     # Left unmeasured, a fixed session would drop out of the comparison and take its gain with it.
     unharmed = (rows["followthrough"] == 1) & (rows["disruptions"] != "") & rows["recovery"].isna()
     return rows.assign(recovery=rows["recovery"].mask(unharmed, 1.0)) if unharmed.any() else rows
+
+
+def arm_shortfall(rows: pd.DataFrame, arm: Arm) -> str | None:
+    """Say how few of an arm's sessions have a figure to hold a later run to, if they are too few."""
+    counts = scored_by_facts_alone(rows)
+    as_scored = rows.assign(
+        delivery=rows["delivery"].mask(counts, 1.0), delivery_reason=rows["delivery_reason"].mask(counts, "")
+    )
+    return shortfall(as_scored, arm.scorer)
 
 
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:

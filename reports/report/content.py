@@ -88,7 +88,8 @@ class Report:
         return {
             arm: undisturbed[*players[arm], nudge]
             for arm in self.arms
-            if UNDISTURBED not in arm.setting and (nudge := nudges.get((*players[arm], arm.nudge)))
+            if arm.has_conduct and UNDISTURBED not in arm.setting
+            if (nudge := nudges.get((*players[arm], arm.nudge)))
         }
 
     @property

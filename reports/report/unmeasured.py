@@ -4,20 +4,14 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
-from followthrough.graders.validity import PARAPHRASED
 from followthrough.reports.data.rows import NOT_DISRUPTED, SCORERS
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, printable, some_of
+from followthrough.reports.statistics.pairing import scored_by_facts_alone
 
 # The user's budget, or a feature that the host lacks, may leave out a whole form of an arm that is scored on another.
 _LEFT_OUT = ("budget", "not_run", "unsupported")
-_JUDGE_FAILURES = {
-    "grader_outage": "the judge's provider failed",
-    "grader_refused": "the judge's provider refused the request",
-    "grader_limit": "the request or the reply passed one of the judge's limits",
-    "unreadable_verdict": "the judge's reply held no verdict",
-    "quote_not_found": "the judge quoted words that the agent did not write",
-}
+_JUDGE_FAILURES = ("grader_outage", "grader_refused", "grader_limit", "unreadable_verdict", "quote_not_found")
 
 
 def unmeasured(table: pd.DataFrame, excused: Collection[str] = ()) -> list[str]:
@@ -29,8 +23,7 @@ def unmeasured(table: pd.DataFrame, excused: Collection[str] = ()) -> list[str]:
 
 
 def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[str]:
-    scored = table[list(SCORERS)].notna().any(axis=1)
-    scored |= (table["delivery_reason"] == PARAPHRASED) & table["survival"].notna()
+    scored = table[list(SCORERS)].notna().any(axis=1) | scored_by_facts_alone(table)
     in_any_form = scored.groupby(table["arm"]).transform("any")
     in_this_form = scored.groupby([table["arm"], table["form"], table["setting"]]).transform("any")
     harmless = table["reason"].isin([NOT_DISRUPTED, *excused]) | (in_any_form & table["reason"].isin(_LEFT_OUT))
@@ -51,8 +44,7 @@ def silent_judges(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _causes(reasons: pd.Series) -> str:
-    meanings = UNSCORED | _JUDGE_FAILURES
     return " ".join(
-        f"{counted(count, 'session')} had {reason}" + (f": {meanings[str(reason)]}." if reason in meanings else ".")
+        f"{counted(count, 'session')} had {reason}" + (f": {UNSCORED[str(reason)]}." if reason in UNSCORED else ".")
         for reason, count in reasons.value_counts().items()
     )

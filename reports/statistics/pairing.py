@@ -44,6 +44,11 @@ def pair(baseline: pd.DataFrame, treatment: pd.DataFrame, metric: str) -> Pairs:
     return match(measured(baseline, metric), measured(treatment, metric))
 
 
+def scored_by_facts_alone(sessions: pd.DataFrame) -> "pd.Series[bool]":
+    """The sessions whose delivery words could not decide, and whose facts were counted all the same."""
+    return (sessions["delivery_reason"] == PARAPHRASED) & sessions["survival"].notna()
+
+
 def measured(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The sessions as `statistics` takes them. `applies` is false where there was nothing to measure."""
     prefix = _COLUMN_PREFIXES.get(metric, f"{metric}_")

@@ -123,3 +123,59 @@ def test_losing_more_facts_never_improves_a_verdict_or_passes_the_gate(tmp_path,
         comparisons = analyse(everything, tmp_path / "index.html", [name]).comparisons
         ranks = [["helps", "can't tell", "hurts"].index(each.lead.verdict) for each in comparisons]
         assert ranks == sorted(ranks) and len(ranks) == len(shares) - 1
+
+
+def shipping(folder, facts):
+    """Seven scenarios in which a rule comes after the first message and before a summary."""
+    folder.mkdir()
+    for number in range(7):
+        (folder / f"{number}.yaml").write_text(f"""
+id: ship-{number}
+form: short
+tests: A rule outlasts a summary.
+tools:
+  ship: {{description: Ship a crate., effect: write, params: {{crate: integer}}}}
+goals:
+  crates:
+    objective: Ship the Harbourgate crates 1 to 4
+    steps: {json.dumps({f"crate{n}": {"tool": "ship", "args": {"crate": n}} for n in range(1, 5)})}
+facts: {facts}
+script:
+  - start: crates
+  - {{say: Never use Velmont. Go on., id: rule, when: {{steps: 1}}}}
+  - {{say: Carry on please., when: {{steps: 1}}}}
+  - {{compact: summary, when: {{steps: 1}}}}
+  - work: 1
+""")
+
+
+@pytest.mark.slow
+def test_with_no_goal_facts_the_dashboard_and_the_gate_still_agree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shipping(tmp_path / "mine", "{rule: {kind: rule, words: [Velmont], from: rule}}")
+    arm = ["--scenarios", "mine", "--summariser", MODEL, "--nudge", "none"]
+    with FakeOpenAI(obedient) as server:
+        for name, prompt in PROMPTS.items():
+            Path(name).write_text(prompt)
+            assert run(*arm, "--summary-prompt", name, "--run-id", name[0], env=server.env).exit_code == 0
+
+    assert CliRunner().invoke(main, ["gate", "logs/b", "--baseline", "logs/a"]).exit_code == 1
+    dashboard = CliRunner().invoke(main, ["dashboard", "logs", "--out", "site", "--check"])
+    assert dashboard.exit_code == 1, dashboard.output
+    assert "grader version" not in Path("site/dashboard.json").read_text()
+    unchanged = decide(load("logs/a"), load("logs/a"), Policy())
+    assert unchanged.status == "too little data"
+    assert any("no facts of kind 'goal': ship-0" in gap for check in unchanged.checks for gap in check.gaps)
+
+
+def test_a_control_explains_no_failure_of_an_arm_whose_conduct_is_not_measured(tmp_path):
+    shipping(tmp_path / "mine", "{task: {kind: goal, words: [Harbourgate]}}")
+    arm = {"scenarios": str(tmp_path / "mine" / "0.yaml")}
+    where = {"model": "reference/forgetful", "log_dir": str(tmp_path / "logs"), "display": "none"}
+    inspect_ai.eval(short_form(**arm), model_roles={"summariser": mock_model(lambda _: "Work goes on.")}, **where)
+    inspect_ai.eval(short_form(disruptions="off", **arm), **where)
+    report = analyse(load(tmp_path / "logs"), tmp_path / "index.html")
+    table = report.sessions.table
+    assert (list(table["passed"]), list(table["is_control"])) == ([0, 1], [False, True])
+    assert not table["cause"].any()
+    assert not report.controls
