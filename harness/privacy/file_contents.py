@@ -32,9 +32,12 @@ _VARIABLE = re.compile(r"(?m)^(?:export )?[A-Z][A-Z\d_]*=\Z")
 _SAMPLES = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|fixtures?|examples?|samples?|docs?|locales?|i18n|lang|lock)(?:[/_.-]|$)"
 )
-_MADE_UP = re.compile(
+_FILLER = re.compile(
     r"(?i)example|sample|dummy|fake|mock|test|change.?(?:me|this)|replace|insecure|foo(?:bar|(?![a-z]))"
-    r"|12345|abcde|xxx|0000|\.\.\.|[{}]|^\d+\.\d+\.\d"
+    r"|0?123(?:45?6?7?8?9?0?)?|abc(?:de?f?g?h?)?|x{3,}|0{4,}"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)\.\.\.|[{}]|^\d+\.\d+\.\d"
     r"|^(?:my|super|top)?[_-]?(?:pass(?:word)?|secret|token|key|postgres|mysql|root|admin|guest|dev|user)+[_-]?\d{0,3}$"
 )
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|[\w-]+: [\w,-]+\s){1,40}[A-Za-z\d+/]{16}")
@@ -69,7 +72,7 @@ def holds_secret(name: str, data: bytes) -> bool:
 
 
 def _is_credible(name: str, before: str, value: str) -> bool:
-    if _MADE_UP.search(value) or not value.isascii() or "PRIVATE KEY" in value:
+    if _looks_made_up(value) or not value.isascii() or "PRIVATE KEY" in value:
         return False
     is_password = bool(re.search(r"(?i)(?:pass|pwd|secret|://)[^\n]*\Z", before))
     is_quoted_or_in_address = bool(re.search(r"""(?:["']|://\S*)\Z""", before))
@@ -82,8 +85,16 @@ def _is_credible(name: str, before: str, value: str) -> bool:
     return looks_generated(value) and len(value) >= 20 and not is_code(value)
 
 
+def _looks_made_up(value: str) -> bool:
+    """A word such as "test" makes a value a placeholder only if nothing like a secret stands beside it."""
+    if _PLACEHOLDER.search(value):
+        return True
+    rest, fillers = _FILLER.subn("", value)
+    return bool(fillers) and not (looks_generated(rest) or looks_chosen(rest))
+
+
 def _is_only_a_secret(name: str, text: str) -> bool:
     """Such a file has nothing in it to mark its secret, so its name has to."""
     if not re.fullmatch(r"[!-~]{8,4000}", text) or re.search(r"[(){}<>\"]", text):
         return False
-    return bool(re.search(r"(?:secret|passw|token|key|cred)[^/]*$|secrets/", name)) and not _MADE_UP.search(text)
+    return bool(re.search(r"(?:secret|passw|token|key|cred)[^/]*$|secrets/", name)) and not _looks_made_up(text)
