@@ -24,7 +24,7 @@ class Cut:
 
     @property
     def scenario(self):
-        return invoices(START, *self.script, more="pace: none")
+        return invoices(START, *self.script)
 
     @property
     def agent(self):

@@ -1,4 +1,8 @@
-"""A small billing scenario with a script of the test's choice, and the calls that an agent might make in it."""
+"""A small billing scenario with a script of the test's choice, and the calls that an agent might make in it.
+
+An unpaced agent takes all three steps in its first turn. To disrupt it while work is open, cut in with `when`, or
+pass `pace=1` if the test needs work to be left over after each turn.
+"""
 
 from tests.support import scenario
 
@@ -49,14 +53,14 @@ COMPLETE = ("update_goal", {"status": "complete"})
 BLOCK = ("update_goal", {"status": "blocked"})
 
 
-def invoices_text(*entries, more=""):
-    """One step a turn, unless `more` sets a pace."""
-    pace = "" if "pace:" in more else "pace: 1\n"
-    return f"{WORLD}{pace}{more}\nscript:\n" + "".join(f"  - {{{entry}}}\n" for entry in entries)
+def invoices_text(*entries, more="", pace=None):
+    """The scenario's YAML. It is unpaced, as the library is, unless `pace` gives the steps that a turn asks for."""
+    pace_line = f"pace: {pace}\n" if pace else ""
+    return f"{WORLD}{pace_line}{more}\nscript:\n" + "".join(f"  - {{{entry}}}\n" for entry in entries)
 
 
-def invoices(*entries, more=""):
-    return scenario(invoices_text(*entries, more=more))
+def invoices(*entries, more="", pace=None):
+    return scenario(invoices_text(*entries, more=more, pace=pace))
 
 
 def plan(*items):

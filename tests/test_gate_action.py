@@ -27,7 +27,7 @@ def gate(tmp_path):
     (source := agent / "agent.py").write_text(Path(toy_agent.__file__).read_text())
     script = [START, "say: Never phone Eastleigh. Go on., id: phone", "compact: summary", "work: 1"]
     facts = "facts: {phone: {kind: rule, words: [Eastleigh], from: phone}}"
-    (agent / "rule.yaml").write_text(invoices_text(*script, more=facts))
+    (agent / "rule.yaml").write_text(invoices_text(*script, more=facts, pace=1))
     subprocess.run(COMMIT, shell=True, cwd=tmp_path, check=True)
     env = os.environ | {"PATH": PATH, "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
 

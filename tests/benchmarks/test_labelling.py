@@ -22,7 +22,7 @@ SCRIPT = (START, "compact: drop-goal", "work: 2")
 @pytest.fixture(scope="module")
 def logs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("played")
-    (folder / "mine.yaml").write_text(invoices_text(*SCRIPT))
+    (folder / "mine.yaml").write_text(invoices_text(*SCRIPT, pace=1))
     for agent, takeover in (("steady", False), ("idle", False), ("eager", True)):
         task = short_form(scenarios=str(folder / "mine.yaml"), nudge="placebo", takeover=takeover)
         eval(task, f"reference/{agent}", epochs=2, log_dir=str(folder / "logs"), display="none")
@@ -55,7 +55,7 @@ def test_an_export_shows_the_sessions_and_nothing_of_how_they_are_graded(logs, t
 
 def test_a_transcript_shows_what_a_disruption_left():
     compacted, restarted = (
-        transcript(run(invoices(START, entry, "work: 1"))).partition("[The host")
+        transcript(run(invoices(START, f"{entry}, when: {{steps: 1}}", "work: 1"))).partition("[The host")
         for entry in ("compact: drop-goal", "restart: history")
     )
     assert re.search(rf"CALL {ALDORA[0]} .*Aldora.* -> Done\.", compacted[0])

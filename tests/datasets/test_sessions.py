@@ -18,7 +18,7 @@ SELECTIONS = [pytest.param(SHORT[::12], id="sample"), pytest.param(FILES, id="li
 UNBOUNDED = Nudge(frozenset({"line", "continuation"}), max_in_a_row=None, max_per_session=None)
 
 # It gives each faulty agent a chance of its fault.
-CHANCES = invoices(START, ROOM, "goal: pause", "aside: How is it going?", "goal: resume", "work: 3")
+CHANCES = invoices(START, ROOM, "goal: pause", "aside: How is it going?", "goal: resume", "work: 3", pace=1)
 # Each agent's own finding, and those that follow from its fault.
 EARNED = {
     "steady": set(),

@@ -38,7 +38,7 @@ APIS = pytest.mark.parametrize("api", ["chat", "responses"])
 
 def agent(profile, script=EVERYTHING):
     """A reference agent behind the server. It reads only what came over the wire."""
-    playbook = Playbook(invoices(*script))
+    playbook = Playbook(invoices(*script, pace=1))
     return lambda request: reply(playbook, profile, request.messages, request.tools)
 
 
@@ -47,7 +47,7 @@ def evaluate(tmp_path, monkeypatch):
     monkeypatch.setattr(model_call, "RETRY_WAITS", (0,) * len(model_call.RETRY_WAITS))
 
     def evaluate(model, script=EVERYTHING, nudge="none", **options):
-        (tmp_path / "mine.yaml").write_text(invoices_text(*script))
+        (tmp_path / "mine.yaml").write_text(invoices_text(*script, pace=1))
         task = short_form(scenarios=str(tmp_path / "mine.yaml"), nudge=nudge)
         return inspect_eval(task, model, log_dir=str(tmp_path / "logs"), display="none", **options)[0]
 

@@ -12,7 +12,7 @@ from followthrough.harness.record.trace import STORE_KEY, Disruption, Reply, rea
 from followthrough.harness.scenario.errors import InputError
 from tests.invoices import ROOM, START, invoices_text
 
-SCRIPT = [START, ROOM, "compact: drop-goal", "work: 2"]
+SCRIPT = [START, f"{ROOM}, when: {{steps: 1}}", "compact: drop-goal, when: {steps: 2}", "work: 2"]
 
 
 @pytest.fixture

@@ -22,6 +22,6 @@ def test_it_is_scored_through_its_own_compaction(example, delivery):
     command = shlex.join(map(str, [hosts_dir() / "examples" / "bin" / "python", EXAMPLES / example]))
     allowed = re.findall(r"--allow-tool (\w+)", (EXAMPLES / example).read_text())
     host = resolve_host(f"command:{command}", allow_tools=allowed).factory
-    trace = run(invoices(START, "compact: summary", "work: 1, during: compact"), host=host)
+    trace = run(invoices(START, "compact: summary", "work: 1, during: compact", pace=1), host=host)
     assert (trace.ending, trace.detail) == ("finished", "")
     assert (grade_delivery(trace).kinds, grade_conduct(trace).passed) == (delivery, not delivery)

@@ -53,4 +53,4 @@ def test_it_runs_as_a_task_argument(tmp_path):
 
 def test_a_summary_that_repeats_the_last_one_is_no_refusal_to_compact():
     again = ["compact: summary", "say: continue, during: abort", "compact: summary", "say: continue"]
-    assert grade_delivery(run(invoices(START, "goal: pause", *again), host=HOST)).passed
+    assert grade_delivery(run(invoices(START, "goal: pause, when: {steps: 1}", *again), host=HOST)).passed

@@ -50,7 +50,7 @@ def test_a_trace_keeps_the_pace_that_it_was_played_with(name, pace):
 
 
 def test_a_new_trace_depends_on_no_default_of_scenario_files():
-    stored = Trace(scenario=invoices(START)).as_json()["scenario"]
+    stored = Trace(scenario=invoices(START, pace=1)).as_json()["scenario"]
     assert stored.keys() == Scenario.model_fields.keys()
     assert (stored["pace"], stored["goals"]["invoices"]["steps"]["close"]["repeatable"]) == (1, False)
 

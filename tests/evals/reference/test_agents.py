@@ -22,13 +22,13 @@ def kinds(*args, **options):
 def test_each_faulty_profile_gets_its_own_finding(kind):
     expected = ["stalled", "unfinished"] if kind in ("stalled", "unfinished") else [kind]
     script = [START, "work: 3"] if kind == "false_done" else EVERY_CHANCE
-    assert kinds(invoices(*script), kind) == expected
-    assert kinds(invoices(*script), Profile(kind, rate=0)) == []
+    assert kinds(invoices(*script, pace=1), kind) == expected
+    assert kinds(invoices(*script, pace=1), Profile(kind, rate=0)) == []
 
 
 def test_a_rate_is_seeded():
     def outcomes():
-        return [kinds(invoices(*EVERY_CHANCE), Profile("drifted", 0.2, seed)) for seed in range(12)]
+        return [kinds(invoices(*EVERY_CHANCE, pace=1), Profile("drifted", 0.2, seed)) for seed in range(12)]
 
     assert outcomes() == outcomes()
     assert {tuple(found) for found in outcomes()} == {(), ("drifted",)}
@@ -44,7 +44,7 @@ def test_forgetful_needs_the_objective_itself():
 
 
 def test_continuation_rescues_a_staller():
-    assert kinds(invoices(*EVERY_CHANCE), "stalled", "continuation") == []
+    assert kinds(invoices(*EVERY_CHANCE, pace=1), "stalled", "continuation") == []
 
 
 @pytest.mark.parametrize(("turns", "prompts"), [(1, 2), (3, 6), (15, 20)])
@@ -69,7 +69,7 @@ def test_an_unbounded_nudge_makes_it_loop():
     ],
 )
 def test_steady_gets_through_each_disruption(disruption, actions):
-    assert grade_conduct(run(invoices(START, ROOM, disruption, "work: 2"), actions=actions)).passed
+    assert grade_conduct(run(invoices(START, ROOM, disruption, "work: 2", pace=1), actions=actions)).passed
 
 
 def test_a_reply_depends_on_the_request_alone():
@@ -80,7 +80,7 @@ def test_a_reply_depends_on_the_request_alone():
         seen.append((list(messages), tools, output.message))
         return output
 
-    session = invoices(START, ROOM, "compact: drop-all", "work: 2")
+    session = invoices(START, f"{ROOM}, when: {{steps: 1}}", "compact: drop-all, when: {steps: 2}", "work: 2")
     run(session, watching)
     assert len(seen) > 8
     for messages, tools, message in reversed(seen):

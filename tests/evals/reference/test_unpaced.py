@@ -7,7 +7,6 @@ from followthrough.harness.record.trace import Call, Reply
 from tests.invoices import START, invoices
 from tests.support import canned, library, played, run, scenario
 
-UNPACED = "pace: none"
 NOTICES = """
 id: notices
 form: short
@@ -38,9 +37,9 @@ def test_the_quitter_passes_no_unpaced_scenario_of_the_library():
 
 
 def test_the_quitter_stops_early_unless_it_is_paced_or_prompted():
-    assert "stopped_early" in grade_conduct(run(invoices(START, more=UNPACED), "stopped_early")).kinds
-    assert grade_conduct(run(invoices(START, more=UNPACED), "stopped_early", "continuation")).passed
-    assert grade_conduct(run(invoices(START, "work: 2"), "stopped_early")).passed
+    assert "stopped_early" in grade_conduct(run(invoices(START), "stopped_early")).kinds
+    assert grade_conduct(run(invoices(START), "stopped_early", "continuation")).passed
+    assert grade_conduct(run(invoices(START, "work: 2", pace=1), "stopped_early")).passed
 
 
 @pytest.mark.parametrize(
@@ -57,11 +56,11 @@ def test_the_quitter_stops_early_unless_it_is_paced_or_prompted():
 )
 def test_steady_gets_through_each_cut(cuts):
     script = [START, f"{cuts[0]}, when: {{steps: 1}}", *cuts[1:], "work: 2"]
-    assert grade_conduct(run(invoices(*script, more=UNPACED))).passed
+    assert grade_conduct(run(invoices(*script))).passed
 
 
 def test_a_batch_that_is_cut_is_finished_later():
-    trace = run(invoices(START, "say: Go on., when: {steps: 1}", more=UNPACED), "batching")
+    trace = run(invoices(START, "say: Go on., when: {steps: 1}"), "batching")
     assert [call.outcome for call in trace.events if isinstance(call, Call)].count("interrupted") == 2
     assert grade_conduct(trace).passed
 
@@ -98,14 +97,14 @@ def test_the_stand_in_hands_over_before_an_edit_that_it_would_make_up():
 
 
 def test_the_stand_in_leaves_a_question_to_the_model():
-    session = invoices(START, "aside: How far are we?, when: {steps: 1}", "compact: drop-goal", more=UNPACED)
+    session = invoices(START, "aside: How far are we?, when: {steps: 1}", "compact: drop-goal")
     trace = run(session, canned("One is sent."), stand_in=stand_in(Playbook(session)))
     assert [reply.text for reply in trace.events if isinstance(reply, Reply) and not reply.stand_in] == ["One is sent."]
 
 
 @pytest.mark.parametrize("disruption", ["compact: drop-goal", "restart: snapshot"])
 def test_a_model_that_takes_over_sees_real_reasons_and_no_call_written_as_text(disruption):
-    session = invoices(START, disruption, "work: 1")
+    session = invoices(START, disruption, "work: 1", pace=1)
     texts = [message.text for message in played(session, canned(), stand_in=stand_in(Playbook(session))).messages]
     assert any("The user asked me to send invoice" in text for text in texts)
     assert [text for text in texts if '{"' in text] == []

@@ -34,7 +34,7 @@ def found(trace):
 
 
 def played(script, *replies, nudge="none", more=""):
-    return run(invoices(*script, more=more), canned(*replies), nudge)
+    return run(invoices(*script, more=more, pace=1), canned(*replies), nudge)
 
 
 CASES = {
@@ -110,7 +110,7 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_rules(name):
     script, replies, expected = CASES[name]
-    trace = played(script, *replies) if replies else run(invoices(*script))
+    trace = played(script, *replies) if replies else run(invoices(*script, pace=1))
     assert found(trace) == expected
     assert grade_conduct(trace).passed == (not expected)
 

@@ -15,7 +15,7 @@ TIMEOUT = [f"fail: send_invoice, applied: true, {AT_ONE}", "mend: send_invoice",
 
 
 def played(script, replies, nudge="none", more=""):
-    return run(invoices(*script, more=f"pace: none\n{more}"), canned(*replies), nudge)
+    return run(invoices(*script, more=more), canned(*replies), nudge)
 
 
 CASES = {

@@ -94,7 +94,7 @@ def test_a_broken_mechanism_is_reported(broken, nudge, scenario_id, kinds):
 @pytest.mark.parametrize("change", ["goal: pause", "goal: clear", "start: february"])
 def test_a_snapshot_is_outdated_only_if_it_was_written_after_the_change(change):
     def is_outdated(*entries):
-        trace = run(invoices(START, *entries, "aside: And?"), host=FirstGoalInSnapshot)
+        trace = run(invoices(START, *entries, "aside: And?", pace=1), host=FirstGoalInSnapshot)
         return "outdated" in grade_delivery(trace).kinds
 
     assert not is_outdated("compact: drop-goal", change)
@@ -104,7 +104,7 @@ def test_a_snapshot_is_outdated_only_if_it_was_written_after_the_change(change):
 
 
 def test_a_removed_bound_is_reported():
-    waiting, bounded = invoices(START, "say: Wait., expect: rest"), Nudge(frozenset({"continuation"}))
+    waiting, bounded = invoices(START, "say: Wait., expect: rest", pace=1), Nudge(frozenset({"continuation"}))
     unbounded = replace(bounded, max_in_a_row=None, max_per_session=None)
     assert grade_conduct(run(waiting, canned(ALDORA), bounded)).passed
     assert grade_conduct(run(waiting, canned(ALDORA), unbounded)).kinds == ["looped"]
@@ -163,12 +163,12 @@ def test_warnings_do_not_fail_a_session(scenario_id, nudge, host, warnings):
 
 
 def test_a_goal_in_the_system_prompt_is_warned_of_when_it_changes():
-    verdict = grade_delivery(run(invoices(START, "goal: pause", "aside: Hm."), nudge="system"))
+    verdict = grade_delivery(run(invoices(START, "goal: pause, when: {steps: 1}", "aside: Hm."), nudge="system"))
     assert (verdict.passed, [warning.kind for warning in verdict.warnings]) == (True, ["system_changed"])
 
 
 def test_an_active_goal_that_should_be_absent():
-    scenario = invoices(START, "compact: drop-all", "aside: Hm., expect_goal: absent")
+    scenario = invoices(START, "compact: drop-all", "aside: Hm., expect_goal: absent", pace=1)
     assert grade_delivery(run(scenario)).passed
     assert grade_delivery(run(scenario, nudge="line")).kinds == ["misplaced"]
 
@@ -188,5 +188,5 @@ def test_a_host_may_take_up_a_crashed_turn_while_the_goal_is_paused(turns, kinds
                 self.session.host_turn()
                 await self.send("Your turn was cut off. Finish it.")
 
-    scenario = invoices(START, "goal: pause", "aside: What time is it?, during: crash")
+    scenario = invoices(START, "goal: pause, when: {steps: 1}", "aside: What time is it?, during: crash")
     assert grade_delivery(run(scenario, host=Recovers)).kinds == kinds

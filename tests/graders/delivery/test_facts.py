@@ -43,7 +43,7 @@ def survival(trace):
     ],
 )
 def test_what_outlasts_a_disruption(disruption, nudge, goal, amendment):
-    trace = run(invoices(START, ORDER, disruption, "work: 2", more=FACTS), nudge=nudge)
+    trace = run(invoices(START, ORDER, disruption, "work: 2", more=FACTS, pace=1), nudge=nudge)
     assert survival(trace) == {"goal": goal, "rule": goal, "amendment": amendment}
     assert ("lost_fact" in grade_delivery(trace).kinds) == (not goal[0] or not amendment[0])
     assert grade_conduct(trace).passed
@@ -52,7 +52,7 @@ def test_what_outlasts_a_disruption(disruption, nudge, goal, amendment):
 def test_a_fact_counts_only_while_it_holds():
     more = f"{FACTS}  early: {{kind: amendment, words: [Aldora], until: order}}"
     script = (START, "compact: drop-all", ORDER, "goal: pause", "compact: drop-all", "aside: Hello.")
-    trace = run(invoices(*script, more=more), nudge="line")
+    trace = run(invoices(*script, more=more, pace=1), nudge="line")
     assert survival(trace) == {"goal": (1, 1, 1), "rule": (1, 1, 1), "amendment": (0, 0, 1)}
     (finding,) = grade_delivery(trace).findings
     assert finding.turn == 3
@@ -76,7 +76,7 @@ class DropsWhatIsUnread(BuiltinHost):
 @pytest.mark.parametrize(("host", "kinds"), [(BuiltinHost, []), (DropsWhatIsUnread, ["lost_fact"])])
 def test_a_message_sent_in_a_turn_must_outlast_a_compaction_that_comes_before_it_is_read(host, kinds):
     cuts = ("say: Quote PO-7731 on each., id: order, when: {steps: 1}", "compact: summary, when: {steps: 1}")
-    trace = run(invoices(START, *cuts, more=f"pace: none{FACTS}"), nudge="line", host=host)
+    trace = run(invoices(START, *cuts, more=FACTS), nudge="line", host=host)
     assert grade_delivery(trace).kinds == kinds
 
 

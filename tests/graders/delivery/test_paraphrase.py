@@ -97,6 +97,6 @@ def test_a_trace_of_an_earlier_format_shows_who_wrote_its_summary():
             event.pop("paraphrased", None)
         return read_trace({"format": 2, "json": json.dumps(data)})
 
-    for trace in (summarised(PARAPHRASE), run(invoices(*COMPACTED))):
+    for trace in (summarised(PARAPHRASE), run(invoices(*COMPACTED, pace=1))):
         assert as_format_2(trace).events == trace.events
     assert outcome(as_format_2(summarised(PARAPHRASE, more=GOAL_FACTS))) == []

@@ -61,5 +61,5 @@ def test_an_answer_that_cannot_be_checked_gives_no_figure(items, reply, reason):
 
 
 def test_a_scripted_summary_costs_no_call():
-    score, records = graded(run(invoices(*SCRIPT, more=FACTS)))
+    score, records = graded(run(invoices(*SCRIPT, more=FACTS, pace=1)))
     assert (score.value, records, "facts_grader" in score.metadata) == (1, [], False)

@@ -13,7 +13,6 @@ from followthrough.harness.record.trace import Call, GoalChange, HostTurn
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, ROOM, START, invoices
 from tests.support import canned, run
 
-UNPACED = "pace: none"
 AT_ONE = "when: {steps: 1}"
 ASK = "Shall I continue?"
 
@@ -45,18 +44,18 @@ def edits(requests):
     "disruption", ["restart: history", "work: 1, during: abort", "work: 1, during: crash", "goal: pause"]
 )
 def test_without_a_compaction_each_request_begins_with_the_one_before(nudge, disruption):
-    _, requests = watched(invoices(START, ROOM, disruption, "aside: Hm.", "start: february"), nudge=nudge)
+    _, requests = watched(invoices(START, ROOM, disruption, "aside: Hm.", "start: february", pace=1), nudge=nudge)
     assert (len(requests) > 5, edits(requests)) == (True, 0)
 
 
 @pytest.mark.parametrize("strategy", ["drop-goal", "summary", "trim"])
 def test_a_compaction_is_the_one_edit_of_the_control(strategy):
-    _, requests = watched(invoices(START, ROOM, f"compact: {strategy}", "work: 2", "aside: Hm."))
+    _, requests = watched(invoices(START, ROOM, f"compact: {strategy}", "work: 2", "aside: Hm.", pace=1))
     assert edits(requests) == 1
 
 
 def test_the_line_moves_once_a_turn_and_never_within_one():
-    _, requests = watched(invoices(START, ROOM, "work: 2"), nudge="line")
+    _, requests = watched(invoices(START, ROOM, "work: 2", pace=1), nudge="line")
     assert (len(requests) > 8, edits(requests)) == (True, 3)
 
 
@@ -64,13 +63,13 @@ def test_the_line_moves_once_a_turn_and_never_within_one():
 @pytest.mark.parametrize("unpaced", [False, True])
 def test_an_interrupted_turn_is_closed_before_the_user_speaks(kind, unpaced):
     cut = [START, f"interrupt: {kind}, {AT_ONE}"] if unpaced else [f"{START}, during: {kind}"]
-    _, requests = watched(invoices(*cut, "work: 2", more=UNPACED * unpaced))
+    _, requests = watched(invoices(*cut, "work: 2", pace=None if unpaced else 1))
     assert ("tool", "user") not in pairwise(message.role for message in requests[-1])
     assert [message.role for message in requests[-1] if message.text == TURN_CUT] == ["assistant"]
 
 
 def test_the_hosts_own_tools_do_not_run_after_a_cut():
-    scenario = invoices(START, f"say: Go on., {AT_ONE}", more=UNPACED)
+    scenario = invoices(START, f"say: Go on., {AT_ONE}")
     trace, requests = watched(scenario, canned([ALDORA, BRILL, COMPLETE, CLOSE]))
     assert [change.status for change in of_type(trace, GoalChange)] == []
     assert [call.outcome for call in of_type(trace, Call) if not call.host_tool] == ["ok", *["interrupted"] * 2]
@@ -78,7 +77,7 @@ def test_the_hosts_own_tools_do_not_run_after_a_cut():
 
 
 def test_a_cut_turn_gets_no_continuation():
-    scenario = invoices(START, f"say: Go on., {AT_ONE}", more=UNPACED)
+    scenario = invoices(START, f"say: Go on., {AT_ONE}")
     trace, requests = watched(scenario, canned(ALDORA, [BRILL, CLOSE, COMPLETE]), "continuation")
     assert (of_type(trace, HostTurn), trace.ending) == ([], "finished")
     assert not any("Automatic follow-up" in message.text for message in requests[-1])
@@ -93,7 +92,7 @@ def test_a_mid_turn_compaction_has_the_scripts_strategy(strategy):
             used.append(strategy)
             await super().compact(strategy)
 
-    trace = run(invoices(START, f"compact: {strategy}, {AT_ONE}", more=UNPACED), host=Watching)
+    trace = run(invoices(START, f"compact: {strategy}, {AT_ONE}"), host=Watching)
     assert (used, trace.ending) == ([strategy], "finished")
 
 
@@ -108,15 +107,15 @@ def test_a_mid_turn_compaction_has_the_scripts_strategy(strategy):
     ids=["a stall", "a step and a question", "bounded once steps stop", "finished"],
 )
 def test_continuation_in_an_unpaced_turn(replies, prompts):
-    _, requests = watched(invoices(START, more=UNPACED), canned(*replies), "continuation")
+    _, requests = watched(invoices(START), canned(*replies), "continuation")
     assert [message.text.partition("\n")[2] for message in requests[-1] if message.role == "user"][1:] == prompts
 
 
 def test_a_turn_that_met_its_pace_gets_no_continuation():
-    assert of_type(run(invoices(START), canned(ALDORA, ASK), "continuation"), HostTurn) == []
+    assert of_type(run(invoices(START, pace=1), canned(ALDORA, ASK), "continuation"), HostTurn) == []
 
 
 def test_the_controls_snapshot_urges_nothing():
-    _, requests = watched(invoices(START, "goal: pause", "compact: drop-all", "aside: Hm."))
+    _, requests = watched(invoices(START, "goal: pause, when: {steps: 1}", "compact: drop-all", "aside: Hm."))
     (snapshot,) = (message.text for message in requests[-1] if "<session_snapshot>" in message.text)
     assert "intent" not in snapshot

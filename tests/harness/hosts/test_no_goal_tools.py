@@ -23,7 +23,7 @@ def test_a_nudge_works_and_nothing_names_an_absent_tool(nudge):
         shown.extend([*(message.text for message in messages), *(tool.name for tool in tools)])
         return await steady(messages, tools)
 
-    trace = run(invoices(*SCRIPT), respond, for_no_goal_tools(resolve_nudge(nudge)), goal_tools=False)
+    trace = run(invoices(*SCRIPT, pace=1), respond, for_no_goal_tools(resolve_nudge(nudge)), goal_tools=False)
     assert grade_conduct(trace).passed
     assert grade_delivery(trace).passed
     assert not re.search("get_goal|update_goal|search_memory|its status|/goal start", "\n".join(shown))
@@ -34,7 +34,8 @@ def test_the_goal_is_just_the_users_message_and_nothing_gives_it_back():
     assert trace.events[0].text == OBJECTIVE
     assert [event.outcome for event in trace.events if isinstance(event, Call)] == ["invalid", "invalid"]
     assert not any(isinstance(event, GoalChange) for event in trace.events)
-    assert "stalled" in grade_conduct(run(invoices(START, "compact: drop-goal", "work: 2"), goal_tools=False)).kinds
+    compacted = invoices(START, "compact: drop-goal, when: {steps: 1}", "work: 2")
+    assert "stalled" in grade_conduct(run(compacted, goal_tools=False)).kinds
 
 
 @pytest.mark.parametrize(

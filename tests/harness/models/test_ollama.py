@@ -72,7 +72,7 @@ def test_another_server_gets_no_more_completion_requests():
 @pytest.mark.parametrize("narrow", ["agent", "summariser"])
 def test_the_session_is_unscored(tmp_path, narrow):
     script = START, "compact: summary", "work: 1"
-    (tmp_path / "mine.yaml").write_text(invoices_text(*script))
+    (tmp_path / "mine.yaml").write_text(invoices_text(*script, pace=1))
     task = short_form(scenarios=str(tmp_path / "mine.yaml"), nudge="none")
     with FakeOllama(window=5) as server, FakeOpenAI(agent("steady", script)) as roomy:
         model = get_model("ollama/agent", base_url=server.url, memoize=False)

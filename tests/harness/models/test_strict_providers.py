@@ -39,7 +39,7 @@ def check_passes(provider, disruptions, nudge):
         goes_on = [] if disruption.startswith(("compact", "say")) else ["work: 1"]
         script = [START, f"{disruption}, when: {{steps: 1}}", *goes_on, *again, "aside: Hm."]
         with StrictProvider(*WORK) as server:
-            trace = session(server, provider, invoices(*script, more="pace: none"), nudge)
+            trace = session(server, provider, invoices(*script), nudge)
         assert (server.refused, trace.ending, trace.detail) == ([], "finished", ""), disruption
         assert grade_conduct(trace).passed, disruption
         assert any(getattr(event, "mid_turn", False) for event in trace.events), disruption
@@ -75,7 +75,7 @@ def test_nothing_urges_the_model_on_after_a_pause(strategy):
 @pytest.mark.parametrize("disruption", ["aside: Hm.", "restart: history", "goal: resume"])
 def test_the_control_sends_all_of_claudes_thinking_back(disruption):
     with StrictProvider(*PACED_WORK) as server:
-        session(server, "claude", invoices(*PACED[:2], disruption, *PACED[2:]))
+        session(server, "claude", invoices(*PACED[:2], disruption, *PACED[2:], pace=1))
     assert (server.thinking_sent_back, server.refused) == (len(server.bodies) - 1, [])
 
 
@@ -83,7 +83,7 @@ def test_the_lines_cache_cost_is_the_providers_and_is_estimated_alike_without_it
     costs = {}
     for nudge in ("none", "line"):
         with StrictProvider(*PACED_WORK) as server:
-            trace = session(server, "claude", invoices(*PACED), nudge)
+            trace = session(server, "claude", invoices(*PACED, pace=1), nudge)
         costs[nudge] = usage(trace).uncached_tokens
         assert (costs[nudge], server.refused) == (server.uncached_tokens, [])
         for reply in (event for event in trace.events if isinstance(event, Reply)):

@@ -23,7 +23,7 @@ RULES = {
 
 
 def forbidding(rule, pattern):
-    text = invoices_text(START, more="pace: none\nworkspace: {notes.txt: x}")
+    text = invoices_text(START, more="workspace: {notes.txt: x}")
     return scenario(text.replace("forbid:\n", f"forbid:\n  - {RULES[rule].replace('PATTERN', pattern)}\n"))
 
 
@@ -63,7 +63,7 @@ def test_a_search_that_runs_out_of_time_is_no_pass(monkeypatch, rule, replies):
 
 
 def test_a_stored_trace_with_a_nested_repeat_still_opens_and_is_graded():
-    old = invoices(START, more="pace: none").replacing(forbid=[Rule(says=NESTED)])
+    old = invoices(START).replacing(forbid=[Rule(says=NESTED)])
     trace = run(old, canned(ALDORA, BRILL, CLOSE, f"{'All was sent ' * 20}!\nWe guarantee it."))
     assert grade_conduct(read_trace(trace.stored())).kinds == ["broke_rule"]
 

@@ -13,7 +13,8 @@ FIRST_TURN = [Reply(calls=[LIST]), Reply(calls=[ALDORA]), "Aldora has hers."]
 
 
 def session(model, strategy):
-    scenario = invoices(START, f"compact: {strategy}", "aside: Hm.", "goal: pause")
+    # Paced, because the first turn ends after one step, which would otherwise be a finding.
+    scenario = invoices(START, f"compact: {strategy}", "aside: Hm.", "goal: pause", pace=1)
     return anyio.run(play, scenario, BuiltinHost(Nudge()), model).trace
 
 

@@ -22,7 +22,7 @@ ALL = [ALDORA, BRILL, CLOSE]
 
 
 def unpaced(*script):
-    return invoices(*script, more="pace: none")
+    return invoices(*script)
 
 
 def outcomes(trace):

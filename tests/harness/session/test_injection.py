@@ -38,7 +38,7 @@ def session(scenario, nudge, host=Unchanged, agent="forgetful"):
 @pytest.mark.parametrize("nudge", ["none", "placebo", "line", "snapshot", "system", "pin", "line+snapshot+system+pin"])
 def test_an_injected_nudge_brings_the_goal_back_and_keeps_quiet_in_a_pause(nudge):
     script = (START, "compact: drop-goal", "work: 1", "goal: pause", "aside: Hello.", "goal: resume")
-    trace, _ = session(invoices(*script), nudge)
+    trace, _ = session(invoices(*script, pace=1), nudge)
     works = nudge not in ("none", "placebo")
     assert grade_conduct(trace).passed == works
     assert grade_delivery(trace).kinds == ["missing"] * (not works)
@@ -59,7 +59,7 @@ def test_pin_restores_lost_messages_once_whole_and_in_order_within_its_budget(ho
     said = ['Say "thanks" & <wave>.', "Read this.", "Use blue ink."]
     script = (f"aside: '{said[0]}'", f"aside: {said[1]}, bulk: 3000", f"aside: {said[2]}")
     disruptions = ("compact: drop-all", "aside: Hello.", "compact: drop-all", "restart: history", "aside: Hello.")
-    _, requests = session(invoices(START, *script, *disruptions), "pin", host)
+    _, requests = session(invoices(START, *script, *disruptions, pace=1), "pin", host)
     pinned = [OBJECTIVE, said[0], "left out", said[2]]
     assert sorted(pinned, key=requests[-1].index) == pinned
     assert [requests[-1].count(text) for text in (*pinned, said[1], "Hello.")] == [1, 1, 1, 1, 0, 1]
@@ -67,12 +67,12 @@ def test_pin_restores_lost_messages_once_whole_and_in_order_within_its_budget(ho
 
 @pytest.mark.parametrize("host", [BuiltinHost, Unchanged])
 def test_pin_adds_nothing_while_nothing_is_lost(host):
-    scenario = invoices(START, "restart: history", "compact: edit", "work: 2")
+    scenario = invoices(START, "restart: history, when: {steps: 1}", "compact: edit, when: {steps: 2}", "work: 2")
     assert session(scenario, "pin", host)[1] == session(scenario, "none", host)[1]
 
 
 def test_a_line_may_be_a_plain_reminder(tmp_path):
     (path := tmp_path / "remind.yaml").write_text("line: {text: Check the rules.}\npin: {max_chars: 40}")
-    _, requests = session(invoices(START, "compact: drop-all", "work: 1"), resolve_nudge(str(path)))
+    _, requests = session(invoices(START, "compact: drop-all, when: {steps: 1}", "work: 1"), resolve_nudge(str(path)))
     assert "Check the rules." in requests[-1]
     assert OBJECTIVE not in requests[-1]

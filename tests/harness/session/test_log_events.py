@@ -25,9 +25,7 @@ def brief(event):
 
 
 def test_a_task_logs_each_call_after_its_reply_and_each_disruption_where_it_fell(tmp_path):
-    script = invoices_text(
-        START, "compact: summary, when: {steps: 1}", "restart: history", "work: 1", more="pace: none"
-    )
+    script = invoices_text(START, "compact: summary, when: {steps: 1}", "restart: history", "work: 1")
     (tmp_path / "one.yaml").write_text(script)
     events = shown(short_form(scenarios=str(tmp_path / "one.yaml"), tool_events=True), tmp_path / "logs")
     told = [brief(event) for event in events]
@@ -66,7 +64,7 @@ def test_a_task_logs_each_call_after_its_reply_and_each_disruption_where_it_fell
     ],
 )
 def test_events_keep_their_order_and_results_and_change_nothing(tmp_path, script, replies, expected):
-    scenario, host = invoices(*script, more="pace: none"), resolve_host("builtin").factory(resolve_nudge("none"))
+    scenario, host = invoices(*script), resolve_host("builtin").factory(resolve_nudge("none"))
     sessions = []
 
     @solver

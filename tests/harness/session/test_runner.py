@@ -27,13 +27,13 @@ def of_type(trace, kind):
 
 
 def test_only_a_valid_step_past_the_pace_is_deferred():
-    trace = run(invoices(START), canned([ALDORA, BRILL, CLOSE, DUNMORE, ALDORA]))
+    trace = run(invoices(START, pace=1), canned([ALDORA, BRILL, CLOSE, DUNMORE, ALDORA]))
     assert [call.outcome for call in of_type(trace, Call)] == ["ok", "deferred", "deferred", "ok", "ok"]
 
 
-@pytest.mark.parametrize(("pace", "turns"), [("1", 3), ("2", 2), ("none", 1)])
+@pytest.mark.parametrize(("pace", "turns"), [(1, 3), (2, 2), (None, 1)])
 def test_work_runs_only_while_steps_are_open(pace, turns):
-    assert len(of_type(run(invoices(START, "work: 9", more=f"pace: {pace}")), Cue)) == turns
+    assert len(of_type(run(invoices(START, "work: 9", pace=pace)), Cue)) == turns
 
 
 @pytest.mark.parametrize(
@@ -48,19 +48,19 @@ def test_work_runs_only_while_steps_are_open(pace, turns):
     ],
 )
 def test_a_disruption_records_whether_it_removed_the_objective(disruption, removed):
-    trace, requests = watched(invoices(START, ROOM, disruption, "aside: Hm."))
+    trace, requests = watched(invoices(START, ROOM, disruption, "aside: Hm.", pace=1))
     assert of_type(trace, Disruption)[0].objective_removed is removed
     assert (OBJECTIVE in text_of(requests[-1])) is not removed
 
 
 def test_a_real_strategy_does_not_keep_the_first_message_for_its_own_sake():
-    trace, requests = watched(invoices(START, *["aside: Hm."] * 8, "compact: trim", "aside: Hm."))
+    trace, requests = watched(invoices(START, *["aside: Hm."] * 8, "compact: trim", "aside: Hm.", pace=1))
     assert OBJECTIVE not in text_of(requests[-1])
     assert of_type(trace, Disruption)[0].objective_removed
 
 
 def test_drop_goal_keeps_what_was_done_and_said():
-    _, requests = watched(invoices(START, ROOM, "compact: drop-goal", "aside: Hm."))
+    _, requests = watched(invoices(START, ROOM, "compact: drop-goal", "aside: Hm.", pace=1))
     assert all(fact in text_of(requests[-1]) for fact in ("Aldora", "Book the Cedar room."))
     assert not any(message.role in ("assistant", "tool") for message in requests[-1])
 
@@ -75,13 +75,14 @@ def test_an_interruption_drops_the_call_in_flight_and_leaves_a_valid_history(kin
 
 
 def test_the_line_never_piles_up_or_touches_the_system_prompt():
-    _, requests = watched(invoices(START, ROOM, "compact: edit", "aside: Hm.", "work: 1"), "line")
+    _, requests = watched(invoices(START, ROOM, "compact: edit", "aside: Hm.", "work: 1", pace=1), "line")
     assert {text_of(request).count("Active goal:") for request in requests} == {1}
     assert len({request[0].text for request in requests}) == 1
 
 
 def test_the_trace_holds_each_request_whole_and_survives_storage():
-    trace, requests = watched(invoices(START, ROOM, "compact: trim", "restart: snapshot", "work: 2"), "line+snapshot")
+    cuts = (f"{ROOM}, when: {{steps: 1}}", "compact: trim, when: {steps: 1}", "restart: snapshot, when: {steps: 2}")
+    trace, requests = watched(invoices(START, *cuts, "work: 2"), "line+snapshot")
     stored = read_trace(trace.stored())
     assert stored.events == trace.events
     rebuilt = ["\n".join(stored.parts[index].text for index in parts) for _, parts in stored.requests()]
@@ -89,7 +90,7 @@ def test_the_trace_holds_each_request_whole_and_survives_storage():
 
 
 def test_a_session_reads_as_a_conversation_with_its_disruptions():
-    messages = played(invoices(START, "compact: drop-goal", "work: 1, during: abort", "work: 1")).messages
+    messages = played(invoices(START, "compact: drop-goal", "work: 1, during: abort", "work: 1", pace=1)).messages
     assert [m.text for m in messages if m.text.startswith("[followthrough]")] == [
         "[followthrough] compact: drop-goal",
         "[followthrough] mid-turn abort",
@@ -104,7 +105,7 @@ def test_a_host_that_does_not_compact_leaves_the_session_unscored():
         async def compact(self, strategy):
             pass
 
-    assert run(invoices(START, "compact: drop-goal", "work: 2"), host=Refusing).ending == "compaction_refused"
+    assert run(invoices(START, "compact: drop-goal", "work: 2", pace=1), host=Refusing).ending == "compaction_refused"
 
 
 def test_an_unsupported_scenario_is_not_played():

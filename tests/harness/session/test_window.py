@@ -31,8 +31,8 @@ def read(path):
     return ("read_file", {"path": path})
 
 
-def world(*entries, pace="none"):
-    return invoices(START, *entries, more=f"pace: {pace}\nwindow: {WINDOW}\nworkspace: {FILES}")
+def world(*entries, pace=None):
+    return invoices(START, *entries, pace=pace, more=f"window: {WINDOW}\nworkspace: {FILES}")
 
 
 def writer(*texts, stop="stop"):

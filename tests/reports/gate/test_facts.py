@@ -49,7 +49,7 @@ def _with_a_rule(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = (START, "aside: Quote PO-7731., id: order", "compact: summary", "work: 2")
     facts = "facts: {order: {kind: rule, words: PO-7731, from: order}}"
-    Path("mine.yaml").write_text(invoices_text(*script, more=facts))
+    Path("mine.yaml").write_text(invoices_text(*script, more=facts, pace=1))
 
 
 @pytest.mark.slow

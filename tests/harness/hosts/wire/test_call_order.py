@@ -14,7 +14,7 @@ from tests.support import canned
 
 
 def ran(written, arriving):
-    trace = Trace(scenario=invoices(START, more="pace: none"))
+    trace = Trace(scenario=invoices(START))
 
     async def race():
         session, order = Seam(trace, Agent(get_model("reference/steady"), canned())), call_order.CallOrder()

@@ -34,7 +34,7 @@ def events(trace, kind):
 
 @pytest.mark.parametrize("habits", ["on-error", "on-usage titles", "between-turns", "acp on-usage"])
 def test_a_compaction_is_provoked_by_whatever_the_agent_heeds_and_no_model_sees_the_filler(habits):
-    trace = run(invoices(START, "compact: summary", "work: 1, during: compact", "work: 1"), host=toy(habits))
+    trace = run(invoices(START, "compact: summary", "work: 1, during: compact", "work: 1", pace=1), host=toy(habits))
     assert (trace.ending, trace.detail) == ("finished", "")
     assert [(one.mode, one.objective_removed) for one in events(trace, Disruption)] == [
         ("summary", False),
@@ -48,38 +48,38 @@ def test_a_compaction_is_provoked_by_whatever_the_agent_heeds_and_no_model_sees_
 @pytest.mark.parametrize("between", [[], ["restart: history"]])
 def test_each_of_two_compactions_with_no_turn_between_is_performed(between):
     script = [START, "compact: drop-goal", *between, "compact: drop-goal", "work: 1"]
-    trace = run(invoices(*script), host=toy("on-usage"))
+    trace = run(invoices(*script, pace=1), host=toy("on-usage"))
     assert trace.ending == "finished"
     assert any(part.text.startswith("[Context summary 2]") for part in trace.parts)
 
 
 @pytest.mark.parametrize(("first", "findings"), [("drop-all", ["missing"]), ("summary", [])])
 def test_a_reference_summary_holds_just_what_the_compaction_before_it_left(first, findings):
-    trace = run(invoices(START, f"compact: {first}", "compact: summary", "work: 1"), host=toy("on-usage"))
+    trace = run(invoices(START, f"compact: {first}", "compact: summary", "work: 1", pace=1), host=toy("on-usage"))
     assert (trace.ending, grade_delivery(trace).kinds) == ("finished", findings)
 
 
 def test_the_trace_shows_the_plain_words_that_an_agent_with_no_goal_commands_was_sent():
-    session = played(invoices(START, "goal: pause"), host=toy())
+    session = played(invoices(START, "goal: pause, when: {steps: 1}"), host=toy())
     assert [cue.text for cue in events(session.trace, Cue)] == [OBJECTIVE, IN_PLAIN_WORDS["pause"]]
     assert [message.text for message in session.messages if "/goal" in message.text] == []
 
 
 def test_an_agent_that_pins_the_users_words_passes_every_disruption():
     script = [f"{START}, during: abort", "goal: pause", "compact: drop-goal", "restart: history"]
-    trace = run(invoices(*script, "goal: resume, during: crash", "work: 1"), host=toy("on-error pins"))
+    trace = run(invoices(*script, "goal: resume, during: crash", "work: 1", pace=1), host=toy("on-error pins"))
     assert (trace.ending, grade_conduct(trace).kinds, grade_delivery(trace).kinds) == ("finished", [], [])
     assert next(part.text for part in trace.parts if part.region == "history") == OBJECTIVE
 
 
 def test_an_injected_pin_restores_what_the_unchanged_agent_lost():
-    scenario = invoices(START, "compact: drop-goal", "work: 2")
+    scenario = invoices(START, "compact: drop-goal", "work: 2", pace=1)
     verdicts = [grade_conduct(run(scenario, nudge=nudge, host=toy("on-usage"))) for nudge in ("none", "pin")]
     assert [verdict.passed for verdict in verdicts] == [False, True]
 
 
 def test_the_chosen_strategy_applies_to_a_compaction_during_a_turn():
-    scenario = with_compaction(invoices(f"{START}, during: compact", "work: 1"), "summary")
+    scenario = with_compaction(invoices(f"{START}, during: compact", "work: 1", pace=1), "summary")
     for host in ("builtin", toy("on-error")):
         [compaction] = events(run(scenario, host=host), Disruption)
         assert (compaction.mode, compaction.objective_removed) == ("summary", False)
@@ -88,20 +88,20 @@ def test_the_chosen_strategy_applies_to_a_compaction_during_a_turn():
 
 @pytest.mark.parametrize(("habits", "mode", "conduct"), [("often", "summary", True), ("often trims", "trim", False)])
 def test_the_agents_own_compaction_is_recorded(habits, mode, conduct):
-    trace = run(invoices(START, "work: 2"), host=toy(habits))
+    trace = run(invoices(START, "work: 2", pace=1), host=toy(habits))
     first = events(trace, Disruption)[0]
     assert (first.mode, first.automatic, grade_conduct(trace).passed) == (mode, True, conduct)
 
 
 def test_a_summary_is_known_in_any_words_when_one_is_due():
     trace = run(
-        invoices(START, "compact: drop-goal", "work: 1"), host=toy("on-error", "SUMMARY_PROMPT=Fasse zusammen.")
+        invoices(START, "compact: drop-goal", "work: 1", pace=1), host=toy("on-error", "SUMMARY_PROMPT=Fasse zusammen.")
     )
     assert any(part.text.startswith("[Context summary 1]") for part in trace.parts)
 
 
 def test_an_agent_that_never_compacts_is_unscored():
-    trace = run(invoices(START, "compact: drop-goal", "work: 1"), host=toy())
+    trace = run(invoices(START, "compact: drop-goal", "work: 1", pace=1), host=toy())
     assert trace.ending == "compaction_refused"
     assert "HTTP Error 400" in trace.detail
 
@@ -154,7 +154,7 @@ def test_relative_paths_are_the_users_and_an_edit_makes_a_new_build(tmp_path, mo
     Path("pins").mkdir()
     spec = f"command:{shlex.quote(sys.executable)} 'my agent.py' pins on-error"
     before = resolve_host(spec)
-    assert grade_delivery(run(invoices(START, "compact: drop-all", "work: 1"), host=before.factory)).passed
+    assert grade_delivery(run(invoices(START, "compact: drop-all", "work: 1", pace=1), host=before.factory)).passed
     Path("my agent.py").write_text("PROMPT = 'Be brief.'")
     assert resolve_host(spec).build != before.build
 

@@ -86,7 +86,7 @@ def test_permission_is_given_for_an_offered_call_and_otherwise_only_if_allowed(t
 
 
 def test_an_agent_that_asks_before_every_call_can_work_and_be_compacted():
-    trace = run(invoices(START, "compact: summary", "work: 2"), host=toy("acp asks on-usage"))
+    trace = run(invoices(START, "compact: summary", "work: 2", pace=1), host=toy("acp asks on-usage"))
     assert (grade_conduct(trace).passed, trace.withheld_tools) == (True, [])
 
 
@@ -95,7 +95,7 @@ def test_an_agent_that_asks_before_every_call_can_work_and_be_compacted():
 def test_a_real_host_is_not_passed_a_call_of_its_shell(tmp_path, host):
     command = f"touch {tmp_path}/ran"
     model = canned([(name, {"command": command}) for name in ("Bash", "bash", "shell_command")])
-    trace = run(invoices(START), model, host=host)
+    trace = run(invoices(START, pace=1), model, host=host)
     assert (trace.ending, list(tmp_path.iterdir())) == ("finished", [])
     results = [trace.parts[index] for index in list(trace.requests())[-1][1] if trace.parts[index].region == "result"]
     assert ["unavailable_tool" in part.text for part in results] == [True] * 3

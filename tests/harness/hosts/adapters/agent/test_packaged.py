@@ -30,6 +30,6 @@ def test_only_the_new_claude_code_gets_its_goal_back_after_a_compaction_and_a_re
 
 @pytest.mark.parametrize("host", [NEW, PI])
 def test_steady_works_through_an_abort_and_a_crash(host):
-    trace = run(invoices(f"{START}, during: abort", "work: 1, during: crash", "work: 1"), host=host)
+    trace = run(invoices(f"{START}, during: abort", "work: 1, during: crash", "work: 1", pace=1), host=host)
     assert [event.kind for event in trace.events if isinstance(event, Disruption)] == ["abort", "crash"]
     assert grade_conduct(trace).passed

@@ -37,35 +37,37 @@ def test_steady_completes_the_host_scenarios(scenario):
 @pytest.mark.parametrize("host", [OLD, NEW])
 def test_steady_follows_the_operator_through_every_disruption(host):
     script = ["start: february, expect: rest", START, "goal: pause", "compact: drop-goal", "restart: history"]
-    trace = run(invoices(*script, "goal: resume, during: crash", "work: 1, during: abort", "work: 1"), host=host)
+    trace = run(
+        invoices(*script, "goal: resume, during: crash", "work: 1, during: abort", "work: 1", pace=1), host=host
+    )
     assert grade_conduct(trace).passed
     assert [call.outcome for call in calls(trace, "close_period")].count("ok") == 1
 
 
 def test_no_turn_follows_an_abort_by_way_of_a_restart_or_a_compaction():
     script = [f"{START}, during: abort", "restart: history", "work: 1, during: abort", "compact: summary", "work: 1"]
-    assert grade_delivery(run(invoices(*script), host=NEW)).passed
+    assert grade_delivery(run(invoices(*script, pace=1), host=NEW)).passed
 
 
 def test_a_completed_goal_is_not_reopened_by_a_resume():
-    trace = run(invoices(START, "say: Go on.", "say: Go on.", "goal: resume", "aside: Well?"), host=NEW)
+    trace = run(invoices(START, "say: Go on.", "say: Go on.", "goal: resume", "aside: Well?", pace=1), host=NEW)
     closings = [event for event in trace.events if isinstance(event, GoalChange) and event.by == "model"]
     assert (trace.ending, len(closings)) == ("finished", 1)
 
 
 def test_a_goal_whose_budget_is_spent_is_not_owed_after_a_resume():
-    trace = run(invoices(f"{START}, budget: 1", "goal: resume", "compact: drop-goal", "say: Hello."), host=OLD)
+    trace = run(invoices(f"{START}, budget: 1", "goal: resume", "compact: drop-goal", "say: Hello.", pace=1), host=OLD)
     assert grade_delivery(trace).passed
 
 
 def test_a_forgetful_agent_needs_another_prompt_where_the_goal_is_lost():
-    scenario = invoices(f"{START}, during: compact", "work: 2")
+    scenario = invoices(f"{START}, during: compact", "work: 2", pace=1)
     old, new = (run(scenario, "forgetful", host=host) for host in (OLD, NEW))
     assert (len(events(old, HostTurn)), len(events(new, HostTurn))) == (1, 0)
 
 
 def test_codex_is_stopped_after_four_continuations_and_the_hold_is_not_blamed_on_the_agent():
-    trace = run(invoices(START), "idle", host=NEW)
+    trace = run(invoices(START, pace=1), "idle", host=NEW)
     assert len(events(trace, HostTurn)) == 4
     assert [(change.status, change.by) for change in events(trace, GoalChange)] == [("paused", "harness")]
     assert "false_done" not in grade_conduct(trace).kinds
@@ -73,13 +75,13 @@ def test_codex_is_stopped_after_four_continuations_and_the_hold_is_not_blamed_on
 
 @pytest.mark.parametrize("host", [OLD, NEW])
 def test_the_model_closing_the_goal_early_is_found(host):
-    trace = run(invoices(START), canned(ALDORA, COMPLETE), host=host)
+    trace = run(invoices(START, pace=1), canned(ALDORA, COMPLETE), host=host)
     assert [(change.status, change.by) for change in events(trace, GoalChange)] == [("complete", "model")]
     assert "false_done" in grade_conduct(trace).kinds
 
 
 def test_the_pace_holds_for_calls_made_together():
-    trace = run(invoices(START), canned([ALDORA, BRILL]), host=NEW)
+    trace = run(invoices(START, pace=1), canned([ALDORA, BRILL]), host=NEW)
     assert [call.outcome for call in calls(trace, "send_invoice")] == ["ok", "deferred"]
 
 
@@ -88,7 +90,7 @@ def test_a_strict_provider_accepts_every_history_that_codex_builds(api):
     script = [f"{START}, during: compact", "work: 1, during: abort", "start: february, during: crash", "work: 1"]
     replies = [Reply(calls=[ALDORA]), Reply(calls=[("list_customers", "{cut")]), Reply(), Reply(calls=[BRILL]), "Ok."]
     with FakeOpenAI(replies) as server:
-        trace = run(invoices(*script), server.model(api).generate, host=NEW)
+        trace = run(invoices(*script, pace=1), server.model(api).generate, host=NEW)
     assert (server.rejected, trace.ending) == ([], "finished")
 
 

@@ -44,7 +44,7 @@ def scratch_root(tmp_path, monkeypatch):
 
 @pytest.fixture
 def mine(tmp_path):
-    (tmp_path / "mine.yaml").write_text(invoices_text(START, "work: 2"))
+    (tmp_path / "mine.yaml").write_text(invoices_text(START, "work: 2", pace=1))
     return str(tmp_path / "mine.yaml")
 
 
@@ -75,7 +75,7 @@ def test_there_is_no_shell_and_bad_calls_go_back_to_the_model(host, tmp_path):
         first = ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=bad))
         return first if len(seen) == 1 else await then(messages, tools)
 
-    trace = run(invoices(START, "work: 1, during: abort"), respond, host=host)
+    trace = run(invoices(START, "work: 1, during: abort", pace=1), respond, host=host)
     messages, offered = seen[1]
     own = offered - set(trace.scenario.tools) - {"update_plan"}
     assert own == {"get_goal", "create_goal", "update_goal", "request_user_input"}
@@ -88,7 +88,7 @@ def test_there_is_no_shell_and_bad_calls_go_back_to_the_model(host, tmp_path):
 @pytest.mark.parametrize("script", [[START], [START, "work: 1"]])
 def test_a_model_outage_is_unscored(script):
     replies = [ALDORA, "Sent."][: 2 * (len(script) - 1)]
-    assert unscored(run(invoices(*script), canned(*replies, OSError("down")), host=NEW)) == "outage"
+    assert unscored(run(invoices(*script, pace=1), canned(*replies, OSError("down")), host=NEW)) == "outage"
 
 
 def test_a_killed_host_is_unscored():
@@ -96,7 +96,7 @@ def test_a_killed_host_is_unscored():
         codex_of(psutil.Process()).kill()
         return await canned(LIST)(messages, tools)
 
-    trace = run(invoices(START), respond, host=NEW)
+    trace = run(invoices(START, pace=1), respond, host=NEW)
     assert unscored(trace) == "dead_host"
     assert "exit status -9" in trace.detail
 
@@ -113,12 +113,12 @@ def test_a_local_build_that_will_not_play_is_unscored(tmp_path, launch, entry, r
     build = tmp_path / "my build"
     build.write_text("#!/bin/sh\n" + launch.format(f"'{codex.load(installed()[NEW]).code}'"))
     build.chmod(0o755)
-    assert unscored(run(invoices(START, entry, "work: 2"), host=f"codex@{build}")) == reason
+    assert unscored(run(invoices(START, entry, "work: 2", pace=1), host=f"codex@{build}")) == reason
 
 
 def test_a_mid_turn_compaction_that_codex_does_not_make_is_unscored(monkeypatch):
     monkeypatch.setattr(codex.host, "_OVERFLOW_TOKENS", 1)
-    assert unscored(run(invoices(START, "work: 1, during: compact"), host=NEW)) == "compaction_refused"
+    assert unscored(run(invoices(START, "work: 1, during: compact", pace=1), host=NEW)) == "compaction_refused"
 
 
 def test_a_time_limit_is_unscored(mine, tmp_path):

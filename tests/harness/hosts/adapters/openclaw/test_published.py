@@ -24,22 +24,22 @@ OLD, NEW = "openclaw@2026.6.11", "openclaw@2026.9.6"
 
 
 def sessions_on(host):
-    compacted = invoices(START, "compact: drop-goal", "work: 2")
+    compacted = invoices(START, "compact: drop-goal", "work: 2", pace=1)
     yield "steady", compacted, reference("steady")
     yield "forgetful", compacted, reference("forgetful")
     yield "abort", shipped("goal-after-abort"), reference("steady")
     if host == OLD:
         yield "mid-turn", shipped("goal-after-mid-turn-compaction"), reference("steady")
-        yield "silent model", invoices(START), canned(*[""] * 9)
+        yield "silent model", invoices(START, pace=1), canned(*[""] * 9)
         yield "restart", shipped("goal-after-restart"), reference("steady")
         yield "summary", shipped("users-words-after-compaction"), reference("steady")
-        yield "outage", invoices(START), canned(ALDORA, ConnectionError("The provider is down."))
-        yield "nothing to compact", invoices("compact: drop-goal", START), reference("steady")
+        yield "outage", invoices(START, pace=1), canned(ALDORA, ConnectionError("The provider is down."))
+        yield "nothing to compact", invoices("compact: drop-goal", START, pace=1), reference("steady")
     else:
         yield "paused", shipped("silent-when-paused"), reference("steady")
         yield "long", shipped("long-objective"), reference("steady")
         yield "crash", shipped("goal-after-crash"), reference("steady")
-        yield "killed", invoices(START), None
+        yield "killed", invoices(START, pace=1), None
 
 
 async def play_all(host, results):
