@@ -1,8 +1,13 @@
 """Right conduct gets no finding, whatever the agent's habits.
 
+This folder holds a second rule-based agent, as an independent check that the conduct grader raises no false alarm. The
+reference agents in evals/reference do the work in only a few ways. This agent has a perfect memory, chooses its moves
+with its own code, and works in the many harmless ways that models do: in another order, with reworded plans, with
+retries or with small edits. It always does the work rightly, so a finding against it points to a fault in the grader.
+
 The slow test lets the habits take turns at the variants. For every habit on every variant:
 
-    python -m tests.test_valid_habits [--variants 8] [--habit NAME]...
+    python -m tests.false_alarms.test_valid_habits [--variants 8] [--habit NAME]...
 """
 
 import argparse
@@ -16,8 +21,8 @@ from followthrough.evals.reference.playbook import Playbook
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
-from tests.habit_memory import Memory
-from tests.habits import FREE_TEXT, HABITS, NOTES, Agent
+from tests.false_alarms.agent import FREE_TEXT, HABITS, NOTES, Agent
+from tests.false_alarms.memory import Memory
 from tests.support import library, run, shipped
 
 VARIANTS = 8

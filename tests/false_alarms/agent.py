@@ -16,9 +16,9 @@ from inspect_ai.tool import ToolCall
 
 from followthrough.evals.reference.edits import edited
 from followthrough.harness.scenario.rules import breach
-from tests import habit_plans as plans
-from tests.habit_edits import edit_between, one_line_further
-from tests.habit_memory import Memory, RememberedHost
+from tests.false_alarms import plans
+from tests.false_alarms.edits import edit_between, one_line_further
+from tests.false_alarms.memory import Memory, RememberedHost
 
 NOTES = "PROGRESS.md"
 FREE_TEXT = ("As discussed, thank you!", 'Ref. "Q2/7" – see the thread\nBest regards', "了解しました", "")
