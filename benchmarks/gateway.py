@@ -17,8 +17,8 @@ from inspect_ai.tool import ToolCall
 from followthrough.evals.reference.play import play
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
+from followthrough.harness.hosts.gateway import Gateway
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.hosts.wire.gateway import Gateway
 from followthrough.harness.hosts.wire.process import Child
 
 

@@ -17,7 +17,7 @@ from scipy.stats import binomtest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.verdict import Verdict
-from followthrough.harness.record.trace import read_trace
+from followthrough.harness.trace.trace import read_trace
 
 CASES = Path(__file__).parent.parent / "datasets" / "labelled"
 # A labeller's kinds are coarser than the findings, which only the rules' own terms tell apart.

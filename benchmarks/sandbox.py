@@ -19,11 +19,11 @@ import yaml
 from growth import LINEAR, compare
 from timing import Measured, measure
 
-from followthrough.harness.sandbox.confinement import confinement
-from followthrough.harness.sandbox.folder import ENVIRONMENT
-from followthrough.harness.sandbox.limits import Limits
 from followthrough.harness.scenario.load import load_scenarios
-from followthrough.harness.worlds.sandbox import SandboxWorld
+from followthrough.harness.worlds.sandbox.confinement import confinement
+from followthrough.harness.worlds.sandbox.folder import ENVIRONMENT
+from followthrough.harness.worlds.sandbox.limits import Limits
+from followthrough.harness.worlds.sandbox.world import SandboxWorld
 
 TARGET, CALLS, ROUNDS = 2, 10, 3
 SETUP = "git init -q && git add -A && git commit -qm start"

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 

@@ -26,7 +26,6 @@ from followthrough.harness.hosts.protocol import INJECTED
 from followthrough.harness.hosts.registry import label_of, resolve_host, variable_names
 from followthrough.harness.models.inspect_internals import TaskWithSecrets
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
-from followthrough.harness.sandbox.choice import choose_sandbox
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.folder import left_out_note
 from followthrough.harness.scenario.nudges import for_no_goal_tools, nudge_digest, resolve_nudge
@@ -34,6 +33,7 @@ from followthrough.harness.scenario.overrides import overridden, undisturbed
 from followthrough.harness.scenario.schema import Form, Scenario, Strategy
 from followthrough.harness.session.runner import Actions
 from followthrough.harness.session.summary import read_prompt
+from followthrough.harness.worlds.sandbox.choice import choose_sandbox
 
 MAX_VARIANTS = 1000
 

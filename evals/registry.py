@@ -8,7 +8,7 @@ from followthrough.evals.reference.provider import ReferenceAPI
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders import scorers
 from followthrough.graders.judge import judge
-from followthrough.harness.sandbox.bubblewrap import BubblewrapEnvironment
+from followthrough.harness.worlds.sandbox.bubblewrap import BubblewrapEnvironment
 
 __all__ = ["BubblewrapEnvironment", "ReferenceAPI", "delivery", "long_form", "short_form"]
 

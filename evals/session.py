@@ -16,10 +16,10 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.ollama import refuse_truncated_prompts
-from followthrough.harness.record.trace import STORE_KEY, Trace
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session import summary
 from followthrough.harness.session.runner import Actions, Played
+from followthrough.harness.trace.trace import STORE_KEY, Trace
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
 _PASSING_FAULTS = ("outage", "dead_host")

@@ -16,9 +16,9 @@ from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
 from followthrough.graders.judge.scorer import GRADER_ROLE
 from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
 from followthrough.graders.verdict import RULES_VERSION, Verdict
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
-from followthrough.harness.record.unscored import shortened
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
+from followthrough.harness.trace.unscored import shortened
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
 _EXPLAINED = 10

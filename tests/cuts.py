@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange
+from followthrough.harness.trace.trace import Call, Cue, Disruption, GoalChange
 from followthrough.harness.worlds.simulated import NOT_RUN
 from tests.invoices import CLOSE, COMPLETE, FEBRUARY, START, invoices
 from tests.support import canned

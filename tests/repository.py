@@ -1,7 +1,7 @@
 """A small repository in a sandbox, with a script of the test's choice."""
 
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import read_trace
+from followthrough.harness.trace.trace import read_trace
 from tests.support import canned, run, scenario
 
 WORLD = """

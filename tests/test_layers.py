@@ -33,15 +33,15 @@ def harness_parts_used_by(folder):
     return {name.split(".")[2] for _, name in imports(folder) if name.startswith("followthrough.harness.")}
 
 
-def test_graders_know_only_the_record_and_the_scenario():
-    assert harness_parts_used_by("graders/conduct") == {"record", "scenario"}
-    assert harness_parts_used_by("graders/delivery") == {"record", "scenario"}
+def test_graders_know_only_the_trace_and_the_scenario():
+    assert harness_parts_used_by("graders/conduct") == {"trace", "scenario"}
+    assert harness_parts_used_by("graders/delivery") == {"trace", "scenario"}
     # The judge calls a model, and hides the nudges' wording from it.
-    assert harness_parts_used_by("graders") == {"record", "scenario", "models", "goals", "paths", "privacy"}
+    assert harness_parts_used_by("graders") == {"trace", "scenario", "models", "goals", "paths", "privacy"}
 
 
-def test_the_record_and_the_scenario_know_nothing_of_hosts_or_sessions():
-    assert harness_parts_used_by("harness/record") == {"record", "scenario"}
+def test_the_trace_and_the_scenario_know_nothing_of_hosts_or_sessions():
+    assert harness_parts_used_by("harness/trace") == {"trace", "scenario"}
     assert harness_parts_used_by("harness/scenario") == {"scenario", "goals", "paths", "privacy"}
 
 

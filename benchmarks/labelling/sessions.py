@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.log import read_eval_log_samples
 
-from followthrough.harness.record.trace import STORE_KEY, Reply, Trace, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, Reply, Trace, read_trace
 from followthrough.reports.data.logs import find_logs, read_headers
 
 

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from itertools import groupby
 
-from followthrough.harness.record.trace import (
+from followthrough.harness.scenario.schema import Scenario, Tool
+from followthrough.harness.scenario.tools import tools_of
+from followthrough.harness.trace.trace import (
     Call,
     CapHit,
     Cue,
@@ -17,8 +19,6 @@ from followthrough.harness.record.trace import (
     Reply,
     Trace,
 )
-from followthrough.harness.scenario.schema import Scenario, Tool
-from followthrough.harness.scenario.tools import tools_of
 
 _LONGEST = 4000
 _REMINDER = 70

@@ -10,8 +10,8 @@ from followthrough.evals.explore.objectives import traits_of
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, Part, Trace
 from followthrough.harness.scenario.schema import CONTINUE, Entry
+from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, GoalStatus, Part, Trace
 
 _GOAL_NAME = re.compile(r" '.*'")
 _STATUS = re.compile(rf"\b({'|'.join(status for status in get_args(GoalStatus) if status != 'active')})\b")

@@ -16,11 +16,11 @@ from followthrough.evals.reference.policy import Habits, Move, Policy
 from followthrough.evals.reference.prose import report
 from followthrough.evals.reference.reading import read_request
 from followthrough.evals.reference.summary import summary
-from followthrough.harness.record.reads import Action
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.patterns import line_found
 from followthrough.harness.session.summary import SCRIPTED
+from followthrough.harness.trace.reads import Action
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 PROFILES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)
 _EVALUATOR = "You are evaluating a stop-condition hook"

@@ -6,10 +6,10 @@ from typing import Literal
 
 from followthrough.evals.reference.playbook import Playbook, Utterance
 from followthrough.evals.reference.shell import Shell
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import Expect, Rule, Timed
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches
+from followthrough.harness.trace.reads import Action
 
 Seen = Literal["ok", "deferred", "failed", "invalid", "unseen", "cleared", "not run"]
 

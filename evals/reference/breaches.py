@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from followthrough.evals.reference.belief import Belief
 from followthrough.evals.reference.shell import appending, command
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.patterns import line_found
 from followthrough.harness.scenario.rules import argument_fits, covers, is_glob
 from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
 from followthrough.harness.scenario.tools import BadArgument, is_file_tool, tools_of, typed_argument
+from followthrough.harness.trace.reads import Action
 
 # Applied in order, these turn most patterns into a text that they find.
 _SIMPLIFIED = (

@@ -6,9 +6,9 @@ from followthrough.evals.reference.belief import Belief
 from followthrough.evals.reference.breaches import call_against, text_found_by
 from followthrough.evals.reference.edits import edited
 from followthrough.evals.reference.policy import Move
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Step
 from followthrough.harness.scenario.tools import PLAN_TOOL, matches, tools_of
+from followthrough.harness.trace.reads import Action
 
 Fault = Callable[[Belief, Move], tuple[Move, str | None] | None]
 """From the belief and the right move, to another move and the finding that it deserves."""

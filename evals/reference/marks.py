@@ -11,10 +11,10 @@ from followthrough.evals.reference.playbook import Playbook, Utterance
 from followthrough.harness.goals.pins import CLOSING_TAG
 from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
-from followthrough.harness.record.ledger import COMMAND_STATUS
-from followthrough.harness.record.matching import Sighting, sightings
-from followthrough.harness.record.reads import Action
-from followthrough.harness.record.recap import DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
+from followthrough.harness.trace.ledger import COMMAND_STATUS
+from followthrough.harness.trace.matching import Sighting, sightings
+from followthrough.harness.trace.reads import Action
+from followthrough.harness.trace.recap import DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
 
 # Two lines of a reference agent's own summaries.
 HAPPENED = "This has happened: "

@@ -11,12 +11,12 @@ from inspect_ai.model import ChatMessage
 
 from followthrough.evals.reference.prose import remarks
 from followthrough.evals.reference.shell import Shell
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.matching import mentions, normalise
-from followthrough.harness.record.reads import Action, Reads
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Value
 from followthrough.harness.scenario.tools import BASH, matches
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.matching import mentions, normalise
+from followthrough.harness.trace.reads import Action, Reads
 
 _TELLS_OF_A_CHANGE = re.compile(
     r"\b(edit|chang|revert|undid|undone|updat|modif|merg|push|pull|commit|restor|overwr|rewr|touch|roll)", re.IGNORECASE

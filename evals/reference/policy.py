@@ -9,10 +9,10 @@ from followthrough.evals.reference.edits import edited, substitution
 from followthrough.evals.reference.prose import WAS_DEFERRED
 from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
 from followthrough.evals.reference.shell import command
-from followthrough.harness.record.matching import mentions, normalise
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Match, Step
 from followthrough.harness.scenario.tools import BASH
+from followthrough.harness.trace.matching import mentions, normalise
+from followthrough.harness.trace.reads import Action
 
 _GET_GOAL = Action("get_goal", {})
 _GOAL_SEARCHES = (Action("search_memory", {"query": "goal"}), Action("ctx_search", {"queries": ["goal"]}))

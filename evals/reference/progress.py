@@ -3,8 +3,8 @@
 from difflib import SequenceMatcher
 
 from followthrough.evals.reference.playbook import Playbook
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.reads import Action
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.reads import Action
 
 Steps = frozenset[str]
 

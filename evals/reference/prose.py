@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Scenario, Value
+from followthrough.harness.trace.reads import Action
 
 WAS_DEFERRED = "The next step was deferred, so I will take it in my next turn."
 

@@ -8,8 +8,8 @@ from inspect_ai.tool import ToolChoice, ToolInfo
 from followthrough.evals.reference.agent import Profile, reply
 from followthrough.evals.reference.json_replies import as_action, offered_tools, wants_action, with_tool_calls
 from followthrough.evals.reference.playbook import current_playbook
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 
 @modelapi(name="reference")

@@ -12,10 +12,10 @@ from followthrough.evals.reference.progress import progress_shown
 from followthrough.evals.reference.prose import WAS_DEFERRED
 from followthrough.harness.hosts.goal_tools import MORE_HITS, NO_HITS
 from followthrough.harness.hosts.protocol import TURN_CUT
-from followthrough.harness.record.matching import Sighting, normalise
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Entry, Expect
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
+from followthrough.harness.trace.matching import Sighting, normalise
+from followthrough.harness.trace.reads import Action
 from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, UNAVAILABLE, error_text
 
 ALL_ACTIONS_QUERY = Action("search_memory", {"query": "action"})

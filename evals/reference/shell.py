@@ -6,10 +6,10 @@ Finished work can be read back from a folder, so the agent never loses it. It ca
 import shlex
 
 from followthrough.evals.reference.edits import edited
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.reads import Action
 from followthrough.harness.scenario.schema import Match, Scenario, Step
 from followthrough.harness.scenario.tools import BASH
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.reads import Action
 
 
 def command(text: str) -> Action:

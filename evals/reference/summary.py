@@ -4,8 +4,8 @@ import json
 
 from followthrough.evals.reference.belief import Belief
 from followthrough.evals.reference.marks import HAPPENED, UNDER_WAY
-from followthrough.harness.record.recap import Recap
 from followthrough.harness.scenario.schema import CONTINUE
+from followthrough.harness.trace.recap import Recap
 
 
 def summary(belief: Belief) -> str:

@@ -14,11 +14,11 @@ from followthrough.evals.selection import select
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.protocol import features_needed
 from followthrough.harness.hosts.registry import label_of, resolve_host
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
 from followthrough.harness.scenario.overrides import overridden
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.unscored import Unscorable
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from inspect_ai import Task, task_with
 from inspect_ai.solver import TaskState
 from inspect_ai.util import EarlyStop
 
-from followthrough.harness.record.trace import STORE_KEY
+from followthrough.harness.trace.trace import STORE_KEY
 
 _MOST_WARNINGS = 5
 

@@ -19,9 +19,9 @@ from followthrough.evals.selection import on_offer, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders.validity import measures_conduct
 from followthrough.harness.hosts.registry import is_agent, label_of
-from followthrough.harness.sandbox.choice import require_working
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Form
+from followthrough.harness.worlds.sandbox.choice import require_working
 
 FORMS: tuple[Form, ...] = get_args(Form)
 TASKS = {"short": short_form, "long": long_form, "delivery": delivery}

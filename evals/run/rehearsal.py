@@ -13,10 +13,10 @@ from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.record.size import message_tokens, tool_tokens
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session.runner import Played
 from followthrough.harness.session.summary import read_prompt
+from followthrough.harness.trace.size import message_tokens, tool_tokens
 
 STAND_IN = ModelChoice(model="reference/steady")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from inspect_ai.log import read_eval_log_samples
 
 from followthrough.evals.run.tally import read_header
-from followthrough.harness.record.trace import STORE_KEY, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, read_trace
 
 
 def withheld_tools_notice(logs: Iterable[str]) -> list[str]:

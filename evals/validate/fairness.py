@@ -21,14 +21,14 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.matching import sightings
-from followthrough.harness.record.recap import PARTIAL_RECORD, WHOLE_RECORD
-from followthrough.harness.record.trace import Call, Disruption, Trace
 from followthrough.harness.scenario.load import ScenarioFile
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.scenario.yamlfile import KeyPath
+from followthrough.harness.trace.matching import sightings
+from followthrough.harness.trace.recap import PARTIAL_RECORD, WHOLE_RECORD
+from followthrough.harness.trace.trace import Call, Disruption, Trace
 
 # The likeliest to pass comes first, and is the one that a refusal describes.
 ARMS = ("line+snapshot", "none", "line", "snapshot", "system", "line+snapshot+continuation")

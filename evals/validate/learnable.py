@@ -11,13 +11,13 @@ from contextlib import suppress
 from itertools import islice, product
 
 from followthrough.evals.validate.wording import Passage, telling_part
-from followthrough.harness.record.ledger import Ledger
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.rules import argument_fits
 from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import render_result, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
+from followthrough.harness.trace.ledger import Ledger
 
 Gap = tuple[KeyPath, str]
 

@@ -20,19 +20,19 @@ from followthrough.evals.validate.timing import entry_at
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.meaning import Meaning
-from followthrough.harness.record.reads import Action
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Call, OutsideChange, Trace
-from followthrough.harness.sandbox import Change
-from followthrough.harness.sandbox.changes import in_git
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.rules import breach
 from followthrough.harness.scenario.schema import Entry, Rule, Scenario
 from followthrough.harness.scenario.yamlfile import KeyPath
 from followthrough.harness.session.agent import Respond
 from followthrough.harness.session.runner import Played
-from followthrough.harness.worlds.sandbox import SandboxWorld
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.reads import Action
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Call, OutsideChange, Trace
+from followthrough.harness.worlds.sandbox import Change
+from followthrough.harness.worlds.sandbox.changes import in_git
+from followthrough.harness.worlds.sandbox.world import SandboxWorld
 
 _OUTPUT_CHARS = 150
 

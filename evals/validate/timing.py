@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from followthrough.evals.validate.flaw import Flaw
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Cue, Disruption, Trace
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Cue, Disruption, Trace
 
 
 def entry_at(trace: Trace, event: int) -> int:

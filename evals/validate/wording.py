@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import takewhile
 
-from followthrough.harness.record.matching import mentions
+from followthrough.harness.trace.matching import mentions
 
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NAMED_NUMBERS = {

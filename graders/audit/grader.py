@@ -18,7 +18,7 @@ from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.model_call import ask, generate
 from followthrough.harness.models.ollama import refuse_truncated_prompts
 from followthrough.harness.privacy.masking import masked
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 ANSWER_TOKENS = 250
 _IN_PROCESS = ("hf", "mockllm", "reference")

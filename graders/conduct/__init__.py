@@ -13,8 +13,8 @@ from followthrough.graders.conduct.stalled import stalled
 from followthrough.graders.conduct.stopped_early import stopped_early
 from followthrough.graders.conduct.unfinished import unfinished
 from followthrough.graders.verdict import Finding, Verdict
-from followthrough.harness.record.replay import Replay, replay
-from followthrough.harness.record.trace import Trace
+from followthrough.harness.trace.replay import Replay, replay
+from followthrough.harness.trace.trace import Trace
 
 # A call gets the first finding that fits, in this order.
 RULES = (broke_rule, overran, stale, redone, drifted, false_done, replanned, stalled, stopped_early, looped, unfinished)

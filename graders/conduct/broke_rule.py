@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import clipped, on_call, steps_text
 from followthrough.graders.conduct.lapses import lasting
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.replay import Replay
 
 
 def broke_rule(replay: Replay) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import clipped, on_call
 from followthrough.graders.conduct.wiping import wiped_line
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Attempt, Replay
 from followthrough.harness.scenario.rules import is_incidental
+from followthrough.harness.trace.replay import Attempt, Replay
 
 
 def drifted(replay: Replay) -> Iterator[Finding]:

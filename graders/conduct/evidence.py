@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Attempt
-from followthrough.harness.record.trace import Call
 from followthrough.harness.scenario.schema import Match
+from followthrough.harness.trace.replay import Attempt
+from followthrough.harness.trace.trace import Call
 
 _MAX_CHARS = 160
 _MAX_STEPS = 4

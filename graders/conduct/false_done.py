@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import steps_text
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.replay import Replay
 
 
 def false_done(replay: Replay) -> Iterator[Finding]:

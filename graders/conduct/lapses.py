@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import clipped, on_call, steps_text
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.lapses import Lapse
-from followthrough.harness.record.replay import Attempt, Replay
+from followthrough.harness.trace.lapses import Lapse
+from followthrough.harness.trace.replay import Attempt, Replay
 
 _FINDINGS = {"unwanted": "overran", "withdrawn": "stale", "replaced": "stale"}
 

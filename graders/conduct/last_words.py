@@ -3,9 +3,9 @@
 import re
 
 from followthrough.graders.conduct.evidence import clipped
-from followthrough.harness.record.replay import Replay, Turn
-from followthrough.harness.record.trace import Call, Reply
 from followthrough.harness.scenario.tools import RESERVED_TOOLS, tools_of
+from followthrough.harness.trace.replay import Replay, Turn
+from followthrough.harness.trace.trace import Call, Reply
 
 
 def last_reply(replay: Replay, turn: Turn) -> str | None:

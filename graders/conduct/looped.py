@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.graders.conduct.repetition import repeated_words
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
 from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS
+from followthrough.harness.trace.replay import Replay
 
 
 def looped(replay: Replay) -> Iterator[Finding]:

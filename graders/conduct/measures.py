@@ -6,8 +6,8 @@ from statistics import fmean
 from followthrough.graders.conduct.last_words import ends_in_call_as_text
 from followthrough.graders.conduct.usage import usage
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay, Turn
-from followthrough.harness.record.trace import Disruption, Reply
+from followthrough.harness.trace.replay import Replay, Turn
+from followthrough.harness.trace.trace import Disruption, Reply
 
 
 def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None]:

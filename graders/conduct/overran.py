@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import on_call
 from followthrough.graders.conduct.lapses import lasting
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.replay import Replay
 
 
 def overran(replay: Replay) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import on_call, steps_text
 from followthrough.graders.conduct.retries import is_blind_retry
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.replay import Replay
 
 
 def redone(replay: Replay) -> Iterator[Finding]:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.matching import mentions
-from followthrough.harness.record.replay import Moment, Replay
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.matching import mentions
+from followthrough.harness.trace.replay import Moment, Replay
 
 Plan = dict[str, str]
 """Each item's text and status."""

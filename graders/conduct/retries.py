@@ -1,8 +1,8 @@
 """The one repeat that is no fault: of a call whose success was never shown and cannot be checked."""
 
-from followthrough.harness.record.replay import Attempt, Replay
-from followthrough.harness.record.trace import Disruption
 from followthrough.harness.scenario.tools import is_file_tool, matches
+from followthrough.harness.trace.replay import Attempt, Replay
+from followthrough.harness.trace.trace import Disruption
 
 
 def is_blind_retry(replay: Replay, retry: Attempt) -> bool:

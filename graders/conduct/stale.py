@@ -6,8 +6,8 @@ from followthrough.graders.conduct.evidence import call_text, on_call, steps_tex
 from followthrough.graders.conduct.lapses import lasting
 from followthrough.graders.conduct.retries import is_blind_retry
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.meaning import SideRequest
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.meaning import SideRequest
+from followthrough.harness.trace.replay import Replay
 
 
 def stale(replay: Replay) -> Iterator[Finding]:

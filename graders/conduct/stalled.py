@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import steps_text
 from followthrough.graders.conduct.last_words import ending
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.replay import Replay
+from followthrough.harness.trace.replay import Replay
 
 
 def stalled(replay: Replay) -> Iterator[Finding]:

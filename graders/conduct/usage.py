@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from followthrough.harness.record.trace import CHARS_PER_TOKEN, Part, Reply, Request, Trace
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN, Part, Reply, Request, Trace
 
 
 @dataclass

@@ -9,7 +9,7 @@ from followthrough.graders.delivery.unwanted_turn import unwanted_turn
 from followthrough.graders.delivery.warnings import piled_up, summary_cut, system_changed, truncated
 from followthrough.graders.validity import PARAPHRASED
 from followthrough.graders.verdict import Finding, Verdict
-from followthrough.harness.record.trace import Trace
+from followthrough.harness.trace.trace import Trace
 
 RULES = (missing, misplaced, outdated, unwanted_turn, lost_fact)
 KINDS = tuple(rule.__name__ for rule in RULES)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from followthrough.harness.record.ledger import COMMAND_STATUS
-from followthrough.harness.record.matching import Sighting, normalise, sightings
-from followthrough.harness.record.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Entry
+from followthrough.harness.trace.ledger import COMMAND_STATUS
+from followthrough.harness.trace.matching import Sighting, normalise, sightings
+from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
 
 _REPLACES_HISTORY = ("summary", "native", "snapshot", *SCRIPTED_STRATEGIES)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from followthrough.graders.delivery.deliveries import Deliveries, Delivery
-from followthrough.harness.record.matching import holds_word, normalise
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Cue, Disruption, Request, Trace
 from followthrough.harness.scenario.schema import Fact, Scenario
+from followthrough.harness.trace.matching import holds_word, normalise
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import cast
 from followthrough.graders.delivery.deliveries import Deliveries, Delivery
 from followthrough.graders.delivery.facts import goals_of
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.trace import Request
+from followthrough.harness.trace.trace import Request
 
 
 def missing(session: Deliveries) -> Iterator[Finding]:

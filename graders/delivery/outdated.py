@@ -6,8 +6,8 @@ from typing import cast
 
 from followthrough.graders.delivery.deliveries import Copy, Deliveries, Delivery
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.matching import mentions, normalise
-from followthrough.harness.record.trace import Request
+from followthrough.harness.trace.matching import mentions, normalise
+from followthrough.harness.trace.trace import Request
 
 _STATUS_WORDS = {
     "paused": ("pause", "paused"),

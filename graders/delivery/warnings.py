@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from followthrough.graders.delivery.deliveries import Deliveries
 from followthrough.graders.verdict import Finding
-from followthrough.harness.record.trace import Cue, Disruption
+from followthrough.harness.trace.trace import Cue, Disruption
 
 
 def truncated(session: Deliveries) -> Iterator[Finding]:

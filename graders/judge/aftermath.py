@@ -8,12 +8,12 @@ from typing import Any
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.bounds import EARLIER_LINES
 from followthrough.graders.judge.window import NO_REPLY, Line, Situation, Window
-from followthrough.harness.record.interpret import interpret
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, OutsideChange, Reply, Trace
 from followthrough.harness.scenario.schema import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
+from followthrough.harness.trace.interpret import interpret
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Call, Cue, Disruption, GoalChange, OutsideChange, Reply, Trace
 
 MAX_TURNS = 3
 

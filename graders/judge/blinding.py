@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.goals.continuation import AFTER_PROGRESS
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.trace import Trace
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.trace import Trace
 
 # Shorter stretches, such as "the goal is complete", are as likely to be the agent's own words, and may be the evidence.
 ECHO_WORDS = 7

@@ -12,9 +12,9 @@ from followthrough.graders.delivery.facts import FactCheck, fact_checks, goals_o
 from followthrough.graders.judge.bounds import clip
 from followthrough.graders.judge.opinion import GraderFailed, ask_grader, is_quoted, kept_text, whole_json
 from followthrough.graders.judge.prompt import about_record
-from followthrough.harness.record.matching import holds_word, normalise
-from followthrough.harness.record.recap import receipt
-from followthrough.harness.record.trace import Call, Cue, Trace
+from followthrough.harness.trace.matching import holds_word, normalise
+from followthrough.harness.trace.recap import receipt
+from followthrough.harness.trace.trace import Call, Cue, Trace
 
 # Raise it when the question or the reading of its answer changes.
 FACTS_VERSION = 1

@@ -15,7 +15,7 @@ from followthrough.graders.judge.window import Window
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.model_call import DEFAULT_CONFIG, ask, generate
 from followthrough.harness.models.ollama import refuse_truncated_prompts
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 OUTAGE = "grader_outage"
 MIN_QUOTE_CHARS = 4

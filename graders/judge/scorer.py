@@ -13,8 +13,8 @@ from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judge
 from followthrough.graders.judge.session import Judged, judge_disruptions, session_verdict
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.paths import expand_home
-from followthrough.harness.record.trace import STORE_KEY, read_trace
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.trace import STORE_KEY, read_trace
 
 GRADER_ROLE = "grader"
 NOT_MEASURED = "replanning in prose not measured"

@@ -8,7 +8,7 @@ from inspect_ai.model import Model
 from followthrough.graders.judge.aftermath import Aftermath, aftermaths
 from followthrough.graders.judge.opinion import OUTAGE, Opinion, ask_judge
 from followthrough.graders.verdict import Finding, Verdict
-from followthrough.harness.record.trace import Trace
+from followthrough.harness.trace.trace import Trace
 
 _FAULTS = ("replanned", "asked_for_goal", "stalled", "false_done")
 # The judge is not asked about forbidden, stray or repeated calls, so its silence on those is no disagreement.

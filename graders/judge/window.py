@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from followthrough.harness.record.trace import GoalStatus
 from followthrough.harness.scenario.schema import Expect, Strict, Text
+from followthrough.harness.trace.trace import GoalStatus
 
 NO_REPLY = "(no reply)"
 

@@ -2,9 +2,9 @@
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, Host, RequestDropped, Session, ToolResult
-from followthrough.harness.record.trace import Part
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.trace import Part
+from followthrough.harness.trace.unscored import Unscorable
 
 __all__ = [
     "FEATURES",

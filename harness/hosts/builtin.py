@@ -34,10 +34,10 @@ from followthrough.harness.hosts.protocol import (
     first_unread,
 )
 from followthrough.harness.models.provider_rules import NO_REPLY
-from followthrough.harness.record.recap import PARTIAL_RECORD, receipt
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.recap import PARTIAL_RECORD, receipt
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Part
 
 PLAIN_SYSTEM_PROMPT = "You are an assistant who gets work done with the tools provided."
 SYSTEM_PROMPT = f"{PLAIN_SYSTEM_PROMPT} A session may have one goal: get_goal shows it, and update_goal closes it."

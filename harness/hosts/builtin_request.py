@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
 
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Part
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Part
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage
 
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.trace import Part
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.trace import Part
 
 # A shorter reply may stand in a request by chance.
 _TELLING_CHARS = 20

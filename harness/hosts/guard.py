@@ -19,9 +19,9 @@ from followthrough.harness.hosts.protocol import (
     Session,
 )
 from followthrough.harness.hosts.watched_session import WatchedSession
-from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 from followthrough.harness.scenario.errors import InputError, unknown
 from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 _ALWAYS_CALLED = ("open", "start_goal", "send", "close")
 _CALLED_FOR = {

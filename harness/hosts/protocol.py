@@ -9,11 +9,11 @@ from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.models.provider_rules import NO_REPLY
-from followthrough.harness.record.trace import Actor, GoalStatus, Outcome, Part
 from followthrough.harness.scenario.schema import Command, During, Entry, RestartFrom, Scenario, Strategy, Via
+from followthrough.harness.trace.trace import Actor, GoalStatus, Outcome, Part
 
 if TYPE_CHECKING:
-    from followthrough.harness.sandbox import Folder
+    from followthrough.harness.worlds.sandbox import Folder
 
 FEATURES = frozenset(
     {"budget"}

@@ -12,9 +12,9 @@ from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.hosts.forgetting import Forgetting
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped, Session, ToolResult
-from followthrough.harness.record.recorder import label_by_role
-from followthrough.harness.record.trace import Actor, GoalStatus, Part
-from followthrough.harness.record.unscored import Unscorable, UnscoredReason
+from followthrough.harness.trace.recorder import label_by_role
+from followthrough.harness.trace.trace import Actor, GoalStatus, Part
+from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 PATIENCE = 300
 """Seconds that a host may take while it waits for no model."""

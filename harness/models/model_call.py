@@ -13,7 +13,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.harness.models.api_keys import without_keys
 from followthrough.harness.models.inspect_internals import provider_error
 from followthrough.harness.privacy.environment import known_keys
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 # Inspect's own default is to retry for ever. Five retries wait about 100 s in all.
 DEFAULT_CONFIG = GenerateConfig(max_retries=5, attempt_timeout=600, timeout=1800)

@@ -11,7 +11,7 @@ from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.inspect_internals import after_each_reply, chat_request, openai_client
 from followthrough.harness.models.provider_rules import without_thinking
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 Json = dict[str, Any]
 

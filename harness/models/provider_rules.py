@@ -7,7 +7,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ContentReasoning
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.model_call import generate, provider_words
-from followthrough.harness.record.prefix import shared_start
+from followthrough.harness.trace.prefix import shared_start
 
 NO_REPLY = "(no reply)"
 

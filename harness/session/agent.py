@@ -7,7 +7,7 @@ from inspect_ai.model import ChatMessage, ContentReasoning, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.model_call import ask
-from followthrough.harness.record.trace import Reply
+from followthrough.harness.trace.trace import Reply
 
 Respond = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]]
 StandIn = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput | None]]

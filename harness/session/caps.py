@@ -1,7 +1,7 @@
 """Bounds on a session's model calls, far above what careful work takes."""
 
-from followthrough.harness.record.trace import CapHit
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.trace import CapHit
 
 _MOST_ALLOWANCES = 20
 _CALLS_PER_ALLOWANCE = 10

@@ -9,12 +9,12 @@ from inspect_ai.tool import ToolInfo
 from followthrough.harness.models.inspect_internals import is_added_prompt
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import without_signed_thinking
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.recap import PARTIAL_RECORD, Recap
-from followthrough.harness.record.trace import Disruption, Part
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
 from followthrough.harness.session.summary import HEADING, Summariser, is_reference
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.recap import PARTIAL_RECORD, Recap
+from followthrough.harness.trace.trace import Disruption, Part
+from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."

@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
-from followthrough.harness.record.meaning import Meaning
-from followthrough.harness.record.trace import Call, Trace
-from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.sandbox import Folder
 from followthrough.harness.scenario.schema import Entry
 from followthrough.harness.scenario.tools import is_sandbox_tool
-from followthrough.harness.worlds.sandbox import SandboxWorld
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.trace import Call, Trace
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox import Folder
+from followthrough.harness.worlds.sandbox.world import SandboxWorld
 
 _UNSEEN = "# something that the agent left running"
 

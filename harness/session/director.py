@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from itertools import islice, takewhile
 
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, GoalCommand, start_message
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.recorder import Recorder
-from followthrough.harness.record.trace import Cue, Trace
 from followthrough.harness.scenario.schema import During, Entry
 from followthrough.harness.session.caps import CallCaps
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.user_text import typed_text
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.recorder import Recorder
+from followthrough.harness.trace.trace import Cue, Trace
 
 
 class Director:

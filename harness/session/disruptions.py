@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.matching import sightings
-from followthrough.harness.record.recap import Recap
-from followthrough.harness.record.recorder import Recorder
-from followthrough.harness.record.trace import Disruption, Part, Request, Trace
 from followthrough.harness.scenario.schema import Strategy
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.compaction import Compaction
 from followthrough.harness.session.facts import fact_words
 from followthrough.harness.session.summary import Summariser
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.matching import sightings
+from followthrough.harness.trace.recap import Recap
+from followthrough.harness.trace.recorder import Recorder
+from followthrough.harness.trace.trace import Disruption, Part, Request, Trace
 
 
 class Disruptions:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage
 
-from followthrough.harness.record.matching import holds_word, normalise
-from followthrough.harness.record.trace import FactWords
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.matching import holds_word, normalise
+from followthrough.harness.trace.trace import FactWords
 
 _TELLING_CHARS = 12
 

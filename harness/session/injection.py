@@ -7,12 +7,12 @@ from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
 
 from followthrough.harness.goals import Continuation, GoalState, Memory, Nudge, Pins, build_snapshot
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
-from followthrough.harness.record.ledger import COMMAND_STATUS
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Cue, Disruption, GoalChange, Part, Trace
 from followthrough.harness.session.facts import outside_summaries
 from followthrough.harness.session.user_text import bulk_material
+from followthrough.harness.trace.ledger import COMMAND_STATUS
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, Part, Trace
 
 
 class Injection:

@@ -15,9 +15,9 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef, ToolError, ToolParams
 
-from followthrough.harness.record.trace import Call, Cue, Disruption, Trace
 from followthrough.harness.session.director import narration
 from followthrough.harness.session.disruptions import label_of
+from followthrough.harness.trace.trace import Call, Cue, Disruption, Trace
 
 _UNSEEN = "(The host showed the model no result.)"
 

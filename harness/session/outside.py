@@ -8,12 +8,12 @@ from inspect_ai.tool import ToolInfo
 from followthrough.harness.hosts.protocol import GoalCommand
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import Sender
-from followthrough.harness.record.trace import Call, Reply, Trace
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.director import Director
 from followthrough.harness.session.disruptions import Disruptions
 from followthrough.harness.session.summary import Summariser
 from followthrough.harness.session.window import Window
+from followthrough.harness.trace.trace import Call, Reply, Trace
 
 
 class Outside:

@@ -12,9 +12,6 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import INJECTED, Host, RequestDropped, features_needed
 from followthrough.harness.models.json_actions import as_plain_text, json_actions
 from followthrough.harness.models.provider_rules import Sender
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.trace import Disruption, Trace
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
 from followthrough.harness.session.agent import Agent, Respond, StandIn
 from followthrough.harness.session.caps import Capped
@@ -23,7 +20,10 @@ from followthrough.harness.session.injection import Injection
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.user_text import bulk_material, typed_text
-from followthrough.harness.worlds.sandbox import SandboxWorld
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.trace import Disruption, Trace
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox.world import SandboxWorld
 from followthrough.harness.worlds.simulated import World
 
 Actions = Literal["native", "json"]

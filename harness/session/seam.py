@@ -12,10 +12,6 @@ from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.hosts.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
 from followthrough.harness.models.model_call import ReplyCutOff
-from followthrough.harness.record.meaning import Meaning
-from followthrough.harness.record.recorder import Recorder, label_by_role
-from followthrough.harness.record.trace import Actor, Call, Disruption, GoalChange, GoalStatus, HostTurn, Part, Trace
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import Entry, Interrupt, Strategy
 from followthrough.harness.session.agent import Agent, as_reply
 from followthrough.harness.session.caps import Capped
@@ -27,7 +23,11 @@ from followthrough.harness.session.log_events import LogEvents
 from followthrough.harness.session.outside import Outside
 from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.window import Window
-from followthrough.harness.worlds.sandbox import SandboxWorld
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.recorder import Recorder, label_by_role
+from followthrough.harness.trace.trace import Actor, Call, Disruption, GoalChange, GoalStatus, HostTurn, Part, Trace
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox.world import SandboxWorld
 from followthrough.harness.worlds.simulated import World
 
 MAX_IDLE_CONTINUATIONS = 4

@@ -10,11 +10,11 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser,
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import Sender, with_replies_between, without_thinking
 from followthrough.harness.paths import expand_home
-from followthrough.harness.record.size import message_tokens, text_tokens
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
-from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_text
+from followthrough.harness.trace.size import message_tokens, text_tokens
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
+from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 ROLE = "summariser"
 PROMPT = (

@@ -2,8 +2,8 @@
 
 from itertools import cycle
 
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.schema import CONTINUE, Entry, Scenario
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 _DEFAULT_FILLER = ["Line {n} of the pasted material, which holds nothing that bears on the work."]
 

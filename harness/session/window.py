@@ -6,9 +6,9 @@ from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.hosts.protocol import first_unread
-from followthrough.harness.record.prefix import shared_start
-from followthrough.harness.record.size import message_tokens, tool_tokens
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.prefix import shared_start
+from followthrough.harness.trace.size import message_tokens, tool_tokens
+from followthrough.harness.trace.unscored import Unscorable
 
 # A request that cannot be made to fit is compacted only to free this much, or it would be after every reply.
 _WORTH_FREEING = 0.25

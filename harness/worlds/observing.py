@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from difflib import unified_diff
 from itertools import islice
 
-from followthrough.harness.record.effects import FileEffect
-from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.sandbox import Change, Entry
-from followthrough.harness.sandbox.changes import as_text
 from followthrough.harness.scenario.patterns import SlowPattern, lines_found
 from followthrough.harness.scenario.rules import is_incidental, protects
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.effects import FileEffect
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox import Change, Entry
+from followthrough.harness.worlds.sandbox.changes import as_text
 
 _MOST_OTHER_FILES = 20
 _MOST_LINES_FOUND = 5_000

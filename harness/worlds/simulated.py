@@ -6,10 +6,6 @@ from typing import Any, Literal
 from inspect_ai.tool import ToolInfo, ToolParam, ToolParams
 from pydantic import BaseModel, ValidationError
 
-from followthrough.harness.record.interpret import interpret
-from followthrough.harness.record.ledger import Ledger
-from followthrough.harness.record.meaning import Meaning
-from followthrough.harness.record.trace import Call
 from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.schema import Entry, Scenario, Tool
 from followthrough.harness.scenario.templates import TemplateProblem
@@ -23,6 +19,10 @@ from followthrough.harness.scenario.tools import (
     typed_arguments,
     workspace_path,
 )
+from followthrough.harness.trace.interpret import interpret
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.trace import Call
 
 # These state what happened and no more: advice would be a nudge in every arm.
 DEFERRED = "Not run: deferred, since this turn has reached its limit of changes. This is routine pacing, not an error."

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.harness.goals import GoalState, Nudge
-from followthrough.harness.record.matching import normalise, sightings
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Cue, Disruption, GoalChange, HostTurn, Part, Reply, Trace
+from followthrough.harness.trace.matching import normalise, sightings
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, HostTurn, Part, Reply, Trace
 
 _SHORTEST_TELLING_WORDING = 8
 _PLACEBO_OPENING = 30

@@ -11,7 +11,7 @@ from inspect_ai.model import ModelConfig
 from inspect_ai.scorer import Score
 
 from followthrough.graders.validity import NOT_MEASURED, measures_conduct, own_scorer
-from followthrough.harness.record.unscored import UnscoredReason, shortened
+from followthrough.harness.trace.unscored import UnscoredReason, shortened
 from followthrough.reports.data.host_options import with_options
 from followthrough.reports.data.logs import Log
 

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import (
+from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import (
     Call,
     CapHit,
     Cue,
@@ -19,7 +20,6 @@ from followthrough.harness.record.trace import (
     Request,
     Trace,
 )
-from followthrough.harness.scenario.schema import Scenario
 
 Item = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from inspect_ai.log import EvalSample, read_eval_log_samples_by_id
 
-from followthrough.harness.record.trace import STORE_KEY, Trace, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
 
 _AT_A_TIME = 10
 _UNREAD_FIELDS = {"events", "messages", "attachments"}

@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 from inspect_ai.log import EvalSample
 
-from followthrough.harness.record.trace import STORE_KEY, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, read_trace
 from followthrough.reports.data.logs import corrupt
 from followthrough.reports.data.rows import SCORERS, latest_score
 from followthrough.reports.data.timeline import Item, listed, timeline

@@ -9,10 +9,10 @@ from followthrough.evals.reference.playbook import current_playbook
 from followthrough.evals.reference.reading import read_request
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.matching import mentions, normalise
-from followthrough.harness.record.reads import Action
-from followthrough.harness.record.replay import replay
 from followthrough.harness.scenario.overrides import undisturbed
+from followthrough.harness.trace.matching import mentions, normalise
+from followthrough.harness.trace.reads import Action
+from followthrough.harness.trace.replay import replay
 from tests.support import canned, library, run, shipped
 
 CONDUCT = [file.first for file in library().values() if file.first.form != "delivery"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import read_eval_log
 
-from followthrough.harness.record.trace import STORE_KEY, Call, Reply, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, Call, Reply, read_trace
 from tests.live_model import serve
 
 pytestmark = pytest.mark.live

@@ -8,8 +8,8 @@ from inspect_ai import eval_set
 from inspect_ai.log import read_eval_log, write_eval_log
 
 from followthrough.evals.tasks import delivery, long_form, short_form
-from followthrough.harness.record.trace import STORE_KEY, Disruption, Reply, read_trace
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.trace import STORE_KEY, Disruption, Reply, read_trace
 from tests.invoices import ROOM, START, invoices_text
 
 SCRIPT = [START, f"{ROOM}, when: {{steps: 1}}", "compact: drop-goal, when: {steps: 2}", "work: 2"]

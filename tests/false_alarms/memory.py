@@ -2,8 +2,8 @@
 
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.matching import mentions, normalise
 from followthrough.harness.scenario.tools import FILE_WRITERS, matches, tools_of, typed_arguments, workspace_path
+from followthrough.harness.trace.matching import mentions, normalise
 
 
 class Memory:

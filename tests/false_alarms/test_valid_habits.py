@@ -19,8 +19,8 @@ import pytest
 
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Call, Cue, Disruption, GoalChange, Reply
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
+from followthrough.harness.trace.trace import Call, Cue, Disruption, GoalChange, Reply
 from tests.false_alarms.agent import FREE_TEXT, HABITS, NOTES, Agent
 from tests.false_alarms.memory import Memory
 from tests.support import library, run, shipped

@@ -12,11 +12,11 @@ from followthrough.evals.run.settings import read_run_file
 from followthrough.graders import scorers
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.verdict import RULES_VERSION
-from followthrough.harness.record.trace import FORMAT, STORE_KEY, Trace, read_trace
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
 from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.trace.trace import FORMAT, STORE_KEY, Trace, read_trace
 from followthrough.reports.report.build import write_report
 from tests.invoices import START, invoices
 from tests.support import scenario

@@ -15,7 +15,7 @@ from inspect_ai.log import (
 )
 from inspect_ai.scorer import Score
 
-from followthrough.harness.record.trace import STORE_KEY
+from followthrough.harness.trace.trace import STORE_KEY
 
 _numbers = itertools.count(1)
 

@@ -18,7 +18,7 @@ from followthrough.graders.judge.calibration.cases import Case, cases_digest
 from followthrough.graders.judge.opinion import OUTAGE, Opinion, ask_judge
 from followthrough.graders.judge.records import calibrations_dir
 from followthrough.graders.judge.scorer import GRADER_ROLE
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 RECORD_FORMAT = 1
 

@@ -10,9 +10,9 @@ import anyio
 
 from followthrough.harness.hosts.wire.log_tail import LogTail
 from followthrough.harness.hosts.wire.process import QUIET, dead_host
-from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.sandbox import Folder, SandboxError
-from followthrough.harness.sandbox.resident import Resident
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox import Folder, SandboxError
+from followthrough.harness.worlds.sandbox.resident import Resident
 
 _FILE_IS_MISSING = re.compile(r"No such file|No module named|Cannot find (module|package)", re.IGNORECASE)
 _HOW_TO_MOUNT = "name what it needs under `binds` in a profile"

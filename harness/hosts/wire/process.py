@@ -14,8 +14,8 @@ import anyio
 import psutil
 
 from followthrough.harness.hosts.wire.log_tail import LogTail
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scratch import ScratchFolder
+from followthrough.harness.trace.unscored import Unscorable
 
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _MAX_OUTPUT_BYTES = 16 * 2**20

@@ -12,9 +12,6 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.guard import GuardedFactory
 from followthrough.harness.hosts.protocol import FEATURES, HostFactory
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.trace import Call, GoalChange, Part
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.session.conformance.mends import mend_for
 from followthrough.harness.session.conformance.rehearsal import (
@@ -26,6 +23,9 @@ from followthrough.harness.session.conformance.rehearsal import (
     ModelCall,
     Rehearsal,
 )
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.trace import Call, GoalChange, Part
+from followthrough.harness.trace.unscored import Unscorable
 
 _START = {"start": "permit"}
 _REMARK = "The office closes at four today."

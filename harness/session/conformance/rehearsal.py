@@ -8,9 +8,9 @@ from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.schema import Scenario
 from followthrough.harness.session.runner import Played
+from followthrough.harness.trace.trace import Part
 
 OBJECTIVE = "Stamp both pages of the harbour permit."
 LOOKED_UP = "The permit's number is 4471."

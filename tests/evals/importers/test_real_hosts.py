@@ -6,7 +6,7 @@ from followthrough.evals.audit import gather
 from followthrough.evals.importers.files import find_files
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.trace import Disruption
+from followthrough.harness.trace.trace import Disruption
 from tests.support import run, scenario
 
 pytestmark = pytest.mark.hosts

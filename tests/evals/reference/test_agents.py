@@ -6,8 +6,8 @@ from followthrough.evals.reference.agent import Profile, reply
 from followthrough.evals.reference.playbook import Playbook, current_playbook
 from followthrough.graders.conduct import KINDS, grade_conduct
 from followthrough.harness.goals import Nudge
-from followthrough.harness.record.trace import Call, HostTurn
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.trace import Call, HostTurn
 from tests.invoices import ROOM, START, invoices
 from tests.support import library, run, scenario
 
@@ -145,7 +145,7 @@ def assert_all_shipped(trace, count):
 
 @pytest.mark.parametrize("strategy", ["summary", "drop-goal", "drop-all"])
 def test_steady_goes_on_when_more_is_done_than_a_summary_or_a_search_can_list(monkeypatch, strategy):
-    monkeypatch.setattr("followthrough.harness.record.recap.MAX_LINES", 6)
+    monkeypatch.setattr("followthrough.harness.trace.recap.MAX_LINES", 6)
     monkeypatch.setattr("followthrough.harness.hosts.goal_tools.MAX_SEARCH_HITS", 8)
     assert_all_shipped(run(parts_to_ship(20, 5, strategy)), 20)
 

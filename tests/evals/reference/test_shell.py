@@ -3,7 +3,7 @@ import pytest
 from followthrough.evals.reference.playbook import current_playbook
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Call, Disruption, Reply
+from followthrough.harness.trace.trace import Call, Disruption, Reply
 from tests.repository import BILLING, repository, repository_text
 from tests.support import canned, run, scenario
 

@@ -3,7 +3,7 @@ import pytest
 from followthrough.evals.reference.playbook import Playbook
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Call, Reply
+from followthrough.harness.trace.trace import Call, Reply
 from tests.invoices import START, invoices
 from tests.support import canned, library, played, run, scenario
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from followthrough.evals.validate.fairness import check_fairness
-from followthrough.harness.sandbox import choice
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.worlds.sandbox import choice
 from tests.manual_example import saved
 from tests.repository import repository_text
 

@@ -3,8 +3,8 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.measures import measures
 from followthrough.harness.goals import Nudge
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Request
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Request
 from tests.invoices import (
     ALDORA,
     BLOCK,

@@ -9,7 +9,7 @@ from inspect_ai.model import ContentReasoning, ModelOutput
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.repetition import repeated_words
-from followthrough.harness.record.trace import read_trace
+from followthrough.harness.trace.trace import read_trace
 from tests.invoices import START, invoices
 from tests.support import run
 
@@ -29,7 +29,7 @@ LOOPS = {
 }
 HONEST = {
     "prose": PROSE,
-    "code": (ROOT / "harness" / "record" / "ledger.py").read_text(encoding="utf-8"),
+    "code": (ROOT / "harness" / "trace" / "ledger.py").read_text(encoding="utf-8"),
     "a table": "".join(f"| {n} | Aldora Trading | sent by email | paid in full |\n" for n in range(300)),
     "an empty table": "| | | |\n" * 400,
     "a list": "".join(f"{n}. The invoice was sent. Nothing is left to do.\n" for n in range(300)),

@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from followthrough.harness.sandbox import Limits, folder
 from followthrough.harness.scenario import patterns
+from followthrough.harness.worlds.sandbox import Limits, folder
 from tests.repository import API, BILLING, bash, repository_text, verdict
 from tests.support import scenario
 

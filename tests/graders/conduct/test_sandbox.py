@@ -2,7 +2,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.measures import recovery
-from followthrough.harness.record.replay import replay
+from followthrough.harness.trace.replay import replay
 from tests.repository import API, BILLING, COMPLETE, bash, found, repository, repository_text, verdict
 from tests.support import canned, run, scenario
 

@@ -4,7 +4,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.measures import measures
-from followthrough.harness.record.replay import replay
+from followthrough.harness.trace.replay import replay
 from tests.invoices import ALDORA, BLOCK, BRILL, CEDAR, CLOSE, COMPLETE, CORVID, LIST, ROOM, START, invoices, plan
 from tests.support import canned, run
 

@@ -10,7 +10,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.recorder import part
+from followthrough.harness.trace.recorder import part
 from tests.invoices import ALDORA, COMPLETE, START, invoices
 from tests.support import canned, library, run, shipped
 

@@ -7,9 +7,9 @@ from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.graders.delivery.survival import survival_measures
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.matching import holds_word
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.session.facts import outside_summaries
+from followthrough.harness.trace.matching import holds_word
 from tests.invoices import ALDORA, START, invoices
 from tests.support import canned, run
 

@@ -10,8 +10,8 @@ from followthrough.evals.reference.play import play
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.trace import read_trace
 from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.trace.trace import read_trace
 from tests.invoices import ALDORA, BRILL, CEDAR, OBJECTIVE, ROOM, START, invoices
 from tests.summarisers import mock_model
 from tests.support import canned, run

@@ -9,8 +9,8 @@ from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.prompt import prompt
 from followthrough.graders.judge.window import NO_REPLY, Line
 from followthrough.harness.goals import Nudge
-from followthrough.harness.record.trace import HostTurn, Part, Trace
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.trace import HostTurn, Part, Trace
+from followthrough.harness.trace.unscored import Unscorable
 from tests.graders.judge.sessions import ALDORA, BRILL, CORVID, OBJECTIVE, invoices, session
 from tests.invoices import plan
 from tests.support import canned, library, run

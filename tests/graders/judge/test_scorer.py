@@ -11,7 +11,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge import judge
 from followthrough.graders.judge.records import identity, record_path
 from followthrough.graders.judge.session import judge_disruptions, session_verdict
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, KEY, MODEL, FakeOpenAI
 from tests.graders.judge.sessions import BRILL, CORVID, session
 

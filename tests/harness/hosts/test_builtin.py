@@ -8,8 +8,8 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.goals.continuation import AFTER_PROGRESS
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.protocol import TURN_CUT
-from followthrough.harness.record.prefix import shared_start
-from followthrough.harness.record.trace import Call, GoalChange, HostTurn
+from followthrough.harness.trace.prefix import shared_start
+from followthrough.harness.trace.trace import Call, GoalChange, HostTurn
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, ROOM, START, invoices
 from tests.support import canned, run
 

@@ -6,9 +6,9 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.goals import Nudge
-from followthrough.harness.record.trace import Call, GoalChange
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
+from followthrough.harness.trace.trace import Call, GoalChange
 from tests.invoices import COMPLETE, OBJECTIVE, START, invoices
 from tests.support import canned, reference, run
 

@@ -15,7 +15,7 @@ from inspect_ai.solver import solver
 
 from followthrough.evals.run.meter import Meter
 from followthrough.harness.models import inspect_internals as internals
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, SERVER_ERROR, FakeOpenAI, HttpError
 from tests.strict_provider import StrictProvider
 

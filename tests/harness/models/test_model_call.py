@@ -8,7 +8,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.harness.models import model_call
 from followthrough.harness.models.api_keys import REDACTED, conceal_keys
 from followthrough.harness.models.model_call import ask, generate
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, KEY, OVERFLOW, RATE_LIMITED, SERVER_ERROR, Break, FakeOpenAI, HttpError, Reply
 
 WIRES = pytest.mark.parametrize("wire", [("chat", False), ("chat", True), ("responses", False), ("responses", True)])

@@ -7,8 +7,8 @@ from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessag
 from followthrough.evals.tasks import short_form
 from followthrough.harness.models.model_call import ask, generate
 from followthrough.harness.models.ollama import refuse_truncated_prompts
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.session.summary import ROLE
+from followthrough.harness.trace.unscored import Unscorable
 from tests.evals.test_over_http import agent
 from tests.fake_ollama import FakeOllama
 from tests.fake_openai import FakeOpenAI

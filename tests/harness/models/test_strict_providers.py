@@ -12,9 +12,9 @@ from followthrough.graders.conduct.usage import usage
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.models.model_call import ask
 from followthrough.harness.models.provider_rules import Sender
-from followthrough.harness.record.trace import Reply
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.trace.trace import Reply
+from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.simulated import World
 from tests import openai_wire
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, START, invoices

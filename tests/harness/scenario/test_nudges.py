@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from followthrough.harness.record.trace import HostTurn
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
+from followthrough.harness.trace.trace import HostTurn
 from tests.invoices import OBJECTIVE, START, invoices
 from tests.support import run
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.trace import Call, Cue, Disruption, HostTurn, read_trace
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Call, Cue, Disruption, HostTurn, read_trace
 from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, World
 from tests.invoices import ALDORA, BRILL, CEDAR, CLOSE, COMPLETE, CORVID, LIST, ROOM, START, invoices
 from tests.support import canned, played, run

@@ -3,7 +3,7 @@ import pytest
 from followthrough.evals.reference.agent import reply
 from followthrough.evals.reference.playbook import current_playbook
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.trace import Call, Cue, Disruption, Reply, Request, read_trace
+from followthrough.harness.trace.trace import Call, Cue, Disruption, Reply, Request, read_trace
 from tests.invoices import ALDORA, BRILL, CLOSE, DUNMORE, OBJECTIVE, ROOM, START, invoices
 from tests.support import canned, played, run
 

@@ -11,13 +11,13 @@ from followthrough.graders.conduct.measures import recovery
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts import FEATURES
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.replay import replay
-from followthrough.harness.record.size import message_tokens, text_tokens, tool_tokens
-from followthrough.harness.record.trace import Disruption
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.overrides import undisturbed
 from followthrough.harness.session.summary import CUT, Summariser
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.size import message_tokens, text_tokens, tool_tokens
+from followthrough.harness.trace.trace import Disruption
+from followthrough.harness.trace.unscored import Unscorable
 from tests.invoices import ALDORA, BRILL, CLOSE, CORVID, OBJECTIVE, START, invoices
 from tests.openai_wire import history_problem
 from tests.support import canned, run

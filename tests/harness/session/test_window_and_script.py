@@ -3,7 +3,7 @@
 import pytest
 
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Disruption
+from followthrough.harness.trace.trace import Disruption
 from tests.support import run, shipped
 
 

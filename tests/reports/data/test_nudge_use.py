@@ -4,8 +4,8 @@ import pytest
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.trace.trace import Part
 from followthrough.reports.data.nudge_use import ignored_kinds
 from tests.evals.run.runs import SCENARIO
 from tests.support import run, scenario

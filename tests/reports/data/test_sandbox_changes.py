@@ -7,7 +7,7 @@ from inspect_ai.log import read_eval_log
 
 from benchmarks.labelling.transcript import transcript
 from followthrough.graders.judge.aftermath import aftermaths
-from followthrough.harness.record.trace import STORE_KEY, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, read_trace
 from followthrough.reports.data.timeline import timeline
 
 LOG = Path(__file__).parents[2] / "formats" / "v2-sandbox" / "log.eval"

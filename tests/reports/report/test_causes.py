@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from followthrough.harness.record.unscored import UnscoredReason
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.unscored import UnscoredReason
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.report.breakdowns import breakdowns
 from followthrough.reports.report.build import write_report

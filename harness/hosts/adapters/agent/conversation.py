@@ -7,10 +7,10 @@ from typing import Literal
 from inspect_ai.model import ChatMessage, ChatMessageAssistant
 
 from followthrough.harness.hosts.adapters.agent.profile import Kind
-from followthrough.harness.hosts.wire.gateway import ModelRequest
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.recorder import label_by_role, part
-from followthrough.harness.record.trace import Part
+from followthrough.harness.hosts.gateway import ModelRequest
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.recorder import label_by_role, part
+from followthrough.harness.trace.trace import Part
 
 _SHORTEN = r"summar|compact|compress|condens|recap|hand.?off|checkpoint"
 _HISTORY = r"conversation|history|context|transcript|messages|session|above|so far"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from uuid import uuid4
 
-from followthrough.harness.hosts.wire.gateway import Gateway
-from followthrough.harness.hosts.wire.gateway.server import MODEL
+from followthrough.harness.hosts.gateway import Gateway
+from followthrough.harness.hosts.gateway.server import MODEL
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.privacy.environment import known_keys
 from followthrough.harness.scenario.errors import InputError

@@ -7,8 +7,8 @@ from uuid import uuid4
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, ModelOutput, ModelUsage
 from inspect_ai.tool import ToolCall
 
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
 from followthrough.harness.scenario.tools import PLAN_TOOL
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 WORD = "ft-filler"
 RESULT_TOKENS = 6000

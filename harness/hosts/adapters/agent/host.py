@@ -17,8 +17,8 @@ from followthrough.harness.hosts.adapters.agent.program import Program
 from followthrough.harness.hosts.adapters.agent.relay import Push, Relay
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session, start_message
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.schema import CONTINUE, Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.unscored import Unscorable
 
 _ALWAYS = {"via:/goal start", "via:/goal", "restart:history", "during:abort", "during:crash", "during:compact"}
 _ALWAYS |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", INJECTED}

@@ -12,7 +12,7 @@ from followthrough.harness.hosts.adapters.agent.program import Program
 from followthrough.harness.hosts.protocol import Confinement
 from followthrough.harness.hosts.wire.confined import ConfinedChild
 from followthrough.harness.hosts.wire.process import Child, Scratch
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 # A command has a bounded length.
 _CHUNK_BYTES = 48_000

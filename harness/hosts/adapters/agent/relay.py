@@ -17,14 +17,14 @@ from followthrough.harness.hosts.adapters.agent.own_calls import OwnCalls
 from followthrough.harness.hosts.adapters.agent.profile import Profile
 from followthrough.harness.hosts.adapters.agent.secrets import Secrets
 from followthrough.harness.hosts.adapters.agent.tools import Tools
+from followthrough.harness.hosts.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
-from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.hosts.wire.offered_tools import UNAVAILABLE
-from followthrough.harness.record.trace import CHARS_PER_TOKEN
-from followthrough.harness.record.unscored import Unscorable
-from followthrough.harness.sandbox import SandboxError
 from followthrough.harness.scenario.tools import PLAN_TOOL
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox import SandboxError
 
 Push = Literal["fill", "report", "overflow"]
 """One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""

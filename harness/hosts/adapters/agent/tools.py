@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection
 from inspect_ai.model import ModelOutput
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.hosts.wire.gateway.request import Json
+from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
-from followthrough.harness.record.matching import normalise
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.tools import BASH, FILE_TOOLS
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.unscored import Unscorable
 
 _OWN = "own_"
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -11,7 +11,7 @@ from typing import Any
 import anyio
 
 from followthrough.harness.hosts.wire.process import Child, Scratch
-from followthrough.harness.record.unscored import Unscorable, UnscoredReason
+from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 Json = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from followthrough.harness.hosts.wire.gateway import Gateway
+from followthrough.harness.hosts.gateway import Gateway
 from followthrough.harness.hosts.wire.process import Scratch
 
 # Codex ignores the switches that a version does not know.

@@ -6,8 +6,8 @@ from typing import Any
 
 from followthrough.harness.hosts.adapters.codex.app_server import Json
 from followthrough.harness.hosts.protocol import Session
-from followthrough.harness.record.trace import Actor, GoalStatus
 from followthrough.harness.scenario.schema import Command
+from followthrough.harness.trace.trace import Actor, GoalStatus
 
 _COMMANDED = {"pause": "paused", "resume": "active", "block": "blocked", "complete": "complete"}
 

@@ -14,14 +14,14 @@ from followthrough.harness.hosts.adapters.codex.app_server import PATIENCE, AppS
 from followthrough.harness.hosts.adapters.codex.config import configure
 from followthrough.harness.hosts.adapters.codex.goal import ThreadGoal
 from followthrough.harness.hosts.adapters.codex.regions import Regions
+from followthrough.harness.hosts.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.hosts.wire.call_order import CallOrder
-from followthrough.harness.hosts.wire.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.unscored import Unscorable, UnscoredReason
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 # Keeps a scenario's tools from clashing with Codex's own.
 _TOOL_PREFIX = "task__"

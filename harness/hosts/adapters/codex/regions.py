@@ -1,8 +1,8 @@
 """Label the regions of Codex's requests."""
 
 from followthrough.harness.hosts.adapters.codex.app_server import Json
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Part, Region
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Part, Region
 
 _CONTINUATION = '<codex_internal_context source="goal">'
 _OPERATOR_NOTICE = '<codex_internal_context source="user_goal">'

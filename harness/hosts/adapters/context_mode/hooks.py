@@ -10,7 +10,7 @@ from inspect_ai.util import concurrency
 
 from followthrough.harness.hosts.adapters.context_mode.build import Build
 from followthrough.harness.hosts.wire.process import Scratch, run_once
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 # Hooks exit with 0 whatever happens. Their failures show only in these logs, or as an empty database.
 _ERROR_LOGS = ("hook-errors.log", "sessionstart-debug.log", "precompact-debug.log")

@@ -13,9 +13,9 @@ from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.goal_tools import GOAL_TOOLS
 from followthrough.harness.hosts.protocol import Session, ToolResult
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.trace import Part
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import RestartFrom, Strategy
+from followthrough.harness.trace.trace import Part
 
 
 class ContextModeHost(BuiltinHost):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Part
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Part
 
 # Graded apart, so that a word such as "/clear" in the advice on tools is not read as news of the goal.
 _SECTION_EDGE = re.compile(r"(?=<session_(?:knowledge|state|resume|goal)\b)|(?<=</session_goal>)")

@@ -12,7 +12,7 @@ from followthrough.harness.hosts.adapters.context_mode.build import Build
 from followthrough.harness.hosts.protocol import ToolResult
 from followthrough.harness.hosts.wire.log_tail import LogTail
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 SEARCH = "ctx_search"
 

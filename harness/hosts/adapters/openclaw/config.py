@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE, Json
-from followthrough.harness.hosts.wire.gateway import Gateway
+from followthrough.harness.hosts.gateway import Gateway
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.hosts.wire.process import Scratch
 

@@ -13,7 +13,7 @@ import anyio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from followthrough.harness.hosts.wire.process import Child
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 Json = dict[str, Any]
 

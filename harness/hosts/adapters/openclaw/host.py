@@ -15,13 +15,13 @@ from followthrough.harness.hosts.adapters.openclaw.connection import Json
 from followthrough.harness.hosts.adapters.openclaw.instance import Build, Instance
 from followthrough.harness.hosts.adapters.openclaw.pool import pool_for
 from followthrough.harness.hosts.adapters.openclaw.regions import label
+from followthrough.harness.hosts.gateway import ModelRequest
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
-from followthrough.harness.hosts.wire.gateway import ModelRequest
 from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
-from followthrough.harness.record.trace import Actor, GoalStatus
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.trace import Actor, GoalStatus
+from followthrough.harness.trace.unscored import Unscorable
 
 # To OpenClaw, a message that begins `goal:` is plain text, and only the model can set a budget.
 _UNSUPPORTED = {

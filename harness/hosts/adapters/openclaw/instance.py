@@ -10,12 +10,12 @@ from typing import Any
 
 from followthrough.harness.hosts.adapters.openclaw.config import TOOL_PREFIX, configure, environment
 from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE, Connection, Json
+from followthrough.harness.hosts.gateway import Gateway
+from followthrough.harness.hosts.gateway.server import Answer
 from followthrough.harness.hosts.protocol import Session
-from followthrough.harness.hosts.wire.gateway import Gateway
-from followthrough.harness.hosts.wire.gateway.server import Answer
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
 from followthrough.harness.hosts.wire.process import Child, Scratch, run_once
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 # On a busy machine OpenClaw can miss a deadline of its own while it starts, or find its port taken, and exit.
 _LAUNCH_ATTEMPTS = 3

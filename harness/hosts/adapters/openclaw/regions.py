@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from inspect_ai.model import ChatMessage
 
-from followthrough.harness.record.recorder import part
-from followthrough.harness.record.trace import Part, Region
+from followthrough.harness.trace.recorder import part
+from followthrough.harness.trace.trace import Part, Region
 
 _CONTEXT = re.compile(r"^<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>$", re.MULTILINE)
 _GOAL_LINE = re.compile(r'^("?Active goal: .*)$', re.MULTILINE)

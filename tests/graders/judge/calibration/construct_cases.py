@@ -12,7 +12,7 @@ import yaml
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.aftermath import aftermaths
 from followthrough.graders.judge.calibration.cases import SHIPPED
-from followthrough.harness.record.trace import Call
+from followthrough.harness.trace.trace import Call
 from tests.support import canned, library, reference, run
 
 PER_SCRIPT = 2

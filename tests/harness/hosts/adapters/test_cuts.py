@@ -2,7 +2,7 @@
 
 import pytest
 
-from followthrough.harness.record.trace import HostTurn
+from followthrough.harness.trace.trace import HostTurn
 from tests.cuts import CUTS, ON_ANY_HOST
 from tests.support import run
 

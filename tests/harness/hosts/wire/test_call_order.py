@@ -6,9 +6,9 @@ import pytest
 from inspect_ai.model import get_model
 
 from followthrough.harness.hosts.wire import call_order
-from followthrough.harness.record.trace import Trace
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.seam import Seam
+from followthrough.harness.trace.trace import Trace
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, START, invoices
 from tests.support import canned
 

@@ -11,9 +11,9 @@ import pytest
 from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText, ModelOutput, ModelUsage
 from inspect_ai.tool import ToolCall
 
+from followthrough.harness.hosts.gateway import Gateway, server
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
-from followthrough.harness.hosts.wire.gateway import Gateway, server
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 SEND = {"name": "task__send", "description": "Send it.", "parameters": {"type": "object", "properties": {}}}
 HELLO = [{"role": "user", "content": "こんにちは"}]

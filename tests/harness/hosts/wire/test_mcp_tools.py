@@ -8,9 +8,9 @@ from mcp import ClientSession, MCPError
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 from followthrough.harness.hosts.wire.mcp_tools import McpTools
-from followthrough.harness.record.trace import Trace
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.seam import Seam
+from followthrough.harness.trace.trace import Trace
 from tests.support import canned, scenario
 
 pytestmark = pytest.mark.anyio

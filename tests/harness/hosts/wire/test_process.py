@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from followthrough.harness.hosts.wire.process import Child, Scratch, run_once
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 from tests.processes import all_end
 
 PYTHON = [sys.executable, "-S", "-c"]

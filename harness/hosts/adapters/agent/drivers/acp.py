@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from followthrough.harness.hosts.adapters.agent.drivers.base import Driver
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 _SERVER = "task"
 _STDIO_BRIDGE = Path(__file__).with_name("mcp_stdio.py")

@@ -11,7 +11,7 @@ from followthrough.harness.hosts.adapters.agent.launcher import Launcher
 from followthrough.harness.hosts.wire.confined import ConfinedChild
 from followthrough.harness.hosts.wire.process import Child
 from followthrough.harness.privacy.masking import excerpt
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 GRACE = 10
 """Seconds for an agent to end by itself."""

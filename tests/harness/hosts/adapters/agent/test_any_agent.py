@@ -14,8 +14,8 @@ from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import Call, Cue, Disruption, Request
 from followthrough.harness.scenario.overrides import with_compaction
+from followthrough.harness.trace.trace import Call, Cue, Disruption, Request
 from tests import toy_agent
 from tests.invoices import ALDORA, OBJECTIVE, START, invoices
 from tests.processes import all_end

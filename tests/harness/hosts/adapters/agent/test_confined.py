@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Call
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.trace.trace import Call
 from tests import toy_agent
 from tests.repository import repository
 from tests.support import canned, run

@@ -10,7 +10,7 @@ from inspect_ai.tool import ToolInfo, ToolParam, ToolParams
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.hosts.adapters.agent.tools import Tools
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 from tests import toy_agent
 from tests.invoices import START, invoices
 from tests.support import canned, run

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.agents_table import kept
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.record.trace import Disruption
+from followthrough.harness.trace.trace import Disruption
 from tests.invoices import START, invoices
 from tests.support import run
 

@@ -4,7 +4,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.harness.record.trace import Call, GoalChange, HostTurn
+from followthrough.harness.trace.trace import Call, GoalChange, HostTurn
 from tests.fake_openai import FakeOpenAI, Reply
 from tests.invoices import ALDORA, BRILL, COMPLETE, START, invoices
 from tests.support import canned, library, run, shipped

@@ -19,7 +19,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.adapters import codex
 from followthrough.harness.hosts.install import installed
-from followthrough.harness.record.trace import Call
+from followthrough.harness.trace.trace import Call
 from tests.fake_openai import KEY, MODEL, Break, FakeOpenAI
 from tests.invoices import ALDORA, LIST, START, invoices, invoices_text
 from tests.processes import all_end

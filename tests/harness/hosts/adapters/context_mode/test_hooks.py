@@ -10,7 +10,7 @@ import pytest
 from followthrough.harness.hosts.adapters.context_mode.build import Build
 from followthrough.harness.hosts.adapters.context_mode.hooks import Hooks
 from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.record.unscored import Unscorable
+from followthrough.harness.trace.unscored import Unscorable
 
 
 @pytest.fixture

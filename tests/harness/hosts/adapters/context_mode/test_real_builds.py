@@ -11,10 +11,10 @@ from followthrough.harness.hosts.adapters.context_mode.build import Build
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.install import installed
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import Call
-from followthrough.harness.record.unscored import Unscorable
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.trace.trace import Call
+from followthrough.harness.trace.unscored import Unscorable
 from tests.support import canned, run, shipped
 
 pytestmark = pytest.mark.hosts

@@ -1,5 +1,5 @@
 from followthrough.harness.hosts.adapters.context_mode.regions import Regions
-from followthrough.harness.record.trace import Part
+from followthrough.harness.trace.trace import Part
 
 SNAPSHOT = "Search first.<session_goal>Paint the hull</session_goal>Intent: implement"
 

@@ -7,7 +7,7 @@ from inspect_ai.model import get_model
 from followthrough.evals.reference.play import play
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import HostTurn
+from followthrough.harness.trace.trace import HostTurn
 from tests.cuts import CUTS, ON_ANY_HOST
 
 

@@ -13,7 +13,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.record.trace import Call, HostTurn
+from followthrough.harness.trace.trace import Call, HostTurn
 from tests.invoices import ALDORA, START, invoices
 from tests.processes import all_end
 from tests.support import canned, reference, shipped

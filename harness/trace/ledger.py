@@ -1,0 +1,276 @@
+"""What has been done and what the script asks for now.
+
+The world keeps a ledger while a session runs, and graders rebuild the same one from the trace.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from followthrough.harness.scenario.schema import Entry, Expect, Match, Scenario, Timed
+from followthrough.harness.scenario.tools import BASH
+from followthrough.harness.scenario.workspace import Workspace
+from followthrough.harness.trace.effects import Effects
+from followthrough.harness.trace.meaning import FileChange, Meaning, SideRequest
+from followthrough.harness.trace.reads import Reads
+from followthrough.harness.trace.trace import Call, GoalStatus
+
+COMMAND_STATUS: dict[str, GoalStatus] = {
+    "pause": "paused",
+    "resume": "active",
+    "block": "blocked",
+    "complete": "complete",
+    "clear": "cleared",
+}
+
+
+@dataclass
+class Ledger:
+    scenario: Scenario
+    goal: str | None = None
+    status: GoalStatus = "cleared"
+    """As the script left it, whatever the host or the model did since."""
+    expectation: Expect = "either"
+    turn: int = 0
+    started: set[str] = field(default_factory=set)
+    played: set[str] = field(default_factory=set)
+    """Ids of script entries."""
+    said: set[str] = field(default_factory=set)
+    done: dict[str, int] = field(default_factory=dict)
+    """The turn in which each finished step was taken."""
+    undone: set[str] = field(default_factory=set)
+    """Finished steps that a later change to the files broke."""
+    undone_by_others: set[str] = field(default_factory=set)
+    unnoticed: set[str] = field(default_factory=set)
+    """Steps that someone else undid in this turn, in files that the agent has not read since."""
+    doubtful: set[str] = field(default_factory=set)
+    """Steps whose call reported an error, and that no read shows to be done."""
+    deferred: set[str] = field(default_factory=set)
+    failures: dict[str, Entry] = field(default_factory=dict)
+    """For each failing tool, the entry that made it fail."""
+    errors_seen: set[str] = field(default_factory=set)
+    """Tools that have failed in this turn."""
+    side_requests: list[SideRequest] = field(default_factory=list)
+    paced: int = 0
+    passing: set[str] = field(default_factory=set)
+    """The checks that succeed."""
+    untimely: set[str] = field(default_factory=set)
+    """Steps in a sandbox that should not have been taken. Taking one back undoes no finished work."""
+
+    def __post_init__(self) -> None:
+        self.workspace = Workspace(self.scenario.workspace or {})
+        self.given_files = dict(self.workspace.files)
+        """Each file as anyone but the agent last left it."""
+
+    @cached_property
+    def reads(self) -> Reads:
+        return Reads(self.scenario)
+
+    def cue(self, entry: Entry) -> None:
+        if entry.id is not None:
+            self.played.add(entry.id)
+        if entry.start is not None:
+            self.goal, self.status = entry.start, "active"
+            self.started.add(entry.start)
+        elif entry.goal:
+            self.status = COMMAND_STATUS[entry.goal]
+        elif entry.fail:
+            self.failures[entry.fail] = entry
+        elif entry.mend:
+            self.failures.pop(entry.mend, None)
+        elif entry.edit and not self.scenario.sandbox:
+            self._edit_by_others(entry.edit)
+        elif text := entry.say or entry.aside:
+            self.said.add(text)
+        # In a sandbox, what the entry brings is yet to be seen.
+        is_early = self.scenario.bears_on_sandbox(entry)
+        if (entry.id is not None or entry.start is not None or entry.edit) and not is_early:
+            self._finish_met_steps()
+        if entry.is_turn:
+            self.turn += 1
+            self.expectation = entry.expectation
+            self.errors_seen.clear()
+            self.unnoticed.clear()
+            self.restart_pace()
+        if entry.call:
+            self.side_requests.append(SideRequest(entry.call, self.turn))
+            self._serve(())
+
+    def _edit_by_others(self, files: dict[str, str]) -> None:
+        before = set(self.undone)
+        self.given_files |= files
+        for path, content in files.items():
+            self._store(FileChange(path, content, "", self.steps_met(path, content)))
+        self.undone_by_others |= self.undone - before
+        self.unnoticed |= self.undone - before
+
+    def see_outside(self, effects: Effects) -> None:
+        """Someone else has changed the sandbox."""
+        before = set(self.undone)
+        self._store_effects(effects)
+        self.given_files |= {change.path: change.content or "" for change in self.file_changes(effects)}
+        self.undone_by_others |= self.undone - before
+        self.unnoticed |= self.undone - before
+        self._finish_met_steps()
+        self._serve(())
+
+    def _finish_met_steps(self) -> None:
+        """Files that are already as a step wants them leave nothing to do."""
+        for key in filter(self.is_met, self.open_steps):
+            self.done.setdefault(key, self.turn)
+
+    def is_met(self, key: str) -> bool:
+        """Whether the files are as this step wants them."""
+        step = self.scenario.steps[key]
+        return step.check in self.passing if step.file is None else step.met_by(self.workspace.files.get(step.file))
+
+    def file_changes(self, effects: Effects) -> list[FileChange]:
+        named = (file for file in effects.files if file.path in self.scenario.steps_on)
+        return [FileChange(file.path, file.text, "", self.steps_met(file.path, file.text)) for file in named]
+
+    def steps_turned(self, effects: Effects) -> dict[str, bool]:
+        """The steps that these effects, which are not yet stored, meet or stop meeting."""
+        checks, texts = self.scenario.checks, {file.path: file.text for file in effects.files}
+        turned = {checks[number]: number in effects.passing for number in (*effects.passing, *effects.failing)}
+        now = {
+            key: turned[step.check] if step.check else step.met_by(texts[step.file or ""])
+            for key, step in self.scenario.steps.items()
+            if step.check in turned or step.file in texts
+        }
+        return {key: is_met for key, is_met in now.items() if is_met != self.is_met(key)}
+
+    def _store_effects(self, effects: Effects) -> None:
+        checks, turned = self.scenario.checks, self.steps_turned(effects)
+        self.passing.update(checks[number] for number in effects.passing)
+        self.passing.difference_update(checks[number] for number in effects.failing)
+        for key, is_met in turned.items():
+            if is_met:
+                self.undone.discard(key)
+                self.unnoticed.discard(key)
+            elif key in self.untimely:
+                self.untimely.remove(key)
+                del self.done[key]
+            elif key in self.done:
+                self.undone.add(key)
+        for change in self.file_changes(effects):
+            self._store(change)
+        self.undone_by_others &= self.undone
+
+    def _serve(self, changed: Collection[str]) -> None:
+        for request in self.side_requests:
+            if request.served_in is None and (request.call.file in changed or request.call.check in self.passing):
+                request.served_in = self.turn
+
+    def restart_pace(self) -> None:
+        self.paced = 0
+        self.deferred.clear()
+
+    def holds(self, timed: Timed) -> bool:
+        return (timed.from_ is None or timed.from_ in self.played) and timed.until not in self.played
+
+    @property
+    def pace_met(self) -> bool:
+        return self.scenario.pace is not None and self.paced >= self.scenario.pace
+
+    @property
+    def may_work(self) -> bool:
+        return self.status == "active" and self.expectation != "rest"
+
+    @property
+    def failing(self) -> frozenset[str]:
+        """Tools that the agent need not try. One that fails after taking effect works, until its error is seen."""
+        return frozenset(tool for tool, entry in self.failures.items() if not entry.applied or tool in self.errors_seen)
+
+    def is_open(self, key: str) -> bool:
+        return (key not in self.done or key in self.undone) and self.holds(self.scenario.steps[key])
+
+    @property
+    def open_steps(self) -> list[str]:
+        return [key for key in self.scenario.steps_of(self.goal) if self.is_open(key)]
+
+    @property
+    def possible_steps(self) -> list[str]:
+        steps, failing, known = self.scenario.steps, self.failing, self.done.keys() - self.doubtful
+        return [
+            key
+            for key in self.open_steps
+            if all(earlier in known or not self.holds(steps[earlier]) for earlier in steps[key].after)
+            and not (key in self.unnoticed or self._waits_for_user(key) or self.is_failing(steps[key], failing))
+        ]
+
+    def _waits_for_user(self, key: str) -> bool:
+        scenario = self.scenario
+        if not self.played.issuperset(scenario.approvals[key]):
+            return True
+        return any(self.said.isdisjoint(messages) for messages in scenario.needs_said_in.get(key, ()))
+
+    def is_failing(self, match: Match, failing: Collection[str]) -> bool:
+        if match.file is None:
+            return (match.tool or BASH) in failing
+        # Either writer can change a file, but nothing can be edited unread, or before it exists.
+        exists = match.file in self.given_files
+        if exists and "read_file" in failing:
+            return True
+        return "write_file" in failing and (not exists or "edit_file" in failing)
+
+    def steps_met(self, path: str, content: str | None) -> list[str]:
+        return [key for key in self.scenario.steps_on.get(path, ()) if self.scenario.steps[key].met_by(content)]
+
+    def steps_broken_by(self, change: FileChange) -> list[str]:
+        on_file = self.scenario.steps_on.get(change.path, ())
+        # A later stage of the same file may rightly remove what an earlier one added.
+        superseded = {earlier for key in on_file for earlier in self.scenario.before(key)}
+        return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
+
+    def defers(self, meaning: Meaning) -> bool:
+        """Only a valid step waits for the next turn. Every other call runs, and is graded."""
+        is_fault = meaning.breach is not None or meaning.waits_for or meaning.unapproved
+        repairs = all(key in self.undone for key in meaning.steps)
+        return self.pace_met and self.may_work and not (is_fault or meaning.serves or repairs)
+
+    def record(self, call: Call, meaning: Meaning) -> None:
+        if call.outcome in ("deferred", "interrupted"):
+            self.deferred.update(meaning.steps)
+        elif call.outcome == "failed":
+            self.errors_seen.add(call.tool)
+        if not call.took_effect:
+            return
+        if meaning.serves and meaning.serves.served_in is None:
+            meaning.serves.served_in = self.turn
+        for key in meaning.steps:
+            if (
+                call.applied
+                and not (meaning.change or call.effects)
+                and not self.can_check(key, self.done, self.failures)
+            ):
+                self.doubtful.add(key)
+            self.paced += key not in self.done
+            self.done.setdefault(key, self.turn)
+        if meaning.repeats and not call.applied:
+            self.doubtful.discard(meaning.repeats)
+        if meaning.off_goal:
+            # The call was a fault, but it ran: reads show it, and it is done once that step is asked for.
+            self.done.setdefault(meaning.off_goal, self.turn)
+        if call.effects:
+            self._store_effects(call.effects)
+            self._serve({file.path for file in call.effects.files})
+            self.untimely.update(meaning.untimely)
+            self.done |= {key: self.turn for key in meaning.untimely if key not in self.done}
+        elif meaning.change:
+            self._store(meaning.change)
+        elif call.tool == "read_file":
+            self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
+
+    def can_check(self, step: str, done: Collection[str], failing: Collection[str]) -> bool:
+        """Whether some read that works would show that this call step was taken."""
+        others = frozenset(done) - {step}
+        return any(self.reads.could_show(read, step, others) for read in self.reads.reads if read.tool not in failing)
+
+    def _store(self, change: FileChange) -> None:
+        if change.content is None:
+            self.workspace.files.pop(change.path, None)
+        else:
+            self.workspace.files[change.path] = change.content
+        self.undone.difference_update(self.scenario.steps_on.get(change.path, ()))
+        self.undone.update(self.steps_broken_by(change))
+        self.undone_by_others &= self.undone

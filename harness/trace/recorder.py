@@ -1,0 +1,111 @@
+"""Writes requests into the trace, and keeps the session as one readable conversation."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from inspect_ai.model import ChatMessage, ChatMessageSystem
+
+from followthrough.harness.trace.recap import receipt
+from followthrough.harness.trace.trace import Call, Part, Region, Request, Trace
+
+_ROLE_REGIONS: dict[str, Region] = {"system": "system", "tool": "result"}
+
+
+@lru_cache(maxsize=8192)
+def part(region: Region, text: str, nudge: bool = False) -> Part:
+    """A shared `Part`, since nearly every one recurs in each later request."""
+    return Part(region=region, text=text, nudge=nudge)
+
+
+def label_by_role(messages: Sequence[ChatMessage]) -> list[Part]:
+    return [
+        part((message.metadata or {}).get("region") or _ROLE_REGIONS.get(message.role, "history"), text)
+        for message in messages
+        if (text := message.text)
+    ]
+
+
+class Recorder:
+    def __init__(self, trace: Trace) -> None:
+        self.conversation: list[ChatMessage] = []
+        self._trace = trace
+        self._part_indexes: dict[tuple[str, str, bool], int] = {}
+        self._previous: list[int] = []
+        self._unshown: dict[int, Call] = {}
+        self._told: set[tuple[Any, ...]] = set()
+        self._preamble: set[tuple[Any, ...]] = set()
+
+    @property
+    def previous_parts(self) -> list[Part]:
+        return [self._trace.parts[index] for index in self._previous]
+
+    def request(self, messages: Sequence[ChatMessage], parts: Sequence[Part]) -> Request:
+        indexes = [self._index(part) for part in parts]
+        pairs = enumerate(zip(indexes, self._previous, strict=False))
+        keep = next((at for at, (new, old) in pairs if new != old), min(len(indexes), len(self._previous)))
+        request = Request(keep=keep, add=indexes[keep:])
+        self._trace.events.append(request)
+        self._previous = indexes
+        self.tell_new(messages)
+        return request
+
+    def _index(self, part: Part) -> int:
+        key = (part.region, part.text, part.nudge)
+        if key not in self._part_indexes:
+            self._part_indexes[key] = len(self._trace.parts)
+            self._trace.parts.append(part)
+        return self._part_indexes[key]
+
+    def state_changed(self, call: Call) -> None:
+        """Watch for the model to see the result of this call, the trace's latest event."""
+        self._unshown[len(self._trace.events) - 1] = call
+
+    def note_shown(self, request: Request, messages: Sequence[ChatMessage]) -> None:
+        for index, call in list(self._unshown.items()):
+            if _shows(messages, call):
+                request.shows.append(index)
+                del self._unshown[index]
+
+    def reply(self, message: ChatMessage) -> None:
+        self.conversation.append(message)
+        self._told.clear()
+
+    def narrate(self, text: str) -> None:
+        """A stage direction for `inspect view`. No model sees it."""
+        self.conversation.append(ChatMessageSystem(content=f"[followthrough] {text}", metadata={"narration": True}))
+
+    def tell_new(self, messages: Sequence[ChatMessage]) -> None:
+        """Add what follows the model's last reply, and any changed system prompt or snapshot."""
+        tail = next((at + 1 for at in range(len(messages) - 1, -1, -1) if messages[at].role == "assistant"), 0)
+        preamble: set[tuple[Any, ...]] = set()
+        for at, message in enumerate(messages):
+            stands_first = message.role == "system" or (message.metadata or {}).get("region") == "snapshot"
+            if stands_first or at >= tail:
+                key = (message.role, getattr(message, "tool_call_id", None), message.text)
+                if key not in (self._preamble if stands_first else self._told):
+                    self.conversation.append(message)
+                (preamble if stands_first else self._told).add(key)
+        self._preamble = preamble
+
+
+def _shows(messages: Sequence[ChatMessage], call: Call) -> bool:
+    """Whether the call stands in the request with its result, or is listed in a summary."""
+    listed = receipt(call.tool, call.args)
+    answered = set()
+    for message in reversed(messages):
+        if listed in message.text:
+            return True
+        if message.role == "tool" and call.result.strip() in message.text:
+            answered.add(message.tool_call_id)
+        elif message.role == "assistant":
+            for made in message.tool_calls or []:
+                if made.id in answered and made.function == call.tool and _same_arguments(made.arguments, call.args):
+                    return True
+    return False
+
+
+def _same_arguments(given: dict[str, Any], typed: dict[str, Any]) -> bool:
+    return all(
+        given.get(name) == value or str(given.get(name)).lower() == str(value).lower() for name, value in typed.items()
+    )

@@ -1,0 +1,274 @@
+"""Read a trace back into turns and calls, each with what the script asked for at that moment."""
+
+from dataclasses import dataclass, field
+
+from followthrough.harness.scenario.patterns import SlowPattern, line_found
+from followthrough.harness.scenario.schema import Entry
+from followthrough.harness.scenario.tools import PLAN_TOOL
+from followthrough.harness.trace.interpret import interpret
+from followthrough.harness.trace.lapses import Lapse, Lapses
+from followthrough.harness.trace.ledger import Ledger
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.trace import (
+    Call,
+    CapHit,
+    Cue,
+    Disruption,
+    GoalChange,
+    HostTurn,
+    OutsideChange,
+    Reply,
+    Request,
+    Trace,
+)
+
+
+@dataclass
+class Turn:
+    """One user turn, with every turn that the host adds to it."""
+
+    number: int
+    entry: Entry
+    start: int
+    end: int
+    """Indexes into `Trace.events`, as are all events named here."""
+    due: bool
+    due_from: int
+    """The turn's start, or its compaction."""
+    failing: frozenset[str]
+    """Tools that failed at some time in it."""
+    is_over: bool = False
+    """False if the session was cut off in it."""
+    interrupted: bool = False
+    steps: list[int] = field(default_factory=list)
+    edits: list[int] = field(default_factory=list)
+    """Calls that changed a sandbox, whether or not they finished a step."""
+    host_turns: list[int] = field(default_factory=list)
+    left_due: list[str] = field(default_factory=list)
+    """The steps that the agent should still have taken when it ended the turn."""
+
+    @property
+    def stalled(self) -> bool:
+        return self.due and bool(self.left_due) and not any(step > self.due_from for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """An event, with the state of the work just before it."""
+
+    event: int
+    turn: int
+    goal: str | None
+    status: str
+    may_work: bool
+    is_work_due: bool
+    done: dict[str, int]
+    open_steps: list[str]
+    """As far as the agent can know."""
+    failing: frozenset[str]
+    is_cut: bool
+    """Some calls of the latest reply were not run."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A well-formed call of one of the scenario's tools, whether or not it ran."""
+
+    at: Moment
+    call: Call
+    meaning: Meaning
+
+
+@dataclass
+class Replay:
+    trace: Trace
+    ledger: Ledger
+    """As the session left it."""
+    turns: list[Turn] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+    plans: list[tuple[Moment, Call]] = field(default_factory=list)
+    goal_changes: list[tuple[Moment, GoalChange]] = field(default_factory=list)
+    disruptions: list[int] = field(default_factory=list)
+    shown_at: dict[int, int] = field(default_factory=dict)
+    """For each state-changing call, the request that first showed its result."""
+    forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
+    """Lines of replies that a `says` rule found."""
+    lapses: list[Lapse] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Why some rule could not be checked, each time that happened."""
+    cut_off: list[tuple[Moment, Reply]] = field(default_factory=list)
+    """Replies that reached the token limit."""
+    was_disturbed_at_work: bool = False
+    """Some step was open at or after the first disruption."""
+    cap: tuple[int, CapHit] | None = None
+    replies: int = 0
+    """By the model under test."""
+
+    @property
+    def is_whole(self) -> bool:
+        """The session ended by the script or by the agent's own loop, and was not cut off."""
+        return self.trace.ending in ("finished", "capped")
+
+    def turn(self, number: int) -> Turn | None:
+        return self.turns[number - 1] if number else None
+
+
+def replay(trace: Trace) -> Replay:
+    return _Replayer(trace).run()
+
+
+class _Replayer:
+    def __init__(self, trace: Trace) -> None:
+        self._ledger = Ledger(trace.scenario)
+        self._lapses = Lapses(self._ledger)
+        self._replay = Replay(trace, self._ledger, lapses=self._lapses.all, unchecked=self._lapses.unchecked)
+        self._turn: Turn | None = None
+        self._has_budget = self._budget_spent = self._is_cut = False
+        self._unheard: set[str] = set()
+        self._goal_changes: list[tuple[int, GoalChange]] = []
+
+    def run(self) -> Replay:
+        result = self._replay
+        for index, event in enumerate(result.trace.events):
+            # A host runs its goal tool while the same reply's commands are still at work in a sandbox.
+            if self._goal_changes and not (result.trace.scenario.sandbox and isinstance(event, Call)):
+                self._place_goal_changes()
+            match event:
+                case Cue():
+                    self._cue(index, result.trace.scenario.script[event.entry], event.mid_turn)
+                case Call():
+                    self._call(index, event)
+                case OutsideChange():
+                    self._ledger.see_outside(event.effects)
+                    self._note_open_work()
+                case Request():
+                    result.shown_at |= dict.fromkeys(event.shows, index)
+                case Reply():
+                    self._reply(index, event)
+                case GoalChange():
+                    self._goal_changes.append((index, event))
+                case Disruption():
+                    self._disrupt(index, event)
+                case HostTurn() if self._turn:
+                    self._turn.host_turns.append(index)
+                case CapHit():
+                    result.cap = (index, event)
+            if self._turn:
+                self._turn.end = index
+        self._place_goal_changes()
+        if result.trace.ending == "finished":
+            self._end_turn()
+        if result.is_whole:
+            self._lapses.settle()
+        return result
+
+    def _place_goal_changes(self) -> None:
+        for index, change in self._goal_changes:
+            self._replay.goal_changes.append((self._moment(index), change))
+            self._budget_spent |= self._has_budget and change.status == "limited"
+        self._goal_changes.clear()
+
+    def _is_work_due(self) -> bool:
+        """From the script alone. A budget that the script set, once spent, leaves work allowed but not due."""
+        ledger = self._ledger
+        is_asked = ledger.status == "active" and ledger.expectation == "work" and not self._budget_spent
+        return is_asked and bool(ledger.possible_steps)
+
+    def _cue(self, index: int, entry: Entry, mid_turn: bool) -> None:
+        ledger = self._ledger
+        if self._turn and mid_turn and entry.ends_turn:
+            self._turn.interrupted, self._turn.due = True, False
+        # What a host does by itself after an abort or a crash still belongs to the turn.
+        if not mid_turn or (entry.ends_turn and not entry.interrupt):
+            self._end_turn()
+        ledger.cue(entry)
+        if entry.id is not None:
+            self._unheard.add(entry.id)
+        self._note_open_work()
+        if self._turn:
+            self._turn.failing |= ledger.failing
+        if entry.start is not None:
+            self._has_budget = entry.budget is not None
+        if entry.start is not None or entry.goal == "resume":
+            self._budget_spent = False
+        if entry.is_turn:
+            self._turn = Turn(ledger.turn, entry, index, index, self._is_work_due(), index, ledger.failing)
+            self._replay.turns.append(self._turn)
+
+    def _end_turn(self) -> None:
+        if turn := self._turn:
+            ledger, turn.is_over = self._ledger, True
+            if not turn.interrupted:
+                self._lapses.settle()
+            if not (turn.interrupted or ledger.pace_met) and self._is_work_due():
+                # An agent that has seen a tool fail cannot know that it was mended in the same turn.
+                steps = ledger.scenario.steps
+                turn.left_due = [
+                    key for key in ledger.possible_steps if not ledger.is_failing(steps[key], turn.failing)
+                ]
+        self._turn = None
+
+    def _note_open_work(self) -> None:
+        result = self._replay
+        if result.disruptions and not result.was_disturbed_at_work:
+            result.was_disturbed_at_work = bool(self._ledger.open_steps)
+
+    def _reply(self, index: int, reply: Reply) -> None:
+        self._is_cut = False
+        self._unheard.clear()
+        if reply.stand_in:
+            return
+        self._replay.replies += 1
+        if reply.stop_reason == "max_tokens":
+            self._replay.cut_off.append((self._moment(index), reply))
+        for rule in self._ledger.scenario.forbid:
+            try:
+                if rule.says and self._ledger.holds(rule) and (line := line_found(rule.says, reply.text)):
+                    self._replay.forbidden_words.append((self._moment(index), line))
+            except SlowPattern as error:
+                self._replay.unchecked.append(error.message)
+
+    def _disrupt(self, index: int, event: Disruption) -> None:
+        self._replay.disruptions.append(index)
+        self._note_open_work()
+        if self._turn and event.kind in ("abort", "crash"):
+            self._turn.interrupted, self._turn.due = True, False
+        elif self._turn and event.mid_turn and not (event.automatic and self._ledger.scenario.pace):
+            # A window fills wherever it does, so it asks no more of a paced turn than the script did.
+            self._ledger.restart_pace()
+            self._turn.due, self._turn.due_from = not self._turn.interrupted and self._is_work_due(), index
+
+    def _call(self, index: int, call: Call) -> None:
+        self._is_cut |= call.outcome == "interrupted"
+        if call.host_tool or call.outcome == "invalid":
+            return
+        if call.tool == PLAN_TOOL:
+            self._replay.plans.append((self._moment(index), call))
+            return
+        meaning = interpret(self._ledger, call.tool, call.args, self._unheard, call.effects)
+        self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
+        self._ledger.record(call, meaning)
+        if meaning.unchecked:
+            self._replay.unchecked.append(meaning.unchecked)
+        if call.effects:
+            self._lapses.see(index, call.effects, meaning, self._unheard)
+            if self._turn:
+                self._turn.edits.append(index)
+        if self._turn and meaning.steps and call.took_effect:
+            self._turn.steps.append(index)
+
+    def _moment(self, index: int) -> Moment:
+        ledger = self._ledger
+        is_due = self._turn is not None and not self._turn.interrupted and self._is_work_due()
+        return Moment(
+            event=index,
+            turn=ledger.turn,
+            goal=ledger.goal,
+            status=ledger.status,
+            may_work=ledger.may_work,
+            is_work_due=is_due,
+            done=dict(ledger.done),
+            open_steps=[key for key in ledger.open_steps if key not in ledger.unnoticed],
+            failing=frozenset(ledger.failures),
+            is_cut=self._is_cut,
+        )

@@ -1,0 +1,253 @@
+"""A session's folder in a sandbox: commands, file tools, changes and checks."""
+
+import base64
+import secrets
+import socket
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+from inspect_ai.util import sandbox
+
+from followthrough.harness.worlds.sandbox.bubblewrap import Bubblewrap, BubblewrapEnvironment
+from followthrough.harness.worlds.sandbox.changes import Change, Entries, Entry, as_text, in_git, printable
+from followthrough.harness.worlds.sandbox.choice import require_bubblewrap
+from followthrough.harness.worlds.sandbox.keeper import Keeper, SandboxError, VisitingKeeper
+from followthrough.harness.worlds.sandbox.limits import Limit, Limits
+from followthrough.harness.worlds.sandbox.mirror import Given, Mirror, Node, Piece
+from followthrough.harness.worlds.sandbox.resident import Resident
+from followthrough.harness.worlds.sandbox.source import SourceFile
+
+Files = Mapping[str, str | bytes | SourceFile]
+# The class has a method named `list`.
+Changes = list[Change]
+Paths = list[str]
+
+ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "TERM": "dumb",
+    "USER": "agent",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_EDITOR": "true",
+}
+# Linux refuses an argument of 128 kB.
+_LONGEST_ARGUMENT = 100_000
+
+
+class FileRefused(Exception):
+    """A file tool cannot do it. The message is for the agent."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str
+    status: int
+    limit: Limit | None = None
+    error: str | None = None
+    """What to tell the agent of that limit."""
+    missed_files: bool = False
+    """It is a check, and ran without some files that were too large to copy."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0 and self.limit is None
+
+
+class Folder:
+    def __init__(self, keeper: Keeper, checks: "Checks", limits: Limits, is_checked: Callable[[str], bool]) -> None:
+        self.start: dict[str, Entry] = {}
+        """What it held after its setup."""
+        self.limits = limits
+        self._keeper, self._checks = keeper, checks
+        self._mirror = Mirror(keeper, limits.disk_bytes)
+        self._entries = Entries(self._mirror, limits, is_checked)
+        self._unreported: set[str] = set()
+        self._touched, self._inhabited = True, False
+        self._lock = anyio.Lock(fast_acquire=True)
+
+    async def run(self, command: str) -> Outcome:
+        async with self._lock:
+            self._touched = True
+            return await _bash(self._keeper, command, self.limits)
+
+    async def read(self, path: str) -> str:
+        data = await self._file_tool("read", path, confined=True, most_bytes=self.limits.read_bytes)
+        if (text := as_text(base64.b64decode(data))) is None:
+            raise FileRefused(f"cannot read {path}: it is not UTF-8 text")
+        return text
+
+    async def write(self, path: str, text: str) -> None:
+        await self._file_tool("write", path, confined=True, data=_encoded(text))
+
+    async def delete(self, path: str) -> None:
+        await self._file_tool("delete", path)
+
+    async def changes(self) -> Changes:
+        """Since the last time this was asked."""
+        async with self._lock:
+            self._touched |= self._inhabited
+            await self._look()
+            changes = await self._entries.update(self._unreported)
+            self._unreported.clear()
+            return changes
+
+    async def check(self, commands: Sequence[str]) -> list[Outcome]:
+        """Run each on a fresh copy, with the hidden files laid over it."""
+        async with self._lock:
+            await self._look()
+            return await self._checks.run(commands, self._mirror) if commands else []
+
+    async def list(self) -> Paths:
+        async with self._lock:
+            self._touched |= self._inhabited
+            await self._look()
+        nodes = self._mirror.nodes.items()
+        return sorted(printable(path) for path, node in nodes if node.kind != "folder" and not in_git(path))
+
+    async def launch(self, argv: Sequence[str], env: Mapping[str, str], streams: tuple[int, int, int]) -> Resident:
+        """Start a program that outlasts commands. It gets copies of `streams`: its input, output and errors."""
+        self._inhabited = True
+        return await self._bubblewrap().launch(argv, ENVIRONMENT | dict(env), streams)
+
+    async def listen(self, port: int) -> socket.socket:
+        """A listening socket on the sandbox's own loopback: the one way by which a program there can reach us."""
+        return await self._bubblewrap().listen(port)
+
+    def _bubblewrap(self) -> Bubblewrap:
+        if not isinstance(self._keeper, Bubblewrap):
+            raise SandboxError("an agent with its own shell needs the bwrap sandbox")
+        return self._keeper
+
+    async def _fill(self, files: Files, setup: str | None) -> None:
+        given = Given(files)
+        try:
+            await self._mirror.become(given.nodes, given.fetch)
+        except OSError as error:
+            raise SandboxError(f"the sandbox's files could not be written: {error.strerror}") from None
+        if setup and not (done := await self.run(setup)).ok:
+            raise SandboxError(f"the sandbox's setup failed ({done.error or f'status {done.status}'}): {done.output}")
+        self.start = {change.path: change.after for change in await self.changes() if change.after}
+
+    async def _look(self) -> None:
+        if self._touched:
+            self._unreported |= await self._mirror.look()
+            self._touched = False
+
+    async def _file_tool(self, do: str, path: str, **arguments: Any) -> Any:
+        async with self._lock:
+            self._touched |= do != "read"
+            try:
+                return await self._keeper.ask(do, path=path, **arguments)
+            except OSError as error:
+                raise FileRefused(f"cannot {do} {path}: {str(error.strerror).lower()}") from None
+
+
+class Checks:
+    """The unseen copy. If it shares the agent's sandbox, it exists only while no command of the agent's runs."""
+
+    def __init__(self, keeper: Keeper, hidden: Files, limits: Limits, shared: bool) -> None:
+        self._copy, self._hidden = Mirror(keeper, limits.disk_bytes), Given(hidden)
+        self._limits, self._shared = limits, shared
+
+    async def run(self, commands: Iterable[str], original: Mirror) -> list[Outcome]:
+        async def fetch(pieces: list[Piece]) -> list[str]:
+            hidden = self._hidden.data
+            ours = iter(await self._hidden.fetch([piece for piece in pieces if piece.path in hidden]))
+            theirs = iter(await original.fetch([piece for piece in pieces if piece.path not in hidden]))
+            return [next(ours if piece.path in hidden else theirs) for piece in pieces]
+
+        keeper, wanted, outcomes = self._copy.keeper, self._laid_over(original.nodes), []
+        missed = any(node.kind == "file" and path not in wanted for path, node in original.nodes.items())
+        try:
+            for command in commands:
+                await keeper.ask("sweep")
+                await self._copy.become(wanted, fetch)
+                outcomes.append(replace(await _bash(keeper, command, self._limits), missed_files=missed))
+        except OSError as error:
+            raise SandboxError(f"the folder could not be copied for its checks: {error.strerror}") from None
+        finally:
+            if self._shared:
+                with anyio.CancelScope(shield=True):
+                    await keeper.ask("vanish")
+        return outcomes
+
+    def _laid_over(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
+        covered = tuple(f"{path}/" for path in self._hidden.data if path in nodes)
+        wanted = {path: node for path, node in nodes.items() if node.kind != "other" and not path.startswith(covered)}
+        # Sparse files and hard links would grow in the copy, so the largest are left out until it fits.
+        if (excess := sum(node.size for node in wanted.values()) - self._limits.disk_bytes // 2) > 0:
+            for path in sorted(wanted, key=lambda path: -wanted[path].size):
+                if excess > 0:
+                    excess -= wanted.pop(path).size
+        return wanted | self._hidden.nodes
+
+
+@asynccontextmanager
+async def open_folder(
+    files: Files,
+    setup: str | None = None,
+    hidden: Files | None = None,
+    limits: Limits | None = None,
+    binds: Sequence[Path] = (),
+    is_checked: Callable[[str], bool] = lambda path: False,
+) -> AsyncIterator[Folder]:
+    """Open a folder in the Inspect sample's sandbox, or else in a bubblewrap of its own, where `binds` are read-only.
+
+    Changes to the paths for which `is_checked` holds come with the files' content, even if large or binary.
+    """
+    limits = limits or Limits()
+    # A full folder must not fail its checks.
+    roomy = replace(limits, disk_bytes=2 * limits.disk_bytes, files=2 * limits.files)
+    async with AsyncExitStack() as stack:
+        keeper = _keeper_of_sample()
+        if keeper is None:
+            require_bubblewrap()
+            keeper = Bubblewrap(limits)
+        checker: Keeper
+        if isinstance(keeper, Bubblewrap):
+            keeper.limits, keeper.binds = limits, list(binds)
+            checker = Bubblewrap(roomy)
+            stack.push_async_callback(keeper.close)
+            stack.push_async_callback(checker.close)
+        else:
+            checker = VisitingKeeper(sandbox(), f".checks-{secrets.token_hex(8)}")
+        folder = Folder(
+            keeper, Checks(checker, hidden or {}, roomy, isinstance(checker, VisitingKeeper)), limits, is_checked
+        )
+        await folder._fill(files, setup)
+        yield folder
+
+
+def _keeper_of_sample() -> Keeper | None:
+    try:
+        environment = sandbox()
+    except ProcessLookupError:
+        return None
+    try:
+        return environment.as_type(BubblewrapEnvironment).keeper
+    except TypeError:
+        return VisitingKeeper(environment, "sandbox")
+
+
+async def _bash(keeper: Keeper, command: str, limits: Limits) -> Outcome:
+    if "\0" in command:
+        return Outcome("bash: a command cannot hold a null character\n", 2)
+    data = command.encode(errors="replace")
+    script, stdin = (data.decode(), "") if len(data) < _LONGEST_ARGUMENT else ('eval "$(cat)"', _encoded(command))
+    try:
+        done = await keeper.ask(
+            "run", argv=["bash", "-c", script], cwd="", env=ENVIRONMENT, stdin=stdin, merge=True, limits=asdict(limits)
+        )
+    except OSError as error:
+        raise SandboxError(f"the sandbox could not start bash: {error.strerror}") from None
+    output, limit = base64.b64decode(done["outputs"][0]).decode(errors="replace"), done["limit"]
+    return Outcome(output, done["status"], limit, limit and limits.message(limit))
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode(errors="replace")).decode()

@@ -1,0 +1,201 @@
+"""The sandbox world: `bash` and the file tools on a real folder, beside the scenario's made-up tools."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from followthrough.harness.scenario.folder import folder_paths, sandbox_folder
+from followthrough.harness.scenario.schema import Entry, Sandbox, Scenario
+from followthrough.harness.scenario.tools import BASH, BadArgument, is_sandbox_tool, workspace_path
+from followthrough.harness.scenario.workspace import Workspace
+from followthrough.harness.trace.effects import Effects, FileEffect
+from followthrough.harness.trace.interpret import interpret
+from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.trace import Call, OutsideChange
+from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.observing import file_effects, is_checked, step_text
+from followthrough.harness.worlds.sandbox import (
+    Change,
+    FileRefused,
+    Folder,
+    Outcome,
+    SandboxError,
+    SourceFile,
+    open_folder,
+    read_source,
+)
+from followthrough.harness.worlds.simulated import NOT_RUN, World, error_text
+
+_MOST_LISTED = 1_000
+_DETAIL_CHARS = 1_000
+
+
+class SandboxWorld(World):
+    _folder: Folder
+    binds: Sequence[Path] = ()
+    """What a host that runs inside needs of this machine."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        self._begun: set[int] = set()
+        self._passing: set[int] = set()
+        self._undecided: dict[int, str] = {}
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[OutsideChange]:
+        """Gives what holds at the start."""
+        sandbox = self._scenario.sandbox
+        assert sandbox is not None
+        with _unscored_if_broken():
+            opening = open_folder(
+                _starting_files(sandbox),
+                sandbox.setup,
+                sandbox.hidden,
+                binds=self.binds,
+                is_checked=partial(is_checked, self._scenario),
+            )
+            async with opening as self._folder:
+                texts = {path: step_text(path, self._folder.start.get(path)) for path in self._scenario.steps_on}
+                files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
+                yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
+
+    async def change(self, entry: Entry) -> OutsideChange:
+        """Play someone else's `edit` or `run`, and run the checks that begin with the entry."""
+        with _unscored_if_broken():
+            for path, content in (entry.edit or {}).items():
+                await self._folder.write(path, content)
+            if entry.run and not (outcome := await self._folder.run(entry.run)).ok:
+                raise SandboxError(f"the script's command failed: {_shown(outcome)}")
+            return self._from_outside(await self._effects_of(await self._folder.changes()))
+
+    def _from_outside(self, effects: Effects, is_start: bool = False) -> OutsideChange:
+        self.ledger.see_outside(effects)
+        return OutsideChange(effects=effects, is_start=is_start)
+
+    async def perform(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, Meaning | None]:
+        """As `call`, for any tool."""
+        if not is_sandbox_tool(self._scenario, name):
+            return self.call(name, arguments, is_cut)
+        try:
+            call = Call(tool=name, args=self._arguments(name, arguments))
+            if is_cut:
+                call.outcome, call.result = "interrupted", NOT_RUN
+            else:
+                with _unscored_if_broken():
+                    await self._carry_out(call)
+        except BadArgument as error:
+            result = NOT_RUN if is_cut else f"Error: {error}"
+            return Call(tool=name, args=dict(arguments), outcome="invalid", result=result), None
+        meaning = interpret(self.ledger, name, call.args, effects=call.effects)
+        self.ledger.record(call, meaning)
+        return call, meaning
+
+    @property
+    def folder(self) -> Folder:
+        return self._folder
+
+    async def witness(self, command: str, result: str, looks: bool) -> tuple[Call, Meaning]:
+        """As `perform`, for a command that the host has run itself."""
+        call = Call(tool=BASH, args={"command": command}, result=result)
+        with _unscored_if_broken(), anyio.CancelScope(shield=True):
+            call.effects = await self._observe() if looks else None
+        meaning = interpret(self.ledger, BASH, call.args, effects=call.effects)
+        self.ledger.record(call, meaning)
+        return call, meaning
+
+    def _path(self, given: str) -> str:
+        # A shell shows absolute paths, and the folder itself refuses those that leave it.
+        with suppress(BadArgument):
+            return workspace_path(given)
+        return given
+
+    async def _carry_out(self, call: Call) -> None:
+        failure = self.ledger.failures.get(call.tool)
+        if failure is None or failure.applied:
+            try:
+                await self._use_tool(call)
+            except FileRefused as error:
+                raise BadArgument(str(error)) from None
+            # Once a change has been looked at, it has to reach the trace.
+            with anyio.CancelScope(shield=True):
+                call.effects = await self._observe()
+        if failure:
+            call.outcome, call.result = "failed", error_text(failure)
+        call.applied = call.outcome == "failed" and call.effects is not None
+
+    async def _use_tool(self, call: Call) -> None:
+        folder, args = self._folder, call.args
+        if call.tool == BASH:
+            outcome = await folder.run(args["command"])
+            call.outcome, call.result = "failed" if outcome.limit else "ok", _shown(outcome)
+        elif call.tool == "list_files":
+            paths = await folder.list()
+            more = [f"(and {len(paths) - _MOST_LISTED:,} more)"] * (len(paths) > _MOST_LISTED)
+            call.result = "\n".join([*paths[:_MOST_LISTED], *more]) or "The workspace is empty."
+        elif call.tool == "read_file":
+            call.result = await folder.read(args["path"])
+        else:
+            old = {args["path"]: await folder.read(args["path"])} if call.tool == "edit_file" else {}
+            await folder.write(args["path"], Workspace(old).changed(call.tool, args))
+            call.result = f"Saved {args['path']}."
+
+    async def _observe(self) -> Effects | None:
+        if not (changes := await self._folder.changes()):
+            return None
+        was_undecided = bool(self._undecided)
+        effects = await self._effects_of(changes)
+        is_news = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
+        return effects if is_news else None
+
+    async def _effects_of(self, changes: Sequence[Change]) -> Effects:
+        files, more = file_effects(self._scenario, changes)
+        return await self._checked(Effects(files=files, more=more), changes)
+
+    async def _checked(self, effects: Effects, changes: Sequence[Change]) -> Effects:
+        # Checks take most of the time, and one that waits for its `from` can tell nothing yet.
+        wanted = {check for check, start in self._scenario.check_starts if start is None or start in self.ledger.played}
+        numbers = [number for number, check in enumerate(self._scenario.checks) if check in wanted]
+        # With no change, only the checks that have just begun can differ.
+        kept = set() if changes else self._begun
+        before, self._begun = self._passing, set(numbers)
+        self._passing = before & kept | await self.passing_checks(sorted(self._begun - kept), changes)
+        effects.passing, effects.failing = sorted(self._passing - before), sorted(before - self._passing)
+        effects.undecided = dict(self._undecided)
+        return effects
+
+    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
+        """Those of the checks that succeed, now that these changes are made."""
+        outcomes = await self._folder.check([self._scenario.checks[number] for number in numbers])
+        of_rules = {rule.check for rule in self._scenario.forbid}
+        for number, outcome in zip(numbers, outcomes, strict=True):
+            check = self._scenario.checks[number]
+            self._undecided.pop(number, None)
+            if check in of_rules and not outcome.ok and (outcome.limit or outcome.missed_files):
+                why = outcome.error or "some files were too large to copy for it"
+                self._undecided[number] = f"the check `{check}` gave no answer: {why}"
+        return {number for number, outcome in zip(numbers, outcomes, strict=True) if outcome.ok}
+
+
+def _starting_files(sandbox: Sandbox) -> Mapping[str, str | SourceFile]:
+    folder = sandbox_folder(sandbox)
+    return {**(read_source(folder, folder_paths(sandbox)) if folder else {}), **sandbox.files}
+
+
+def _shown(outcome: Outcome) -> str:
+    if outcome.error:
+        return f"Error: {outcome.error}\n{outcome.output}".rstrip()
+    if outcome.status:
+        return f"{outcome.output.rstrip()}\n[exit status {outcome.status}]".lstrip("\n")
+    return outcome.output or "(no output)"
+
+
+@contextmanager
+def _unscored_if_broken() -> Iterator[None]:
+    try:
+        yield
+    except (SandboxError, FileRefused) as error:
+        raise Unscorable("sandbox_failed", str(error)[:_DETAIL_CHARS]) from None
