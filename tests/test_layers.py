@@ -30,7 +30,9 @@ def test_a_layer_imports_only_those_below_it(layer):
 
 
 def harness_parts_used_by(folder):
-    return {name.split(".")[2] for _, name in imports(folder) if name.startswith("followthrough.harness.")}
+    used = {name.split(".")[2] for _, name in imports(folder) if name.startswith("followthrough.harness.")}
+    # Anyone may shorten text.
+    return used - {"text"}
 
 
 def test_graders_know_only_the_trace_and_the_scenario():

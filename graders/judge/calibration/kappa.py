@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.stats import beta, t
+from followthrough.graders.intervals import clustered_interval
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,8 @@ def cohens_kappa(labels: Sequence[str], verdicts: Sequence[str], clusters: Seque
         on_chance = (by_verdict[label] + by_label[verdict]) / size - 2 * chance
         influence[cluster] += ((label == verdict) - agreed - (1 - value) * on_chance) / size
     groups = len(influence)
-    # With no spread to go by, each cluster counts once.
-    effective: float = groups
+    variance = None
     if groups > 1 and 0 < agreed < 1:
         variance = sum(total**2 for total in influence.values()) * groups / (groups - 1)
-        binomial = agreed * (1 - agreed)
-        effective = size if variance * size <= binomial else binomial / variance
-        # A variance from few clusters is itself uncertain.
-        effective *= min(1.0, (t.ppf(0.975, size - 1) / t.ppf(0.975, groups - 1)) ** 2)
-        effective = max(effective, 1.0)
-
-    hits = agreed * effective
-    low = beta.ppf(0.025, hits, effective - hits + 1) if agreed > 0 else 0.0
-    high = beta.ppf(0.975, hits + 1, effective - hits) if agreed < 1 else 1.0
-    return Kappa(value, max(-1.0, float(low - chance) / (1 - chance)), float(high - chance) / (1 - chance))
+    low, high = clustered_interval(agreed, size, groups, variance)
+    return Kappa(value, max(-1.0, (low - chance) / (1 - chance)), (high - chance) / (1 - chance))
