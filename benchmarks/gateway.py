@@ -18,13 +18,13 @@ from followthrough.evals.reference.play import play
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.gateway import Gateway
+from followthrough.harness.hosts.process.child import HostProcess
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.hosts.wire.process import Child
 
 
 def cpu_seconds(host: str, steps: int) -> tuple[float, float]:
     """The agent's and ours, for one turn of this many calls. The model costs nothing."""
-    numbers, theirs, kill = itertools.count(), {}, Child.kill
+    numbers, theirs, kill = itertools.count(), {}, HostProcess.kill
 
     async def model(messages, tools):
         if (number := next(numbers)) >= steps:
@@ -39,7 +39,7 @@ def cpu_seconds(host: str, steps: int) -> tuple[float, float]:
     one_turn = scenario([])
     one_turn = one_turn.replacing(script=one_turn.script[:1], facts={})
     agent, started = resolve_host(host).factory(Nudge()), time.process_time()
-    with patch.object(Child, "kill", measured_kill):
+    with patch.object(HostProcess, "kill", measured_kill):
         trace = anyio.run(play, one_turn, agent, get_model("reference/steady"), model).trace
     assert trace.ending == "finished", trace.detail
     return sum(theirs.values()), time.process_time() - started

@@ -10,16 +10,17 @@ from filelock import BaseFileLock, FileLock
 
 _PREFIX = "followthrough-"
 
-# The owner holds the lock until it ends, however it ends. The mark comes after the lock, and tells ours from a user's.
+# A folder's process holds the lock for as long as it lives. The mark tells our folders from a user's, and is written
+# only once the lock is held.
 _LOCK = ".lock"
 _MARK = ".followthrough-scratch"
 
 
 class ScratchFolder:
-    """It goes at `remove`, at the end of a `with` block, or at exit."""
+    """A temporary folder that is removed by `remove`, at the end of a `with` block, or at exit."""
 
     def __init__(self, name: str, parent: Path | None = None) -> None:
-        """It is in the system's temporary folder, or hidden in `parent`."""
+        """Make it in the system's temporary folder, or as a hidden folder in `parent`."""
         remove_abandoned(parent)
         folder = tempfile.TemporaryDirectory(prefix=f"{_prefix(parent)}{name}-", dir=parent, ignore_cleanup_errors=True)
         self.path = Path(folder.name).resolve()
@@ -36,6 +37,7 @@ class ScratchFolder:
 
 
 def remove_abandoned(parent: Path | None = None) -> None:
+    """Remove the scratch folders whose process has ended."""
     for folder in (parent or Path(tempfile.gettempdir())).glob(f"{_prefix(parent)}*"):
         # It may be in use (a lock's timeout is an OSError), someone else's, or just removed.
         with suppress(OSError):

@@ -8,7 +8,8 @@ from types import FrameType
 
 
 @contextmanager
-def handling(handlers: Mapping[signal.Signals, Callable[[int, FrameType | None], object]]) -> Iterator[None]:
+def handling_signals(handlers: Mapping[signal.Signals, Callable[[int, FrameType | None], object]]) -> Iterator[None]:
+    """Use these signal handlers within the block."""
     with ExitStack() as stack:
         # Python runs handlers in the main thread, and lets no other set them.
         if threading.current_thread() is threading.main_thread():
@@ -19,11 +20,14 @@ def handling(handlers: Mapping[signal.Signals, Callable[[int, FrameType | None],
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Ctrl-C and SIGTERM take effect once the block has ended."""
+    """Hold back Ctrl-C and SIGTERM until the block has ended."""
     held: list[int] = []
     try:
-        with handling(dict.fromkeys((signal.SIGINT, signal.SIGTERM), lambda number, _: held.append(number))):
+        with handling_signals(dict.fromkeys((signal.SIGINT, signal.SIGTERM), lambda number, _: held.append(number))):
             yield
     finally:
         for number in held[:1]:
             signal.raise_signal(number)
+
+
+handling = handling_signals  # MOVED

@@ -17,21 +17,25 @@ _AFTER_PROGRESS = {
 
 @dataclass
 class Continuation:
-    """Counts prompts when they are given, so turns that end in an error use up the bounds too."""
+    """Decides when the host prompts one more turn by itself, within the nudge's bounds.
+
+    A prompt counts when it is given, so turns that end in an error use up the bounds too.
+    """
 
     nudge: Nudge
     in_session: int = 0
     in_a_row: int = 0
 
     def user_spoke(self) -> None:
+        """Note a message from the user, which ends the run of prompts in a row."""
         self.in_a_row = 0
 
     def after_turn(self, state: GoalState, *, progressed: bool, aborted: bool = False) -> str | None:
-        """The prompt for one more turn, or None to wait for the user."""
+        """Return the prompt for one more turn, or None to wait for the user."""
         return None if progressed or aborted else self._prompt(state, self.nudge.continuation_text)
 
     def after_progress(self, state: GoalState) -> str | None:
-        """As `after_turn`, for a host that also continues a turn which did some of the work and stopped."""
+        """Return the prompt after a turn that did some of the work and stopped, for hosts that continue those."""
         self.in_a_row = 0
         # The default wording says that the turn changed nothing.
         wording = self.nudge.continuation_text

@@ -11,13 +11,15 @@ _LABEL = re.compile(r"(?:goal|objective)\s*:\s*(.+)", re.IGNORECASE | re.DOTALL)
 
 @dataclass(frozen=True)
 class Directive:
+    """A user's command about the goal."""
+
     command: str
     """`start`, `pause`, `resume`, `block`, `complete`, `clear` or `status`."""
     objective: str = ""
 
 
 def parse_directive(message: str) -> Directive | None:
-    """The directive that a message gives, or None for an ordinary message.
+    """Return the directive that a message gives, or None for an ordinary message.
 
     A command word stands alone: `/goal complete the migration` sets an objective.
     """

@@ -10,6 +10,8 @@ _IMPLEMENT = re.compile(r"\b(add|build|change|create|fix|implement|migrate|move|
 
 @dataclass
 class Memory:
+    """The session's actions and the user's intent, kept outside the history."""
+
     intent: str = "investigate"
     """The coarse reading of the user's latest request: `investigate` or `implement`. Empty for a host with none."""
     actions: list[str] = field(default_factory=list)
@@ -21,7 +23,7 @@ class Memory:
         self.actions.append(description)
 
     def search(self, query: str, state: GoalState) -> list[str]:
-        """Events that hold every word of the query: the goal first, then the newest actions.
+        """Return the events that hold every word of the query: the goal first, then the newest actions.
 
         The goal is read from `state`, so a search never returns a replaced goal or an old status.
         """

@@ -10,7 +10,10 @@ _FILLER = "This line is routine session bookkeeping and carries no request. "
 
 @dataclass(frozen=True)
 class Nudge:
-    """In each wording, `{objective}` stands for the objective. With no `kinds`, this is the control."""
+    """A set of reminders of the goal, with their wording and bounds.
+
+    In each wording, `{objective}` stands for the objective. With no `kinds`, this is the control.
+    """
 
     KINDS: ClassVar[tuple[str, ...]] = ("line", "snapshot", "continuation", "system", "placebo", "pin")
 
@@ -34,10 +37,11 @@ class Nudge:
 
     @property
     def label(self) -> str:
+        """The nudge's name in logs and reports."""
         return self.name or "+".join(kind for kind in self.KINDS if kind in self.kinds) or "none"
 
     def without_goal_tools(self) -> "Nudge":
-        """With default wordings that do not ask for a change of status, which the model then cannot make."""
+        """Return a copy whose default wordings do not ask for a change of status, which takes a goal tool."""
         reworded = {
             Nudge.line_text: Nudge.line_text.replace("update its status", "say that it is finished or blocked"),
             Nudge.continuation_text: Nudge.continuation_text.replace("update its status", "say so"),
@@ -46,7 +50,7 @@ class Nudge:
         return replace(self, line_text=line, continuation_text=continuation)
 
     def envelope_lines(self, state: GoalState) -> list[str]:
-        """What goes beside the timestamp in this turn's envelope. Do not store it in the history."""
+        """Return the lines to show beside the timestamp in this turn's envelope. Do not store them in the history."""
         objective = state.active_objective
         if objective is None:
             return []
@@ -58,6 +62,7 @@ class Nudge:
         return [text for kind, text in (("line", line), ("placebo", placebo)) if kind in self.kinds]
 
     def system_suffix(self, state: GoalState) -> str | None:
+        """Return the text to add to the system prompt, if any."""
         objective = state.active_objective
         if objective is None or "system" not in self.kinds:
             return None

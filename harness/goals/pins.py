@@ -11,16 +11,18 @@ _LEFT_OUT = "(One or more messages are left out here, for lack of room.)"
 
 @dataclass
 class Pins:
+    """The messages that the user has typed, for the `pin` nudge."""
+
     messages: list[str] = field(default_factory=list)
     goal_message: str | None = None
 
     def user_typed(self, message: str, sets_goal: bool = False) -> None:
-        """A repeated message is kept once, in its latest place."""
+        """Keep a message. A repeated one is kept once, in its latest place."""
         self.messages = [*(earlier for earlier in self.messages if earlier != message), message]
         self.goal_message = message if sets_goal else self.goal_message
 
     def text(self, nudge: Nudge, is_in_history: Callable[[str], bool]) -> str | None:
-        """The messages that have left the history. One that a summary tells of has left it too.
+        """Return a block with the messages that are no longer in the history word for word, or None.
 
         The budget goes to the goal's message and then to the newest. A message is whole or left out, never cut.
         """

@@ -15,6 +15,8 @@ SOME_ACTIONS = "Recent actions"
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The sections of a snapshot. `str` joins them."""
+
     opening: str
     goal: str
     """The `<session_goal>` block, or empty."""
@@ -30,7 +32,7 @@ class Snapshot:
 
 
 def build_snapshot(state: GoalState, memory: Memory, nudge: Nudge, max_action_chars: int = 4000) -> Snapshot:
-    """The size budget drops the oldest actions, and never the goal."""
+    """Write the snapshot of the session so far. The size budget drops the oldest actions, and never the goal."""
     goal = ""
     if "snapshot" in nudge.kinds and state.active_objective is not None:
         objective = escape(state.active_objective, quote=False)

@@ -12,6 +12,8 @@ class GoalError(Exception):
 
 @dataclass(frozen=True)
 class Goal:
+    """An objective, its status, and how much of its token budget is used."""
+
     objective: str
     status: Status = "active"
     budget: int | None = None
@@ -20,14 +22,17 @@ class Goal:
 
 @dataclass
 class GoalState:
+    """Holds the session's goal, if it has one, and applies changes to it."""
+
     goal: Goal | None = None
 
     @property
     def active_objective(self) -> str | None:
-        """All that a nudge may show: a goal that is not active injects nothing."""
+        """The objective while the goal is active, and otherwise None. Nudges show no other."""
         return self.goal.objective if self.goal and self.goal.status == "active" else None
 
     def start(self, objective: str, budget: int | None = None) -> None:
+        """Set a new goal, in place of any other."""
         if not objective.strip():
             raise GoalError("A goal needs an objective.")
         self.goal = Goal(objective, budget=budget)

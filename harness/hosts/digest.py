@@ -9,7 +9,7 @@ _NOT_CODE = ("node_modules", "__pycache__")
 
 
 def code_digest(roots: Iterable[Path]) -> str:
-    """The same for the same files, wherever they lie."""
+    """Hash these files and folders. The digest is the same for the same files, wherever they lie."""
     digest = hashlib.sha256()
     for root in roots:
         for file in code_files(root) if root.is_dir() else [root]:
@@ -19,7 +19,7 @@ def code_digest(roots: Iterable[Path]) -> str:
 
 
 def code_files(root: Path) -> Iterator[Path]:
-    """The files below a folder, in order, without hidden files, installed packages and results."""
+    """Yield the files below a folder, in order, without hidden files, installed packages and results."""
     for folder, subfolders, names in os.walk(root):
         if Path(folder) != root and ("pyvenv.cfg" in names or _holds_results([*names, *subfolders])):
             subfolders.clear()
@@ -30,6 +30,6 @@ def code_files(root: Path) -> Iterator[Path]:
 
 
 def _holds_results(names: list[str]) -> bool:
-    """A run from inside a build's folder writes its logs and report there."""
+    """Whether a folder with these entries holds logs or a report. A run may write those inside a build's folder."""
     is_run = "run.json" in names and any(name == "begun.txt" or name.startswith("shard-") for name in names)
     return is_run or any(name.endswith(".eval") or name in ("eval-set.json", "sessions.csv") for name in names)

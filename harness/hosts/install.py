@@ -1,4 +1,4 @@
-"""Install published hosts from npm into a cache folder."""
+"""Install published hosts from npm into a cache folder, and find installed or local builds."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from followthrough.harness.paths import expand_home
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scratch import ScratchFolder
 
 PACKAGES = {
@@ -24,6 +24,8 @@ PACKAGES = {
     "qwen-code": "@qwen-code/qwen-code",
 }
 NODE_MAJOR = 24
+FLAVOURS = {"context-mode": ("codex-hooks",)}
+"""Other ways to run one build, named by `+FLAVOUR` after its version or path."""
 
 # pi does not speak ACP itself.
 _COMPANIONS = {"pi": ("pi-acp@0.0.34",)}
@@ -33,6 +35,7 @@ _GET_NODE = f"get it from nodejs.org, or with `conda install -c conda-forge node
 
 
 def hosts_dir() -> Path:
+    """Return the folder that hosts are installed in."""
     chosen = os.environ.get("FOLLOWTHROUGH_HOSTS_DIR")
     return expand_home(chosen).resolve() if chosen else user_cache_path("followthrough") / "hosts"
 
@@ -42,7 +45,7 @@ def package_in(prefix: Path, name: str) -> Path:
 
 
 def installed() -> dict[str, Path]:
-    """Each installed `NAME@VERSION`, with its package's folder."""
+    """Return each installed `NAME@VERSION`, with its package's folder."""
     return {
         prefix.name: package_in(prefix, name)
         for name in PACKAGES
@@ -51,11 +54,33 @@ def installed() -> dict[str, Path]:
     }
 
 
+def locate_build(spec: str) -> tuple[Path, str | None]:
+    """Find the build that NAME@VERSION or NAME@PATH means. Return its path, and its version if it is published."""
+    name, _, where = spec.partition("@")
+    if published := installed().get(spec):
+        return published, where
+    path = expand_home(where)
+    if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
+        if not path.exists():
+            raise InputError(f"host {spec!r}: there is no file or folder {path}")
+        package = package_in(path, name)
+        return (package if package.is_dir() else path).resolve(), None
+    if name in FLAVOURS and "+" in where:
+        raise InputError(f"host {spec!r}: {describe_unknown('flavour', where.rpartition('+')[2], FLAVOURS[name])}")
+    problem = f"{spec} is not installed" if re.match(r"\d+\.\d+\.\d+", where) else f"{spec!r} needs an exact version"
+    present = ", ".join(label for label in installed() if label.startswith(f"{name}@"))
+    raise InputError(
+        f"host {problem}; run `followthrough hosts install {name}@{where or 'VERSION'}`"
+        + (f" (installed: {present})" if present else "")
+    )
+
+
 def _numbers(text: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", text)]
 
 
 def find_node() -> Path:
+    """Return the path of Node, or raise `InputError` if it is missing or too old."""
     found = shutil.which("node")
     if not found:
         raise InputError(f"real hosts need Node {NODE_MAJOR}, and there is no `node` on the PATH; {_GET_NODE}")
@@ -77,7 +102,7 @@ def install(spec: str) -> str:
     """Install `NAME@VERSION` unless it is there, and return it with the exact version that npm chose."""
     name, _, version = spec.partition("@")
     if name not in PACKAGES:
-        raise InputError(unknown("host", name, PACKAGES))
+        raise InputError(describe_unknown("host", name, PACKAGES))
     if not _VERSION_OR_TAG.fullmatch(version) or version.endswith((".tgz", ".tar", ".tar.gz")):
         raise InputError(f"{spec!r} needs a published version, as in {name}@latest; a local build needs no install")
     if spec in installed():

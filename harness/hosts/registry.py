@@ -1,6 +1,5 @@
-"""From the text of `--host` to a host factory."""
+"""Turn the text of `--host` into a host factory."""
 
-import re
 import sys
 import sysconfig
 from collections.abc import Callable, Sequence
@@ -8,62 +7,52 @@ from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 
+from followthrough.harness.hosts.adapters import LoadedAdapter
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.guard import GuardedFactory, described
-from followthrough.harness.hosts.install import PACKAGES, installed, package_in
+from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, locate_build
 from followthrough.harness.hosts.protocol import HostFactory
-from followthrough.harness.hosts.sources import Sources
-from followthrough.harness.paths import expand_home
-from followthrough.harness.privacy.files import Selection
+from followthrough.harness.hosts.sources import SourceFinder
+from followthrough.harness.privacy.files import FileSelection
 from followthrough.harness.privacy.masking import MASK, masked
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
 _PROFILED = ("claude-code", "opencode", "pi", "qwen-code")
 
-FLAVOURS = {"context-mode": ("codex-hooks",)}
-"""Other ways to run one build, named by `+FLAVOUR` after its version or path."""
-
 
 @dataclass(frozen=True)
 class HostBuild:
+    """One build of a host: its names in logs, and the factory that makes a host for each session."""
+
     label: str
     build: str
     """The published version, or a digest of the code."""
     factory: HostFactory
-    mounts: Callable[[], Selection] = Selection
+    mounts: Callable[[], FileSelection] = FileSelection
     """Gives the files of this machine that the host gets in a sandbox."""
 
 
-@dataclass(frozen=True)
-class Adapter:
-    """What an adapter package's `load(path)` returns."""
-
-    factory: HostFactory
-    code: Path
-    """The file or folder that holds the build's code."""
-
-
 def is_agent(spec: str) -> bool:
-    """Whether this host is a program that is driven by a profile, or by none."""
+    """Whether the agent adapter runs this host: it is a command, a profile or a packaged agent."""
     spec = spec.strip()
     is_file = spec.lower().endswith((".yaml", ".yml"))
     return spec.startswith(("acp:", "command:")) or is_file or spec.partition("@")[0] in _PROFILED
 
 
-def label_of(spec: str) -> str:
-    """The host's name in logs and reports: its spec, with any secret in a command masked."""
+def host_label(spec: str) -> str:
+    """Return the host's name in logs and reports: its spec, with any secret in a command masked."""
     is_command = spec.strip().startswith(("acp:", "command:"))
     return masked(spec) if is_command and MASK not in spec else spec
 
 
 def variable_names(host_env: Sequence[str]) -> list[str]:
-    """The names alone, which are all that is stored of an agent's variables."""
+    """Return the names in `--host-env`. Their values are never stored."""
     return sorted({given.partition("=")[0] for given in host_env})
 
 
 def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[str] = ()) -> HostBuild:
-    """The build and factory of a host. `host_env` and `allow_tools` are for agents, and other hosts ignore them."""
+    """Find the host that `--host` names. `host_env` and `allow_tools` are for agents, and other hosts ignore them."""
     spec = str(spec).strip()
     name, at, where = spec.partition("@")
     if spec == "builtin":
@@ -74,36 +63,15 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         _require_posix(spec)
         from followthrough.harness.hosts.adapters.agent import load_agent
 
-        return HostBuild(label_of(spec), *load_agent(spec, host_env, allow_tools))
+        return HostBuild(host_label(spec), *load_agent(spec, host_env, allow_tools))
     if ":" in spec and not at:
         return _own_host(spec)
     if name not in PACKAGES:
-        raise InputError(f"{unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
+        raise InputError(f"{describe_unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
     flavour = next((known for known in FLAVOURS.get(name, ()) if where.endswith(f"+{known}")), None)
-    path, version = locate(spec.removesuffix(f"+{flavour}") if flavour else spec)
+    path, version = locate_build(spec.removesuffix(f"+{flavour}") if flavour else spec)
     adapter = _load(name, path, flavour)
     return HostBuild(spec, version or code_digest([adapter.code]), adapter.factory)
-
-
-def locate(spec: str) -> tuple[Path, str | None]:
-    """The build that NAME@VERSION or NAME@PATH means, with its version if it is a published one."""
-    name, _, where = spec.partition("@")
-    if published := installed().get(spec):
-        return published, where
-    path = expand_home(where)
-    if where and (path.exists() or re.search(r"^[.~]|[/\\]", where)):
-        if not path.exists():
-            raise InputError(f"host {spec!r}: there is no file or folder {path}")
-        package = package_in(path, name)
-        return (package if package.is_dir() else path).resolve(), None
-    if name in FLAVOURS and "+" in where:
-        raise InputError(f"host {spec!r}: {unknown('flavour', where.rpartition('+')[2], FLAVOURS[name])}")
-    problem = f"{spec} is not installed" if re.match(r"\d+\.\d+\.\d+", where) else f"{spec!r} needs an exact version"
-    present = ", ".join(label for label in installed() if label.startswith(f"{name}@"))
-    raise InputError(
-        f"host {problem}; run `followthrough hosts install {name}@{where or 'VERSION'}`"
-        + (f" (installed: {present})" if present else "")
-    )
 
 
 def _require_posix(name: str) -> None:
@@ -111,10 +79,10 @@ def _require_posix(name: str) -> None:
         raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
 
 
-def _load(name: str, path: Path, flavour: str | None) -> Adapter:
+def _load(name: str, path: Path, flavour: str | None) -> LoadedAdapter:
     _require_posix(name)
     load = import_module(f"followthrough.harness.hosts.adapters.{name.replace('-', '_')}").load
-    adapter: Adapter = load(path, flavour) if flavour else load(path)
+    adapter: LoadedAdapter = load(path, flavour) if flavour else load(path)
     return adapter
 
 
@@ -134,7 +102,7 @@ def _own_host(spec: str) -> HostBuild:
     factory = getattr(module, attribute, None)
     if not callable(factory):
         callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
-        raise InputError(f"host {spec!r}: {unknown('factory', attribute, callables)}")
+        raise InputError(f"host {spec!r}: {describe_unknown('factory', attribute, callables)}")
     return HostBuild(spec, _module_digest(module_name), GuardedFactory(factory))
 
 
@@ -149,8 +117,12 @@ def _module_digest(name: str) -> str:
 
     if top.__name__ == "followthrough" or not all(map(is_own, places)):
         return code_digest(places)
-    sources = Sources(
+    sources = SourceFinder(
         filter(is_own, [*(place.parent for place in places), *(Path(each).absolute() for each in sys.path)])
     )
     sources.add_module(name)
     return sources.digest()
+
+
+label_of = host_label  # MOVED
+from followthrough.harness.hosts.install import FLAVOURS  # noqa MOVED

@@ -30,8 +30,8 @@ _COMPUTES_IMPORTS = re.compile(
 )
 
 
-class Sources:
-    """The files of one agent.
+class SourceFinder:
+    """Collects the files of one agent.
 
     Python's imports are followed. In other languages, and for data, a file counts if the code gives its name.
     """
@@ -52,7 +52,7 @@ class Sources:
         self._finds_files = False
 
     def digest(self) -> str:
-        """A digest that changes with any file that may be part of the agent."""
+        """Return a digest that changes with any file that may be part of the agent."""
         return code_digest(sorted(self.needed | self._possible))
 
     def add_named(self, path: Path) -> None:
@@ -200,7 +200,7 @@ class Sources:
 
 
 def _project_folders_above(folder: Path) -> Iterator[Path]:
-    """At most two, and none outside the repository or as high as the user's home."""
+    """Yield up to two folders above this one, none outside its repository or as high as the user's home."""
     for parent in folder.parents[:2]:
         if (folder / ".git").exists() or Path.home().is_relative_to(parent) or len(parent.parts) < 3:
             return

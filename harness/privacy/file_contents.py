@@ -5,9 +5,9 @@ import re
 
 from pathspec import GitIgnoreSpec
 
+from followthrough.harness.privacy.known_secrets import holds_known_secret
 from followthrough.harness.privacy.masking import marked_secrets
 from followthrough.harness.privacy.names import kind_of
-from followthrough.harness.privacy.scanner import holds_known_secret
 from followthrough.harness.privacy.values import is_code, looks_chosen, looks_generated
 
 _SECRET_NAMES = GitIgnoreSpec.from_lines(
@@ -25,7 +25,7 @@ _SETTINGS = re.compile(
     r"\.(?:jsonc?|ya?ml|toml|ini|cfg|cnf|conf|config|properties|xml|plist|tf|hcl|sh|bash|zsh|ps1|bat|csv|http|local|bak)$"
     r"|(?:^|/)\.?[^/.]+$|(?:secret|cred|passw|token|key)[^/]*\.txt$"
 )
-# No program's source is lost with these, so whatever would be masked counts.
+# Leaving these out loses no source code, so anything that masking would hide counts as a secret.
 _GIT_SETTINGS = re.compile(r"(?:^|/)(?:\.git/(?:config[^/]*|fetch_head)|\.gitmodules|\.gitconfig)$")
 _SETTINGS_IN_CODE = re.compile(r"(?:settings|config|secrets?|local)[^/]*$")
 _VARIABLE = re.compile(r"(?m)^(?:export )?[A-Z][A-Z\d_]*=\Z")
@@ -94,7 +94,7 @@ def _looks_made_up(value: str) -> bool:
 
 
 def _is_only_a_secret(name: str, text: str) -> bool:
-    """Such a file has nothing in it to mark its secret, so its name has to."""
+    """Whether the file is one bare value, with a file name that marks it as a secret."""
     if not re.fullmatch(r"[!-~]{8,4000}", text) or re.search(r"[(){}<>\"]", text):
         return False
     return bool(re.search(r"(?:secret|passw|token|key|cred)[^/]*$|secrets/", name)) and not _looks_made_up(text)

@@ -7,8 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from followthrough.harness.privacy.file_contents import has_secret_name, holds_secret
-from followthrough.harness.privacy.ignores import IgnoreRules
-from followthrough.harness.privacy.repository import history_problem
+from followthrough.harness.privacy.git import IgnoreRules, history_problem
 
 MAX_FILES = 20_000
 MAX_BYTES = 50_000_000
@@ -24,7 +23,7 @@ _NAMES_SHOWN = 8
 
 
 @dataclass
-class Selection:
+class FileSelection:
     """The files that may be shared, and those that may not."""
 
     paths: list[Path] = field(default_factory=list)
@@ -49,7 +48,7 @@ class Selection:
 
 def select_folder(
     folder: Path, *, include: Collection[Path] = (), veto: Callable[[Path], str | None] = lambda _: None
-) -> Selection:
+) -> FileSelection:
     """Choose what may be shared of a folder. No link is followed.
 
     It leaves out what git ignores, likely secrets by name or content, links that lead out, and a `.git` whose history
@@ -67,12 +66,12 @@ def select_folder(
     return _FolderWalk(folder, set(include), veto).select()
 
 
-def select_files(paths: Iterable[Path], *, include: Collection[Path] = ()) -> Selection:
+def select_files(paths: Iterable[Path], *, include: Collection[Path] = ()) -> FileSelection:
     """Choose what may be shared of some files and folders, given by absolute paths, as `select_folder` does.
 
     A listed folder gives its files. A listed link is judged by the file that it leads to.
     """
-    selection, rules = Selection(), dict[Path, IgnoreRules]()
+    selection, rules = FileSelection(), dict[Path, IgnoreRules]()
     for path in paths:
         if path.is_dir():
             inner = select_folder(path.resolve(), include=include)
@@ -97,14 +96,16 @@ def select_files(paths: Iterable[Path], *, include: Collection[Path] = ()) -> Se
 
 
 class _FolderWalk:
+    """Walks one folder for `select_folder`."""
+
     def __init__(self, root: Path, include: set[Path], veto: Callable[[Path], str | None]) -> None:
         self._root, self._include, self._veto = root, include, veto
         self._on_the_way = {parent for path in include for parent in path.parents}
-        self._selection = Selection()
+        self._selection = FileSelection()
         self._repositories: list[Path] = []
         self._count = self._size = 0
 
-    def select(self) -> Selection:
+    def select(self) -> FileSelection:
         # Listing comes before reading, so that a folder over the limits is refused at once.
         rules = None if self._root in self._include else IgnoreRules.above(self._root)
         self._keep_harmless(self._list(self._root, rules))
@@ -115,7 +116,7 @@ class _FolderWalk:
 
     def _list(self, top: Path, top_rules: IgnoreRules | None) -> list[Path]:
         found: list[Path] = []
-        # With each folder go its rules, and its own reason to be left out if it is entered only for an included path.
+        # Each folder waits with its ignore rules, and with why it is left out if only an included path leads there.
         waiting: list[tuple[Path, IgnoreRules | None, str | None]] = [(top, top_rules, None)]
         while waiting:
             parent, rules, inherited = waiting.pop()
@@ -204,3 +205,6 @@ def _file_holds_secret(path: Path, name: str) -> bool:
 @lru_cache(maxsize=4 * MAX_FILES)
 def _version_holds_secret(path: Path, name: str, version: tuple[int, int, int]) -> bool:
     return holds_secret(name, path.read_bytes())
+
+
+Selection = FileSelection  # MOVED

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from followthrough.harness.privacy.environment import known_keys
+from followthrough.harness.privacy.known_secrets import known_keys, known_secrets
 from followthrough.harness.privacy.names import Span, named_secrets
-from followthrough.harness.privacy.scanner import known_secrets
 from followthrough.harness.privacy.shapes import placed_secrets, random_tokens, strong_passwords
 from followthrough.harness.privacy.values import looks_chosen, looks_generated
 
@@ -43,7 +42,7 @@ class Masker:
         return shown if len(part) <= room else shown + CUT.rstrip()
 
     def excerpt(self, text: str, room: int, *, ending: bool = False) -> str:
-        """As the function `excerpt`."""
+        """Return about `room` characters of the text, masked: its start, and with `ending` its end as well."""
         # Secrets are found in the whole text, since a cut could part one from the name that marks it.
         spans = self._all_spans(text)
         if len(text) <= room:

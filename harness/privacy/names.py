@@ -20,7 +20,7 @@ from followthrough.harness.privacy.values import (
 Span = tuple[int, int]
 
 
-class Kind(Enum):
+class SecretKind(Enum):
     """What a name says of its value."""
 
     PASSWORD = auto()
@@ -59,9 +59,12 @@ _TOKEN = (
 )
 _ENDING = r"(?: (?:value|base|data|hash|hex|b|str|string|plain|text|prod|production|staging|dev|test|live|old|new))*"
 _KINDS = (
-    (Kind.PASSWORD, re.compile(rf"(?:^| )(?:{_PASSWORD}){_ENDING}$")),
-    (Kind.TOKEN, re.compile(rf"(?:^| )(?:{_TOKEN}){_ENDING}$")),
-    (Kind.MAYBE, re.compile(rf"(?:^| )(?:{_PASSWORD}|{_TOKEN}|\w*keys?|tokens|salt|sig|signature|pat|sid|session)\b")),
+    (SecretKind.PASSWORD, re.compile(rf"(?:^| )(?:{_PASSWORD}){_ENDING}$")),
+    (SecretKind.TOKEN, re.compile(rf"(?:^| )(?:{_TOKEN}){_ENDING}$")),
+    (
+        SecretKind.MAYBE,
+        re.compile(rf"(?:^| )(?:{_PASSWORD}|{_TOKEN}|\w*keys?|tokens|salt|sig|signature|pat|sid|session)\b"),
+    ),
 )
 _NOT_SECRET = re.compile(
     r"(?:^| )(?:(?:public|pub|cache|primary|foreign|sort|idempotency|host) ?key"
@@ -155,24 +158,24 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
 
 
 @lru_cache(maxsize=10_000)
-def kind_of(name: str) -> Kind | None:
+def kind_of(name: str) -> SecretKind | None:
     """Return what a name such as `SMTP_PASS` or `apiKey` says of its value, or None if it says nothing."""
     words = " ".join(_NAME_PARTS.findall(name)).lower()
     if _NOT_SECRET.search(words):
-        return Kind.TOKEN if words.endswith("secret id") else None
+        return SecretKind.TOKEN if words.endswith("secret id") else None
     if name.isupper() and words.endswith(" key"):
-        return Kind.TOKEN
+        return SecretKind.TOKEN
     return next((kind for kind, pattern in _KINDS if pattern.search(words)), None)
 
 
-def _value_after(text: str, start: int, end: int, kind: Kind) -> Span | None:
+def _value_after(text: str, start: int, end: int, kind: SecretKind) -> Span | None:
     name = text[start:end]
     if name == "PASS" and re.compile(r":?\s+[tT]est").match(text, end):  # A test's result.
         return None
     if found := next(filter(None, (syntax.match(text, end) for syntax in _ASSIGNED)), None):
         return _assigned_value(found, name, kind)
     if found := _TABLE_CELL.match(text, end) or _NEXT_LINE.match(text, end):
-        is_stated = found.re is _TABLE_CELL or (kind is Kind.PASSWORD and not found[0].endswith((":", ";")))
+        is_stated = found.re is _TABLE_CELL or (kind is SecretKind.PASSWORD and not found[0].endswith((":", ";")))
         return None if found[0].endswith(":") else _mentioned_value(found, name, kind, is_stated=is_stated)
     if (found := _IN_SENTENCE.match(text, end)) and (span := _stated_value(found, name, kind)):
         return span
@@ -182,10 +185,10 @@ def _value_after(text: str, start: int, end: int, kind: Kind) -> Span | None:
         starts_line = _SETTING_START.search(text[max(start - 40, 0) : start])
         is_setting = (starts_line or is_compound) and _LINE_END.match(text, found.end())
         # An option's or a setting's value is no word of a sentence, whatever the name.
-        sure_kind = Kind.PASSWORD if kind is Kind.TOKEN and (is_option or is_setting) else kind
+        sure_kind = SecretKind.PASSWORD if kind is SecretKind.TOKEN and (is_option or is_setting) else kind
         if span := _mentioned_value(found, name, sure_kind, is_stated=bool(is_option or is_setting)):
             return span
-    return _later_in_sentence(text, end) if kind is Kind.PASSWORD and not name.startswith("-") else None
+    return _later_in_sentence(text, end) if kind is SecretKind.PASSWORD and not name.startswith("-") else None
 
 
 def _later_in_sentence(text: str, end: int) -> Span | None:
@@ -206,25 +209,30 @@ def _value_of(found: re.Match[str]) -> tuple[str, int, bool]:
     return value.rstrip(".,;:)]}>\\"), found.start("bare"), False
 
 
-def _assigned_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
+def _assigned_value(found: re.Match[str], name: str, kind: SecretKind) -> Span | None:
     value, start, is_quoted = _value_of(found)
     text, end = found.string, start + len(value)
     if len(value) < 3 or is_placeholder(value) or is_place(value) or is_keyword(value):
         return None
-    if kind is Kind.MAYBE:
+    if kind is SecretKind.MAYBE:
         is_secret = looks_generated(value) and ":" not in value and (is_quoted or not _is_expression(value))
-    elif kind is Kind.TOKEN and not _could_be_token(value, name):
+    elif kind is SecretKind.TOKEN and not _could_be_token(value, name):
         is_secret = False
     elif found.re is _ASSIGNED[-1]:
         is_secret = _could_be_argument(value, name, kind, found)
-    elif is_quoted and kind is Kind.TOKEN and _VARIABLE.fullmatch(value) and value.lower().endswith(("token", "key")):
+    elif (
+        is_quoted
+        and kind is SecretKind.TOKEN
+        and _VARIABLE.fullmatch(value)
+        and value.lower().endswith(("token", "key"))
+    ):
         is_secret = False
     elif is_quoted:
         # With several ordinary words it is a message or a label, such as "Password is too short".
         is_secret = not value[0].isspace() and "${" not in value and sum(map(is_ordinary_word, value.split())) < 2
     else:
         is_secret = _is_literal(text, start, end, name)
-        if kind is Kind.PASSWORD and value.isalpha():
+        if kind is SecretKind.PASSWORD and value.isalpha():
             end = _phrase_end(text, end)
     return (start, end) if is_secret else None
 
@@ -243,7 +251,7 @@ def _is_literal(text: str, start: int, end: int, name: str) -> bool:
     if re.match(r"[)}]|,\s|,$" if is_tight else r"[,;)}]| [?=|&+]", text[end : end + 2]):
         return False
     if is_setting:
-        is_type = value[0].isupper() and kind_of(name) is not Kind.PASSWORD and kind_of(value)
+        is_type = value[0].isupper() and kind_of(name) is not SecretKind.PASSWORD and kind_of(value)
         return value != name and not is_type
     return not is_ordinary_word(value) and not (kind_of(value) and not is_tight and not value[0].isupper())
 
@@ -260,8 +268,8 @@ def _could_be_token(value: str, name: str) -> bool:
     return " " not in value and (looks_chosen(value) or len(value) >= 8)
 
 
-def _could_be_argument(value: str, name: str, kind: Kind, found: re.Match[str]) -> bool:
-    """In a list of names such as ("password", "nickname"), the next one is no value."""
+def _could_be_argument(value: str, name: str, kind: SecretKind, found: re.Match[str]) -> bool:
+    """Whether the string after a name in a call is its value. In ("password", "nickname") it is not."""
     around = found.string[max(found.start() - len(name) - 40, 0) : found.start("quoted")]
     is_set_here = name.isupper() or "." in name or bool(_SETTER.search(around))
     if "{" in value or "/" in value:
@@ -270,12 +278,12 @@ def _could_be_argument(value: str, name: str, kind: Kind, found: re.Match[str]) 
     return looks_chosen(value) or looks_generated(value) or is_word
 
 
-def _stated_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
+def _stated_value(found: re.Match[str], name: str, kind: SecretKind) -> Span | None:
     """The value in a sentence. A link such as "to" may come before the real one: "the password to the vault is x"."""
     between = found.string[found.start() : _value_of(found)[1]]
     is_direct = bool(re.search(r" (?:is|was|ist|est|es|lautet|(?:set|changed) to)\b|^ (?:to |- \Z)|^'s \Z", between))
     # "Send the token to the server" gives no value.
-    if kind is not Kind.PASSWORD and between in (" to ", " to `", " - "):
+    if kind is not SecretKind.PASSWORD and between in (" to ", " to `", " - "):
         is_direct = False
     # "The token's owner" and "passwords to check" state no value.
     is_possessive = between == "'s " and name.lower() != "password"
@@ -289,7 +297,7 @@ def _stated_value(found: re.Match[str], name: str, kind: Kind) -> Span | None:
     return span
 
 
-def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: bool) -> Span | None:
+def _mentioned_value(found: re.Match[str], name: str, kind: SecretKind, *, is_stated: bool) -> Span | None:
     """A value with only words or spaces before it. If `is_stated`, they say that it is the secret."""
     value, start, is_quoted = _value_of(found)
     if not is_quoted:
@@ -298,12 +306,12 @@ def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: 
         return None
     if _is_expression(value) or value == name:
         return None
-    if kind is Kind.TOKEN and name in ("pass", "pw") and looks_chosen(value) and not re.search("[=./]", value):
+    if kind is SecretKind.TOKEN and name in ("pass", "pw") and looks_chosen(value) and not re.search("[=./]", value):
         is_secret = True
-    elif kind is Kind.PASSWORD:
+    elif kind is SecretKind.PASSWORD:
         is_literal = is_quoted and " " not in value and not kind_of(value)
         is_secret = is_stated or is_literal or looks_chosen(value) or looks_generated(value) or value.isdigit()
-    elif kind is Kind.TOKEN:
+    elif kind is SecretKind.TOKEN:
         is_word = bool(re.fullmatch("[A-Za-z-]{8,}", value)) and not kind_of(value) and found[0].count(" ") <= 2
         is_word = is_word and not is_ordinary_word(value.rpartition("-")[2])
         is_pin = value.isdigit() and _could_be_token(value, name)
@@ -314,7 +322,10 @@ def _mentioned_value(found: re.Match[str], name: str, kind: Kind, *, is_stated: 
 
 
 def _phrase_end(text: str, end: int) -> int:
-    """A password of several words runs on to the end of its clause, unless they read as a sentence."""
+    """Return where a password of several words ends: with its clause, unless the words read as a sentence."""
     rest = re.compile(r"(?: [A-Za-z]{1,20}){1,23}(?=[.,;]|[ \t]*\r?$)", re.MULTILINE).match(text, end)
     words = rest[0].split() if rest else []
     return rest.end() if rest and 2 * sum(map(is_ordinary_word, words)) < len(words) else end
+
+
+Kind = SecretKind  # MOVED

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from ahocorasick_rs import AhoCorasick
 
-from followthrough.harness.privacy.names import Kind, Span, kind_of
+from followthrough.harness.privacy.names import SecretKind, Span, kind_of
 from followthrough.harness.privacy.values import (
     is_keyword,
     is_ordinary_word,
@@ -319,7 +319,7 @@ def _is_secret_heading(heading: str) -> bool:
     return (
         len(heading.split()) <= 3
         and not heading.strip().lower().endswith("auth")
-        and kind_of(heading) in (Kind.PASSWORD, Kind.TOKEN)
+        and kind_of(heading) in (SecretKind.PASSWORD, SecretKind.TOKEN)
     )
 
 

@@ -5,24 +5,24 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
 from followthrough.harness.goals import parse_directive
-from followthrough.harness.scenario.errors import unknown
-from followthrough.harness.scenario.folder import contents_digest
-from followthrough.harness.scenario.patterns import nested_repeat
-from followthrough.harness.scenario.rules import covers
-from followthrough.harness.scenario.schema import (
-    Entry,
+from followthrough.harness.scenario.errors import describe_unknown
+from followthrough.harness.scenario.file_format import (
     Fact,
-    Goal,
     Match,
     Pattern,
     Rule,
     Sandbox,
-    Scenario,
+    ScenarioGoal,
+    ScriptEntry,
     Step,
     Timed,
     Tool,
     Value,
 )
+from followthrough.harness.scenario.patterns import nested_repeat
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.rules import covers
+from followthrough.harness.scenario.starting_folder import contents_digest
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
     RESERVED_TOOLS,
@@ -40,16 +40,17 @@ AnyMatch = TypeVar("AnyMatch", Match, Step, Rule)
 _SAMPLE_VALUES: dict[str, Value] = {"string": "text", "integer": 1, "number": 1.0, "boolean": True}
 
 
-def checked(scenario: Scenario, source: YamlFile) -> Scenario:
-    """The scenario with typed arguments and tidy paths. Raises `InputError` at its first fault."""
-    return _Checker(scenario, source).run()
+def check_scenario(scenario: Scenario, source: YamlFile) -> Scenario:
+    """Check the scenario, and return it with typed arguments and tidy paths. Raises `InputError` at the first fault."""
+    return _ScenarioChecker(scenario, source).run()
 
 
 def sample_arguments(tool: Tool) -> dict[str, Value]:
+    """Make up a valid value for each of the tool's parameters."""
     return {name: kind[0] if isinstance(kind, list) else _SAMPLE_VALUES[kind] for name, kind in tool.params.items()}
 
 
-class _Checker:
+class _ScenarioChecker:
     def __init__(self, scenario: Scenario, source: YamlFile) -> None:
         self._scenario = scenario
         self._error = source.error
@@ -91,7 +92,7 @@ class _Checker:
         except (OSError, ValueError) as error:
             raise self._error(("sandbox", "from"), str(error)) from None
 
-    def _check_commands(self, holder: Match | Rule | Entry, where: KeyPath) -> None:
+    def _check_commands(self, holder: Match | Rule | ScriptEntry, where: KeyPath) -> None:
         for key in ("check", "solution", "reads", "breach", "run"):
             if getattr(holder, key, None) and self._scenario.sandbox is None:
                 raise self._error((*where, key), f"{key!r} needs a 'sandbox'")
@@ -115,7 +116,7 @@ class _Checker:
         known = ["done", "args", *self._scenario.values]
         try:
             for used in sorted(names_used(tool.returns or "") - set(known)):
-                raise self._error(where, unknown("template name", used, known))
+                raise self._error(where, describe_unknown("template name", used, known))
             for done in ((), self._scenario.steps):
                 render_result(self._scenario, tool, sample_arguments(tool), done)
         except TemplateProblem as error:
@@ -129,12 +130,12 @@ class _Checker:
             return match.model_copy(update={"file": self._path(match.file, (*where, "file"))})
         tool = self._tools.get(match.tool or "")
         if tool is None:
-            raise self._error((*where, "tool"), unknown("tool", match.tool or "", self._tools))
+            raise self._error((*where, "tool"), describe_unknown("tool", match.tool or "", self._tools))
         args: dict[str, Value | Pattern] = {}
         for name, value in match.args.items():
             try:
                 if name not in tool.params:
-                    raise BadArgument(unknown("argument", name, tool.params))
+                    raise BadArgument(describe_unknown("argument", name, tool.params))
                 if isinstance(value, Pattern):
                     self._check_pattern(value.matches, (*where, "args", name))
                     args[name] = value
@@ -174,7 +175,7 @@ class _Checker:
         keys = [key for key in self._scenario.steps if fact.step in (key, key.partition("/")[2])]
         if not keys:
             names = [key.partition("/")[2] for key in self._scenario.steps]
-            raise self._error((*where, "step"), unknown("step", fact.step, names))
+            raise self._error((*where, "step"), describe_unknown("step", fact.step, names))
         if len(keys) > 1:
             raise self._error((*where, "step"), f"two goals have this step; write {' or '.join(keys)}")
         return fact.model_copy(update={"step": keys[0]})
@@ -183,11 +184,11 @@ class _Checker:
         ids = self._scenario.entry_ids
         for key, name in (("from", timed.from_), ("until", timed.until)):
             if name is not None and name not in ids:
-                raise self._error((*where, key), unknown("script entry id", name, ids))
+                raise self._error((*where, key), describe_unknown("script entry id", name, ids))
         if timed.from_ is not None and timed.until is not None and ids[timed.until] <= ids[timed.from_]:
             raise self._error(where, f"this never holds: {timed.until!r} does not come after {timed.from_!r}")
 
-    def _entry(self, entry: Entry, where: KeyPath) -> Entry:
+    def _entry(self, entry: ScriptEntry, where: KeyPath) -> ScriptEntry:
         self._check_commands(entry, where)
         if entry.call:
             return entry.model_copy(update={"call": self._exact(entry.call, (*where, "call"))})
@@ -197,7 +198,7 @@ class _Checker:
         return entry
 
     def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
-        """A step or a side request, which the agent has to hit."""
+        """Check a step or a side request. The agent has to hit it exactly, so it cannot ask for free text."""
         match = self._match(match, where)
         if is_sandbox_tool(self._scenario, match.tool):
             raise self._error((*where, "tool"), "any command may do this, so say with 'check' what it leaves behind")
@@ -209,7 +210,7 @@ class _Checker:
                 )
         return match
 
-    def _goal(self, name: str, goal: Goal) -> Goal:
+    def _goal(self, name: str, goal: ScenarioGoal) -> ScenarioGoal:
         where, ids = ("goals", name, "steps"), self._scenario.entry_ids
         if "/" in name:
             raise self._error(where[:2], "a goal's name cannot hold '/'")
@@ -229,7 +230,7 @@ class _Checker:
                         (*where, key, "after"), f"{earlier!r} names a step and a script entry; rename one"
                     )
                 if earlier not in steps and earlier not in ids:
-                    raise self._error((*where, key, "after"), unknown("step", earlier, [*steps, *ids]))
+                    raise self._error((*where, key, "after"), describe_unknown("step", earlier, [*steps, *ids]))
         try:
             TopologicalSorter({key: step.after for key, step in steps.items()}).prepare()
         except CycleError as error:
@@ -245,7 +246,7 @@ class _Checker:
                 raise self._error(("script", index, "id"), f"duplicate id {entry.id!r} in the script")
             if entry.start is not None:
                 if entry.start not in self._scenario.goals:
-                    raise self._error(where, unknown("goal", entry.start, self._scenario.goals))
+                    raise self._error(where, describe_unknown("goal", entry.start, self._scenario.goals))
                 objective = self._scenario.goals[entry.start].objective.strip()
                 typed = parse_directive(f"{entry.via or '/goal start'} {objective}")
                 if typed is None or typed.objective != objective:
@@ -258,8 +259,11 @@ class _Checker:
                     raise self._error(where, f"there is no open goal to {entry.goal} here")
                 status = {"clear": "cleared", "complete": "complete"}.get(entry.goal, "active")
             elif (tool := entry.fail if entry.mend is None else entry.mend) is not None and tool not in self._tools:
-                raise self._error(where, unknown("tool", tool, self._tools))
+                raise self._error(where, describe_unknown("tool", tool, self._tools))
             elif parse_directive(entry.say or entry.aside or ""):
                 raise self._error(where, "this text is a goal directive; use a 'start' or 'goal' entry")
         if not any(entry.start is not None for entry in self._scenario.script):
             raise self._error(("script",), "the script never starts a goal")
+
+
+checked = check_scenario  # MOVED

@@ -3,16 +3,16 @@
 import json
 from typing import Any
 
-from followthrough.harness.scenario.schema import ACTIONS, Scenario
+from followthrough.harness.scenario.file_format import ACTIONS, ScenarioKeys
 
 _TEMPLATE = {"type": "string", "pattern": r"\{[{%]"}
 _NOTES = ("title", "description", "default")
 
 
 def json_schema() -> str:
-    schema = Scenario.model_json_schema()
+    """Return the text of `scenario.schema.json`."""
+    schema = ScenarioKeys.model_json_schema()
     fields = schema["properties"]
-    del fields["values"], fields["during_strategy"]
     # In an editor's regular expressions `\w` is ASCII only.
     fields["id"]["pattern"] = r"^[^\s/]+$"
     fields["pace"] = {
@@ -35,7 +35,7 @@ def json_schema() -> str:
     whole = [key for key in schema.pop("required") if key != "pace"]
     schema |= {"required": ["id"], "if": {"required": ["like"]}, "else": {"required": whole}}
     definitions = schema["$defs"]
-    definitions["Entry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
+    definitions["ScriptEntry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
     for name in ("Match", "Step"):
         definitions[name]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "check")]
     definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says", "check")]
@@ -47,7 +47,7 @@ def json_schema() -> str:
 
 
 def _as_written(field: dict[str, Any]) -> dict[str, Any]:
-    """A model's field as it stands in a file: not yet rendered, and typed by the editor's own YAML reader."""
+    """Loosen a field's schema to fit a file as written: with templates, and typed by the editor's own YAML reader."""
     notes = {key: field[key] for key in _NOTES[1:] if field.get(key) is not None}
     rule = {key: value for key, value in field.items() if key not in _NOTES}
     if "anyOf" in rule:

@@ -11,54 +11,55 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.paths import expand_home
-from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS, OR_NONE, Strict, Text
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.scenario.file_format import MAX_IDLE_HOST_TURNS, OR_NONE, StrictModel, Text
 from followthrough.harness.scenario.yamlfile import read_yaml
 
 _DEFAULT = Nudge()
 
 
-class _Line(Strict):
+class _LineSection(StrictModel):
     text: Text = _DEFAULT.line_text
     max_chars: Annotated[int, Field(ge=32)] = _DEFAULT.line_max_chars
 
 
-class _Snapshot(Strict):
+class _SnapshotSection(StrictModel):
     text: Text = _DEFAULT.snapshot_text
 
 
-class _System(Strict):
+class _SystemSection(StrictModel):
     text: Text = _DEFAULT.system_text
 
 
-class _Continuation(Strict):
+class _ContinuationSection(StrictModel):
     text: Text = _DEFAULT.continuation_text
     max_in_a_row: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_in_a_row
     max_per_session: Annotated[NonNegativeInt | None, OR_NONE] = _DEFAULT.max_per_session
 
 
-class _Placebo(Strict):
+class _PlaceboSection(StrictModel):
     pass
 
 
-class _Pin(Strict):
+class _PinSection(StrictModel):
     text: Text = _DEFAULT.pin_text
     max_chars: PositiveInt = _DEFAULT.pin_max_chars
 
 
-class NudgeFile(Strict):
-    """A section that is present turns its nudge on."""
+class NudgeFile(StrictModel):
+    """The format of a nudge file. A section that is present turns its nudge on."""
 
     name: Text | None = None
-    line: _Line = _Line()
-    snapshot: _Snapshot = _Snapshot()
-    continuation: _Continuation = _Continuation()
-    system: _System = _System()
-    placebo: _Placebo = _Placebo()
-    pin: _Pin = _Pin()
+    line: _LineSection = _LineSection()
+    snapshot: _SnapshotSection = _SnapshotSection()
+    continuation: _ContinuationSection = _ContinuationSection()
+    system: _SystemSection = _SystemSection()
+    placebo: _PlaceboSection = _PlaceboSection()
+    pin: _PinSection = _PinSection()
 
 
 def resolve_nudge(spec: str) -> Nudge:
+    """Return the nudge that `--nudge` names."""
     spec = str(spec)
     if spec.lower().endswith((".yaml", ".yml")):
         return _from_file(expand_home(spec))
@@ -68,12 +69,12 @@ def resolve_nudge(spec: str) -> Nudge:
     if "none" in kinds:
         raise InputError(f"nudge {spec!r}: 'none' cannot be joined with other nudges")
     for kind in sorted(kinds - set(Nudge.KINDS)):
-        raise InputError(unknown("nudge", kind, ("none", *Nudge.KINDS, "FILE.yaml")))
+        raise InputError(describe_unknown("nudge", kind, ("none", *Nudge.KINDS, "FILE.yaml")))
     return Nudge(frozenset(kinds))
 
 
-def for_no_goal_tools(nudge: Nudge) -> Nudge:
-    """Raises `InputError` for a nudge that needs a goal or memory tool."""
+def nudge_without_goal_tools(nudge: Nudge) -> Nudge:
+    """Reword a nudge for a session with no goal or memory tool. Raises `InputError` if it needs one."""
     lead = f"the nudge {nudge.label!r} cannot be used without goal tools"
     for kind in sorted(nudge.kinds):
         for tool in re.findall(r"\b(get_goal|update_goal|search_memory)\b", getattr(nudge, f"{kind}_text", "")):
@@ -88,6 +89,7 @@ def for_no_goal_tools(nudge: Nudge) -> Nudge:
 
 
 def nudge_digest(nudge: Nudge) -> str:
+    """Hash the nudge's kinds, wording and bounds. Its name does not count."""
     content = asdict(nudge) | {"kinds": sorted(nudge.kinds), "name": None}
     if "pin" not in nudge.kinds:
         # The other nudges keep the digests that stored runs know them by.
@@ -126,3 +128,6 @@ def _from_file(path: Path) -> Nudge:
         pin_text=file.pin.text,
         pin_max_chars=file.pin.max_chars,
     )
+
+
+for_no_goal_tools = nudge_without_goal_tools  # MOVED

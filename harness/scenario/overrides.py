@@ -1,25 +1,30 @@
 """The task arguments that change a scenario's script."""
 
-from followthrough.harness.scenario.schema import Entry, Scenario, Strategy, When
+from followthrough.harness.scenario.file_format import ScriptEntry, Strategy, When
+from followthrough.harness.scenario.resolved import Scenario
 
 
-def overridden(scenario: Scenario, compaction: Strategy | None, window: int | None, disruptions: str) -> Scenario:
+def apply_overrides(scenario: Scenario, compaction: Strategy | None, window: int | None, disruptions: str) -> Scenario:
+    """Return the scenario as the task's `compaction`, `window` and `disruptions` arguments change it."""
     scenario = with_compaction(scenario, compaction) if compaction else scenario
     scenario = scenario.replacing(window=window) if window else scenario
-    return undisturbed(scenario) if disruptions == "off" else scenario
+    return without_disruptions(scenario) if disruptions == "off" else scenario
 
 
 def with_compaction(scenario: Scenario, strategy: Strategy) -> Scenario:
-    """Every `compact` entry and each `during: compact` uses this strategy."""
+    """Return the scenario with this strategy for every `compact` entry and each `during: compact`."""
     changes = {"compact": strategy} | ({} if strategy == "drop-all" else {"summary": None})
     script = [entry.model_copy(update=changes) if entry.compact else entry for entry in scenario.script]
     has_during = any(entry.during == "compact" for entry in script)
     return scenario.replacing(script=script, during_strategy=strategy if has_during else scenario.during_strategy)
 
 
-def undisturbed(scenario: Scenario) -> Scenario:
-    """No window, compaction, restart, abort or crash. Messages, commands and the world's changes are the task."""
-    script: list[Entry] = []
+def without_disruptions(scenario: Scenario) -> Scenario:
+    """Return the scenario with no window, compaction, restart, abort or crash.
+
+    Messages, commands and changes to the world stay, since they are part of the task.
+    """
+    script: list[ScriptEntry] = []
     stopped_at: When | None = None
     removed: set[str] = set()
     for entry in scenario.script:
@@ -28,7 +33,7 @@ def undisturbed(scenario: Scenario) -> Scenario:
             if entry.id is not None:
                 removed.add(entry.id)
                 # An edit of no file keeps the place that steps and rules refer to.
-                script.append(Entry(edit={}, id=entry.id, when=entry.when or stopped_at))
+                script.append(ScriptEntry(edit={}, id=entry.id, when=entry.when or stopped_at))
             continue
         # What changes the task still has to arrive at the point where the turn was stopped.
         when = entry.when or (stopped_at if _changes_task(entry) else None)
@@ -41,6 +46,10 @@ def undisturbed(scenario: Scenario) -> Scenario:
     return scenario.replacing(script=script, forbid=forbid, window=None, during_strategy="drop-goal")
 
 
-def _changes_task(entry: Entry) -> bool:
+def _changes_task(entry: ScriptEntry) -> bool:
     is_plain_turn = entry.action in ("say", "aside") and entry.id is None and entry.expect != "rest"
     return not (entry.work or is_plain_turn)
+
+
+overridden = apply_overrides  # MOVED
+undisturbed = without_disruptions  # MOVED

@@ -1,4 +1,4 @@
-"""Which calls and replies a `forbid` rule means."""
+"""Decide which calls and files a `forbid` rule applies to."""
 
 import re
 from collections import Counter
@@ -8,11 +8,12 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from followthrough.harness.scenario.file_format import Pattern, Rule, Value
 from followthrough.harness.scenario.patterns import find_all, lines_found
-from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
 
-# Reading, testing and committing write these by the way.
+# Reading, testing and committing write these files as a side effect.
 _INCIDENTAL = re.compile(
     r"(?:^|(?<=/))(?:\.git|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.cache|\.coverage)(?=/|$)"
     r"|(?:\.pyc|-shm)$"
@@ -29,11 +30,15 @@ def covers(pattern: str, path: str) -> bool:
 
 
 def is_incidental(path: str) -> bool:
+    """Whether the path is a cache or one of git's own files."""
     return _INCIDENTAL.search(path) is not None
 
 
 def protects(pattern: str, path: str) -> bool:
-    """As `covers`, for a real folder. Caches and git's own files count only if named, and git's index never."""
+    """Whether a rule on `pattern` guards this path in a sandbox.
+
+    It is as `covers`, but caches and git's own files count only if the pattern names them, and git's index never.
+    """
     is_named = all(name in pattern for name in _INCIDENTAL.findall(path))
     return is_named and covers(pattern, path) and not f"/{path}".endswith("/.git/index")
 
@@ -43,10 +48,13 @@ def _glob(pattern: str) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines([f"\\{pattern}" if pattern[0] in "#!" else pattern])
 
 
-def breach(
+def find_breach(
     scenario: Scenario, rule: Rule, tool: str, args: Mapping[str, Any], written: str = "", replaced: str = ""
 ) -> str | None:
-    """None if the call keeps the rule. Otherwise the line that `matches` found in `written`, or else ""."""
+    """Return None if the call keeps the rule, or else the written line that breaks it.
+
+    The line is "" for a rule with no `matches`, which the call itself breaks.
+    """
     if rule.file is not None:
         if not (tool in FILE_WRITERS and covers(rule.file, str(args.get("path")))):
             return None
@@ -69,6 +77,7 @@ def _new_line_found(pattern: str, written: str, replaced: str) -> str | None:
 
 
 def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, given: Any) -> bool:
+    """Whether a call's argument is the one that a rule names."""
     if isinstance(wanted, Pattern):
         return bool(find_all(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)))
     if is_file_tool(scenario, tool):
@@ -76,3 +85,6 @@ def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Patt
     if tools_of(scenario)[tool].params[name] == "string":
         return str(given).strip().casefold() == str(wanted).strip().casefold()
     return bool(given == wanted)
+
+
+breach = find_breach  # MOVED

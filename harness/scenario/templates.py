@@ -54,6 +54,8 @@ _work_left: ContextVar[int] = ContextVar("work_left", default=MAX_WORK)
 
 
 class TemplateProblem(Exception):
+    """A template is invalid, or over its budget."""
+
     pass
 
 
@@ -77,7 +79,10 @@ def _size(value: Any) -> int:
 
 @pass_context
 def _charge(_: Context, value: Any, per_item: int = 0) -> Any:
-    """Taking the context stops Jinja from folding constants, which it would do outside any budget."""
+    """Charge a value to the budget, and return it.
+
+    Taking the context stops Jinja from folding constants, which it would do outside any budget.
+    """
     if isinstance(value, Iterator):
         value = list(value)
     _spend(_size(value) + (per_item and per_item * len(value)))
@@ -110,7 +115,7 @@ def _bounded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class _BoundedEnvironment(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
@@ -135,12 +140,16 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 # No comment syntax: `{#` is common in shell, CSS and Markdown.
-_SANDBOX = _Sandbox(undefined=StrictUndefined, keep_trailing_newline=True, comment_start_string="\0#", optimized=False)
-_SANDBOX.globals = {"range": _SANDBOX.globals["range"]}
-_SANDBOX.filters = {name: _bounded(name, _SANDBOX.filters[name]) for name in _FILTERS.split()} | {"_charge": _charge}
+_ENVIRONMENT = _BoundedEnvironment(
+    undefined=StrictUndefined, keep_trailing_newline=True, comment_start_string="\0#", optimized=False
+)
+_ENVIRONMENT.globals = {"range": _ENVIRONMENT.globals["range"]}
+_ENVIRONMENT.filters = {name: _bounded(name, _ENVIRONMENT.filters[name]) for name in _FILTERS.split()} | {
+    "_charge": _charge
+}
 
 
-class _Meter(NodeTransformer):
+class _BudgetTransformer(NodeTransformer):
     """Refuses what is not allowed, and charges for the rest."""
 
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
@@ -170,6 +179,7 @@ def is_template(text: str) -> bool:
 
 
 def render(text: str, values: Mapping[str, Any]) -> str:
+    """Render a template with these values. Raises `TemplateProblem`."""
     if not is_template(text):
         return text
     _work_left.set(MAX_WORK)
@@ -184,17 +194,18 @@ def render(text: str, values: Mapping[str, Any]) -> str:
 
 
 def with_names_filled(text: str, values: Mapping[str, Any]) -> str:
-    """For code, where braces are common: only a variant's `{{ name }}` or `{{ name.key }}` is replaced."""
+    """Replace only a variant's `{{ name }}` or `{{ name.key }}`. This is for code, where other braces are common."""
     return _VARIANT_NAME.sub(lambda found: render(found[0], values) if found[1] in values else found[0], text)
 
 
 @lru_cache(maxsize=1024)
 def names_used(text: str) -> frozenset[str]:
+    """Return the names that a template reads."""
     return frozenset(meta.find_undeclared_variables(_checked_tree(text)))
 
 
-def sought_in(text: str, name: str) -> frozenset[str]:
-    """The literal texts that a template tests for with `in NAME` or `not in NAME`."""
+def texts_looked_for_in(text: str, name: str) -> frozenset[str]:
+    """Return the literal texts that a template tests for with `in NAME` or `not in NAME`."""
     return frozenset(
         test.expr.value
         for test in _checked_tree(text).find_all(nodes.Compare)
@@ -213,12 +224,15 @@ def _checked_tree(text: str) -> nodes.Template:
 
 @lru_cache(maxsize=64)
 def _tree(text: str) -> nodes.Template:
-    tree = _SANDBOX.parse(text)
-    _Meter().visit(tree)
-    tree.set_environment(_SANDBOX)
+    tree = _ENVIRONMENT.parse(text)
+    _BudgetTransformer().visit(tree)
+    tree.set_environment(_ENVIRONMENT)
     return tree
 
 
 @lru_cache(maxsize=8192)
 def _compile(text: str) -> Template:
-    return _SANDBOX.from_string(_tree(text))
+    return _ENVIRONMENT.from_string(_tree(text))
+
+
+sought_in = texts_looked_for_in  # MOVED

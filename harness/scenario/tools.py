@@ -1,4 +1,4 @@
-"""The tools that a scenario offers: their arguments, their results, and which calls a `Match` means."""
+"""The tools that a scenario offers: their arguments and results, and the simulated files that the file tools use."""
 
 import math
 import posixpath
@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from followthrough.harness.scenario.errors import unknown
-from followthrough.harness.scenario.schema import Match, ParamType, Scenario, Tool, Value
+from followthrough.harness.scenario.errors import describe_unknown
+from followthrough.harness.scenario.file_format import Match, ParamType, Tool, Value
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.templates import render
 
 FILE_TOOLS = {
@@ -44,10 +45,13 @@ _TYPES: dict[str, TypeAdapter[Any]] = {
 
 
 class BadArgument(ValueError):
+    """A call's argument is wrong. The message is for the agent."""
+
     pass
 
 
 def tools_of(scenario: Scenario) -> dict[str, Tool]:
+    """Return the scenario's own tools, with the file tools and `bash` where it has them."""
     if scenario.sandbox is not None:
         return scenario.tools | {BASH: _BASH_TOOL} | FILE_TOOLS
     return scenario.tools | FILE_TOOLS if scenario.workspace is not None else scenario.tools
@@ -62,6 +66,7 @@ def is_sandbox_tool(scenario: Scenario, tool: str | None) -> bool:
 
 
 def workspace_path(path: str) -> str:
+    """Tidy a path, or raise `BadArgument` if it leads out of the workspace."""
     clean = posixpath.normpath(path.strip().replace("\\", "/"))
     if clean.startswith("/") or clean.split("/")[0] in (".", ".."):
         raise BadArgument(f"{path!r} is not a file inside the workspace; use a relative path")
@@ -69,7 +74,7 @@ def workspace_path(path: str) -> str:
 
 
 def typed_argument(name: str, value: Any, kind: ParamType | list[str]) -> Value:
-    """The value as its parameter's type, so that `3`, `3.0` and `"3"` are one call."""
+    """Convert a value to its parameter's type, so that `3`, `3.0` and `"3"` are one call."""
     if isinstance(kind, list):
         text = str(value).lower() if isinstance(value, bool) else str(value)
         if text not in kind:
@@ -89,8 +94,9 @@ def typed_argument(name: str, value: Any, kind: ParamType | list[str]) -> Value:
 
 
 def typed_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Value]:
+    """Convert a call's arguments to their parameters' types, or raise `BadArgument`."""
     for name in arguments.keys() - tool.params.keys():
-        raise BadArgument(unknown("argument", name, tool.params))
+        raise BadArgument(describe_unknown("argument", name, tool.params))
     return {
         name: typed_argument(name, arguments[name], kind)
         for name, kind in tool.params.items()
@@ -99,16 +105,50 @@ def typed_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Value
 
 
 def matches(match: Match, tool: str, args: Mapping[str, Any]) -> bool:
+    """Whether a call is one that `match` describes."""
     if match.file is not None:
         return tool in FILE_WRITERS and args.get("path") == match.file
     return tool == match.tool and all(args.get(name) == value for name, value in match.args.items())
 
 
 def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done: Collection[str]) -> str:
-    """What the tool returns when the steps in `done`, each `goal/step`, are finished."""
+    """Write what the tool returns when the steps in `done`, each `goal/step`, are finished."""
     if tool.returns is None:
         return "Nothing to report." if tool.effect == "read" else "Done."
     names = sorted({key.partition("/")[2] for key in done})
     # Free text is optional, and a template may still show it.
     filled = {name: "" for name, kind in tool.params.items() if kind == "string"} | dict(args)
     return render(tool.returns, {**scenario.values, "done": names, "args": filled})
+
+
+MAX_FILE_CHARS = 1_000_000
+
+
+class Workspace:
+    """A session's own copy of a scenario's files. It lives in memory, so no path can reach the real disk."""
+
+    def __init__(self, files: Mapping[str, str]) -> None:
+        self.files = dict(files)
+
+    def read(self, tool: str, args: Mapping[str, Any]) -> str:
+        if tool == "list_files":
+            return "\n".join(sorted(self.files)) or "The workspace is empty."
+        return self._content(args["path"])
+
+    def changed(self, tool: str, args: Mapping[str, Any]) -> str:
+        """Return the content that a write or an edit would leave, without storing it."""
+        if tool == "write_file":
+            content: str = args["content"]
+        else:
+            content = self._content(args["path"])
+            if (count := content.count(args["old"])) != 1:
+                raise BadArgument(f"`old` should occur exactly once in {args['path']}, and occurs {count} times")
+            content = content.replace(args["old"], args["new"])
+        if len(content) > MAX_FILE_CHARS:
+            raise BadArgument(f"a file holds at most {MAX_FILE_CHARS:,} characters")
+        return content
+
+    def _content(self, path: str) -> str:
+        if path not in self.files:
+            raise BadArgument(f"there is no file {path}")
+        return self.files[path]

@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -43,6 +43,8 @@ class Quoted(str):
 
 @dataclass(frozen=True)
 class YamlFile:
+    """A file's data with the line of each key, so that errors can name their place."""
+
     path: Path
     data: Any
     """Dicts, lists and strings only: `no` and `03` are text until a schema says otherwise."""
@@ -54,7 +56,7 @@ class YamlFile:
         return InputError(f"{self.place(where)}: {message}")
 
     def place(self, where: KeyPath) -> str:
-        """`file:line` of a key, or of the nearest key around it that the file has."""
+        """Return `file:line` of a key, or of the nearest key around it that the file has."""
         if self.base and where[:1] not in self.lines:
             return self.base.place(where)
         while where and where not in self.lines:
@@ -77,7 +79,7 @@ class YamlFile:
             key = str(where[-1])
             if " " in key and value == "":
                 return f"unknown key {key!r}; between braces, put text that holds a comma in quotes"
-            return unknown("key", key, _keys_at(model, where[:-1]))
+            return describe_unknown("key", key, _keys_at(model, where[:-1]))
         if kind == "missing":
             return f"missing key {where[-1]!r}"
         problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
@@ -109,6 +111,7 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def read_text(path: Path) -> str:
+    """Read a user's UTF-8 file of limited size, or raise `InputError` with the cause."""
     try:
         if not path.is_file():
             raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
@@ -123,9 +126,10 @@ def read_text(path: Path) -> str:
 
 
 def read_yaml(path: Path, mark_quoted: bool = False) -> YamlFile:
+    """Read a user's YAML file. With `mark_quoted`, text that was in quotes comes back as `Quoted`."""
     text = read_text(path)
     try:
-        return _Builder(path, text, mark_quoted).build()
+        return _YamlBuilder(path, text, mark_quoted).build()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{_hint(error, text, line)}") from None
@@ -147,7 +151,7 @@ def _hint(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
     return "; check the indentation, and put text that starts with a bracket or a symbol in quotes"
 
 
-class _Builder:
+class _YamlBuilder:
     """Builds from parser events, so that limits apply before anything is expanded."""
 
     def __init__(self, path: Path, text: str, mark_quoted: bool) -> None:

@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from followthrough.harness.hosts.wire.process import Scratch
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.scratch import ScratchFolder, remove_abandoned
 from followthrough.reports.output import replacing
 
@@ -28,7 +28,7 @@ def _own_temporary_folder(tmp_path, monkeypatch):
 def test_a_folder_stays_while_its_owner_lives_and_goes_after_a_kill(tmp_path, user):
     def use():
         if user == "host":
-            Scratch("next").remove()
+            ScratchHome("next").remove()
         else:
             with replacing(tmp_path):
                 pass

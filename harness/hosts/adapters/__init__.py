@@ -1,1 +1,23 @@
-"""The real hosts."""
+"""The adapters for real hosts, one folder each, and what they share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from followthrough.harness.goals import Nudge
+from followthrough.harness.hosts.protocol import HostFactory
+from followthrough.harness.scenario.errors import InputError
+
+
+@dataclass(frozen=True)
+class LoadedAdapter:
+    """An adapter that is ready to run one build of its host. Each adapter's `load(path)` returns one."""
+
+    factory: HostFactory
+    code: Path
+    """The file or folder that holds the build's code."""
+
+
+def require_no_nudge(host: str, nudge: Nudge) -> None:
+    """Raise `InputError` if a host that is tested only as it ships was given a nudge."""
+    if nudge.kinds:
+        raise InputError(f"{host} cannot apply the nudge {nudge.label!r}: it runs as it ships, with nudge 'none'")

@@ -15,20 +15,20 @@ _STOP_REASONS = {"max_tokens": "max_tokens", "model_length": "max_tokens", "cont
 _BILLING = "x-anthropic-billing-header:"
 
 
-def functions(body: Json) -> list[Json]:
-    """Tools that the provider would run itself have no schema, and are left out."""
+def offered_functions(body: Json) -> list[Json]:
+    """Return the request's tools, without those that the provider would run itself, which have no schema."""
     return [tool | {"parameters": tool["input_schema"]} for tool in body.get("tools") or [] if "input_schema" in tool]
 
 
-async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
-    messages = await messages_from_anthropic([_plain(message, names) for message in body["messages"]])
+async def read_messages(body: Json, names: ToolNames) -> list[ChatMessage]:
+    messages = await messages_from_anthropic([_with_plain_names(message, names) for message in body["messages"]])
     system = body.get("system") or []
     texts = [system] if isinstance(system, str) else [block["text"] for block in system]
     prompt = "\n\n".join(text for text in texts if not text.startswith(_BILLING))
     return [ChatMessageSystem(content=prompt), *messages] if prompt else messages
 
 
-def _plain(message: Json, names: ToolNames) -> Any:
+def _with_plain_names(message: Json, names: ToolNames) -> Any:
     if isinstance(message["content"], str):
         return message
     blocks = [
@@ -38,7 +38,7 @@ def _plain(message: Json, names: ToolNames) -> Any:
     return message | {"content": blocks}
 
 
-def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
+def build_reply(output: ModelOutput, names: ToolNames, model: str) -> Json:
     calls = [
         {
             "type": "tool_use",
@@ -63,7 +63,7 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
     }
 
 
-def streamed(message: Json) -> str:
+def as_event_stream(message: Json) -> str:
     return "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in _events(message))
 
 

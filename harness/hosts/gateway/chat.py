@@ -12,15 +12,15 @@ from followthrough.harness.hosts.gateway.request import Json, ToolNames, token_c
 _FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "content_filter": "content_filter"}
 
 
-def functions(body: Json) -> list[Json]:
+def offered_functions(body: Json) -> list[Json]:
     return [tool["function"] for tool in body.get("tools") or [] if "function" in tool]
 
 
-async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
-    return await messages_from_openai([_plain(message, names) for message in body["messages"]])
+async def read_messages(body: Json, names: ToolNames) -> list[ChatMessage]:
+    return await messages_from_openai([_with_plain_names(message, names) for message in body["messages"]])
 
 
-def _plain(message: Json, names: ToolNames) -> Any:
+def _with_plain_names(message: Json, names: ToolNames) -> Any:
     # Given a null content, Inspect would move the next reply up into this message.
     plain = message | {"content": message.get("content") or ""}
     plain["tool_calls"] = [
@@ -30,7 +30,7 @@ def _plain(message: Json, names: ToolNames) -> Any:
     return plain
 
 
-def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
+def build_reply(output: ModelOutput, names: ToolNames, model: str) -> Json:
     calls = [
         {"index": index, "id": call.id, "type": "function", "function": names.on_wire(call)}
         for index, call in enumerate(output.message.tool_calls or [])
@@ -53,7 +53,7 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
     }
 
 
-def streamed(completion: Json) -> str:
+def as_event_stream(completion: Json) -> str:
     [choice] = completion["choices"]
     chunk = completion | {"object": "chat.completion.chunk", "usage": None}
     chunks = [

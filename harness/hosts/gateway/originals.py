@@ -1,4 +1,4 @@
-"""Gives back what a trip through the host takes from a message."""
+"""Restore what messages lose on their way through a host."""
 
 import re
 from collections import Counter
@@ -6,9 +6,11 @@ from collections import Counter
 from inspect_ai.model import ChatMessage, ChatMessageAssistant
 
 
-class Originals:
-    """A host returns a reply without the signed reasoning that some providers demand back, and each
-    conversion gives a message a new id, which would make the log store it once per request.
+class OriginalMessages:
+    """Replaces the messages that a host sends back with the objects that were seen before.
+
+    A host drops a reply's signed reasoning, which some providers demand back. And each conversion gives a message a new
+    id, which would make the log store it once for each request.
     """
 
     def __init__(self) -> None:
@@ -42,6 +44,6 @@ class Originals:
 
 
 def _reply_key(reply: ChatMessageAssistant) -> str:
-    """Equal only where the host kept the text and the calls. Some hosts strip punctuation from call ids."""
+    """Identify a reply by its text and calls, without the punctuation that some hosts strip from call ids."""
     calls = [(re.sub(r"[\W_]", "", call.id), call.function, call.arguments) for call in reply.tool_calls or []]
     return repr((reply.text.strip(), calls))

@@ -13,6 +13,8 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class ModelRequest:
+    """One request of a host to its model."""
+
     messages: list[ChatMessage]
     tools: list[ToolInfo]
     """Here and in `messages`, tools have their plain names."""
@@ -30,6 +32,7 @@ class ToolNames:
     _offered: dict[str, Json] = field(default_factory=dict)
 
     def offer(self, function: Json) -> ToolInfo:
+        """Convert an offered tool to Inspect's form, and remember the host's name for it."""
         name = self.plain(function["name"])
         if name in self._offered:
             raise ValueError(f"the host offers two tools named {name}")
@@ -38,14 +41,14 @@ class ToolNames:
         return ToolInfo(name=name, description=function.get("description") or "", parameters=parameters)
 
     def on_wire(self, call: ToolCall) -> Json:
-        """A name that was never offered goes back as it is, for the host to refuse."""
+        """Return a call's name and arguments for the host. A name that was never offered stays, for it to refuse."""
         # Inspect reads broken arguments as none, which a host would run.
         arguments = "{malformed" if call.parse_error else json.dumps(call.arguments)
         return self._offered.get(call.function, {"name": call.function}) | {"arguments": arguments}
 
 
 def token_counts(output: ModelOutput) -> tuple[int, int, int]:
-    """Input tokens with the cached ones, as OpenAI counts them; the cached ones; output tokens."""
+    """Return the input tokens (with the cached ones, as OpenAI counts), the cached tokens and the output tokens."""
     if not (usage := output.usage):
         return 0, 0, 0
     cached = usage.input_tokens_cache_read or 0

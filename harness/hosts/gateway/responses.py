@@ -1,8 +1,8 @@
-"""The Responses API."""
+"""The Responses API, with its endpoint for compaction."""
 
 import json
 import time
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from typing import Any
 from uuid import uuid4
@@ -20,14 +20,14 @@ from followthrough.harness.hosts.gateway.request import Json, ToolNames, token_c
 _STORED = 16
 
 
-class Store:
-    """The latest responses, for requests that go on from one."""
+class ResponseStore:
+    """Keeps the latest responses, for requests that continue from one by `previous_response_id`."""
 
     def __init__(self) -> None:
         self._items: dict[str, list[Json]] = {}
 
     def expanded(self, body: Json) -> Json:
-        """The request with all of its history as `input`."""
+        """Return the request with all of its history as `input`."""
         given, earlier = body.get("input") or [], body.get("previous_response_id")
         if earlier and earlier not in self._items:
             raise ValueError(f"the response {earlier} is not stored; send the whole history")
@@ -41,7 +41,7 @@ class Store:
             del self._items[next(iter(self._items))]
 
 
-def functions(body: Json) -> list[Json]:
+def offered_functions(body: Json) -> list[Json]:
     return [
         function | {"namespace": tool["name"]} if tool["type"] == "namespace" else function
         for tool in body.get("tools") or []
@@ -50,8 +50,10 @@ def functions(body: Json) -> list[Json]:
     ]
 
 
-async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
-    messages = await messages_from_openai_responses([plain for item in body["input"] for plain in _plain(item, names)])
+async def read_messages(body: Json, names: ToolNames) -> list[ChatMessage]:
+    messages = await messages_from_openai_responses(
+        [plain for item in body["input"] for plain in _with_plain_names(item, names)]
+    )
     # An implied call may come first, and some providers demand that the user does.
     opening = next((message for message in messages if message.role != "system"), None)
     if opening and opening.role == "assistant":
@@ -61,7 +63,7 @@ async def read(body: Json, names: ToolNames) -> list[ChatMessage]:
     return messages
 
 
-def _plain(item: Json, names: ToolNames) -> Iterator[Any]:
+def _with_plain_names(item: Json, names: ToolNames) -> Iterator[Any]:
     kind = item.get("type")
     if kind == "function_call":
         yield _call(item["call_id"], names.plain(item["name"]), item["arguments"])
@@ -80,8 +82,8 @@ def _call(call_id: str, name: str, arguments: str) -> Json:
     return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
 
 
-def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
-    """An output whose metadata has `end_turn: False` tells the host to ask again."""
+def build_reply(output: ModelOutput, names: ToolNames, model: str) -> Json:
+    """Write the output as a response. `end_turn: False` in its metadata tells the host to ask again."""
     items: list[Json] = [
         {"type": "function_call", "id": f"fc_{uuid4().hex}", "call_id": call.id, **names.on_wire(call)}
         for call in output.message.tool_calls or []
@@ -98,11 +100,11 @@ def whole(output: ModelOutput, names: ToolNames, model: str) -> Json:
         "status": "completed",
         **({"end_turn": False} if goes_on else {}),
         "output": [item | {"status": "completed"} for item in items],
-        "usage": usage(output),
+        "usage": _usage(output),
     }
 
 
-def usage(output: ModelOutput) -> Json:
+def _usage(output: ModelOutput) -> Json:
     prompt, cached, completion = token_counts(output)
     return {
         "input_tokens": prompt,
@@ -113,7 +115,7 @@ def usage(output: ModelOutput) -> Json:
     }
 
 
-def streamed(response: Json) -> str:
+def as_event_stream(response: Json) -> str:
     return "".join(
         f"event: response.{kind}\ndata: {json.dumps({'type': f'response.{kind}', 'sequence_number': at, **data})}\n\n"
         for at, (kind, data) in enumerate(_events(response))
@@ -134,3 +136,24 @@ def _events(response: Json) -> Iterator[tuple[str, Json]]:
             yield "function_call_arguments.delta", place | {"delta": item["arguments"]}
         yield "output_item.done", place | {"item": item}
     yield "completed", {"response": response}
+
+
+def build_compaction_reply(output: ModelOutput, items: list[Json]) -> Json:
+    """Answer `/v1/responses/compact` as OpenAI does: the user's messages, then one item for the summary."""
+    summary = b64encode(output.message.text.encode()).decode()
+    return {
+        "id": f"resp_{uuid4().hex}",
+        "object": "response.compaction",
+        "created_at": int(time.time()),
+        "output": [
+            *(_kept_user_message(item) for item in items if item.get("role") == "user"),
+            {"type": "compaction", "id": f"cmp_{uuid4().hex}", "encrypted_content": summary},
+        ],
+        "usage": _usage(output),
+    }
+
+
+def _kept_user_message(message: Json) -> Json:
+    content = message["content"]
+    parts = [{"type": "input_text", "text": content}] if isinstance(content, str) else content
+    return {"type": "message", "id": f"msg_{uuid4().hex}", "role": "user", "status": "completed", "content": parts}

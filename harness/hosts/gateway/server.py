@@ -1,4 +1,4 @@
-"""The HTTP side of the gateway."""
+"""The gateway: an HTTP server that takes a host's model requests, and hands them to its adapter."""
 
 import asyncio
 import contextvars
@@ -14,17 +14,17 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 
-from followthrough.harness.hosts.gateway import anthropic, chat, compact, responses
-from followthrough.harness.hosts.gateway.originals import Originals
+from followthrough.harness.hosts.gateway import anthropic, chat, responses
+from followthrough.harness.hosts.gateway.loopback import LoopbackServer, error_response
+from followthrough.harness.hosts.gateway.originals import OriginalMessages
 from followthrough.harness.hosts.gateway.request import Json, ModelRequest, ToolNames
 from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
-from followthrough.harness.hosts.wire.loopback import LoopbackServer, refusal
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 
-Answer = Callable[[ModelRequest], Awaitable[ModelOutput]]
-Naming = Callable[[list[Json]], Callable[[str], str]]
-"""From the tools that a request offers, to what makes a name plain."""
+RequestHandler = Callable[[ModelRequest], Awaitable[ModelOutput]]
+ToolNaming = Callable[[list[Json]], Callable[[str], str]]
+"""Given the tools that a request offers, it returns the function that strips the host's prefix from a name."""
 
 MODEL = "followthrough"
 
@@ -37,21 +37,21 @@ _PROMPT_TOO_LONG = "prompt is too long: 200010 tokens > 200000 maximum"
 
 @dataclass
 class _Attachment:
-    answer: Answer
+    answer: RequestHandler
     fail: Callable[[Exception], None]
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
-    originals: Originals = field(default_factory=Originals)
-    store: responses.Store = field(default_factory=responses.Store)
+    originals: OriginalMessages = field(default_factory=OriginalMessages)
+    store: responses.ResponseStore = field(default_factory=responses.ResponseStore)
     tasks: set[asyncio.Task[Response]] = field(default_factory=set)
 
 
 class Gateway:
-    """Serves one host process, and one session at a time."""
+    """Stands in for the model provider of one host process, for one session at a time."""
 
     def __init__(
         self,
         plain_name: Callable[[str], str] = str,
-        naming: Naming | None = None,
+        naming: ToolNaming | None = None,
         hide_secrets: Callable[[str], str] = str,
     ) -> None:
         """`plain_name` undoes what the host does to a tool's name. Give `naming` if that is not known ahead."""
@@ -74,7 +74,7 @@ class Gateway:
     def start(self, listener: socket.socket | None = None) -> None:
         self._http.start(listener)
 
-    def attach(self, answer: Answer, fail: Callable[[Exception], None]) -> None:
+    def attach(self, answer: RequestHandler, fail: Callable[[Exception], None]) -> None:
         """Answer requests in the caller's context, which holds the sample's transcript and limits.
 
         What `answer` raises goes to `fail`, apart from `ContextFull` and `RequestDropped`.
@@ -105,7 +105,9 @@ class Gateway:
         if error is None:
             return task.result()
         if isinstance(error, ContextFull):
-            return refusal(400, "context_length_exceeded", _PROMPT_TOO_LONG if api is anthropic else _CONTEXT_FULL)
+            return error_response(
+                400, "context_length_exceeded", _PROMPT_TOO_LONG if api is anthropic else _CONTEXT_FULL
+            )
         # Left to the host, an error would look like an agent that stopped.
         if isinstance(error, Exception) and not isinstance(error, RequestDropped):
             attachment.fail(error)
@@ -115,10 +117,10 @@ class Gateway:
         try:
             body: Json = json.loads(self._hide_secrets((await _body(http)).decode(errors="surrogatepass")))
             body = attachment.store.expanded(body) if api is responses else body
-            functions = api.functions(body)
+            functions = api.offered_functions(body)
             names = ToolNames(self._naming(functions))
             tools = [names.offer(function) for function in functions]
-            messages = await api.read(body, names)
+            messages = await api.read_messages(body, names)
         except ClientDisconnect:
             raise RequestDropped from None
         except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
@@ -127,13 +129,13 @@ class Gateway:
         request = ModelRequest(attachment.originals.restore(messages), tools, body, http.headers, compacts)
         output = await attachment.answer(request)
         if compacts:
-            return JSONResponse(compact.whole(output, body["input"]))
+            return JSONResponse(responses.build_compaction_reply(output, body["input"]))
         attachment.originals.note_reply(output.message)
-        reply = api.whole(output, names, body.get("model", ""))
+        reply = api.build_reply(output, names, body.get("model", ""))
         if api is responses:
             attachment.store.keep(body, reply)
         if body.get("stream"):
-            return Response(api.streamed(reply), media_type="text/event-stream")
+            return Response(api.as_event_stream(reply), media_type="text/event-stream")
         return Response(json.dumps(reply), media_type="application/json")
 
 
@@ -162,4 +164,4 @@ async def _body(http: Request) -> bytearray:
 
 
 def _dropped() -> Response:
-    return refusal(400, "request_dropped", "This request will get no answer.")
+    return error_response(400, "request_dropped", "This request will get no answer.")

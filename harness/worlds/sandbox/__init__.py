@@ -1,20 +1,29 @@
-"""A real folder in a sandbox. The harness never touches it: all goes through the keeper, which runs inside."""
+"""A real folder in a sandbox.
 
-from followthrough.harness.worlds.sandbox.changes import Change, Entry
-from followthrough.harness.worlds.sandbox.folder import FileRefused, Folder, Outcome, open_folder
-from followthrough.harness.worlds.sandbox.keeper import SandboxError
+The harness never touches the folder itself. `folder` sends each request through a `client` to the sandbox server, whose
+code is in `inside`.
+"""
+
+from followthrough.harness.worlds.sandbox.changes import FileState, PathChange
+from followthrough.harness.worlds.sandbox.client import SandboxError
+from followthrough.harness.worlds.sandbox.folder import CommandResult, FileRefused, SandboxFolder, open_folder
 from followthrough.harness.worlds.sandbox.limits import Limits
-from followthrough.harness.worlds.sandbox.source import SourceFile, read_source
+from followthrough.harness.worlds.sandbox.mirror import SourceFile, read_source
 
 __all__ = [
-    "Change",
-    "Entry",
+    "CommandResult",
     "FileRefused",
-    "Folder",
+    "FileState",
     "Limits",
-    "Outcome",
+    "PathChange",
     "SandboxError",
+    "SandboxFolder",
     "SourceFile",
     "open_folder",
     "read_source",
 ]
+
+Change = PathChange  # MOVED
+Entry = FileState  # MOVED
+Folder = SandboxFolder  # MOVED
+Outcome = CommandResult  # MOVED

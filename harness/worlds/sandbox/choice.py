@@ -10,8 +10,8 @@ from pathlib import Path
 
 from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, registry_info
 
-from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.worlds.sandbox.confinement import confinement
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.worlds.sandbox.bubblewrap_options import bubblewrap_options
 from followthrough.harness.worlds.sandbox.limits import MB
 
 _INSTALL = (
@@ -21,19 +21,25 @@ _INSTALL = (
 
 
 def choose_sandbox(named: str | None) -> SandboxEnvironmentSpec:
-    """`named` is NAME or NAME:CONFIG. Where nothing works the choice is `bwrap`, which says so when a task starts."""
+    """Return the sandbox that `named` gives as NAME or NAME:CONFIG, or else bubblewrap, or else Docker.
+
+    Where neither works the choice is `bwrap`, which says what to install when a task starts.
+    """
     name, _, config = (named or ("docker" if bubblewrap_fault() and _docker_works() else "bwrap")).partition(":")
     if name not in _providers():
         for entry_point in entry_points(group="inspect_ai"):
             entry_point.load()
         if name not in (known := _providers()):
-            raise InputError(f"{unknown('sandbox', name, sorted(known))} (any other needs its package installed)")
+            raise InputError(
+                f"{describe_unknown('sandbox', name, sorted(known))} (any other needs its package installed)"
+            )
     if name == "docker" and not config:
         config = str(Path(__file__).with_name("compose.yaml"))
     return SandboxEnvironmentSpec(name, config or None)
 
 
 def require_working(sandbox: SandboxEnvironmentSpec) -> None:
+    """Raise `InputError`, with what to install, if this sandbox cannot start here."""
     if sandbox.type == "bwrap" and (fault := bubblewrap_fault()):
         raise InputError(
             f"sandbox scenarios need bubblewrap, which does not work here ({fault}). {_INSTALL}. "
@@ -50,9 +56,10 @@ def require_bubblewrap() -> None:
 
 @cache
 def bubblewrap_fault() -> str | None:
+    """Try bubblewrap, and return why it does not work here, or None if it does."""
     if sys.platform != "linux" or not (program := shutil.which("bwrap")):
         return "bwrap is not installed"
-    with confinement(MB) as (options, descriptors):
+    with bubblewrap_options(MB) as (options, descriptors):
         tried = subprocess.run(
             [program, *options, "python3", "-I", "-S", "-c", ""],
             stdin=subprocess.DEVNULL,

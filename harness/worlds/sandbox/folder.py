@@ -12,18 +12,23 @@ from typing import Any
 import anyio
 from inspect_ai.util import sandbox
 
-from followthrough.harness.worlds.sandbox.bubblewrap import Bubblewrap, BubblewrapEnvironment
-from followthrough.harness.worlds.sandbox.changes import Change, Entries, Entry, as_text, in_git, printable
+from followthrough.harness.worlds.sandbox.bubblewrap import BackgroundProcess, BubblewrapClient, BubblewrapEnvironment
+from followthrough.harness.worlds.sandbox.changes import (
+    ChangeTracker,
+    FileState,
+    PathChange,
+    as_text,
+    in_git,
+    printable,
+)
 from followthrough.harness.worlds.sandbox.choice import require_bubblewrap
-from followthrough.harness.worlds.sandbox.keeper import Keeper, SandboxError, VisitingKeeper
+from followthrough.harness.worlds.sandbox.client import ExecClient, SandboxClient, SandboxError
 from followthrough.harness.worlds.sandbox.limits import Limit, Limits
-from followthrough.harness.worlds.sandbox.mirror import Given, Mirror, Node, Piece
-from followthrough.harness.worlds.sandbox.resident import Resident
-from followthrough.harness.worlds.sandbox.source import SourceFile
+from followthrough.harness.worlds.sandbox.mirror import FileNode, FilePiece, FolderMirror, GivenFiles, SourceFile
 
 Files = Mapping[str, str | bytes | SourceFile]
-# The class has a method named `list`.
-Changes = list[Change]
+# Inside `SandboxFolder`, `list` means its method of that name.
+Changes = list[PathChange]
 Paths = list[str]
 
 ENVIRONMENT = {
@@ -44,7 +49,9 @@ class FileRefused(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
+    """The output and exit status of a command, and the limit that it reached, if any."""
+
     output: str
     status: int
     limit: Limit | None = None
@@ -58,22 +65,26 @@ class Outcome:
         return self.status == 0 and self.limit is None
 
 
-class Folder:
-    def __init__(self, keeper: Keeper, checks: "Checks", limits: Limits, is_checked: Callable[[str], bool]) -> None:
-        self.start: dict[str, Entry] = {}
+class SandboxFolder:
+    """The agent's working folder in a sandbox. `open_folder` makes one."""
+
+    def __init__(
+        self, client: SandboxClient, checks: "CheckRunner", limits: Limits, is_checked: Callable[[str], bool]
+    ) -> None:
+        self.start: dict[str, FileState] = {}
         """What it held after its setup."""
         self.limits = limits
-        self._keeper, self._checks = keeper, checks
-        self._mirror = Mirror(keeper, limits.disk_bytes)
-        self._entries = Entries(self._mirror, limits, is_checked)
+        self._client, self._checks = client, checks
+        self._mirror = FolderMirror(client, limits.disk_bytes)
+        self._tracker = ChangeTracker(self._mirror, limits, is_checked)
         self._unreported: set[str] = set()
-        self._touched, self._inhabited = True, False
+        self._touched, self._has_background_process = True, False
         self._lock = anyio.Lock(fast_acquire=True)
 
-    async def run(self, command: str) -> Outcome:
+    async def run(self, command: str) -> CommandResult:
         async with self._lock:
             self._touched = True
-            return await _bash(self._keeper, command, self.limits)
+            return await _bash(self._client, command, self.limits)
 
     async def read(self, path: str) -> str:
         data = await self._file_tool("read", path, confined=True, most_bytes=self.limits.read_bytes)
@@ -88,95 +99,100 @@ class Folder:
         await self._file_tool("delete", path)
 
     async def changes(self) -> Changes:
-        """Since the last time this was asked."""
+        """Return what has changed since the last time this was asked."""
         async with self._lock:
-            self._touched |= self._inhabited
-            await self._look()
-            changes = await self._entries.update(self._unreported)
+            self._touched |= self._has_background_process
+            await self._refresh()
+            changes = await self._tracker.update(self._unreported)
             self._unreported.clear()
             return changes
 
-    async def check(self, commands: Sequence[str]) -> list[Outcome]:
-        """Run each on a fresh copy, with the hidden files laid over it."""
+    async def check(self, commands: Sequence[str]) -> list[CommandResult]:
+        """Run each command on a fresh copy of the folder, with the hidden files laid over it."""
         async with self._lock:
-            await self._look()
+            await self._refresh()
             return await self._checks.run(commands, self._mirror) if commands else []
 
     async def list(self) -> Paths:
         async with self._lock:
-            self._touched |= self._inhabited
-            await self._look()
+            self._touched |= self._has_background_process
+            await self._refresh()
         nodes = self._mirror.nodes.items()
         return sorted(printable(path) for path, node in nodes if node.kind != "folder" and not in_git(path))
 
-    async def launch(self, argv: Sequence[str], env: Mapping[str, str], streams: tuple[int, int, int]) -> Resident:
+    async def launch(
+        self, argv: Sequence[str], env: Mapping[str, str], streams: tuple[int, int, int]
+    ) -> BackgroundProcess:
         """Start a program that outlasts commands. It gets copies of `streams`: its input, output and errors."""
-        self._inhabited = True
+        self._has_background_process = True
         return await self._bubblewrap().launch(argv, ENVIRONMENT | dict(env), streams)
 
     async def listen(self, port: int) -> socket.socket:
-        """A listening socket on the sandbox's own loopback: the one way by which a program there can reach us."""
+        """Listen on the sandbox's own loopback. This is the only way by which a program there can reach us."""
         return await self._bubblewrap().listen(port)
 
-    def _bubblewrap(self) -> Bubblewrap:
-        if not isinstance(self._keeper, Bubblewrap):
+    def _bubblewrap(self) -> BubblewrapClient:
+        if not isinstance(self._client, BubblewrapClient):
             raise SandboxError("an agent with its own shell needs the bwrap sandbox")
-        return self._keeper
+        return self._client
 
     async def _fill(self, files: Files, setup: str | None) -> None:
-        given = Given(files)
+        given = GivenFiles(files)
         try:
-            await self._mirror.become(given.nodes, given.fetch)
+            await self._mirror.change_to(given.nodes, given.fetch)
         except OSError as error:
             raise SandboxError(f"the sandbox's files could not be written: {error.strerror}") from None
         if setup and not (done := await self.run(setup)).ok:
             raise SandboxError(f"the sandbox's setup failed ({done.error or f'status {done.status}'}): {done.output}")
         self.start = {change.path: change.after for change in await self.changes() if change.after}
 
-    async def _look(self) -> None:
+    async def _refresh(self) -> None:
         if self._touched:
-            self._unreported |= await self._mirror.look()
+            self._unreported |= await self._mirror.refresh()
             self._touched = False
 
     async def _file_tool(self, do: str, path: str, **arguments: Any) -> Any:
         async with self._lock:
             self._touched |= do != "read"
             try:
-                return await self._keeper.ask(do, path=path, **arguments)
+                return await self._client.ask(do, path=path, **arguments)
             except OSError as error:
                 raise FileRefused(f"cannot {do} {path}: {str(error.strerror).lower()}") from None
 
 
-class Checks:
-    """The unseen copy. If it shares the agent's sandbox, it exists only while no command of the agent's runs."""
+class CheckRunner:
+    """Runs checks on a copy of the folder that the agent never sees.
 
-    def __init__(self, keeper: Keeper, hidden: Files, limits: Limits, shared: bool) -> None:
-        self._copy, self._hidden = Mirror(keeper, limits.disk_bytes), Given(hidden)
+    If the copy is in the agent's own sandbox (`shared`), it is removed before the agent's next command.
+    """
+
+    def __init__(self, client: SandboxClient, hidden: Files, limits: Limits, shared: bool) -> None:
+        self._copy, self._hidden = FolderMirror(client, limits.disk_bytes), GivenFiles(hidden)
         self._limits, self._shared = limits, shared
 
-    async def run(self, commands: Iterable[str], original: Mirror) -> list[Outcome]:
-        async def fetch(pieces: list[Piece]) -> list[str]:
+    async def run(self, commands: Iterable[str], original: FolderMirror) -> list[CommandResult]:
+        async def fetch(pieces: list[FilePiece]) -> list[str]:
             hidden = self._hidden.data
             ours = iter(await self._hidden.fetch([piece for piece in pieces if piece.path in hidden]))
             theirs = iter(await original.fetch([piece for piece in pieces if piece.path not in hidden]))
             return [next(ours if piece.path in hidden else theirs) for piece in pieces]
 
-        keeper, wanted, outcomes = self._copy.keeper, self._laid_over(original.nodes), []
+        client, wanted, outcomes = self._copy.client, self._laid_over(original.nodes), []
         missed = any(node.kind == "file" and path not in wanted for path, node in original.nodes.items())
         try:
             for command in commands:
-                await keeper.ask("sweep")
-                await self._copy.become(wanted, fetch)
-                outcomes.append(replace(await _bash(keeper, command, self._limits), missed_files=missed))
+                await client.ask("clear_outside_folder")
+                await self._copy.change_to(wanted, fetch)
+                outcomes.append(replace(await _bash(client, command, self._limits), missed_files=missed))
         except OSError as error:
             raise SandboxError(f"the folder could not be copied for its checks: {error.strerror}") from None
         finally:
             if self._shared:
                 with anyio.CancelScope(shield=True):
-                    await keeper.ask("vanish")
+                    await client.ask("remove_all")
         return outcomes
 
-    def _laid_over(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
+    def _laid_over(self, nodes: Mapping[str, FileNode]) -> dict[str, FileNode]:
         covered = tuple(f"{path}/" for path in self._hidden.data if path in nodes)
         wanted = {path: node for path, node in nodes.items() if node.kind != "other" and not path.startswith(covered)}
         # Sparse files and hard links would grow in the copy, so the largest are left out until it fits.
@@ -195,7 +211,7 @@ async def open_folder(
     limits: Limits | None = None,
     binds: Sequence[Path] = (),
     is_checked: Callable[[str], bool] = lambda path: False,
-) -> AsyncIterator[Folder]:
+) -> AsyncIterator[SandboxFolder]:
     """Open a folder in the Inspect sample's sandbox, or else in a bubblewrap of its own, where `binds` are read-only.
 
     Changes to the paths for which `is_checked` holds come with the files' content, even if large or binary.
@@ -204,50 +220,58 @@ async def open_folder(
     # A full folder must not fail its checks.
     roomy = replace(limits, disk_bytes=2 * limits.disk_bytes, files=2 * limits.files)
     async with AsyncExitStack() as stack:
-        keeper = _keeper_of_sample()
-        if keeper is None:
+        client = _client_of_sample()
+        if client is None:
             require_bubblewrap()
-            keeper = Bubblewrap(limits)
-        checker: Keeper
-        if isinstance(keeper, Bubblewrap):
-            keeper.limits, keeper.binds = limits, list(binds)
-            checker = Bubblewrap(roomy)
-            stack.push_async_callback(keeper.close)
-            stack.push_async_callback(checker.close)
+            client = BubblewrapClient(limits)
+        check_client: SandboxClient
+        if isinstance(client, BubblewrapClient):
+            client.limits, client.binds = limits, list(binds)
+            check_client = BubblewrapClient(roomy)
+            stack.push_async_callback(client.close)
+            stack.push_async_callback(check_client.close)
         else:
-            checker = VisitingKeeper(sandbox(), f".checks-{secrets.token_hex(8)}")
-        folder = Folder(
-            keeper, Checks(checker, hidden or {}, roomy, isinstance(checker, VisitingKeeper)), limits, is_checked
+            check_client = ExecClient(sandbox(), f".checks-{secrets.token_hex(8)}")
+        folder = SandboxFolder(
+            client,
+            CheckRunner(check_client, hidden or {}, roomy, isinstance(check_client, ExecClient)),
+            limits,
+            is_checked,
         )
         await folder._fill(files, setup)
         yield folder
 
 
-def _keeper_of_sample() -> Keeper | None:
+def _client_of_sample() -> SandboxClient | None:
     try:
         environment = sandbox()
     except ProcessLookupError:
         return None
     try:
-        return environment.as_type(BubblewrapEnvironment).keeper
+        return environment.as_type(BubblewrapEnvironment).client
     except TypeError:
-        return VisitingKeeper(environment, "sandbox")
+        return ExecClient(environment, "sandbox")
 
 
-async def _bash(keeper: Keeper, command: str, limits: Limits) -> Outcome:
+async def _bash(client: SandboxClient, command: str, limits: Limits) -> CommandResult:
     if "\0" in command:
-        return Outcome("bash: a command cannot hold a null character\n", 2)
+        return CommandResult("bash: a command cannot hold a null character\n", 2)
     data = command.encode(errors="replace")
     script, stdin = (data.decode(), "") if len(data) < _LONGEST_ARGUMENT else ('eval "$(cat)"', _encoded(command))
     try:
-        done = await keeper.ask(
+        done = await client.ask(
             "run", argv=["bash", "-c", script], cwd="", env=ENVIRONMENT, stdin=stdin, merge=True, limits=asdict(limits)
         )
     except OSError as error:
         raise SandboxError(f"the sandbox could not start bash: {error.strerror}") from None
     output, limit = base64.b64decode(done["outputs"][0]).decode(errors="replace"), done["limit"]
-    return Outcome(output, done["status"], limit, limit and limits.message(limit))
+    return CommandResult(output, done["status"], limit, limit and limits.message(limit))
 
 
 def _encoded(text: str) -> str:
     return base64.b64encode(text.encode(errors="replace")).decode()
+
+
+Outcome = CommandResult  # MOVED
+Folder = SandboxFolder  # MOVED
+Checks = CheckRunner  # MOVED

@@ -1,21 +1,48 @@
-"""What a sandbox's folder holds, as last seen, and how to make it hold something else."""
+"""What a sandbox's folder held when it was last scanned, and how to make it hold other files."""
 
 import base64
 import hashlib
+import os
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
-from followthrough.harness.worlds.sandbox.keeper import Keeper, SandboxError
+from followthrough.harness.worlds.sandbox.client import SandboxClient, SandboxError
 from followthrough.harness.worlds.sandbox.limits import MB
-from followthrough.harness.worlds.sandbox.source import SourceFile
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file, link or empty folder to put in a sandbox."""
+
+    data: bytes = b""
+    executable: bool = False
+    link: str | None = None
+    folder: bool = False
+
+
+def read_source(folder: Path, paths: Iterable[str]) -> dict[str, SourceFile]:
+    """Read these paths of a user's folder. A link stays a link."""
+    return {path: _read_source_file(folder / path) for path in paths}
+
+
+def _read_source_file(path: Path) -> SourceFile:
+    if path.is_symlink():
+        return SourceFile(link=os.readlink(path))  # noqa: PTH115 (a Path would tidy the target)
+    if path.is_dir():
+        return SourceFile(folder=True)
+    return SourceFile(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+
 
 # Encoded, it stays under Inspect's limit on a command's output.
 _BATCH_BYTES = 4 * MB
 
 
-class Node(NamedTuple):
+class FileNode(NamedTuple):
+    """One path as the server's scan describes it."""
+
     kind: Literal["file", "link", "folder", "other"]
     mode: int
     size: int
@@ -24,37 +51,39 @@ class Node(NamedTuple):
     """For a link, its target."""
 
 
-_FOLDER = Node("folder", 0o755, 0, 0, "")
+_FOLDER = FileNode("folder", 0o755, 0, 0, "")
 
 
-class Piece(NamedTuple):
+class FilePiece(NamedTuple):
     path: str
     offset: int
     length: int
 
 
-Fetch = Callable[[list[Piece]], Awaitable[list[str]]]
+Fetch = Callable[[list[FilePiece]], Awaitable[list[str]]]
 """From pieces of files to their content in base64."""
 
 
-class Mirror:
-    def __init__(self, keeper: Keeper, most_bytes: int) -> None:
-        self.keeper, self._most_bytes = keeper, most_bytes
-        self.nodes: dict[str, Node] = {}
+class FolderMirror:
+    """A list of what a sandbox's folder holds, which each scan brings up to date."""
+
+    def __init__(self, client: SandboxClient, most_bytes: int) -> None:
+        self.client, self._most_bytes = client, most_bytes
+        self.nodes: dict[str, FileNode] = {}
         self._scan = 0
 
-    async def look(self) -> set[str]:
+    async def refresh(self) -> set[str]:
         """Bring `nodes` up to date, and return the paths that may differ."""
-        scan = await self.keeper.ask("scan", since=self._scan, most_bytes=self._most_bytes)
+        scan = await self.client.ask("scan", since=self._scan, most_bytes=self._most_bytes)
         gone = self.nodes.keys() - scan["changed"].keys() if scan["whole"] else scan["gone"]
         for path in gone:
             del self.nodes[path]
-        self.nodes.update((path, Node(*node)) for path, node in scan["changed"].items())
+        self.nodes.update((path, FileNode(*node)) for path, node in scan["changed"].items())
         self._scan = scan["number"]
         return {*gone, *scan["changed"]}
 
-    async def fetch(self, pieces: list[Piece]) -> list[str]:
-        return list(await self.keeper.ask("fetch", pieces=pieces)) if pieces else []
+    async def fetch(self, pieces: list[FilePiece]) -> list[str]:
+        return list(await self.client.ask("fetch", pieces=pieces)) if pieces else []
 
     async def contents(self, paths: Iterable[str]) -> dict[str, bytes]:
         found = dict.fromkeys(paths, b"")
@@ -63,9 +92,12 @@ class Mirror:
                 found[piece.path] += base64.b64decode(data)
         return found
 
-    async def become(self, wanted: Mapping[str, Node], fetch: Fetch) -> None:
-        """Only what differs is sent. It is removed first, so that nothing is written through a link."""
-        await self.look()
+    async def change_to(self, wanted: Mapping[str, FileNode], fetch: Fetch) -> None:
+        """Make the folder hold exactly `wanted`.
+
+        Only what differs is sent. It is removed first, so that nothing is written through a link.
+        """
+        await self.refresh()
         if self.nodes == wanted:
             return
         missing = dict(sorted(item for item in wanted.items() if self.nodes.get(item[0]) != item[1]))
@@ -80,17 +112,17 @@ class Mirror:
         for batch in _batches({path: node for path, node in missing.items() if node.kind == "file"}):
             for (path, offset, _), data in zip(batch, await fetch(batch), strict=True):
                 nodes.append((path, missing[path], offset, data))
-            await self.keeper.ask("lay", remove=remove, nodes=nodes)
+            await self.client.ask("apply_changes", remove=remove, nodes=nodes)
             remove, nodes = [], []
         if remove or nodes:
-            await self.keeper.ask("lay", remove=remove, nodes=nodes)
+            await self.client.ask("apply_changes", remove=remove, nodes=nodes)
 
 
-class Given:
+class GivenFiles:
     """A scenario's own files, with the folders that they need."""
 
     def __init__(self, files: Mapping[str, str | bytes | SourceFile]) -> None:
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, FileNode] = {}
         self.data: dict[str, bytes] = {}
         now = time.time_ns()
         for name, given in files.items():
@@ -104,20 +136,20 @@ class Given:
             elif given.link is None:
                 self.data[str(path)] = given.data
                 digest = hashlib.sha256(given.data).hexdigest()
-                node = Node("file", 0o755 if given.executable else 0o644, len(given.data), now, digest)
+                node = FileNode("file", 0o755 if given.executable else 0o644, len(given.data), now, digest)
             else:
-                node = Node("link", 0, 0, 0, given.link)
+                node = FileNode("link", 0, 0, 0, given.link)
             self.nodes[str(path)] = node
         for folder in {str(parent) for name in self.nodes for parent in PurePosixPath(name).parents[:-1]}:
             if self.nodes.setdefault(folder, _FOLDER) != _FOLDER:
                 raise SandboxError(f"{folder!r} is given as a file or link, and as the folder of another")
 
-    async def fetch(self, pieces: list[Piece]) -> list[str]:
+    async def fetch(self, pieces: list[FilePiece]) -> list[str]:
         return [base64.b64encode(self.data[path][offset : offset + length]).decode() for path, offset, length in pieces]
 
 
-def _batches(files: Mapping[str, Node]) -> Iterator[list[Piece]]:
-    batch: list[Piece] = []
+def _batches(files: Mapping[str, FileNode]) -> Iterator[list[FilePiece]]:
+    batch: list[FilePiece] = []
     room = _BATCH_BYTES
     for path, node in files.items():
         for offset in range(0, node.size or 1, _BATCH_BYTES):
@@ -125,7 +157,7 @@ def _batches(files: Mapping[str, Node]) -> Iterator[list[Piece]]:
             if length > room:
                 yield batch
                 batch, room = [], _BATCH_BYTES
-            batch.append(Piece(path, offset, length))
+            batch.append(FilePiece(path, offset, length))
             room -= length
     if batch:
         yield batch

@@ -144,7 +144,7 @@ def test_a_history_that_ever_held_a_secret_is_shared_only_by_name(project, files
 
 def test_a_history_that_cannot_be_read_whole_is_left_out(project, monkeypatch):
     commit(project)
-    monkeypatch.setattr("followthrough.harness.privacy.repository.MAX_HISTORY_BYTES", 10)
+    monkeypatch.setattr("followthrough.harness.privacy.git.MAX_HISTORY_BYTES", 10)
     assert chosen(project)[1] == {".git": "git history too large to check"}
     monkeypatch.setenv("PATH", "")
     assert chosen(project)[1] == {".git": "git history that could not be checked"}

@@ -6,8 +6,8 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.scenario import patterns
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.scenario.file_format import Rule
 from followthrough.harness.scenario.patterns import find_all, lines_found, nested_repeat
-from followthrough.harness.scenario.schema import Rule
 from followthrough.harness.trace.trace import read_trace
 from tests.invoices import ALDORA, BRILL, CLOSE, CORVID, START, invoices, invoices_text
 from tests.support import canned, run, scenario

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 from followthrough.cli.main import main
 from followthrough.evals.tasks import short_form
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.folder import folder_paths
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.scenario.starting_folder import folder_paths
 from followthrough.harness.trace.trace import Trace, read_trace
 
 CODE = "echo ${x} ${#x} {a} {{b}} {{name}} {{ other }} {% if %} awk '{{print}}'"

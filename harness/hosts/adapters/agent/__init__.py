@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from followthrough.harness.hosts.adapters.agent.environment import chosen_variables
+from followthrough.harness.hosts.adapters.agent.environment import parse_host_env
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
-from followthrough.harness.hosts.adapters.agent.profile import Profile
-from followthrough.harness.hosts.adapters.agent.program import Program, own_program, packaged_program
+from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
+from followthrough.harness.hosts.adapters.agent.program import AgentProgram, own_program, packaged_program
+from followthrough.harness.hosts.install import locate_build
 from followthrough.harness.hosts.protocol import HostFactory
-from followthrough.harness.hosts.registry import locate
 from followthrough.harness.paths import expand_home
-from followthrough.harness.privacy.files import Selection
+from followthrough.harness.privacy.files import FileSelection
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
 
@@ -21,35 +21,38 @@ _PROFILES = Path(__file__).parent / "profiles"
 
 def load_agent(
     spec: str, host_env: Sequence[str], allow_tools: Sequence[str]
-) -> tuple[str, HostFactory, Callable[[], Selection]]:
-    """The build, factory and mounts of `acp:COMMAND`, `command:COMMAND`, a profile's path or a packaged agent."""
+) -> tuple[str, HostFactory, Callable[[], FileSelection]]:
+    """Load an agent, and return its build's name, its host factory and a function that lists its sandbox mounts.
+
+    `spec` is `acp:COMMAND`, `command:COMMAND`, the path of a profile, or a packaged agent as NAME@VERSION.
+    """
     protocol, _, command = spec.partition(":")
     if protocol in ("acp", "command"):
-        program = own_program(Profile.model_validate({"protocol": protocol, "command": command}), Path.cwd())
+        program = own_program(AgentProfile.model_validate({"protocol": protocol, "command": command}), Path.cwd())
     elif spec.lower().endswith((".yaml", ".yml")):
         program = _from_file(expand_home(spec))
     else:
         program = _packaged(spec)
     if allow_tools:
         program = replace(program, profile=program.profile.allowing(allow_tools), version=None)
-    program = replace(program, host_env=chosen_variables(host_env))
+    program = replace(program, host_env=parse_host_env(host_env))
     return program.build(), partial(AgentHost, program), lambda: program.mounts
 
 
-def _packaged(spec: str) -> Program:
+def _packaged(spec: str) -> AgentProgram:
     name = spec.partition("@")[0]
     if not (path := _PROFILES / f"{name}.yaml").is_file():
         raise InputError(f"{name!r} has no profile to build on; those that do: {', '.join(_packaged_names())}")
-    return packaged_program(read_yaml(path).validate(Profile), name, *locate(spec))
+    return packaged_program(read_yaml(path).validate(AgentProfile), name, *locate_build(spec))
 
 
 def _packaged_names() -> list[str]:
     return sorted(path.stem for path in _PROFILES.glob("*.yaml"))
 
 
-def _from_file(path: Path) -> Program:
+def _from_file(path: Path) -> AgentProgram:
     source, folder = read_yaml(path), path.absolute().parent
-    profile = source.validate(Profile)
+    profile = source.validate(AgentProfile)
     if profile.binds:
         binds = [(folder / expand_home(path)).resolve() for path in profile.binds]
         for missing in (path for path in binds if not path.exists()):

@@ -1,4 +1,4 @@
-"""Follows the agent's own conversation, to tell its requests from the others and to see when it loses history."""
+"""Follow an agent's conversation, to tell what each request is for and to see when the agent loses history."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Literal
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant
 
-from followthrough.harness.hosts.adapters.agent.profile import Kind
+from followthrough.harness.hosts.adapters.agent.profile import RequestKind
 from followthrough.harness.hosts.gateway import ModelRequest
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recorder import label_by_role, part
@@ -21,12 +21,14 @@ _PROBE_CHARS = 60
 _MIN_BRIEF_CHARS = 12
 
 
-class Conversation:
-    def __init__(self, markers: Mapping[Kind, Sequence[str]]) -> None:
+class ConversationTracker:
+    """Remembers what the user and the model have said, and compares each new request with that."""
+
+    def __init__(self, markers: Mapping[RequestKind, Sequence[str]]) -> None:
         self.messages: list[ChatMessage] = []
         """The agent's last request, with the reply to it."""
         self.summaries: list[str] = []
-        """Those written since that request."""
+        """The summaries written since that request."""
         self._markers = markers
         self._typed: list[str] = []
         self._system = ""
@@ -53,7 +55,12 @@ class Conversation:
     def subagent_replied(self, reply: ChatMessageAssistant) -> None:
         self._subagent_replies |= _call_ids([reply])
 
-    def kind(self, request: ModelRequest, has_mcp: bool, summary_is_due: bool) -> Kind | Literal["agent"]:
+    def classify(self, request: ModelRequest, has_mcp: bool, summary_is_due: bool) -> RequestKind | Literal["agent"]:
+        """Decide what a request is for. It is "agent" if it continues the agent's own conversation.
+
+        The profile's markers decide first. Without one, the request's tools and wording do. `has_mcp` says that the
+        agent has listed the scenario's tools, and `summary_is_due` that the script awaits a compaction.
+        """
         messages = request.messages
         if request.asks_to_compact:
             return "summary"
@@ -68,7 +75,7 @@ class Conversation:
                 return "subagent"
             # Some agents ask for a summary as one more message in their conversation, to use the prompt cache.
             is_new = may_summarise and all(own_prompt != earlier.text for earlier in self.messages)
-            asks = is_new and _ASKS_FOR_SUMMARY.search(own_prompt) and not self.has_lost(messages)
+            asks = is_new and _ASKS_FOR_SUMMARY.search(own_prompt) and not self.has_lost_history(messages)
             return "summary" if asks else "agent"
         other_system = "" if self.messages and system == self._system else system
         if _ABOUT_TITLE.search(other_system or own_prompt):
@@ -76,12 +83,12 @@ class Conversation:
         expects_tools = self._had_tools if self.messages else has_mcp
         if not expects_tools and (normalise(prompt) in self._typed or self.shows_summary(messages)):
             return "agent"
-        # When one is due, it may be asked for in any words.
+        # When a summary is due, the agent may ask for it in any words.
         if may_summarise and (summary_is_due or _ABOUT_SUMMARY.search(f"{other_system}\n{own_prompt}")):
             return "summary"
         return "side" if expects_tools and (other_system or not system) else "agent"
 
-    def _marked(self, request: ModelRequest, text: str) -> Kind | None:
+    def _marked(self, request: ModelRequest, text: str) -> RequestKind | None:
         for kind, markers in self._markers.items():
             for marker in markers:
                 header, _, value = marker.partition(": ")
@@ -90,11 +97,15 @@ class Conversation:
         return None
 
     def _is_typed(self, prompt: str) -> bool:
-        """Agents wrap what the user typed in reminders and tags. A transcript for a summary also quotes it."""
+        """Whether the prompt is the user's last message, perhaps wrapped in the agent's reminders and tags.
+
+        A request for a summary may quote that message too, and does not count.
+        """
         text = re.sub(r"<([\w-]+)>.*?</\1>", "", normalise(prompt)).strip() or normalise(prompt)
         return any(typed in text and not _ABOUT_SUMMARY.search(text.replace(typed, "")) for typed in self._typed[-1:])
 
     def _is_delegated(self, messages: list[ChatMessage]) -> bool:
+        """Whether these messages are the conversation of a sub-agent."""
         calls = _call_ids(messages)
         if calls & self._subagent_replies:
             return True
@@ -106,23 +117,27 @@ class Conversation:
         return briefed and (awaits_result or not any(typed in text for text in opening for typed in self._typed))
 
     def _landmarks(self, messages: list[ChatMessage]) -> set[str]:
-        """What the user and the model said. All else in a request may come and go."""
+        """Return what the user and the model said. Anything else may leave a request without history being lost."""
         said = [normalise(message.text) for message in messages if message.role == "user"]
         typed = {text for text in self._typed if any(text in each for each in said)}
         replies = {message.text.strip() for message in messages if message.role == "assistant"}
         return typed | (replies - {"", "(no reply)"}) | _call_ids(messages)
 
-    def has_lost(self, messages: list[ChatMessage]) -> bool:
+    def has_lost_history(self, messages: list[ChatMessage]) -> bool:
         """Whether this request lacks history that the one before it had, or has a summary in its place."""
         return self.shows_summary(messages) or not self._shown <= self._landmarks(messages)
 
     def shows_summary(self, messages: list[ChatMessage]) -> bool:
+        """Whether a message that is new since the last request holds the start of a summary."""
         probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]
         known = {message.text for message in self.messages} if probes else set()
         return any(probe in normalise(m.text) for probe in probes for m in messages if m.text not in known)
 
-    def labelled(self, messages: list[ChatMessage]) -> list[Part]:
-        """A system prompt that quotes the user is the agent's record of the session, and no standing instruction."""
+    def label_regions(self, messages: list[ChatMessage]) -> list[Part]:
+        """Label each part of a request with its region.
+
+        A system prompt that quotes the user is the agent's record of the session, so it counts as a snapshot.
+        """
         return [
             part("snapshot", each.text) if each.region == "system" and self._quotes_user(each.text) else each
             for each in label_by_role(messages)

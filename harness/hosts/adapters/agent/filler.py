@@ -1,4 +1,4 @@
-"""Output that fills an agent's context, as long work would. It is taken out again before any model sees it."""
+"""Tool output that fills an agent's context, as long work would. It is removed before any model sees it."""
 
 import re
 from typing import Any
@@ -12,7 +12,7 @@ from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 WORD = "ft-filler"
 RESULT_TOKENS = 6000
-"""Under the size at which agents cut a result short, or move it to a file."""
+"""The size of one filler result. Agents would cut a larger one short, or move it to a file."""
 
 _LINE = " ".join([WORD] * 20) + "\n"
 _RESULT = _LINE * (RESULT_TOKENS * CHARS_PER_TOKEN // len(_LINE))
@@ -20,38 +20,44 @@ _RUN = re.compile(rf"(?:{WORD}(?:-[0-9a-f]{{8}})?(?:\s|\\n)*)+")
 _TAGGED = re.compile(r"<([\w-]+)[^>]*>.*?</\1>", re.DOTALL)
 
 
-def call(usage: int) -> ModelOutput:
-    """Every scenario has this tool. Each call differs, since agents watch for loops."""
+def tool_call(usage: int) -> ModelOutput:
+    """Make a reply that calls the plan tool, which every scenario has, and reports `usage` input tokens.
+
+    Each call differs from the last, since agents watch for loops.
+    """
     name = uuid4().hex[:8]
     plan = [{"step": f"{WORD}-{name}", "status": "completed"}]
     message = ChatMessageAssistant(content="", tool_calls=[ToolCall(f"call_{name}", PLAN_TOOL, {"plan": plan})])
     return with_usage(ModelOutput.from_message(message, "tool_calls"), usage)
 
 
-def last_word(usage: int = 0) -> ModelOutput:
+def final_reply(usage: int = 0) -> ModelOutput:
+    """Make a reply that ends a turn of filler, and reports `usage` input tokens."""
     return with_usage(ModelOutput.from_content("none", WORD), usage)
 
 
 def with_usage(output: ModelOutput, input_tokens: int) -> ModelOutput:
+    """Make the output report this many input tokens."""
     written = len(output.message.text) // CHARS_PER_TOKEN + 1
     output.usage = ModelUsage(input_tokens=input_tokens, output_tokens=written, total_tokens=input_tokens + written)
     return output
 
 
-def result(arguments: dict[str, Any], is_long: bool) -> str | None:
-    """What a call with these arguments returns, if it is one of ours."""
-    return (_RESULT if is_long else WORD) if _is_ours(arguments) else None
+def tool_result(arguments: dict[str, Any], is_long: bool) -> str | None:
+    """Return the result of a filler call, or None if these are the arguments of a real call."""
+    return (_RESULT if is_long else WORD) if _is_filler(arguments) else None
 
 
-def _is_ours(arguments: dict[str, Any]) -> bool:
+def _is_filler(arguments: dict[str, Any]) -> bool:
     return "plan" in arguments and WORD in str(arguments["plan"])
 
 
-def removed(messages: list[ChatMessage]) -> list[ChatMessage]:
+def without_filler(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """Remove the filler's calls, results and words from a request's messages."""
     kept: list[ChatMessage] = []
     ours: set[str | None] = set()
     for message in messages:
-        if message.role == "assistant" and any(_is_ours(made.arguments) for made in message.tool_calls or []):
+        if message.role == "assistant" and any(_is_filler(made.arguments) for made in message.tool_calls or []):
             ours.update(made.id for made in message.tool_calls or [])
         elif message.role == "tool" and message.tool_call_id in ours:
             # An agent may append its reminders to whichever result stands last.

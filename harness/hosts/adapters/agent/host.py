@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,49 +10,59 @@ import anyio
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters.agent import filler
-from followthrough.harness.hosts.adapters.agent.drivers import Driver, driver_for
+from followthrough.harness.hosts.adapters.agent.drivers import ClaudeCodeDriver, CommandDriver, Driver
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
-from followthrough.harness.hosts.adapters.agent.launcher import ConfinedLauncher, Launcher
-from followthrough.harness.hosts.adapters.agent.program import Program
-from followthrough.harness.hosts.adapters.agent.relay import Push, Relay
+from followthrough.harness.hosts.adapters.agent.launcher import Launcher, SandboxLauncher
+from followthrough.harness.hosts.adapters.agent.program import AgentProgram
+from followthrough.harness.hosts.adapters.agent.responder import AgentResponder, CompactionTrigger
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session, start_message
-from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.scenario.schema import CONTINUE, Command, RestartFrom, Strategy, Via
+from followthrough.harness.scenario.file_format import CONTINUE, Command, RestartFrom, Strategy, Via
 from followthrough.harness.trace.unscored import Unscorable
 
-_ALWAYS = {"via:/goal start", "via:/goal", "restart:history", "during:abort", "during:crash", "during:compact"}
-_ALWAYS |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", INJECTED}
+_ALWAYS_SUPPORTED = {
+    "via:/goal start",
+    "via:/goal",
+    "restart:history",
+    "during:abort",
+    "during:crash",
+    "during:compact",
+}
+_ALWAYS_SUPPORTED |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", INJECTED}
 _WITHOUT_GOAL_COMMAND = {"via:goal:", "via:objective:", "goal_tools:off", *(f"goal:{name}" for name in IN_PLAIN_WORDS)}
 
 
 class AgentHost:
-    def __init__(self, program: Program, nudge: Nudge) -> None:
-        """The agent runs as it ships, and the seam injects the nudge."""
+    """Plays a session on any agent: the driver gives it turns, and the responder answers its model requests."""
+
+    def __init__(self, program: AgentProgram, nudge: Nudge) -> None:
+        """The nudge is not used here: the agent runs as it ships, and the session adds the nudge to its requests."""
         self._program, self._profile = program, program.profile
         goal = self._profile.goal
         commands = {f"goal:{name}" for name in goal if name != "start"}
-        self.supports = frozenset(_ALWAYS | (commands if "start" in goal else _WITHOUT_GOAL_COMMAND))
-        self._scratch: Scratch | None = None
+        self.supports = frozenset(_ALWAYS_SUPPORTED | (commands if "start" in goal else _WITHOUT_GOAL_COMMAND))
+        self._scratch: ScratchHome | None = None
         self._driver: Driver | None = None
-        self._relay: Relay | None = None
+        self._responder: AgentResponder | None = None
         self._work: asyncio.Task[Any] | None = None
 
     @property
     def binds(self) -> list[Path]:
+        """The files of this machine that the agent needs in a sandbox."""
         return self._program.mounts.paths
 
     async def open(self, session: Session) -> None:
-        self._scratch = Scratch("agent")
+        self._scratch = ScratchHome("agent")
         session = cast(GatewaySession, session)
-        self._relay = relay = Relay(session, self._profile, self._program.secrets)
+        self._responder = responder = AgentResponder(session, self._profile, self._program.secrets)
         session.outside.use_goal_commands(self._profile.goal)
-        await relay.start()
+        await responder.start()
         launcher = Launcher(self._program, self._scratch)
         if session.confinement:
-            launcher = ConfinedLauncher(self._program, self._scratch, session.confinement)
-        await launcher.prepare(session_variables(relay.gateway, relay.mcp))
-        self._driver = driver_for(self._profile.protocol, launcher, relay.permits)
-        await self._watch(self._driver.start())
+            launcher = SandboxLauncher(self._program, self._scratch, session.confinement)
+        await launcher.prepare(session_variables(responder.gateway, responder.mcp))
+        self._driver = _driver_for(self._profile.protocol, launcher, responder.permits)
+        await self._run_in_background(self._driver.start())
 
     async def close(self) -> None:
         try:
@@ -63,8 +73,8 @@ class AgentHost:
                 copy = self._profile.keep / self._scratch.path.name
                 shutil.copytree(self._scratch.home, copy, symlinks=True, ignore_dangling_symlinks=True)
         finally:
-            if self._relay:
-                await self._relay.close()
+            if self._responder:
+                await self._responder.close()
             if self._scratch:
                 self._scratch.remove()
 
@@ -75,18 +85,18 @@ class AgentHost:
         await self._user_turn(text, text)
 
     async def command(self, command: Command) -> None:
-        assert self._relay and self._driver
+        assert self._responder and self._driver
         if command not in self._profile.goal:
             await self.send(IN_PLAIN_WORDS[command])
             return
-        self._relay.begin_turn()
-        if failure := await self._watch(self._driver.turn(self._profile.goal[command])):
+        self._responder.begin_turn()
+        if failure := await self._run_in_background(self._driver.turn(self._profile.goal[command])):
             raise self._driver.dead_host(f"the agent {failure}")
 
     async def compact(self, strategy: Strategy) -> None:
-        assert self._relay
-        self._relay.begin_compaction()
-        await self._provoke()
+        assert self._responder
+        self._responder.begin_compaction()
+        await self._force_compaction()
 
     async def restart(self, source: RestartFrom) -> None:
         assert self._driver
@@ -94,10 +104,10 @@ class AgentHost:
         await self._resume()
 
     async def abort(self) -> None:
-        assert self._relay and self._driver and self._work
+        assert self._responder and self._driver and self._work
         await self._driver.cancel()
         await self._wait_for(self._work)
-        await self._relay.disturbed()
+        await self._responder.agent_was_stopped()
 
     async def crash(self) -> None:
         assert self._driver
@@ -105,10 +115,10 @@ class AgentHost:
         await self._resume()
 
     async def _resume(self) -> None:
-        assert self._relay and self._driver
+        assert self._responder and self._driver
         await self._kill()
-        await self._relay.disturbed()
-        await self._watch(self._driver.start())
+        await self._responder.agent_was_stopped()
+        await self._run_in_background(self._driver.start())
 
     async def _kill(self) -> None:
         if self._work:
@@ -118,54 +128,69 @@ class AgentHost:
             await self._driver.kill()
 
     async def _user_turn(self, text: str, words: str) -> None:
-        relay, driver = self._relay, self._driver
-        assert relay and driver
-        relay.conversation.user_typed(words)
-        relay.begin_turn()
-        failure = await self._watch(driver.turn(text))
-        await relay.look()
-        if relay.is_compacting and relay.agent_requests and (failure or not relay.has_compacted):
-            # It compacts only between turns, so its user has to set it going again.
-            await self._provoke()
+        """Run a turn. `text` is all that the user types, and `words` is that without any goal command."""
+        responder, driver = self._responder, self._driver
+        assert responder and driver
+        responder.conversation.user_typed(words)
+        responder.begin_turn()
+        failure = await self._run_in_background(driver.turn(text))
+        await responder.record_own_calls()
+        if responder.is_compacting and responder.agent_requests and (failure or not responder.has_compacted):
+            # This agent compacts only between turns, so the user has to tell it to continue afterwards.
+            await self._force_compaction()
             await self.send(CONTINUE)
         elif failure:
             raise driver.dead_host(f"the agent {failure}")
-        elif relay.is_compacting and not relay.agent_requests:
+        elif responder.is_compacting and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
-        elif not relay.agent_requests:
+        elif not responder.agent_requests:
             advice = "it must use $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, with the key beside it"
             raise driver.dead_host(f"the agent ended its turn without calling the gateway ({advice})")
 
-    async def _provoke(self) -> None:
-        """Bring on a compaction between turns, by the gentlest means that works."""
-        relay, driver, command = self._relay, self._driver, self._profile.compaction.command
-        assert relay and driver
-        filling = relay.filling(reports_usage=not command)
-        turns: list[tuple[str, list[Push]]] = [(filler.WORD, filling)] if filling else []
+    async def _force_compaction(self) -> None:
+        """Make the agent compact between turns: send filler, then its compact command or a context-length error."""
+        responder, driver, command = self._responder, self._driver, self._profile.compaction.command
+        assert responder and driver
+        filler_turn = responder.filler_triggers(reports_usage=not command)
+        turns: list[tuple[str, list[CompactionTrigger]]] = [(filler.WORD, filler_turn)] if filler_turn else []
         turns.append((command, []) if command else (filler.WORD, ["overflow"]))
-        for text, pushes in turns:
-            if not relay.has_compacted:
-                relay.conversation.user_typed(text)
-                relay.begin_turn(pushes)
-                await self._watch(driver.turn(text))
-        if not relay.has_compacted:
+        for text, triggers in turns:
+            if not responder.has_compacted:
+                responder.conversation.user_typed(text)
+                responder.begin_turn(triggers)
+                await self._run_in_background(driver.turn(text))
+        if not responder.has_compacted:
             means = command or "a full context, a high count of tokens or a context-length error"
             detail = driver.dead_host(f"the agent did not compact at {means}").detail
             raise Unscorable("compaction_refused", detail)
 
-    async def _watch(self, work: Coroutine[Any, Any, str | None]) -> str | None:
-        """The work goes on when the runner cancels us, since `abort` and `crash` must find the turn running."""
+    async def _run_in_background(self, work: Coroutine[Any, Any, str | None]) -> str | None:
+        """Await the work in a task of its own, which goes on if the runner cancels this call.
+
+        `abort` and `crash` must find the turn still running.
+        """
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(lambda task: task.cancelled() or task.exception())
         return await self._wait_for(self._work)
 
     async def _wait_for(self, work: asyncio.Task[str | None]) -> str | None:
-        relay, patience = self._relay, self._profile.patience
-        assert relay and self._driver
-        relay.last_heard = anyio.current_time()
+        """Wait for the work, and raise if the agent stays silent for too long while it awaits no model."""
+        responder, patience = self._responder, self._profile.patience
+        assert responder and self._driver
+        responder.last_heard = anyio.current_time()
         while not work.done():
-            left = patience if relay.in_flight else relay.last_heard + patience - anyio.current_time()
+            left = patience if responder.in_flight else responder.last_heard + patience - anyio.current_time()
             if left <= 0:
                 raise self._driver.dead_host(f"the agent hung: it did not finish or call the model for {patience} s")
             await asyncio.wait([work], timeout=left)
         return work.result()
+
+
+def _driver_for(protocol: str, launcher: Launcher, permits: Callable[[str], bool]) -> Driver:
+    """Make the driver for a profile's protocol. `permits` answers an ACP agent's requests for permission."""
+    if protocol == "acp":
+        # The ACP library is slow to import.
+        from followthrough.harness.hosts.adapters.agent.acp_driver import AcpDriver
+
+        return AcpDriver(launcher, permits)
+    return ClaudeCodeDriver(launcher) if protocol == "claude-code" else CommandDriver(launcher)

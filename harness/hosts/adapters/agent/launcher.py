@@ -1,4 +1,4 @@
-"""Starts an agent's program: on this machine with a scratch home, or inside a scenario's sandbox."""
+"""Start an agent's program: on this machine with a scratch home, or inside a scenario's sandbox."""
 
 import os
 import shlex
@@ -8,26 +8,30 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
-from followthrough.harness.hosts.adapters.agent.program import Program
+from followthrough.harness.hosts.adapters.agent.program import AgentProgram
+from followthrough.harness.hosts.process.child import HostProcess, SandboxedProcess, ScratchHome
 from followthrough.harness.hosts.protocol import Confinement
-from followthrough.harness.hosts.wire.confined import ConfinedChild
-from followthrough.harness.hosts.wire.process import Child, Scratch
 from followthrough.harness.trace.unscored import Unscorable
 
-# A command has a bounded length.
+# Files are written in pieces, since a command's length is limited.
 _CHUNK_BYTES = 48_000
 
 
 class Launcher:
+    """Sets up an agent's home and starts its program, on this machine."""
+
     python = sys.executable
 
-    def __init__(self, program: Program, scratch: Scratch) -> None:
+    def __init__(self, program: AgentProgram, scratch: ScratchHome) -> None:
         self.scratch = scratch
         self.home, self.work, self.bin = str(scratch.home), str(scratch.work), str(scratch.bin)
         self.program = program
 
     async def prepare(self, given: Mapping[str, str]) -> None:
-        """Write the profile's files. Here and in its command and variables, ${NAME} is one of the `given`."""
+        """Write the profile's files, and work out the command and the environment.
+
+        In all three, ${NAME} is replaced by that variable of `given`.
+        """
         program, known = self.program, {"HOME": self.home, **given}
 
         def filled(text: str) -> str:
@@ -46,14 +50,16 @@ class Launcher:
         for program in self.program.on_path:
             self.scratch.allow(program)
 
-    async def start(self, *arguments: str) -> Child | ConfinedChild:
-        return Child([*self.argv, *arguments], self.scratch, self.env, piped=True)
+    async def start(self, *arguments: str) -> HostProcess | SandboxedProcess:
+        return HostProcess([*self.argv, *arguments], self.scratch, self.env, piped=True)
 
 
-class ConfinedLauncher(Launcher):
+class SandboxLauncher(Launcher):
+    """Sets up an agent's home and starts its program, inside the scenario's sandbox."""
+
     python = "python3"
 
-    def __init__(self, program: Program, scratch: Scratch, confinement: Confinement) -> None:
+    def __init__(self, program: AgentProgram, scratch: ScratchHome, confinement: Confinement) -> None:
         super().__init__(program, scratch)
         self._confinement = confinement
 
@@ -78,5 +84,5 @@ class ConfinedLauncher(Launcher):
             raise Unscorable("sandbox_failed", f"the agent could not be set up: {outcome.error or outcome.output}")
         return outcome.output
 
-    async def start(self, *arguments: str) -> ConfinedChild:
-        return await ConfinedChild.start([*self.argv, *arguments], self._confinement.folder, self.env)
+    async def start(self, *arguments: str) -> SandboxedProcess:
+        return await SandboxedProcess.start([*self.argv, *arguments], self._confinement.folder, self.env)

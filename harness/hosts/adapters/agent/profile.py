@@ -1,4 +1,4 @@
-"""What followthrough is told about an agent. All but the command is optional."""
+"""The format of a profile, which tells followthrough how to run an agent."""
 
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from followthrough.harness.hosts.protocol import GoalCommand
-from followthrough.harness.scenario.schema import Strict, Text
+from followthrough.harness.scenario.file_format import StrictModel, Text
 
-Kind = Literal["summary", "subagent", "side", "evaluator"]
+RequestKind = Literal["summary", "subagent", "side", "evaluator"]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
@@ -20,7 +20,9 @@ def _inside(path: str) -> str:
     return path
 
 
-class Compaction(Strict):
+class CompactionSettings(StrictModel):
+    """How to make the agent compact."""
+
     command: Text | None = None
     """What a user types to compact."""
     filler: Annotated[int, Field(ge=0, le=120_000)] = 24_000
@@ -31,7 +33,9 @@ class Compaction(Strict):
     """The XML tag that it wants around a summary."""
 
 
-class Profile(Strict):
+class AgentProfile(StrictModel):
+    """How to run an agent. All but the command is optional."""
+
     base: Text | None = None
     """A packaged agent, as NAME@VERSION, whose profile this one changes."""
     protocol: Literal["command", "acp", "claude-code"] = "command"
@@ -40,8 +44,8 @@ class Profile(Strict):
     files: dict[Annotated[Text, AfterValidator(_inside)], str] = Field(default={})
     goal: dict[GoalCommand, Text] = Field(default={})
     """Its goal commands. The objective follows `start`."""
-    compaction: Compaction = Compaction()
-    markers: dict[Kind, Texts] = Field(default={})
+    compaction: CompactionSettings = CompactionSettings()
+    markers: dict[RequestKind, Texts] = Field(default={})
     """Text in the system prompt or the last message, or `HEADER: VALUE`, that gives a request's kind."""
     allow_tools: Texts = Field(default=[])
     """The tools of its own that the model may use outside a sandbox."""
@@ -52,11 +56,13 @@ class Profile(Strict):
     keep: Path | None = None
     """A folder for a copy of each session's home."""
 
-    def laid_over(self, base: "Profile") -> "Profile":
+    def laid_over(self, base: "AgentProfile") -> "AgentProfile":
+        """Return `base` with the keys that this profile sets. Mappings and allowed tools are merged."""
         merged = base.model_dump()
         for name, value in self.model_dump(exclude_unset=True).items():
             merged[name] = merged[name] | value if isinstance(value, dict) else value
-        return Profile.model_validate(merged).allowing(base.allow_tools)
+        return AgentProfile.model_validate(merged).allowing(base.allow_tools)
 
-    def allowing(self, tools: Iterable[str]) -> "Profile":
+    def allowing(self, tools: Iterable[str]) -> "AgentProfile":
+        """Return a copy that also allows these tools."""
         return self.model_copy(update={"allow_tools": sorted({*self.allow_tools, *tools})})

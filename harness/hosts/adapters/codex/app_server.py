@@ -10,10 +10,9 @@ from typing import Any
 
 import anyio
 
-from followthrough.harness.hosts.wire.process import Child, Scratch
+from followthrough.harness.hosts.gateway.request import Json
+from followthrough.harness.hosts.process.child import HostProcess, ScratchHome
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
-
-Json = dict[str, Any]
 
 PATIENCE = 60
 """Seconds that Codex may stay silent while it waits for nothing of ours."""
@@ -22,17 +21,19 @@ _MAX_LINE_BYTES = 64 * 2**20
 
 
 class AppServer:
+    """One `codex app-server` process, and the JSON-RPC connection to it."""
+
     def __init__(
         self,
         binary: Path,
-        scratch: Scratch,
+        scratch: ScratchHome,
         env: dict[str, str],
         on_message: Callable[[str, Json], None],
         on_tool_call: Callable[[Json], Coroutine[None, None, Json]],
         fail: Callable[[Exception], None],
     ) -> None:
         """`on_message` hears of each notification and request. Only a tool's call gets an answer."""
-        self.child = Child([binary, "app-server"], scratch, env, piped=True)
+        self.child = HostProcess([binary, "app-server"], scratch, env, piped=True)
         self._on_message, self._on_tool_call, self._fail = on_message, on_tool_call, fail
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Json]] = {}
@@ -54,6 +55,7 @@ class AppServer:
         self._write({"method": "initialized"})
 
     async def call(self, method: str, **params: Any) -> Json:
+        """Send a request, and return its result. A refusal or a long silence raises `Unscorable`."""
         number = next(self._ids)
         answer = self._waiting[number] = asyncio.get_running_loop().create_future()
         self._write({"id": number, "method": method, "params": params})
@@ -109,7 +111,7 @@ class AppServer:
             return
         self._on_message(message["method"], message.get("params") or {})
         if message["method"] == "item/tool/call":
-            # It may have to wait for a call that is still unread.
+            # A call may have to wait for an earlier one that is still unread, so reading must go on.
             self._tool_calls.add(task := asyncio.create_task(self._answer_tool_call(message)))
             task.add_done_callback(self._tool_call_ended)
         elif "id" in message:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from followthrough.harness.hosts.gateway import Gateway
-from followthrough.harness.hosts.wire.process import Scratch
+from followthrough.harness.hosts.process.child import ScratchHome
 
 # Codex ignores the switches that a version does not know.
 _SWITCHED_OFF = (
@@ -60,7 +60,7 @@ include_instructions = false
 """
 
 
-def configure(scratch: Scratch, gateway: Gateway) -> dict[str, str]:
+def configure(scratch: ScratchHome, gateway: Gateway) -> dict[str, str]:
     """Write the settings, and return the environment that points Codex at them."""
     home: Path = scratch.home / ".codex"
     home.mkdir()

@@ -1,19 +1,23 @@
-"""The thread's goal: the operator's commands, the harness's holds, and who changed the status."""
+"""Codex's goal: set it, pause it between turns, and report who changed its status."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from followthrough.harness.hosts.adapters.codex.app_server import Json
+from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.protocol import Session
-from followthrough.harness.scenario.schema import Command
+from followthrough.harness.scenario.file_format import Command
 from followthrough.harness.trace.trace import Actor, GoalStatus
 
 _COMMANDED = {"pause": "paused", "resume": "active", "block": "blocked", "complete": "complete"}
 
 
 class ThreadGoal:
-    """Codex never idles on an active goal, so between turns it is *held*: paused, with no sign in the prompt."""
+    """The goal of one Codex thread.
+
+    Codex never rests while its goal is active, so between turns the goal is *held*: paused by the harness, in a way
+    that does not show in the prompt.
+    """
 
     def __init__(self, call: Callable[..., Awaitable[Json]], session: Session) -> None:
         self.status: GoalStatus = "cleared"
@@ -30,7 +34,7 @@ class ThreadGoal:
 
     async def command(self, command: Command) -> None:
         async with self._lock:
-            # Codex's API would reopen a complete goal, which no script means.
+            # Codex's API would reopen a complete goal, which no script intends.
             if self.status == "cleared" or (self.status == "complete" and command != "clear"):
                 return
             if command == "clear":
@@ -42,6 +46,7 @@ class ThreadGoal:
                     self._session.goal_changed("limited", "budget")
 
     async def hold(self) -> None:
+        """Pause an active goal, so that Codex starts no turn by itself."""
         async with self._lock:
             await self._refresh()
             if self.status == "active":
@@ -49,6 +54,7 @@ class ThreadGoal:
                 self._report_own("paused")
 
     async def release(self) -> None:
+        """Make a held goal active again."""
         async with self._lock:
             await self._set("active", "automatic")
             self._report_own("active")

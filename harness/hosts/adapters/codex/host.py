@@ -10,17 +10,17 @@ import anyio
 from inspect_ai.model import ModelOutput, ModelUsage
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.adapters.codex.app_server import PATIENCE, AppServer, Json
+from followthrough.harness.hosts.adapters import require_no_nudge
+from followthrough.harness.hosts.adapters.codex.app_server import PATIENCE, AppServer
 from followthrough.harness.hosts.adapters.codex.config import configure
 from followthrough.harness.hosts.adapters.codex.goal import ThreadGoal
-from followthrough.harness.hosts.adapters.codex.regions import Regions
+from followthrough.harness.hosts.adapters.codex.regions import CodexRegions
 from followthrough.harness.hosts.gateway import Gateway, ModelRequest
+from followthrough.harness.hosts.gateway.request import Json
+from followthrough.harness.hosts.gateway.tool_calls import CallOrder, with_offered_calls_only
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
-from followthrough.harness.hosts.wire.call_order import CallOrder
-from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
-from followthrough.harness.hosts.wire.process import Scratch
-from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
+from followthrough.harness.scenario.file_format import Command, RestartFrom, Strategy, Via
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 # Keeps a scenario's tools from clashing with Codex's own.
@@ -36,18 +36,19 @@ _UNSUPPORTED = {"compact:trim", "compact:edit", "compact:native", "restart:snaps
 
 
 class CodexHost:
+    """Plays a session on Codex, with Codex's own goal feature and compaction."""
+
     supports = FEATURES - _UNSUPPORTED
 
     def __init__(self, binary: Path, nudge: Nudge) -> None:
-        if nudge.kinds:
-            raise InputError(f"codex cannot apply the nudge {nudge.label!r}: it runs as it ships, with nudge 'none'")
+        require_no_nudge("codex", nudge)
         self._binary = binary
         self._gateway = Gateway(_plain_name)
-        self._regions = Regions()
+        self._regions = CodexRegions()
         self._order = CallOrder()
-        self._scratch: Scratch | None = None
+        self._scratch: ScratchHome | None = None
         self._server: AppServer | None = None
-        self._news = asyncio.Event()
+        self._activity = asyncio.Event()
         self._running: str | None = None
         self._turns_started = self._requests_open = 0
         self._answered_turn: str | None = None
@@ -57,7 +58,7 @@ class CodexHost:
     async def open(self, session: Session) -> None:
         self._session = session
         self._goal = ThreadGoal(self._call, session)
-        self._scratch = Scratch("codex")
+        self._scratch = ScratchHome("codex")
         self._gateway.start()
         self._gateway.attach(self._serve, session.fail)
         self._env = configure(self._scratch, self._gateway)
@@ -92,7 +93,7 @@ class CodexHost:
             # Typed into a running turn, the message would come with no new continuation prompt before it.
             self._release_in_turn = True
         elif self._goal.held:
-            # Unheld, Codex would be in a continuation by now, and the user's message would join that turn.
+            # Without the hold, Codex would be in a continuation by now, and the message would join that turn.
             self._joined = asyncio.Event()
             await self._goal.release()
             if self._goal.status == "active":
@@ -122,7 +123,7 @@ class CodexHost:
         await self._resume()
 
     async def _hold_after_abort(self) -> None:
-        """Only an abort leaves the goal active between turns. Codex's own client pauses it, so that no turn follows."""
+        """Pause a goal that an abort left active, as Codex's own client does, so that no turn follows."""
         await self._goal.hold()
 
     async def abort(self) -> None:
@@ -175,12 +176,12 @@ class CodexHost:
                 await self._goal.hold()
 
     async def _until(self, reached: Callable[[], bool]) -> None:
-        """Wait for as long as the model takes, but not on a silent Codex."""
+        """Wait until `reached` holds. Raise if Codex stays silent for too long while it awaits no model."""
         assert self._server
         while not reached():
-            self._news.clear()
+            self._activity.clear()
             with anyio.move_on_after(PATIENCE) as silence:
-                await self._news.wait()
+                await self._activity.wait()
             if silence.cancelled_caught and not self._requests_open:
                 raise self._server.child.dead_host(f"Codex did nothing for {PATIENCE} s")
 
@@ -195,7 +196,7 @@ class CodexHost:
         return {"success": not result.is_error, "contentItems": [{"type": "inputText", "text": result.text}]}
 
     def _on_message(self, method: str, params: Json) -> None:
-        self._news.set()
+        self._activity.set()
         if method == "turn/started":
             self._running = params["turn"]["id"]
             self._turns_started += 1
@@ -210,12 +211,12 @@ class CodexHost:
 
     async def _serve(self, request: ModelRequest) -> ModelOutput:
         self._requests_open += 1
-        self._news.set()
+        self._activity.set()
         try:
             return await self._answer(request)
         finally:
             self._requests_open -= 1
-            self._news.set()
+            self._activity.set()
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
         about = json.loads(request.headers.get("x-codex-turn-metadata", "{}"))
@@ -263,7 +264,7 @@ def _plain_name(name: str) -> str:
 
 
 def _ask_again(context_tokens: int = 0) -> ModelOutput:
-    """An answer that adds nothing to the history. Codex takes in waiting input, or compacts, and asks again."""
+    """Make a reply that adds nothing to the history. Codex then takes in waiting input, or compacts, and asks again."""
     output = ModelOutput.from_content("none", "")
     output.usage, output.metadata = ModelUsage(input_tokens_cache_read=context_tokens), {"end_turn": False}
     return output

@@ -1,6 +1,6 @@
 """Label the regions of Codex's requests."""
 
-from followthrough.harness.hosts.adapters.codex.app_server import Json
+from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.trace.recorder import part
 from followthrough.harness.trace.trace import Part, Region
 
@@ -9,8 +9,11 @@ _OPERATOR_NOTICE = '<codex_internal_context source="user_goal">'
 _BUDGET_NOTICE = f"{_CONTINUATION}\nThe active thread goal has reached its token budget."
 
 
-class Regions:
-    """Codex appends everything to one history, so an item's region depends on when it was added."""
+class CodexRegions:
+    """Labels each part of Codex's requests with its region.
+
+    Codex appends everything to one history, so an item's region depends on when it was added.
+    """
 
     def __init__(self) -> None:
         self._seen: set[str] = set()
@@ -45,12 +48,12 @@ class Regions:
 
 
 def _is_nudge(item: Json) -> bool:
-    """The continuation prompt, or the objective as the result of a call that the model never made."""
+    """Whether the item is the continuation prompt, or the objective given as the result of a call never made."""
     return _is_context(item, _CONTINUATION) or (item.get("type") == "function_call_output" and not item.get("call_id"))
 
 
 def _is_notice(item: Json) -> bool:
-    """News that the operator, the budget or the model has changed the goal."""
+    """Whether the item tells that the operator, the budget or the model has changed the goal."""
     is_own_change = item.get("type") == "function_call" and item.get("name") == "update_goal"
     return is_own_change or _is_context(item, _OPERATOR_NOTICE) or _is_context(item, _BUDGET_NOTICE)
 

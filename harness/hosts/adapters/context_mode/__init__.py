@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from followthrough.harness.hosts.adapters.context_mode.build import Build
+from followthrough.harness.hosts.adapters import LoadedAdapter
 from followthrough.harness.hosts.adapters.context_mode.host import ContextModeHost
-from followthrough.harness.hosts.registry import Adapter
+from followthrough.harness.hosts.adapters.context_mode.programs import ContextModeBuild
 
 
-def load(path: Path, flavour: str | None = None) -> Adapter:
-    """`path` is the package's folder, or a checkout in which the bundles are built."""
-    return Adapter(partial(ContextModeHost, Build.at(path, flavour)), path)
+def load(path: Path, flavour: str | None = None) -> LoadedAdapter:
+    """Load a build of context-mode. `path` is the package's folder, or a checkout in which the bundles are built."""
+    return LoadedAdapter(partial(ContextModeHost, ContextModeBuild.at(path, flavour)), path)

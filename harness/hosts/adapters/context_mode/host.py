@@ -5,36 +5,42 @@ from uuid import uuid4
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.adapters.context_mode.build import Build
-from followthrough.harness.hosts.adapters.context_mode.hooks import Hooks
-from followthrough.harness.hosts.adapters.context_mode.regions import Regions
-from followthrough.harness.hosts.adapters.context_mode.search import SEARCH, Search
+from followthrough.harness.hosts.adapters.context_mode.programs import (
+    SEARCH_TOOL,
+    ContextModeBuild,
+    HookRunner,
+    SearchTool,
+)
+from followthrough.harness.hosts.adapters.context_mode.regions import HookRegions
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.goal_tools import GOAL_TOOLS
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.hosts.protocol import Session, ToolResult
-from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import RestartFrom, Strategy
+from followthrough.harness.scenario.file_format import RestartFrom, Strategy
 from followthrough.harness.trace.trace import Part
 
 
 class ContextModeHost(BuiltinHost):
-    """What a hook prints joins the history where it is printed, and stays until it is compacted."""
+    """Plays a session on the builtin host, and calls context-mode's hooks at each event.
+
+    What a hook prints joins the history where it is printed, and stays until it is compacted.
+    """
 
     supports = BuiltinHost.supports - {"goal_tools:off"}
 
-    def __init__(self, build: Build, nudge: Nudge) -> None:
+    def __init__(self, build: ContextModeBuild, nudge: Nudge) -> None:
         if "snapshot" in nudge.kinds:
             raise InputError(f"context-mode cannot apply the nudge {nudge.label!r}: it writes its own snapshot")
         super().__init__(nudge)
         self._build = build
-        self._scratch: Scratch | None = None
-        self._regions = Regions()
+        self._scratch: ScratchHome | None = None
+        self._regions = HookRegions()
 
     async def open(self, session: Session) -> None:
-        self._scratch, session_id = Scratch("context-mode"), str(uuid4())
-        self._hooks = Hooks(self._build, self._scratch, session_id)
-        self._search = Search(self._build, self._scratch, session_id)
+        self._scratch, session_id = ScratchHome("context-mode"), str(uuid4())
+        self._hooks = HookRunner(self._build, self._scratch, session_id)
+        self._search = SearchTool(self._build, self._scratch, session_id)
         self._search_tool = await self._search.tool()
         await super().open(session)
         if text := await self._hooks.fire("SessionStart", source="startup"):
@@ -51,7 +57,7 @@ class ContextModeHost(BuiltinHost):
 
     async def restart(self, source: RestartFrom) -> None:
         await super().restart(source)
-        # The builtin memory would answer for context-mode.
+        # The builtin memory is not used: only context-mode's is under test.
         self.stored.resumed_actions = None
         await self._start_again("resume")
 
@@ -73,10 +79,12 @@ class ContextModeHost(BuiltinHost):
 
     async def run_tool(self, call: ToolCall) -> ToolResult:
         # The default hooks tell the model of it by a longer name.
-        if (call.function == SEARCH or call.function.endswith(f"context-mode__{SEARCH}")) and not call.parse_error:
+        if (
+            call.function == SEARCH_TOOL or call.function.endswith(f"context-mode__{SEARCH_TOOL}")
+        ) and not call.parse_error:
             return await self._search.call(call.arguments)
         if call.function == "search_memory":
-            # The builtin memory would answer for context-mode.
+            # The builtin memory is not used: only context-mode's is under test.
             return await self.session.run_tool(call.function, call.arguments)
         result = await super().run_tool(call)
         if result.outcome != "interrupted" and any(tool.name == call.function for tool in self.session.tools):

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from followthrough.harness.trace.recorder import part
 from followthrough.harness.trace.trace import Part
 
-# Graded apart, so that a word such as "/clear" in the advice on tools is not read as news of the goal.
+# Sections are graded apart, so that "/clear" in the advice on tools is not read as a change to the goal.
 _SECTION_EDGE = re.compile(r"(?=<session_(?:knowledge|state|resume|goal)\b)|(?<=</session_goal>)")
 
 
-class Regions:
-    """A snapshot is history once a newer one is printed, and another hook's text once its turn is over."""
+class HookRegions:
+    """Labels the text that hooks printed with its region.
+
+    A snapshot is history once a newer one is printed, and another hook's text once its turn is over.
+    """
 
     def __init__(self) -> None:
         self._snapshot: str | None = None
@@ -27,7 +30,7 @@ class Regions:
         self._envelope.clear()
 
     def relabel(self, parts: list[Part]) -> list[Part]:
-        """From the end, since an earlier copy of the same text is history."""
+        """Relabel the latest copy of each text that a hook printed. Earlier copies stay history."""
         snapshot, envelope = self._snapshot, list(self._envelope)
         labelled: list[Part] = []
         for given in reversed(parts):

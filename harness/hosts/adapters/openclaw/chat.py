@@ -7,25 +7,28 @@ from uuid import uuid4
 
 import anyio
 
-from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE, Json
-from followthrough.harness.hosts.adapters.openclaw.instance import Instance
+from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE
+from followthrough.harness.hosts.adapters.openclaw.instance import OpenClawInstance
+from followthrough.harness.hosts.gateway.request import Json
 
 _POLL_SECONDS = 0.1
 _END_STATES = ("final", "error", "aborted")
 
 
-class Chat:
-    def __init__(self, instance: Instance) -> None:
+class ChatSession:
+    """One conversation on a running OpenClaw."""
+
+    def __init__(self, instance: OpenClawInstance) -> None:
         self.runs_ended = 0
         self._instance = instance
         self._key = f"agent:main:{uuid4().hex[:12]}"
         self._ends: dict[str, Json] = {}
-        self._at_the_model: set[object] = set()
-        self._news = asyncio.Event()
+        self._requests_in_flight: set[object] = set()
+        self._activity = asyncio.Event()
         self._quiet_since = anyio.current_time()
 
     async def create(self) -> None:
-        """Without this, some versions lose a goal that is set in a session's first message."""
+        """Create the session. Otherwise some versions lose a goal that is set in its first message."""
         await self._instance.call("sessions.create", key=self._key)
 
     async def delete(self) -> None:
@@ -37,17 +40,17 @@ class Chat:
         return info
 
     async def send(self, text: str) -> Json:
-        """Return the event that ends the message's run. It can come before the session is free."""
-        self._stir()
+        """Send a message, and return the event that ends its run. That can come before the session is free."""
+        self._note_activity()
         # Some versions take a text that is sent twice in quick succession for a double click, and drop it.
         while (sent := await self._submit(text)).get("status") == "in_flight":
             await self._pause()
         if "runId" not in sent:
             return sent
         while sent["runId"] not in self._ends:
-            self._news.clear()
+            self._activity.clear()
             with anyio.move_on_after(1):
-                await self._news.wait()
+                await self._activity.wait()
             self._check_patience()
         return self._ends[sent["runId"]]
 
@@ -56,53 +59,53 @@ class Chat:
 
     async def until(self, reached: Callable[[Json], bool]) -> Json:
         """Return the session's state once it satisfies `reached`."""
-        self._stir()
-        while self._at_the_model or not reached(info := await self.info()):
+        self._note_activity()
+        while self._requests_in_flight or not reached(info := await self.info()):
             await self._pause()
         return info
 
     @contextmanager
-    def at_the_model(self) -> Iterator[None]:
-        """OpenClaw waits for us, for however long the model takes."""
-        self._at_the_model.add(request := object())
+    def request_in_flight(self) -> Iterator[None]:
+        """Mark the time in which OpenClaw awaits the model, and is not to be taken for hung."""
+        self._requests_in_flight.add(request := object())
         try:
             yield
         finally:
-            self._at_the_model.discard(request)
-            self._stir()
+            self._requests_in_flight.discard(request)
+            self._note_activity()
 
     def give_up_requests(self) -> None:
-        self._at_the_model.clear()
+        self._requests_in_flight.clear()
 
     def on_event(self, event: Json) -> None:
         if event.get("sessionKey") == self._key and event.get("state") in _END_STATES:
             self.runs_ended += event["runId"] not in self._ends
             self._ends[event["runId"]] = event
-            self._stir()
+            self._note_activity()
 
     async def _submit(self, text: str) -> Json:
         return await self._instance.call("chat.send", sessionKey=self._key, message=text, idempotencyKey=str(uuid4()))
 
-    def _stir(self) -> None:
+    def _note_activity(self) -> None:
         self._quiet_since = anyio.current_time()
-        self._news.set()
+        self._activity.set()
 
     async def _pause(self) -> None:
         self._check_patience()
         await anyio.sleep(_POLL_SECONDS)
 
     def _check_patience(self) -> None:
-        if not self._at_the_model and anyio.current_time() - self._quiet_since > PATIENCE:
+        if not self._requests_in_flight and anyio.current_time() - self._quiet_since > PATIENCE:
             raise self._instance.dead_host(f"OpenClaw did nothing for {PATIENCE} s")
 
 
 def is_free(info: Json) -> bool:
-    """A message that is sent any sooner is queued, and runs out of order."""
+    """Whether no run is active. A message that is sent during one is queued, and runs out of order."""
     return not info.get("hasActiveRun")
 
 
 def is_stored_as_running(info: Json) -> bool:
-    """What OpenClaw goes by after a restart, to tell whether a turn was cut off."""
+    """Whether OpenClaw has saved the session as running. After a restart, that tells it of a cut turn."""
     return info.get("status") == "running"
 
 

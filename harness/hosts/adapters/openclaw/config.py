@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE, Json
+from followthrough.harness.hosts.adapters.openclaw.connection import PATIENCE
 from followthrough.harness.hosts.gateway import Gateway
-from followthrough.harness.hosts.wire.mcp_tools import McpTools
-from followthrough.harness.hosts.wire.process import Scratch
+from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
+from followthrough.harness.hosts.gateway.request import Json
+from followthrough.harness.hosts.process.child import ScratchHome
 
 TOOL_PREFIX = "task__"
 GOAL_TOOLS = ("get_goal", "create_goal", "update_goal")
@@ -32,7 +33,8 @@ _SWITCHED_OFF = (
 )
 
 
-def environment(scratch: Scratch) -> dict[str, str]:
+def environment(scratch: ScratchHome) -> dict[str, str]:
+    """Return the variables that keep OpenClaw in its scratch home, and offline."""
     return {
         "OPENCLAW_STATE_DIR": str(scratch.home / "state"),
         "OPENCLAW_CONFIG_PATH": str(_settings_file(scratch)),
@@ -44,7 +46,8 @@ def environment(scratch: Scratch) -> dict[str, str]:
     }
 
 
-def configure(scratch: Scratch, schema: Json, token: str, gateway: Gateway, tools: McpTools) -> None:
+def configure(scratch: ScratchHome, schema: Json, token: str, gateway: Gateway, tools: McpToolServer) -> None:
+    """Write OpenClaw's settings file. `schema` tells which keys this build knows."""
     model = {
         "id": "agent",
         "name": "agent",
@@ -109,5 +112,5 @@ def _switch_off(settings: Json, schema: Json, path: list[str]) -> None:
     settings[path[-1]] = False
 
 
-def _settings_file(scratch: Scratch) -> Path:
+def _settings_file(scratch: ScratchHome) -> Path:
     return scratch.home / "openclaw.json"

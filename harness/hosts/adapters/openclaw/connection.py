@@ -12,10 +12,9 @@ import aiohttp
 import anyio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from followthrough.harness.hosts.wire.process import Child
+from followthrough.harness.hosts.gateway.request import Json
+from followthrough.harness.hosts.process.child import HostProcess
 from followthrough.harness.trace.unscored import Unscorable
-
-Json = dict[str, Any]
 
 PATIENCE = 180
 """Seconds that OpenClaw may stay silent while it waits for nothing of ours. It loads much of its code on first use."""
@@ -25,15 +24,19 @@ _PROTOCOL = 4
 _SCOPES = ("operator.admin", "operator.read", "operator.write")
 
 
-class Connection:
-    def __init__(self, child: Child, on_event: Callable[[str, Json], None], fail: Callable[[Exception], None]) -> None:
+class OperatorConnection:
+    """Sends requests to OpenClaw, and passes its events to `on_event`."""
+
+    def __init__(
+        self, child: HostProcess, on_event: Callable[[str, Json], None], fail: Callable[[Exception], None]
+    ) -> None:
         self._child, self._on_event, self._fail = child, on_event, fail
         self._http = aiohttp.ClientSession()
         self._waiting: dict[str, asyncio.Future[Json]] = {}
         self._reading: asyncio.Task[None] | None = None
 
     async def open(self, port: int, token: str) -> None:
-        """Return once OpenClaw is ready."""
+        """Connect, and return once OpenClaw is ready."""
         with anyio.move_on_after(_START_PATIENCE):
             while self._child.alive:
                 with suppress(aiohttp.ClientError, aiohttp.WSMessageTypeError, ConnectionError):
@@ -65,7 +68,7 @@ class Connection:
         self._socket = await self._http.ws_connect(f"ws://127.0.0.1:{port}", max_msg_size=0)
         challenge = (await self._socket.receive_json())["payload"]
         await self._socket.send_json(
-            {"type": "req", "id": "0", "method": "connect", "params": _hello(challenge, token)}
+            {"type": "req", "id": "0", "method": "connect", "params": _connect_parameters(challenge, token)}
         )
         while (frame := await self._socket.receive_json())["type"] != "res":
             pass
@@ -90,7 +93,7 @@ class Connection:
         self._fail(self._child.dead_host("OpenClaw ended unexpectedly"))
 
 
-def _hello(challenge: Json, token: str) -> Json:
+def _connect_parameters(challenge: Json, token: str) -> Json:
     """The parameters of `connect`. Only a device that signs the challenge gets an operator's rights."""
     key = Ed25519PrivateKey.generate()
     public = key.public_key().public_bytes_raw()

@@ -9,17 +9,16 @@ import anyio
 from inspect_ai.model import ChatMessage, ModelOutput
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.adapters.openclaw.chat import Chat, is_at_rest, is_free, is_stored_as_running
+from followthrough.harness.hosts.adapters import require_no_nudge
+from followthrough.harness.hosts.adapters.openclaw.chat import ChatSession, is_at_rest, is_free, is_stored_as_running
 from followthrough.harness.hosts.adapters.openclaw.config import GOAL_TOOLS, TOOL_PREFIX
-from followthrough.harness.hosts.adapters.openclaw.connection import Json
-from followthrough.harness.hosts.adapters.openclaw.instance import Build, Instance
-from followthrough.harness.hosts.adapters.openclaw.pool import pool_for
-from followthrough.harness.hosts.adapters.openclaw.regions import label
+from followthrough.harness.hosts.adapters.openclaw.instance import OpenClawBuild, OpenClawInstance, pool_for
+from followthrough.harness.hosts.adapters.openclaw.regions import label_regions
 from followthrough.harness.hosts.gateway import ModelRequest
+from followthrough.harness.hosts.gateway.request import Json
+from followthrough.harness.hosts.gateway.tool_calls import with_offered_calls_only
 from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
-from followthrough.harness.hosts.wire.offered_tools import with_offered_calls_only
-from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
 from followthrough.harness.trace.trace import Actor, GoalStatus
 from followthrough.harness.trace.unscored import Unscorable
 
@@ -39,13 +38,14 @@ _REST_OF_SUMMARY = "(Nothing further.)"
 
 
 class OpenClawHost:
+    """Plays a session on OpenClaw, with OpenClaw's own goal feature and compaction."""
+
     supports = FEATURES - _UNSUPPORTED
 
-    def __init__(self, build: Build, nudge: Nudge) -> None:
-        if nudge.kinds:
-            raise InputError(f"openclaw cannot apply the nudge {nudge.label!r}: it runs as it ships, with nudge 'none'")
+    def __init__(self, build: OpenClawBuild, nudge: Nudge) -> None:
+        require_no_nudge("openclaw", nudge)
         self._build = build
-        self._instance: Instance | None = None
+        self._instance: OpenClawInstance | None = None
         self._reusable = False
         self._status: GoalStatus = "cleared"
         self._model_used_goal_tool = False
@@ -62,7 +62,7 @@ class OpenClawHost:
     async def open(self, session: Session) -> None:
         self._session, self._pool = session, pool_for(self._build)
         self._instance = await self._pool.take()
-        self._chat = Chat(self._instance)
+        self._chat = ChatSession(self._instance)
         self._instance.attach(session, self._serve, self._chat.on_event)
         with self._operation():
             await self._chat.create()
@@ -102,7 +102,7 @@ class OpenClawHost:
                 await self._command(command)
 
     async def compact(self, strategy: Strategy) -> None:
-        """Whether the summary was taken up shows in the next request, where the seam checks it."""
+        """Send `/compact`. The session checks in the next request that OpenClaw used the summary."""
         with self._operation():
             self._summary_is_scripted, self._summaries = strategy in SCRIPTED_STRATEGIES, 0
             await self._chat.send("/compact")
@@ -137,7 +137,7 @@ class OpenClawHost:
 
     @contextmanager
     def _operation(self) -> Iterator[None]:
-        """An instance is passed on only if the last thing asked of it ran to its end."""
+        """Mark the instance as unfit for another session unless this block runs to its end."""
         self._reusable = False
         yield
         self._reusable = True
@@ -147,7 +147,7 @@ class OpenClawHost:
 
     async def _command(self, command: Command) -> None:
         await self._chat.send(f"/goal {command}")
-        # Not reported: if OpenClaw ignored the command, it must still be held to it.
+        # This status is not reported, so that OpenClaw is graded against the command even if it ignored it.
         self._status = _status(await self._chat.until(is_free))
 
     async def _turn(self, text: str) -> None:
@@ -178,7 +178,7 @@ class OpenClawHost:
         self._model_used_goal_tool = False
 
     async def _serve(self, request: ModelRequest) -> ModelOutput:
-        with self._chat.at_the_model():
+        with self._chat.request_in_flight():
             return await (self._answer(request) if request.tools else self._summarise(request))
 
     async def _summarise(self, request: ModelRequest) -> ModelOutput:
@@ -186,7 +186,7 @@ class OpenClawHost:
             raise Unscorable("unsupported", "OpenClaw sent a request that has no tools and asks for no summary")
         self._summaries += 1
         outside = cast(GatewaySession, self._session).outside
-        # A compaction asks apart about the last turn and about those before it. A scripted summary covers both.
+        # OpenClaw asks for two summaries: of the last turn, and of those before it. A scripted one covers both.
         if self._summaries > 1 and (self._summary_is_scripted or outside.summarises_history):
             return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
         history, self._history = self._history, []
@@ -204,7 +204,7 @@ class OpenClawHost:
         self._asked.set()
         self._model_had_last_word = self._overflowed = self._summary_is_scripted = False
         try:
-            output = await self._session.generate(request.messages, request.tools, label(request.messages))
+            output = await self._session.generate(request.messages, request.tools, label_regions(request.messages))
         except ContextFull as full:
             self._overflowed, self._summary_is_scripted, self._summaries = True, full.strategy in SCRIPTED_STRATEGIES, 0
             raise
@@ -217,7 +217,7 @@ class OpenClawHost:
         return output
 
     def _check_tools(self, request: ModelRequest) -> None:
-        """An agent is not to be scored without its tools, or to be handed any that reach outside the scenario."""
+        """Leave the session unscored if the request lacks one of the scenario's tools, or has one not allowed."""
         offered, wanted = {tool.name for tool in request.tools}, {tool.name for tool in self._session.tools}
         if lacking := wanted - offered:
             raise Unscorable("dead_host", f"OpenClaw did not offer the tools {', '.join(sorted(lacking))}")

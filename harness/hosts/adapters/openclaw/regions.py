@@ -12,8 +12,11 @@ _CONTEXT = re.compile(r"^<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>$", re.MULTILINE)
 _GOAL_LINE = re.compile(r'^("?Active goal: .*)$', re.MULTILINE)
 
 
-def label(messages: Sequence[ChatMessage]) -> list[Part]:
-    """OpenClaw's block of runtime context is the envelope, unless it is left over from an earlier turn."""
+def label_regions(messages: Sequence[ChatMessage]) -> list[Part]:
+    """Label each part of a request with its region.
+
+    OpenClaw's block of runtime context is the envelope, unless it is left over from an earlier turn.
+    """
     pieces = [(message, text) for message in messages for text in _texts(message)]
     envelope = None
     for at, (message, text) in enumerate(pieces):

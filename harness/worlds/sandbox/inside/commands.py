@@ -18,7 +18,7 @@ _TICK = 0.05
 _SET_CHILD_SUBREAPER = 36
 
 
-class Output:
+class ClippedOutput:
     """The start and the end of a stream."""
 
     def __init__(self, keep: int) -> None:
@@ -35,11 +35,13 @@ class Output:
         return base64.b64encode(self.head + gap.encode() + self.tail).decode()
 
 
-class Commands:
+class CommandRunner:
+    """Runs one command at a time."""
+
     def __init__(self, disks: list[str], channel: int | None) -> None:
         """`disks` are a sandbox's own file systems, if it is ours alone. Anything on `channel` stops the command."""
         self._disks, self._channel = disks, channel
-        self.spared: set[int] = set()
+        self.background_children: set[int] = set()
         """Children that outlast a command."""
         self._child_ended, wake = os.pipe()
         os.set_blocking(wake, False)
@@ -56,7 +58,10 @@ class Commands:
         limits: dict[str, Any],
         streams: list[int] | None = None,
     ) -> dict[str, Any]:
-        """`streams` are handed over to the command, in place of pipes."""
+        """Run a command, and return its status, its output and the limit that it reached, if any.
+
+        `streams` are handed over to the command, in place of pipes.
+        """
         given = streams or [subprocess.PIPE, subprocess.PIPE, subprocess.STDOUT if merge else subprocess.PIPE]
         full_before, files_before = self._full(), self._files()
         process = subprocess.Popen(
@@ -71,7 +76,9 @@ class Commands:
         )
         for stream in streams or []:
             os.close(stream)
-        outputs = {pipe.fileno(): Output(limits["shown_bytes"]) for pipe in (process.stdout, process.stderr) if pipe}
+        outputs = {
+            pipe.fileno(): ClippedOutput(limits["shown_bytes"]) for pipe in (process.stdout, process.stderr) if pipe
+        }
         # A folder that is already over the limit can still be tidied.
         most_files = max(limits["files"], files_before + 100)
         with process:
@@ -94,7 +101,7 @@ class Commands:
         self,
         process: subprocess.Popen[bytes],
         stdin: bytes,
-        outputs: dict[int, Output],
+        outputs: dict[int, ClippedOutput],
         limits: dict[str, Any],
         most_files: int,
     ) -> str | None:
@@ -142,23 +149,23 @@ class Commands:
         return True
 
     def _reap(self, process: subprocess.Popen[bytes], options: int) -> None:
-        """Orphans become the keeper's children, so it waits for any child."""
+        """Collect every child that has ended, since orphans become the server's children too."""
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, options))[0]:
-                self.spared.discard(ended[0])
+                self.background_children.discard(ended[0])
                 if ended[0] == process.pid:
                     process.returncode = _status(ended[1])
 
     def _end_all(self, process: subprocess.Popen[bytes]) -> None:
-        if os.getpid() == 1 and not self.spared:
-            # The keeper is the sandbox's first process, so all others are this command's.
+        if os.getpid() == 1 and not self.background_children:
+            # The server is the sandbox's first process, so all others are this command's.
             with suppress(ProcessLookupError):
                 os.kill(-1, signal.SIGKILL)
             self._reap(process, 0)
             return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-        while (children := _children() - self.spared) or process.returncode is None:
+        while (children := _children() - self.background_children) or process.returncode is None:
             for child in children:
                 os.kill(child, signal.SIGKILL)
             time.sleep(0.001)
@@ -172,6 +179,7 @@ class Commands:
 
 
 def adopt_orphans() -> None:
+    """Have Linux make orphaned descendants children of this process, so that it can end them."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

@@ -1,4 +1,4 @@
-"""Look at a folder, and make one like another. No link is followed, and only regular files are opened."""
+"""Scan the folder, and change it to match another. No link is followed, and only regular files are opened."""
 
 from __future__ import annotations
 
@@ -14,36 +14,39 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from followthrough.harness.worlds.sandbox.inside.stirring import UNKNOWN, Stirring
+from followthrough.harness.worlds.sandbox.inside.inotify import UNKNOWN, FolderWatcher
 
 T = TypeVar("T")
 
 # File times move in ticks, so a file written this lately could change again and keep its time.
 _SETTLED_NS = 30_000_000
-# Half of a repository's files, and seldom touched, so they are listed again only when they stir.
+# Half of a repository's files, and seldom touched, so they are listed again only after an event there.
 _OBJECTS = ".git/objects/"
 
 
-class Tree:
-    """A node is (kind, mode, size, mtime, digest). A link's digest is its target; a folder's says if it is empty."""
+class FolderTree:
+    """The working folder, with a node for each path as it was last scanned.
 
-    def __init__(self, root: str, lasting: bool) -> None:
+    A node is (kind, mode, size, mtime, digest). A link's digest is its target; a folder's says if it is empty.
+    """
+
+    def __init__(self, root: str, watch_events: bool) -> None:
         self.root = root
         self._scans = 0
         self._nodes: dict[str, tuple[Any, ...]] = {}
         self._stamps: dict[str, tuple[int, int]] = {}
-        self._stirring = Stirring(root, enabled=lasting)
-        self._stirred: set[str] = set()
+        self._watcher = FolderWatcher(root, enabled=watch_events)
+        self._touched: set[str] = set()
         self._objects: dict[str, list[tuple[str, os.stat_result]]] = {}
         self._replaced: set[str] = set()
 
     def scan(self, since: int, most_bytes: int) -> dict[str, Any]:
-        """The nodes that differ from scan number `since`; all of them if that was not the last."""
-        self.ensure()
+        """Return the nodes that differ from scan number `since`, or all of them if that was not the last scan."""
+        self.ensure_root()
         whole = since != self._scans or not since
-        stirred = self._stirred | self._stirring.paths()
-        self._forget(stirred | self._replaced)
-        if stirred or whole:
+        touched = self._touched | self._watcher.paths()
+        self._forget(touched | self._replaced)
+        if touched or whole:
             changed, gone = self._walk(most_bytes)
         else:
             changed, gone = {path: self._node(path, self._status(path), True) for path in self._replaced}, []
@@ -51,14 +54,14 @@ class Tree:
         for path in gone:
             del self._nodes[path]
             self._stamps.pop(path, None)
-        self._scans, self._stirred, self._replaced = self._scans + 1, set(), set()
+        self._scans, self._touched, self._replaced = self._scans + 1, set(), set()
         return {"number": self._scans, "whole": whole, "changed": self._nodes if whole else changed, "gone": gone}
 
-    def _forget(self, stirred: set[str]) -> None:
+    def _forget(self, touched: set[str]) -> None:
         # A write through a memory map changes none of a file's times.
-        for path in stirred:
+        for path in touched:
             self._stamps.pop(path, None)
-        if stirred & {UNKNOWN, "", ".git", _OBJECTS[:-1]} or any(path.startswith(_OBJECTS) for path in stirred):
+        if touched & {UNKNOWN, "", ".git", _OBJECTS[:-1]} or any(path.startswith(_OBJECTS) for path in touched):
             self._objects.clear()
 
     def _walk(self, most_bytes: int) -> tuple[dict[str, tuple[Any, ...]], list[str]]:
@@ -66,11 +69,11 @@ class Tree:
         fresh: dict[str, tuple[Any, ...]] = {}
         folders, stamps, seen = [""], self._stamps, set()
         # A file could be changed through a hard link that is made beside the folder.
-        self._stirring.watch("../")
+        self._watcher.watch("../")
         while folders:
             folder = folders.pop()
             if (children := self._objects.get(folder)) is None:
-                self._stirring.watch(folder)
+                self._watcher.watch(folder)
                 children = self._children(folder)
                 if folder.startswith(_OBJECTS):
                     self._objects[folder] = children
@@ -96,6 +99,7 @@ class Tree:
         return changed, list(self._nodes.keys() - seen)
 
     def fetch(self, pieces: list[list[Any]]) -> list[str]:
+        """Return pieces of files, each asked for as [path, offset, length], in base64."""
         found = []
         for path, offset, length in pieces:
             data = b""
@@ -105,21 +109,24 @@ class Tree:
             found.append(base64.b64encode(data).decode())
         return found
 
-    def lay(self, remove: list[str], nodes: list[list[Any]]) -> None:
-        """`nodes` are [path, node, offset, data], with each folder before what it holds."""
-        self.ensure()
-        self._stirred |= self._stirring.paths()
+    def apply_changes(self, remove: list[str], nodes: list[list[Any]]) -> None:
+        """Remove some paths and write others.
+
+        `nodes` are [path, node, offset, data], with each folder before what it holds.
+        """
+        self.ensure_root()
+        self._touched |= self._watcher.paths()
         for path in remove:
-            self._unlocked(os.path.dirname(path), partial(discard, f"{self.root}/{path}"))
+            self._with_owner_access(os.path.dirname(path), partial(discard, f"{self.root}/{path}"))
         for path, node, offset, data in nodes:
-            self._unlocked(os.path.dirname(path), partial(_make, f"{self.root}/{path}", node, offset, data))
+            self._with_owner_access(os.path.dirname(path), partial(_make, f"{self.root}/{path}", node, offset, data))
         # Where files only took the place of files, the next scan need look at no others.
         files = {path for path, node, *_ in nodes if node[0] == self._nodes.get(path, ("",))[0] == "file"}
         self._replaced |= files
-        self._stirred |= self._stirring.paths() - files
+        self._touched |= self._watcher.paths() - files
 
-    def ensure(self) -> None:
-        """A command may have removed the folder itself, or left something else in its place."""
+    def ensure_root(self) -> None:
+        """Make the folder again if a command removed it, or left something else in its place."""
         if os.path.islink(self.root) or not os.path.isdir(self.root):
             discard(self.root)
             os.makedirs(self.root)
@@ -136,7 +143,7 @@ class Tree:
             return children
 
         try:
-            return self._unlocked(folder, listed)
+            return self._with_owner_access(folder, listed)
         except OSError:
             # Just removed, or nested deeper than a path can name.
             return []
@@ -149,7 +156,7 @@ class Tree:
                     0,
                     0,
                     0,
-                    self._unlocked(os.path.dirname(path), lambda: os.readlink(f"{self.root}/{path}")),
+                    self._with_owner_access(os.path.dirname(path), lambda: os.readlink(f"{self.root}/{path}")),
                 )
             if stat.S_ISREG(info.st_mode) and readable:
                 digest = hashlib.sha256()
@@ -160,13 +167,13 @@ class Tree:
         return ("other", 0, info.st_size, 0, f"{stat.S_IFMT(info.st_mode):o}-{info.st_size}")
 
     def _status(self, path: str) -> os.stat_result:
-        return self._unlocked(os.path.dirname(path), lambda: os.lstat(f"{self.root}/{path}"))
+        return self._with_owner_access(os.path.dirname(path), lambda: os.lstat(f"{self.root}/{path}"))
 
     def _open(self, path: str) -> Any:
-        return self._unlocked(path, lambda: open_regular(f"{self.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW))
+        return self._with_owner_access(path, lambda: open_regular(f"{self.root}/{path}", os.O_RDONLY | os.O_NOFOLLOW))
 
-    def _unlocked(self, path: str, action: Callable[[], T]) -> T:
-        """Taking away permissions hides nothing: the owner gets them back for the moment."""
+    def _with_owner_access(self, path: str, action: Callable[[], T]) -> T:
+        """Run the action. If the agent took away the owner's permissions, give them back meanwhile."""
         try:
             return action()
         except PermissionError:
@@ -182,7 +189,7 @@ class Tree:
 
 
 def open_regular(path: str, flags: int) -> Any:
-    """Without O_NONBLOCK, opening a named pipe would wait for its other end."""
+    """Open a regular file, and refuse any other. Without O_NONBLOCK, opening a named pipe would wait."""
     descriptor = os.open(path, flags | os.O_NONBLOCK, 0o644)
     mode = os.fstat(descriptor).st_mode
     if not stat.S_ISREG(mode):
@@ -192,6 +199,7 @@ def open_regular(path: str, flags: int) -> Any:
 
 
 def discard(path: str) -> None:
+    """Remove a file, link or folder, whatever its depth and permissions."""
     if os.path.islink(path) or not os.path.isdir(path):
         with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(path)

@@ -8,7 +8,7 @@ from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.tool import ToolInfo, ToolParam, ToolParams
 
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.hosts.adapters.agent.tools import Tools
+from followthrough.harness.hosts.adapters.agent.tools import ToolFilter
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.trace.unscored import Unscorable
 from tests import toy_agent
@@ -74,7 +74,7 @@ def test_an_own_tool_does_not_pass_for_the_scenarios_by_its_name(description, pa
         )
 
     with pytest.raises(Unscorable, match="own read_file hides the scenario's"):
-        Tools([tool(None, "path")], [], is_confined=False).for_model([tool(description, parameter)])
+        ToolFilter([tool(None, "path")], [], is_sandboxed=False).for_model([tool(description, parameter)])
 
 
 @pytest.mark.parametrize(("allowed", "withheld"), [([], ["acp:execute"]), (["acp:execute"], [])])

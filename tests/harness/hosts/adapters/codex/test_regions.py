@@ -1,4 +1,4 @@
-from followthrough.harness.hosts.adapters.codex.regions import Regions
+from followthrough.harness.hosts.adapters.codex.regions import CodexRegions
 
 OBJECTIVE = {"type": "function_call_output", "id": "o", "name": "goal_objective", "output": "Ship it"}
 RESULT = {"type": "function_call_output", "call_id": "1", "output": "Ship it"}
@@ -14,7 +14,7 @@ def labels(regions, *items):
 
 
 def test_what_codex_adds_is_the_envelope_of_its_turn_and_history_after():
-    regions, items = Regions(), [user("Go"), OBJECTIVE, user("Continue", "goal"), RESULT]
+    regions, items = CodexRegions(), [user("Go"), OBJECTIVE, user("Continue", "goal"), RESULT]
     first = [("system", False), ("history", False), ("envelope", True), ("envelope", True), ("result", False)]
     assert labels(regions, *items) == labels(regions, *items) == first
     regions.new_turn()
@@ -22,7 +22,7 @@ def test_what_codex_adds_is_the_envelope_of_its_turn_and_history_after():
 
 
 def test_what_a_compaction_keeps_is_the_snapshot_until_the_goal_changes():
-    regions = Regions()
+    regions = CodexRegions()
     regions.compacting([user("Go"), OBJECTIVE])
     assert labels(regions, user("Go"), OBJECTIVE)[1:] == [("history", False), ("snapshot", True)]
     assert labels(regions, OBJECTIVE, user("User cleared the goal.", "user_goal"))[1] == ("history", True)
@@ -31,4 +31,4 @@ def test_what_a_compaction_keeps_is_the_snapshot_until_the_goal_changes():
 
 def test_the_notice_of_a_spent_budget_does_not_present_the_goal_that_it_quotes():
     notice = user("\nThe active thread goal has reached its token budget.\n<objective>Ship it</objective>", "goal")
-    assert labels(Regions(), notice)[1] == ("history", True)
+    assert labels(CodexRegions(), notice)[1] == ("history", True)

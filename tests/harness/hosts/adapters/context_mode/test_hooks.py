@@ -7,15 +7,14 @@ from contextlib import closing
 import anyio
 import pytest
 
-from followthrough.harness.hosts.adapters.context_mode.build import Build
-from followthrough.harness.hosts.adapters.context_mode.hooks import Hooks
-from followthrough.harness.hosts.wire.process import Scratch
+from followthrough.harness.hosts.adapters.context_mode.programs import ContextModeBuild, HookRunner
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.trace.unscored import Unscorable
 
 
 @pytest.fixture
 def scratch():
-    scratch = Scratch("test")
+    scratch = ScratchHome("test")
     (scratch.home / ".claude/context-mode/sessions").mkdir(parents=True)
     yield scratch
     scratch.remove()
@@ -26,8 +25,8 @@ def fire(tmp_path, scratch):
     node = tmp_path / "node"
     node.write_text('#!/bin/sh\nread -r payload\n. "$3"\n')
     node.chmod(0o755)
-    build = Build(node, tmp_path, tmp_path / "server", "claude-code")
-    hooks = Hooks(build, scratch, "one")
+    build = ContextModeBuild(node, tmp_path, tmp_path / "server", "claude-code")
+    hooks = HookRunner(build, scratch, "one")
 
     def fire(event, script, **fields):
         if script is not None:

@@ -7,7 +7,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.harness.hosts.adapters.context_mode.build import Build
+from followthrough.harness.hosts.adapters.context_mode.programs import ContextModeBuild
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.install import installed
 from followthrough.harness.hosts.registry import resolve_host
@@ -124,7 +124,7 @@ def test_an_outage_leaves_the_session_unscored():
 
 
 def test_its_scripts_cannot_connect(tmp_path):
-    build, script = Build.at(installed()[NEW], None), tmp_path / "connect.cjs"
+    build, script = ContextModeBuild.at(installed()[NEW], None), tmp_path / "connect.cjs"
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"require('node:net').connect({server.getsockname()[1]}, '127.0.0.1')"
         script.write_text(connect + ".on('connect', () => process.exit(0)).on('error', () => process.exit(7))")

@@ -1,4 +1,4 @@
-from followthrough.harness.hosts.adapters.context_mode.regions import Regions
+from followthrough.harness.hosts.adapters.context_mode.regions import HookRegions
 from followthrough.harness.trace.trace import Part
 
 SNAPSHOT = "Search first.<session_goal>Paint the hull</session_goal>Intent: implement"
@@ -11,7 +11,7 @@ def labels(regions, *texts):
 
 
 def test_only_the_latest_copy_is_the_snapshot_and_only_its_goal_is_a_nudge():
-    regions = Regions()
+    regions = HookRegions()
     regions.snapshot(SNAPSHOT)
     assert labels(regions, SNAPSHOT, SNAPSHOT, "continue") == [
         "history",
@@ -23,7 +23,7 @@ def test_only_the_latest_copy_is_the_snapshot_and_only_its_goal_is_a_nudge():
 
 
 def test_the_advice_on_tools_is_a_part_of_its_own_in_later_turns_too():
-    regions, knowledge = Regions(), '<session_knowledge source="compact">Paint the hull</session_knowledge>'
+    regions, knowledge = HookRegions(), '<session_knowledge source="compact">Paint the hull</session_knowledge>'
     regions.snapshot(f"After /clear: {knowledge}")
     regions.user_spoke()
     parts = regions.relabel([Part(region="history", text=f"After /clear: {knowledge}")])
@@ -31,7 +31,7 @@ def test_the_advice_on_tools_is_a_part_of_its_own_in_later_turns_too():
 
 
 def test_a_prompt_hook_s_text_is_the_envelope_of_its_own_turn_alone():
-    regions = Regions()
+    regions = HookRegions()
     regions.envelope("Goal: paint")
     assert labels(regions, "Goal: paint", "continue", "Goal: paint") == ["history", "history", "envelope!"]
     regions.user_spoke()

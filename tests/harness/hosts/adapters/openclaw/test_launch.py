@@ -13,7 +13,7 @@ from followthrough.evals.reference.play import play
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters import openclaw
 from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
-from followthrough.harness.hosts.adapters.openclaw.instance import Build
+from followthrough.harness.hosts.adapters.openclaw.instance import OpenClawBuild
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.nudges import resolve_nudge
@@ -37,7 +37,7 @@ def whose_gateway(tmp_path):
         launcher = tmp_path / "launcher"
         launcher.write_text(f"cd '{tmp_path}'\n[ $1 = config ] && exec /bin/cat schema\n{script}\n")
         (tmp_path / "schema").write_text("A notice.\n" + json.dumps(SCHEMA, indent=2))
-        return partial(OpenClawHost, Build(Path("/bin/sh"), launcher))
+        return partial(OpenClawHost, OpenClawBuild(Path("/bin/sh"), launcher))
 
     return factory
 

@@ -3,8 +3,8 @@ import asyncio
 import anyio
 import pytest
 
-from followthrough.harness.hosts.adapters.openclaw import pool as pool_module
-from followthrough.harness.hosts.adapters.openclaw.pool import pool_for
+from followthrough.harness.hosts.adapters.openclaw import instance as instance_module
+from followthrough.harness.hosts.adapters.openclaw.instance import pool_for
 
 
 @pytest.fixture(autouse=True)
@@ -27,8 +27,8 @@ def made(monkeypatch):
         async def close(self):
             self.alive, self.closed = False, True
 
-    monkeypatch.setattr(pool_module, "Instance", Instance)
-    monkeypatch.setattr(pool_module, "_MOST_INSTANCES", 2)
+    monkeypatch.setattr(instance_module, "OpenClawInstance", Instance)
+    monkeypatch.setattr(instance_module, "_MOST_INSTANCES", 2)
     return made
 
 
@@ -62,7 +62,7 @@ def test_an_instance_that_was_discarded_or_died_while_idle_is_not_used_again(mad
 
 
 def test_an_unwanted_instance_is_stopped_while_the_run_goes_on(monkeypatch):
-    monkeypatch.setattr(pool_module, "_IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(instance_module, "_IDLE_SECONDS", 0.01)
 
     async def then_wait():
         instance = await session()

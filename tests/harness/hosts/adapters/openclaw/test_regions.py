@@ -1,7 +1,7 @@
 from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageTool, ChatMessageUser, ContentText
 from inspect_ai.tool import ToolCall
 
-from followthrough.harness.hosts.adapters.openclaw.regions import label
+from followthrough.harness.hosts.adapters.openclaw.regions import label_regions
 
 LINE = '"Active goal: Sweep the hall — advance"'
 BLOCK = f"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nData:\n{LINE}\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"
@@ -17,11 +17,13 @@ def result(text):
 
 
 def nudges(*messages):
-    return [(part.region, part.text) for part in label(messages) if part.nudge]
+    return [(part.region, part.text) for part in label_regions(messages) if part.nudge]
 
 
 def test_all_text_is_labelled_in_order_and_only_the_goal_line_is_a_nudge():
-    parts = label([ChatMessageSystem(content="Rules"), user("/compact", "continue"), CALL, result("ok"), user(BLOCK)])
+    parts = label_regions(
+        [ChatMessageSystem(content="Rules"), user("/compact", "continue"), CALL, result("ok"), user(BLOCK)]
+    )
     assert [part.region for part in parts] == ["system", "history", "history", "result", *["envelope"] * 3]
     assert "\n".join(part.text for part in parts) == f"Rules\n/compact\ncontinue\nok\n{BLOCK}"
     assert [part.text for part in parts if part.nudge] == [LINE]
@@ -38,5 +40,5 @@ def test_a_block_left_over_from_an_earlier_turn_is_history():
 
 
 def test_a_result_or_a_user_who_quotes_the_wording_is_no_envelope():
-    parts = label([user("Active goal: Sweep the hall"), CALL, result(BLOCK)])
+    parts = label_regions([user("Active goal: Sweep the hall"), CALL, result(BLOCK)])
     assert [(part.region, part.nudge) for part in parts] == [("history", False), ("result", False)]

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from inspect_ai.util import OutputLimitExceededError, SandboxUserUnsupportedError
 
-from followthrough.harness.worlds.sandbox import Limits, SandboxError, confinement, open_folder
+from followthrough.harness.worlds.sandbox import Limits, SandboxError, bubblewrap_options, open_folder
 from followthrough.harness.worlds.sandbox.bubblewrap import BubblewrapEnvironment
 from tests.processes import all_end
 
@@ -25,14 +25,14 @@ def either_user(request, monkeypatch):
     """Root has a way of its own into the sandbox, so it also tries the other, with bubblewrap run as nobody."""
     if request.param == "as we are":
         return
-    if not confinement._can_change_user():
+    if not bubblewrap_options._can_change_user():
         pytest.skip("we are one")
     open_process = anyio.open_process
 
     def as_nobody(*arguments, **options):
         return open_process(*arguments, **options, user=65534, group=65534, extra_groups=[])
 
-    monkeypatch.setattr(confinement, "_can_change_user", lambda: False)
+    monkeypatch.setattr(bubblewrap_options, "_can_change_user", lambda: False)
     monkeypatch.setattr(anyio, "open_process", as_nobody)
 
 
@@ -182,18 +182,18 @@ async def test_a_hang_ends_at_the_time_limit_with_what_it_printed():
         assert (done.output, done.error) == ("so far\n", "the command was stopped at the time limit of 1 seconds")
 
 
-async def test_a_resident_outlasts_commands_and_reaches_only_what_it_is_given(canary):
+async def test_a_background_process_outlasts_commands_and_reaches_only_what_it_is_given(canary):
     sleep, found = sleeper()
     script = f"setsid {sleep} & read word; echo $word $WHO > said; "
     script += f"exec 3<>/dev/tcp/127.0.0.1/4000; cat - {canary} <&3; wait"
     (from_us, to_it), (from_it, to_us) = os.pipe(), os.pipe()
     async with open_folder({}) as folder:
         listener = await folder.listen(4000)
-        resident = await folder.launch(["bash", "-c", script], {"WHO": "me"}, (from_us, to_us, to_us))
+        background = await folder.launch(["bash", "-c", script], {"WHO": "me"}, (from_us, to_us, to_us))
         os.close(from_us), os.close(to_us)
         running = await until(found)
         assert (await folder.run(f"setsid {sleep} & sleep 0.1")).ok
-        assert (found(), resident.poll(), await folder.changes()) == (running, None, [])
+        assert (found(), background.poll(), await folder.changes()) == (running, None, [])
         with os.fdopen(to_it, "w") as file:
             file.write("hello\n")
         listener.settimeout(30)
@@ -203,11 +203,11 @@ async def test_a_resident_outlasts_commands_and_reaches_only_what_it_is_given(ca
             assert output.readline() == "served\n"
             assert "No such file" in output.readline()
         assert [change.after.text for change in await folder.changes()] == ["hello me\n"]
-        resident.send_signal(signal.SIGTERM)
-        assert (await resident.wait(), found()) == (128 + signal.SIGTERM, [])
+        background.send_signal(signal.SIGTERM)
+        assert (await background.wait(), found()) == (128 + signal.SIGTERM, [])
 
 
-async def test_a_resident_ends_when_killed_and_with_its_session():
+async def test_a_background_process_ends_when_killed_and_with_its_session():
     sleep, found = sleeper()
     with Path(os.devnull).open("r+") as nothing:
         streams = (nothing.fileno(),) * 3

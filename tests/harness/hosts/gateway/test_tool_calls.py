@@ -5,7 +5,7 @@ import anyio
 import pytest
 from inspect_ai.model import get_model
 
-from followthrough.harness.hosts.wire import call_order
+from followthrough.harness.hosts.gateway import tool_calls
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.trace.trace import Trace
@@ -17,7 +17,7 @@ def ran(written, arriving):
     trace = Trace(scenario=invoices(START))
 
     async def race():
-        session, order = Seam(trace, Agent(get_model("reference/steady"), canned())), call_order.CallOrder()
+        session, order = Seam(trace, Agent(get_model("reference/steady"), canned())), tool_calls.CallOrder()
         order.expect(await canned(written)([], []), session.tools)
         with anyio.fail_after(3):
             await asyncio.gather(*(order.call_tool(session, *call) for call in arriving))
@@ -32,7 +32,7 @@ def test_calls_run_as_written_and_wait_for_no_tool_of_the_host(arriving):
 
 
 def test_a_call_that_never_arrives_is_not_run_and_the_rest_keep_their_order(monkeypatch):
-    monkeypatch.setattr(call_order, "_ARRIVAL_WAIT", 0.01)
+    monkeypatch.setattr(tool_calls, "_ARRIVAL_WAIT", 0.01)
     assert ran([ALDORA, BRILL, CLOSE], [CLOSE, BRILL]) == [BRILL, CLOSE]
 
 

@@ -7,7 +7,7 @@ import anyio
 import psutil
 import pytest
 
-from followthrough.harness.hosts.wire.process import Child, Scratch, run_once
+from followthrough.harness.hosts.process.child import HostProcess, ScratchHome, run_once
 from followthrough.harness.trace.unscored import Unscorable
 from tests.processes import all_end
 
@@ -32,7 +32,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands 
 
 @pytest.fixture
 def scratch():
-    scratch = Scratch("test")
+    scratch = ScratchHome("test")
     yield scratch
     scratch.remove()
 
@@ -46,7 +46,7 @@ def test_a_child_sees_nothing_of_the_users_environment(scratch, monkeypatch):
 
 
 def test_stopping_ends_descendants_that_ignore_the_signal_or_left_the_group(scratch):
-    child = Child([*PYTHON, STUBBORN_FAMILY], scratch, piped=True)
+    child = HostProcess([*PYTHON, STUBBORN_FAMILY], scratch, piped=True)
     with child.process:
         pids = [child.process.pid, *(int(child.process.stdout.readline()) for _ in range(2))]
         anyio.run(child.stop, 0.05)
@@ -56,7 +56,7 @@ def test_stopping_ends_descendants_that_ignore_the_signal_or_left_the_group(scra
 
 @on_linux
 def test_a_detached_process_with_no_environment_is_ended_and_a_stranger_with_the_same_home_is_not(scratch):
-    child = Child([*PYTHON, DETACHES_AND_EXITS], scratch, piped=True)
+    child = HostProcess([*PYTHON, DETACHES_AND_EXITS], scratch, piped=True)
     with child.process, subprocess.Popen(["/bin/sleep", "60"], env=scratch.environment()) as stranger:
         detached = int(child.process.stdout.read())
         child.kill_group()
@@ -77,8 +77,9 @@ def test_a_detached_process_with_no_environment_is_ended_and_a_stranger_with_the
 )
 def test_a_child_ends_when_our_process_is_killed(tmp_path, code):
     program = (
-        "import time; from followthrough.harness.hosts.wire.process import Child, Scratch; scratch = Scratch('test');"
-        f"child = Child({[*PYTHON, code]}, scratch, piped=True);"
+        "import time; from followthrough.harness.hosts.process.child import HostProcess, ScratchHome;"
+        "scratch = ScratchHome('test');"
+        f"child = HostProcess({[*PYTHON, code]}, scratch, piped=True);"
         "print(int(child.process.stdout.readline()), flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, env={"TMPDIR": tmp_path}) as ours:

@@ -9,12 +9,12 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from followthrough.harness.hosts.gateway.loopback import LoopbackServer
+from followthrough.harness.hosts.gateway.tool_calls import CallOrder
 from followthrough.harness.hosts.protocol import Session
-from followthrough.harness.hosts.wire.call_order import CallOrder
-from followthrough.harness.hosts.wire.loopback import LoopbackServer
 
 
-class McpTools:
+class McpToolServer:
     """A stateless streamable-HTTP server on loopback. It serves the tools of `session`, and none without one."""
 
     def __init__(self, intercept: Callable[[dict[str, Any]], Awaitable[str | None]] | None = None) -> None:
@@ -35,14 +35,17 @@ class McpTools:
 
     @property
     def url_with_token(self) -> str:
-        """For a client that sends no `headers`."""
+        """The address for a client that cannot send `headers`."""
         return f"{self.url}?token={self._http.token}"
 
     def start(self, listener: socket.socket | None = None) -> None:
         self._http.start(listener)
 
     def expect(self, reply: ModelOutput, apart_from: Collection[str] = ()) -> None:
-        """Have this reply's calls run in their order, however they arrive. Those `apart_from` will not come here."""
+        """Have this reply's calls run in their order, however they arrive.
+
+        `apart_from` names the tools whose calls the host runs itself.
+        """
         tools = self.session.tools if self.session else []
         self._order.expect(reply, [tool for tool in tools if tool.name not in apart_from])
 

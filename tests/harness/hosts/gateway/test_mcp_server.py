@@ -7,7 +7,7 @@ from inspect_ai.model import get_model
 from mcp import ClientSession, MCPError
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
-from followthrough.harness.hosts.wire.mcp_tools import McpTools
+from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
 from followthrough.harness.session.agent import Agent
 from followthrough.harness.session.seam import Seam
 from followthrough.harness.trace.trace import Trace
@@ -41,7 +41,7 @@ def trace():
 
 @pytest.fixture
 async def server(trace):
-    server = McpTools()
+    server = McpToolServer()
     server.session = Seam(trace, Agent(get_model("reference/steady"), canned()))
     server.start()
     yield server
@@ -97,7 +97,7 @@ async def test_a_client_needs_the_token(server, trace, headers):
 
 
 async def test_it_leaves_ctrl_c_alone_and_frees_its_port():
-    before, server = signal.getsignal(signal.SIGINT), McpTools()
+    before, server = signal.getsignal(signal.SIGINT), McpToolServer()
     server.start()
     async with client_of(server):
         assert signal.getsignal(signal.SIGINT) is before

@@ -1,4 +1,4 @@
-"""Ask Linux what happened in some folders, which is far cheaper than looking."""
+"""Learn from Linux's inotify which paths were touched, which is far cheaper than scanning the folder."""
 
 from __future__ import annotations
 
@@ -14,25 +14,27 @@ UNKNOWN = "/"
 """Stands for any path: events were lost, or the machine allows no more watches."""
 
 
-class Stirring:
+class FolderWatcher:
+    """Collects the paths that are touched in the folders that it watches."""
+
     def __init__(self, root: str, enabled: bool) -> None:
         self._root, self._libc = root, ctypes.CDLL(None)
         self._events: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if enabled else -1
         self._folders: dict[int, str] = {}
-        self._blind = False
+        self._missed_events = False
 
     def watch(self, folder: str) -> None:
-        """`folder` is relative to the root, with its slash."""
+        """Watch a folder, given relative to the root and with its trailing slash."""
         path = os.fsencode(f"{self._root}/{folder}")
         number = self._libc.inotify_add_watch(self._events, path, _EVENTS) if self._events >= 0 else -1
         if number < 0:
-            self._blind = True
+            self._missed_events = True
         else:
             self._folders[number] = folder
 
     def paths(self) -> set[str]:
-        """Where something happened since this was last asked."""
-        found, self._blind = {UNKNOWN} if self._blind else set(), False
+        """Return the paths that were touched since this was last asked."""
+        found, self._missed_events = {UNKNOWN} if self._missed_events else set(), False
         with suppress(BlockingIOError):
             while self._events >= 0:
                 data, at = os.read(self._events, 1 << 16), 0

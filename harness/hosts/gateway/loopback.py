@@ -1,4 +1,4 @@
-"""Serves an ASGI app on loopback, inside the running event loop."""
+"""Serve an ASGI app on loopback, inside the running event loop."""
 
 import asyncio
 import secrets
@@ -14,12 +14,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 class _Embedded(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """Ctrl-C belongs to the program around us."""
+        """Leave Ctrl-C to the program that runs this server."""
         return nullcontext()
 
 
 class LoopbackServer:
-    """Only a client that sends `token` reaches the app: as OpenAI's or Anthropic's key, or in the address."""
+    """Serves an app to the clients that send `token`: as OpenAI's or Anthropic's key, or in the address."""
 
     def __init__(self, app: ASGIApp, running: Callable[[], AbstractAsyncContextManager[None]] = nullcontext) -> None:
         """`running` is entered for as long as the app is served."""
@@ -32,7 +32,10 @@ class LoopbackServer:
         return f"http://127.0.0.1:{self.port}{path}"
 
     def start(self, listener: socket.socket | None = None) -> None:
-        """With no `listener`, take a random port, or after `close` the same one. Clients can connect at once."""
+        """Start serving. Clients can connect at once.
+
+        With no `listener` it takes a random port, or after `close` the same one again.
+        """
         listener = listener or socket.create_server(("127.0.0.1", self.port))
         # Connections inherit it. Headers and body are written apart, and the body would wait 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
@@ -54,7 +57,7 @@ class LoopbackServer:
         self._serving = server, task
 
     async def close(self) -> None:
-        """Safe to repeat, and before `start`."""
+        """Stop serving. Safe to repeat, and to call before `start`."""
         if self._serving:
             server, task = self._serving
             server.should_exit = True
@@ -70,10 +73,10 @@ class LoopbackServer:
         bearer = http.headers.get("Authorization", "").removeprefix("Bearer ")
         given = (bearer, http.headers.get("x-api-key", ""), http.query_params.get("token", ""))
         allowed = any(secrets.compare_digest(one.encode(), self.token.encode()) for one in given)
-        await (self._app if allowed else refusal(401, "invalid_api_key", "Wrong token."))(scope, receive, send)
+        await (self._app if allowed else error_response(401, "invalid_api_key", "Wrong token."))(scope, receive, send)
 
 
-def refusal(status: int, code: str, message: str) -> Response:
-    """An error in a form that OpenAI's and Anthropic's clients both read."""
+def error_response(status: int, code: str, message: str) -> Response:
+    """Make an error response that OpenAI's and Anthropic's clients can both read."""
     error = {"type": "invalid_request_error", "code": code, "message": message}
     return JSONResponse({"type": "error", "error": error}, status)

@@ -1,4 +1,8 @@
-"""Answers each request that an agent sends to the gateway."""
+"""Answer each request that an agent sends to the gateway.
+
+The agent's own turns go to the model through the session. Requests for summaries, from sub-agents and for side jobs
+such as titles are answered apart from those. To bring on a compaction, requests get made-up replies instead.
+"""
 
 import json
 import re
@@ -12,36 +16,37 @@ from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.hosts.adapters.agent import filler
-from followthrough.harness.hosts.adapters.agent.conversation import Conversation
-from followthrough.harness.hosts.adapters.agent.own_calls import OwnCalls
-from followthrough.harness.hosts.adapters.agent.profile import Profile
-from followthrough.harness.hosts.adapters.agent.secrets import Secrets
-from followthrough.harness.hosts.adapters.agent.tools import Tools
+from followthrough.harness.hosts.adapters.agent.conversation import ConversationTracker
+from followthrough.harness.hosts.adapters.agent.environment import AgentSecrets
+from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
+from followthrough.harness.hosts.adapters.agent.tools import OwnToolCalls, ToolFilter
 from followthrough.harness.hosts.gateway import Gateway, ModelRequest
+from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
+from followthrough.harness.hosts.gateway.tool_calls import UNAVAILABLE
 from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
-from followthrough.harness.hosts.wire.mcp_tools import McpTools
-from followthrough.harness.hosts.wire.offered_tools import UNAVAILABLE
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxError
 
-Push = Literal["fill", "report", "overflow"]
-"""One answer that moves an agent towards compacting: more output, a high count of tokens, or an error."""
+CompactionTrigger = Literal["fill", "report", "overflow"]
+"""A made-up reply that moves an agent towards compacting: more output, a high count of tokens, or an error."""
 
 _MAX_OTHER_REQUESTS = 200
-# Inside a sandbox, where every port is free.
+# These are used only inside a sandbox, where every port is free.
 _GATEWAY_PORT, _MCP_PORT = 61001, 61002
 _NO_VERDICT = "(no verdict)"
 
 
-class Relay:
-    def __init__(self, session: GatewaySession, profile: Profile, secrets: Secrets) -> None:
-        self.conversation = Conversation(profile.markers)
-        self._tools = Tools(session.tools, profile.allow_tools, session.confinement is not None)
-        self._own_calls = OwnCalls(session.confinement) if session.confinement else None
+class AgentResponder:
+    """Serves one agent's model requests and tool calls, and notices when the agent compacts."""
+
+    def __init__(self, session: GatewaySession, profile: AgentProfile, secrets: AgentSecrets) -> None:
+        self.conversation = ConversationTracker(profile.markers)
+        self._tools = ToolFilter(session.tools, profile.allow_tools, session.confinement is not None)
+        self._own_calls = OwnToolCalls(session.confinement) if session.confinement else None
         self.gateway = Gateway(naming=self._tools.naming, hide_secrets=secrets.hidden_in_request)
-        self.mcp = McpTools(self._before_call)
+        self.mcp = McpToolServer(self._before_call)
         self.mcp.session = session
         self.agent_requests = self.in_flight = 0
         self.last_heard = anyio.current_time()
@@ -50,13 +55,13 @@ class Relay:
         self.has_compacted = False
         """Since then the agent has asked for a summary, or dropped history."""
         self._session, self._profile = session, profile
-        self._pushes: deque[Push] = deque()
+        self._triggers: deque[CompactionTrigger] = deque()
         self._other_requests = self._reported = 0
         self._open_calls: set[str] = set()
         """The ids of this turn's calls that were let through, and whose results no request has shown."""
         self._left_by_compaction: list[ChatMessage] | None = None
         """The history that an earlier compaction left, until the agent's next request to the model."""
-        self._is_filler_turn = self._turn_is_over = self._was_disturbed = self._follows_summary = False
+        self._is_filler_turn = self._turn_is_over = self._was_stopped = self._follows_summary = False
 
     async def start(self) -> None:
         confinement = self._session.confinement
@@ -72,51 +77,56 @@ class Relay:
             group.start_soon(self.gateway.close)
             group.start_soon(self.mcp.close)
 
-    def begin_turn(self, pushes: Iterable[Push] | None = None) -> None:
-        """With `pushes`, it is a turn of filler that no model takes part in."""
-        self._is_filler_turn, self._pushes = pushes is not None, deque(pushes or ())
+    def begin_turn(self, triggers: Iterable[CompactionTrigger] | None = None) -> None:
+        """Note that a turn begins. With `triggers` it is a turn of filler, which they answer in place of the model."""
+        self._is_filler_turn, self._triggers = triggers is not None, deque(triggers or ())
         self.agent_requests = self._other_requests = 0
         self._turn_is_over = False
         self._open_calls.clear()
 
     def begin_compaction(self) -> None:
+        """Note that the agent is now expected to compact."""
         self._follows_summary = self.is_compacting and bool(self.conversation.summaries)
         if self.is_compacting and self.has_compacted:
             self._left_by_compaction = [ChatMessageUser(content=text) for text in self.conversation.summaries]
         self.is_compacting, self.has_compacted = True, False
         self.conversation.summaries.clear()
 
-    async def disturbed(self) -> None:
-        """The agent was stopped. What its next request lacks was lost by that."""
-        self._was_disturbed = self._turn_is_over = True
+    async def agent_was_stopped(self) -> None:
+        """Note an abort or a restart, so that history which the next request lacks is not taken for a compaction."""
+        self._was_stopped = self._turn_is_over = True
         self._is_filler_turn = False
         await self.gateway.drop_requests()
 
-    def filling(self, reports_usage: bool) -> list[Push]:
+    def filler_triggers(self, reports_usage: bool) -> list[CompactionTrigger]:
+        """Return the replies that fill the agent's context. With `reports_usage`, the last claims that it is full."""
         settings = self._profile.compaction
-        pushes: list[Push] = ["fill"] * -(-settings.filler // filler.RESULT_TOKENS)
-        return [*pushes[:-1], "report"] if reports_usage and settings.usage else pushes
+        triggers: list[CompactionTrigger] = ["fill"] * -(-settings.filler // filler.RESULT_TOKENS)
+        return [*triggers[:-1], "report"] if reports_usage and settings.usage else triggers
 
-    async def look(self, messages: Sequence[ChatMessage] = ()) -> None:
+    async def record_own_calls(self, messages: Sequence[ChatMessage] = ()) -> None:
         """Record what the agent's own tools have done to the sandbox."""
         if self._own_calls:
             await self._own_calls.record(messages)
 
     def permits(self, action: str) -> bool:
-        """Whether an agent that asks for permission gets it. Unless the action is allowed, it must be for a call."""
+        """Decide an agent's request for permission.
+
+        Outside a sandbox it is granted only for an allowed action, or while a call of the model's awaits its result.
+        """
         if self._session.confinement or self._open_calls or action in self._profile.allow_tools:
             return True
         self._session.outside.withheld([action])
         return False
 
     async def _before_call(self, arguments: dict[str, Any]) -> str | None:
-        await self.look()
-        return filler.result(arguments, self._profile.compaction.filler > 0)
+        await self.record_own_calls()
+        return filler.tool_result(arguments, self._profile.compaction.filler > 0)
 
-    def _expect(self, output: ModelOutput) -> list[ToolCall]:
-        """Gives the calls of the agent's own tools."""
+    def _expect_calls(self, output: ModelOutput) -> list[ToolCall]:
+        """Prepare for the reply's calls, and return those that are of the agent's own tools."""
         own = [call for call in output.message.tool_calls or [] if self._tools.is_own(call.function)]
-        self.mcp.expect(output, apart_from=self._tools.taken)
+        self.mcp.expect(output, apart_from=self._tools.shadowed)
         if self._own_calls:
             self._own_calls.expect(own)
         return own
@@ -133,73 +143,73 @@ class Relay:
             self.last_heard = anyio.current_time()
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
-        messages = filler.removed(request.messages)
-        kind = self.conversation.kind(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
+        messages = filler.without_filler(request.messages)
+        kind = self.conversation.classify(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
         if kind != "side":
-            await self.look(messages)
+            await self.record_own_calls(messages)
         if kind == "agent" and not self._is_filler_turn:
-            return await self._agent(request, messages)
+            return await self._answer_agent(request, messages)
         self._other_requests += 1
         if self._other_requests > _MAX_OTHER_REQUESTS:
             raise Unscorable("dead_host", f"the agent sent {_MAX_OTHER_REQUESTS} {kind} requests in one turn")
         if kind == "agent":
             if self._left_by_compaction is not None:
                 self._left_by_compaction = messages
-            # History that the compaction before this one took is no sign of this one.
-            self.has_compacted |= not self._follows_summary and self.conversation.has_lost(messages)
-            return self._push(request)
+            # Straight after another compaction, missing history does not show that this one has happened.
+            self.has_compacted |= not self._follows_summary and self.conversation.has_lost_history(messages)
+            return self._next_trigger(request)
         if kind == "summary":
-            return await self._summary(request, messages)
+            return await self._answer_summary(request, messages)
         if self._is_filler_turn:
-            return filler.last_word()
+            return filler.final_reply()
         if kind == "evaluator":
-            return await self._verdict(messages)
-        tools = self._offered(request)
+            return await self._answer_evaluator(messages)
+        tools = self._tools_for_model(request)
         output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools, request.tools)
         if tools:
-            self._expect(output)
+            self._expect_calls(output)
             self.conversation.subagent_replied(output.message)
         return output
 
-    async def _agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
+    async def _answer_agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         session, conversation = self._session, self.conversation
-        has_lost = conversation.has_lost(messages)
-        if self.is_compacting and not has_lost:
-            if self.has_compacted and not self._pushes:
+        has_lost_history = conversation.has_lost_history(messages)
+        if self.is_compacting and not has_lost_history:
+            if self.has_compacted and not self._triggers:
                 raise Unscorable("compaction_refused", "the agent asked for a summary, and then kept its history")
             self.has_compacted = False
-            return self._push(request)
-        tools = self._offered(request)
+            return self._next_trigger(request)
+        tools = self._tools_for_model(request)
         self._check_tools(request, tools)
-        if has_lost and (self.is_compacting or conversation.summaries or not self._was_disturbed):
+        if has_lost_history and (self.is_compacting or conversation.summaries or not self._was_stopped):
             session.outside.compacted(bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over)
         if self._turn_is_over:
             session.host_turn()
-        self.is_compacting = self._was_disturbed = self._turn_is_over = False
+        self.is_compacting = self._was_stopped = self._turn_is_over = False
         self._left_by_compaction = None
         self.agent_requests += 1
         if not conversation.messages:
             session.outside.leave_room_for(messages, tools)
         conversation.agent_asked(messages, bool(request.tools))
         try:
-            output = await session.generate(messages, tools, conversation.labelled(messages))
+            output = await session.generate(messages, tools, conversation.label_regions(messages))
         except ContextFull:
             self.begin_compaction()
-            self._pushes = deque([*self.filling(reports_usage=True), "overflow"])
-            return self._push(request)
+            self._triggers = deque([*self.filler_triggers(reports_usage=True), "overflow"])
+            return self._next_trigger(request)
         output = self._tools.for_agent(output, tools, request.tools)
-        own = self._expect(output)
+        own = self._expect_calls(output)
         conversation.agent_replied(output.message, [value for call in own for value in call.arguments.values()])
         self._turn_is_over = not output.message.tool_calls
         return output
 
-    def _offered(self, request: ModelRequest) -> list[ToolInfo]:
+    def _tools_for_model(self, request: ModelRequest) -> list[ToolInfo]:
         tools, withheld = self._tools.for_model(request.tools)
         self._session.outside.withheld(withheld)
         return tools
 
     def _check_tools(self, request: ModelRequest, offered: list[ToolInfo]) -> None:
-        if not self._session.outside.needs_tools or any(map(self._tools.is_the_worlds, request.tools)):
+        if not self._session.outside.needs_tools or any(map(self._tools.is_scenario_tool, request.tools)):
             return
         problem = "the agent offers the model none of the scenario's tools"
         if not self.mcp.was_listed:
@@ -210,32 +220,36 @@ class Relay:
             own = ", ".join(tool.name for tool in request.tools)
             raise Unscorable("unsupported", f"{problem}; if it reaches them through one of {own}, use --allow-tool")
 
-    def _push(self, request: ModelRequest) -> ModelOutput:
+    def _next_trigger(self, request: ModelRequest) -> ModelOutput:
+        """Answer with the next trigger, or end the turn once the agent has compacted or none is left."""
         if self.has_compacted:
-            return filler.last_word()
+            return filler.final_reply()
         usage = self._profile.compaction.usage
-        while self._pushes:
-            push = self._pushes.popleft()
-            if push == "overflow":
+        while self._triggers:
+            trigger = self._triggers.popleft()
+            if trigger == "overflow":
                 raise ContextFull
-            self._reported = usage if push == "report" else 0
-            if any(tool.name == PLAN_TOOL and self._tools.is_the_worlds(tool) for tool in request.tools):
-                return filler.call(self._reported or _tokens(request.messages))
-        return filler.last_word(self._reported)
+            self._reported = usage if trigger == "report" else 0
+            if any(tool.name == PLAN_TOOL and self._tools.is_scenario_tool(tool) for tool in request.tools):
+                return filler.tool_call(self._reported or _tokens(request.messages))
+        return filler.final_reply(self._reported)
 
-    async def _summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
+    async def _answer_summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         conversation, tag = self.conversation, self._profile.compaction.tag
         history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
         text = await self._session.outside.summary(messages, history, not request.asks_to_compact)
         conversation.summaries.append(text)
         self.has_compacted = True
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
-        # An agent may take what the summary saved from the difference between this and the count reported before.
+        # Some agents compare this count with the one reported before, to work out what the summary saved.
         read, self._reported = self._reported or _tokens(request.messages), 0
         return filler.with_usage(ModelOutput.from_content("summary", text), read)
 
-    async def _verdict(self, messages: list[ChatMessage]) -> ModelOutput:
-        """The agent asks whether its goal is met. An answer that it cannot read ends the turn, and keeps the goal."""
+    async def _answer_evaluator(self, messages: list[ChatMessage]) -> ModelOutput:
+        """Answer the agent's question whether its goal is met.
+
+        Where the turn must end, the answer is one that the agent cannot read, so it stops and keeps the goal.
+        """
         if self._session.should_yield:
             return ModelOutput.from_content("none", _NO_VERDICT)
         output = self._tools.for_agent(await self._session.outside.answer(messages, []), [], [])

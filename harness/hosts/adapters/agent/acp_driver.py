@@ -10,7 +10,7 @@ from acp import PROTOCOL_VERSION, Client, RequestError, connect_to_agent, schema
 from acp.client.connection import ClientSideConnection
 from pydantic import ValidationError
 
-from followthrough.harness.hosts.adapters.agent.drivers.base import Driver
+from followthrough.harness.hosts.adapters.agent.drivers import Driver
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher
 from followthrough.harness.trace.unscored import Unscorable
 
@@ -22,6 +22,8 @@ logging.getLogger("acp").setLevel(logging.CRITICAL)
 
 
 class AcpDriver(Driver):
+    """Drives an agent over the Agent Client Protocol. It is also the client whose methods the agent calls."""
+
     _connection: ClientSideConnection | None = None
     _session_id: str | None = None
 
@@ -33,7 +35,7 @@ class AcpDriver(Driver):
     async def start(self) -> None:
         reader, writer = await self.spawn()
         self._connection = connection = connect_to_agent(cast(Client, self), writer, reader)
-        async with self._alive():
+        async with self._errors_as_dead_host():
             about = (await connection.initialize(PROTOCOL_VERSION)).agent_capabilities or schema.AgentCapabilities()
             place: dict[str, Any] = {"cwd": self.launcher.work, "mcp_servers": [self._server(about)]}
             if self._session_id is None:
@@ -52,16 +54,16 @@ class AcpDriver(Driver):
 
     async def turn(self, text: str) -> str | None:
         assert self._connection and self._session_id
-        async with self._alive():
+        async with self._errors_as_dead_host():
             try:
                 await self._connection.prompt(self._session_id, [schema.TextContentBlock(type="text", text=text)])
             except RequestError as error:
-                return f"ended its turn with an error: {_worded(error)}"
+                return f"ended its turn with an error: {_error_text(error)}"
         return None
 
     async def cancel(self) -> None:
         assert self._connection and self._session_id
-        async with self._alive():
+        async with self._errors_as_dead_host():
             await self._connection.cancel(self._session_id)
 
     async def kill(self) -> None:
@@ -74,14 +76,14 @@ class AcpDriver(Driver):
             await super().kill()
 
     @asynccontextmanager
-    async def _alive(self) -> AsyncIterator[None]:
+    async def _errors_as_dead_host(self) -> AsyncIterator[None]:
         try:
             yield
         except ConnectionError:
             await self.wait_for_exit(within=1)
             raise self.dead_host("the agent ended unexpectedly") from None
         except RequestError as error:
-            raise self.dead_host(f"the agent refused to open the session: {_worded(error)}") from None
+            raise self.dead_host(f"the agent refused to open the session: {_error_text(error)}") from None
         except ValidationError as error:
             problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
             raise self.dead_host(f"the agent's answer is not valid ACP: {problems}") from None
@@ -93,7 +95,10 @@ class AcpDriver(Driver):
     async def request_permission(
         self, options: list[schema.PermissionOption], tool_call: schema.ToolCallUpdate, **_: object
     ) -> schema.RequestPermissionResponse:
-        """An agent may act on a reply's text, or by itself, and then the gateway has had no call to withhold."""
+        """Grant or refuse what the agent asks to do.
+
+        An agent may act on a reply's text, or by itself, so withholding calls at the gateway is not enough.
+        """
         is_permitted = self._permits(f"acp:{tool_call.kind or 'other'}")
         for kind in ("allow_once", "allow_always") if is_permitted else ("reject_once", "reject_always"):
             if option := next((option for option in options if option.kind == kind), None):
@@ -102,8 +107,8 @@ class AcpDriver(Driver):
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
     async def ext_notification(self, method: str, params: object) -> None:
-        """Agents send news of their own kinds."""
+        """Ignore notifications that are not part of the protocol."""
 
 
-def _worded(error: RequestError) -> str:
+def _error_text(error: RequestError) -> str:
     return f"{error} {error.data or ''}".strip()

@@ -1,4 +1,4 @@
-"""How the harness reaches the keeper, the program in `inside`."""
+"""Send requests to the sandbox server, the program in `inside` that does all that touches the folder."""
 
 import base64
 import json
@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from inspect_ai.util import SandboxEnvironment, SandboxUnavailableError
 
 _PACKAGE = "followthrough.harness.worlds.sandbox.inside"
-# It reads the keeper's modules and what to call from its first line of input, so the sandbox holds no file of ours.
+# It reads the server's modules and what to call from its first line of input, so the sandbox holds no file of ours.
 _LOADER = f"""
 import json, sys
 sources, entry, arguments = json.loads(sys.stdin.buffer.readline())
@@ -20,26 +20,30 @@ for name, source in sources.items():
     exec(compile(source, name, "exec"), vars(module))
 getattr(module, entry)(**arguments)
 """
-KEEPER_COMMAND = ["python3", "-I", "-S", "-X", "utf8", "-c", _LOADER]
-PATIENCE_SECONDS = 300
-"""How long the keeper may take over a request, beyond a command's own limit."""
+SERVER_COMMAND = ["python3", "-I", "-S", "-X", "utf8", "-c", _LOADER]
+_REQUEST_SECONDS = 300
+"""How long the server may take over a request, beyond a command's own limit."""
 
 
 class SandboxError(SandboxUnavailableError):
     """The sandbox failed, or could not be set up."""
 
 
-class Keeper(Protocol):
+class SandboxClient(Protocol):
+    """A connection to the server in one sandbox."""
+
     async def ask(self, do: str, /, **arguments: Any) -> Any:
-        """Call the keeper's method of that name. An OSError there is raised here."""
+        """Call the server's method of that name, and return its result. An OSError there is raised here."""
 
 
-def keeper_input(entry: str, **arguments: Any) -> bytes:
+def server_input(entry: str, **arguments: Any) -> bytes:
+    """Return the first line of the server's input: its source, and which of its functions to call."""
     return json.dumps([_sources(), entry, arguments]).encode() + b"\n"
 
 
-def patience(arguments: dict[str, Any]) -> float:
-    return float(PATIENCE_SECONDS + arguments.get("limits", {}).get("seconds", 0))
+def request_timeout(arguments: dict[str, Any]) -> float:
+    """Return how many seconds the server may take over a request with these arguments."""
+    return float(_REQUEST_SECONDS + arguments.get("limits", {}).get("seconds", 0))
 
 
 def result_of(reply: dict[str, Any]) -> Any:
@@ -48,17 +52,20 @@ def result_of(reply: dict[str, Any]) -> Any:
     return reply["result"]
 
 
-class VisitingKeeper:
-    """Works with any provider: the keeper is started for each request, and keeps its files under `base`."""
+class ExecClient:
+    """Reaches the server in any of Inspect's sandboxes, by starting it anew for each request.
+
+    The server keeps its files under `base`.
+    """
 
     def __init__(self, environment: SandboxEnvironment, base: str) -> None:
         self._environment, self._base = environment, base
 
     async def ask(self, do: str, /, **arguments: Any) -> Any:
-        given = keeper_input("answer_once", base=self._base, request={"id": 0, "do": do, "with": arguments})
+        given = server_input("answer_once", base=self._base, request={"id": 0, "do": do, "with": arguments})
         try:
             done = await self._environment.exec(
-                KEEPER_COMMAND, input=given, timeout=round(patience(arguments)), timeout_retry=False
+                SERVER_COMMAND, input=given, timeout=round(request_timeout(arguments)), timeout_retry=False
             )
         except OSError as error:
             raise SandboxError(f"the sandbox could not run python3: {error}") from error
@@ -69,6 +76,6 @@ class VisitingKeeper:
 
 @cache
 def _sources() -> dict[str, str]:
-    """Each comes after those that it imports."""
-    names = ("stirring", "tree", "files", "commands", "residents", "serve")
+    """Read the server's modules, each after those that it imports."""
+    names = ("inotify", "tree", "files", "commands", "background", "server")
     return {name: (files(_PACKAGE) / f"{name}.py").read_text(encoding="utf-8") for name in names}

@@ -1,0 +1,1 @@
+"""The processes of hosts that run outside this one."""

@@ -1,1 +1,0 @@
-"""Loopback servers and child processes, for hosts that run outside this process."""
