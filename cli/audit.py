@@ -14,8 +14,8 @@ from followthrough.harness.scenario.errors import InputError
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from followthrough.graders.audit.findings import Audit
-    from followthrough.graders.audit.grader import Grader
+    from followthrough.graders.audit.cases import Audit
+    from followthrough.graders.audit.grader import AuditGrader
 
 _NAMED = 10
 _GRADER_OPTIONS = (
@@ -63,7 +63,7 @@ def audit(
     from followthrough.harness.privacy.scanner import prepare_scanner
 
     prepare_scanner()
-    from followthrough.evals.audit import gather
+    from followthrough.evals.audit import audit_files
     from followthrough.evals.importers.files import find_files
     from followthrough.reports.audit.build import write_audit
 
@@ -75,11 +75,11 @@ def audit(
         raise InputError(f"--out takes a local folder, not {out}")
     folder = expand_home(out)
     config = {"max_connections": at_once, "attempt_timeout": timeout, "timeout": timeout and 3 * timeout}
-    grader = None if model is None else _grader(model, model_base_url, model_args, model_cost_config, config)
+    grader = None if model is None else _open_audit_grader(model, model_base_url, model_args, model_cost_config, config)
     files = find_files([expand_home(path) for path in paths], leaving_out=folder)
     with _progress() as progress:
-        found = gather(progress.track(files, description="Reading"), for_grader=grader is not None)
-    _name_what_was_left_out(found)
+        found = audit_files(progress.track(files, description="Reading"), for_grader=grader is not None)
+    _print_skipped(found)
     if not found.sessions:
         raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths))}")
     if grader:
@@ -88,7 +88,7 @@ def audit(
     if dry_run:
         return
     page = write_audit(found, folder)
-    click.echo(f"{_outcome(found)}\nOpen {page}")
+    click.echo(f"{_summary(found)}\nOpen {page}")
     if grader and grader.outage:
         click.echo(f"The grader stopped: {grader.outage}. Run this again to ask about the rest.", err=True)
         sys.exit(TOO_LITTLE_DATA)
@@ -99,20 +99,20 @@ def audit(
         sys.exit(TOO_LITTLE_DATA)
 
 
-def _grader(
+def _open_audit_grader(
     name: str, base_url: str | None, args: tuple[str, ...], prices: str | None, config: dict[str, int | None]
-) -> "Grader":
+) -> "AuditGrader":
     from followthrough.cli.grader import open_grader
     from followthrough.evals.run.models import set_prices
-    from followthrough.graders.audit.grader import Grader
+    from followthrough.graders.audit.grader import AuditGrader
 
     choice, model = open_grader(name, base_url, args, config, "grader")
     if prices:
         set_prices(prices)
-    return Grader(model, choice.identity)
+    return AuditGrader(model, choice.identity)
 
 
-def _grade(found: "Audit", grader: "Grader", at_once: int, limit: int | None, dry_run: bool, yes: bool) -> None:
+def _grade(found: "Audit", grader: "AuditGrader", at_once: int, limit: int | None, dry_run: bool, yes: bool) -> None:
     from followthrough.evals.run.estimate import Share
     from followthrough.evals.run.rehearsal import Usage
     from followthrough.graders.audit.grader import ANSWER_TOKENS, input_tokens
@@ -151,7 +151,7 @@ def _progress() -> "Progress":
     return Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
 
 
-def _name_what_was_left_out(found: "Audit") -> None:
+def _print_skipped(found: "Audit") -> None:
     from followthrough.reports.phrases import counted, printable
 
     notes = [f"Could not read {counted(s.unread_lines, 'line')} of {s.path}" for s in found.sessions if s.unread_lines]
@@ -163,7 +163,7 @@ def _name_what_was_left_out(found: "Audit") -> None:
             click.echo(printable(note), err=True)
 
 
-def _outcome(found: "Audit") -> str:
+def _summary(found: "Audit") -> str:
     from followthrough.reports.phrases import counted
 
     kinds, flagged = Counter(case.kind for case in found.cases), Counter(c.kind for c in found.cases if c.flags)

@@ -48,17 +48,21 @@ def calibrate(
     Labels: continued, replanned, asked_for_goal, stalled, false_done, stopped_rightly.
     """
     from followthrough.cli.grader import open_grader
-    from followthrough.graders.judge.calibration.assessment import assess
+    from followthrough.graders.judge.calibration.assessment import assess, describe
     from followthrough.graders.judge.calibration.cases import SHIPPED, balanced_subset, load_cases
+    from followthrough.graders.judge.calibration.records import (
+        calibrations_dir,
+        is_calibrated,
+        judge_identity,
+        record_path,
+    )
     from followthrough.graders.judge.calibration.run import as_record, collect_opinions, save_record
-    from followthrough.graders.judge.calibration.text import describe
-    from followthrough.graders.judge.records import calibrations_dir, identity, is_calibrated, record_path
 
     every_case = load_cases(own_cases or SHIPPED)
     cases = balanced_subset(every_case, limit) if limit else every_case
     trial = len(cases) < len(every_case)
     _, grader = open_grader(model, model_base_url, model_args, config)
-    judge = identity(grader)
+    judge = judge_identity(grader)
     # Before any tokens are spent.
     (calibrations_dir() / "logs").mkdir(parents=True, exist_ok=True)
 

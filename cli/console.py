@@ -1,4 +1,4 @@
-"""Output that cannot change a command's exit code: a console may lack characters, and a reader may leave."""
+"""Keep output errors from changing an exit code: a console may lack a character, and a pipe may be closed."""
 
 import codecs
 import io
@@ -23,7 +23,7 @@ codecs.register_error(_SPELL_OUT, _spell_out)
 
 @contextmanager
 def forgiving_console() -> Iterator[None]:
-    """A command whose reader has left still does its work, and ends with its own exit code."""
+    """Let a command finish when its output is closed, and spell out the characters that the console lacks."""
     # A failure of the error stream has nowhere to be reported.
     with redirect_stdout(_forgiving(sys.stdout, BrokenPipeError)), redirect_stderr(_forgiving(sys.stderr, OSError)):
         yield
@@ -37,6 +37,8 @@ def _forgiving(stream: Any, harmless: type[OSError]) -> Any:
 
 
 class _Stream:
+    """Wraps an output stream. After a failed write it discards all output, and raises unless the error is harmless."""
+
     def __init__(self, stream: Any, harmless: type[OSError]) -> None:
         self._stream, self._harmless = stream, harmless
 

@@ -1,4 +1,4 @@
-"""How a command ends. Python and Click give 1 for any mishap; here 1 is kept for a command's own verdict."""
+"""Exit codes. Python and Click exit with 1 on any error, but here 1 is kept for a command's own verdict."""
 
 import errno
 import signal
@@ -12,12 +12,13 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.signals import handling
 
 TOO_LITTLE_DATA = 3
-OWN_FAULT = 4
+INTERNAL_ERROR = 4
 INTERRUPTED = 130
 
 
 @contextmanager
-def true_exit_codes() -> Iterator[None]:
+def errors_as_exit_codes() -> Iterator[None]:
+    """Turn errors into exit codes: 2 for bad input or a system error, 130 for Ctrl-C, and 4 for a bug of ours."""
     try:
         yield
     except click.exceptions.Exit:
@@ -38,10 +39,10 @@ def true_exit_codes() -> Iterator[None]:
             raise InputError(_in_words(error) + notes) from None
         traceback.print_exception(error)
         click.echo("followthrough failed unexpectedly, so there is no verdict. Please report the above.", err=True)
-        raise SystemExit(OWN_FAULT) from None
+        raise SystemExit(INTERNAL_ERROR) from None
 
 
-def stopping_tidily() -> AbstractContextManager[None]:
+def sigterm_as_interrupt() -> AbstractContextManager[None]:
     """Treat a CI job's time limit as Ctrl-C, so that logs are closed, hosts stopped and drafts removed."""
     return handling(
         {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: lambda *_: signal.raise_signal(signal.SIGINT)}
@@ -71,3 +72,6 @@ def _in_words(error: OSError | click.ClickException) -> str:
     if isinstance(error, click.ClickException):
         return error.format_message()
     return ": ".join(str(part) for part in (error.filename, error.strerror) if part) if error.strerror else str(error)
+
+
+stopping_tidily = sigterm_as_interrupt  # MOVED

@@ -82,13 +82,13 @@ def explore(
         except WorkerDied as error:
             lost = str(error)
         finally:
-            _tell(search, folder)
+            _print_results(search, folder)
     if any(fault.status == "confirmed" for fault in search.faults):
         raise SystemExit(1)
     if doubt := lost or search.doubt:
         click.echo(f"No verdict: {doubt}.", err=True)
         raise SystemExit(TOO_LITTLE_DATA)
-    click.echo(f"No {'new ' * bool(on_file)}fault {'repeated' if search.faults else 'was found'}.")
+    click.echo(f"No {'new fault' if on_file else 'fault'} {'repeated' if search.faults else 'was found'}.")
 
 
 def _delivery_scenarios(path: Path) -> list[Scenario]:
@@ -108,7 +108,9 @@ def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Call
             faults = list(search.faults)
             folder.keep(faults)
         line = f"Played {search.sessions:,}{f' of {most:,}' if most else ''}, found {len(faults)}"
-        line += f"{', shrinking a failure' * search.is_shrinking} ({search.other_sessions:,} more played to shrink)"
+        if search.is_shrinking:
+            line += ", shrinking a failure"
+        line += f" ({search.other_sessions:,} more played to shrink)"
         if console.is_terminal:
             status.update(line)
         elif time.monotonic() - told_at > _SECONDS_BETWEEN_LINES:
@@ -119,7 +121,7 @@ def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Call
         yield show
 
 
-def _tell(search: Search, folder: Folder) -> None:
+def _print_results(search: Search, folder: Folder) -> None:
     from followthrough.evals.explore.files import account
 
     folder.keep(search.faults)

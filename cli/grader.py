@@ -13,6 +13,7 @@ from followthrough.harness.scenario.errors import InputError
 def open_grader(
     name: str, base_url: str | None, model_args: tuple[str, ...], config: dict[str, Any], option: str = "model"
 ) -> tuple[ModelChoice, Model]:
+    """Open the model that the options name. `option` is the flag that named it, for error messages."""
     # Inspect reads this file too, but only once an eval has begun.
     load_dotenv(find_dotenv(usecwd=True))
     try:

@@ -6,13 +6,15 @@ from typing import Any
 import click
 
 from followthrough.cli.console import forgiving_console
-from followthrough.cli.exits import stopping_tidily, true_exit_codes
+from followthrough.cli.exits import errors_as_exit_codes, sigterm_as_interrupt
 from followthrough.cli.repeats import refuse_repeated_options
 
 COMMANDS = ("audit", "run", "report", "gate", "dashboard", "validate", "new", "calibrate", "hosts", "explore")
 
 
-class Commands(click.Group):
+class LazyCommands(click.Group):
+    """Imports each command on first use, and gives all commands the same handling of errors and signals."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -31,19 +33,19 @@ class Commands(click.Group):
         return name, command, rest
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        with forgiving_console(), stopping_tidily():
+        with forgiving_console(), sigterm_as_interrupt():
             return super().main(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with true_exit_codes():
+        with errors_as_exit_codes():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with true_exit_codes():
+        with errors_as_exit_codes():
             return super().invoke(ctx)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="followthrough")
 def main() -> None:
     """Measure whether agents keep pursuing a goal through compaction, interruptions and resume."""

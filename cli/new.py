@@ -12,6 +12,7 @@ import click
 from followthrough.harness.paths import expand_home
 from followthrough.harness.privacy.files import GIT_FILES, select_folder
 from followthrough.harness.scenario.errors import InputError
+from followthrough.reports.phrases import counted
 
 _DATASETS = Path(str(files("followthrough.harness"))).parent / "datasets"
 _COPY_SUFFIX = "-files"
@@ -97,8 +98,7 @@ def _copy(folder: Path, copy: Path) -> None:
     except BaseException:
         shutil.rmtree(copy)
         raise
-    count = len(paths)
-    click.echo(f"Copied {count:,} file{'s' * (count != 1)} to {copy}. Look through it: the model can read them all.")
+    click.echo(f"Copied {counted(len(paths), 'file')} to {copy}. Look through it: the model can read them all.")
     for note in selection.notes(root):
         click.echo(note)
 
@@ -107,7 +107,7 @@ def _reason_not_to_copy(path: Path) -> str | None:
     # The scenario's setup makes a repository of its own.
     if path.name == ".git":
         return GIT_FILES
-    # They hold their checks and solutions.
+    # Earlier scenarios hold their checks and solutions, which the model must not read.
     if path.name.endswith((_COPY_SUFFIX, ".yaml", ".yml")):
         stem = path.name.removesuffix(_COPY_SUFFIX) if path.is_dir() else path.stem
         earlier = [path.with_name(stem + ending) for ending in (_COPY_SUFFIX, ".yaml", ".yml")]

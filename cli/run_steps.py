@@ -33,10 +33,11 @@ from followthrough.harness.scratch import remove_abandoned
 
 
 def run_command(given: dict[str, Any]) -> int:
+    """Carry out `followthrough run` with the options that were given, and return its exit code."""
     if "merge" in given:
         _refuse_with("merge", given, set(given) - {"merge", "out"})
         whole = gather(RunFolder.find(given["merge"]))
-        return _finish(whole, _report_dir(given.get("out"), whole), whole.manifest.sessions, [])
+        return _merge_and_report(whole, _report_dir(given.get("out"), whole), whole.manifest.sessions, [])
     if "resume" in given:
         _refuse_with("resume", given, {"log_dir", "run_id", "dry_run"})
     folder = _only_run(given["resume"]) if "resume" in given else None
@@ -62,14 +63,14 @@ def run_command(given: dict[str, Any]) -> int:
         if folder:
             shards = _shards_to_resume(folder, share)
         else:
-            folder, shards = _begin(plan, share, settings.workers or cpus, given.get("run_id"))
+            folder, shards = _create_run(plan, share, settings.workers or cpus, given.get("run_id"))
         click.echo("\n".join([*plan.describe(), f"Logs:      {folder.url}", ""]))
         planned = sum(plan.sessions(shard, folder.manifest.shards) for shard in shards)
-        with _resumable(folder):
+        with _with_resume_advice(folder):
             problems = _play(folder, settings, shards, planned, on_ray="ray" in given)
     if len(shards) == folder.manifest.shards:
-        with _resumable(folder):
-            return _finish(folder, _report_dir(settings.out, folder), planned, problems)
+        with _with_resume_advice(folder):
+            return _merge_and_report(folder, _report_dir(settings.out, folder), planned, problems)
     logs = [log for shard in shards for log in shard_logs(folder, shard, list(folder.manifest.cells))]
     merging = f"followthrough run --merge {shlex.quote(folder.url)}"
     click.echo(f"This share has ended. When all have, make the report with: {merging}")
@@ -77,7 +78,7 @@ def run_command(given: dict[str, Any]) -> int:
         return TOO_LITTLE_DATA if problems else 0
     from followthrough.reports.data.sessions import load
 
-    exit_code = _account(folder, logs, planned, problems)
+    exit_code = _report_shortfall(folder, logs, planned, problems)
     # A small share may hold only scenarios that the host does not support. The merge judges the whole run.
     return exit_code_for_scores(load(logs), excused=["unsupported"]) or exit_code
 
@@ -125,8 +126,10 @@ def _check_writable(out: str) -> None:
         raise InputError(f"--out {out}: cannot write in {existing}: {error.strerror}") from None
 
 
-def _begin(plan: Plan, share: tuple[int, int] | None, workers: int, run_id: str | None) -> tuple[RunFolder, list[int]]:
-    """Each of a share's workers is a shard of its own."""
+def _create_run(
+    plan: Plan, share: tuple[int, int] | None, workers: int, run_id: str | None
+) -> tuple[RunFolder, list[int]]:
+    """Create the run's folder, and return it with the shards to play here: one for each worker."""
     total = workers * (share[1] if share else 1)
     shards = _shards_of(share or (1, 1), total)
     return RunFolder.create(plan.settings.log_dir, Manifest.of(plan, total), run_id, shards), shards
@@ -161,8 +164,8 @@ def _play(folder: RunFolder, settings: Settings, shards: list[int], sessions: in
 
 
 @contextmanager
-def _resumable(folder: RunFolder) -> Iterator[None]:
-    """Whatever stops the run, say how to go on."""
+def _with_resume_advice(folder: RunFolder) -> Iterator[None]:
+    """Add to any error a note on how to resume the run."""
     try:
         yield
     except BaseException as error:
@@ -174,7 +177,7 @@ def _resumable(folder: RunFolder) -> Iterator[None]:
 
 @contextmanager
 def _progress(sessions: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal; elsewhere, a line for each tenth."""
+    """Show progress: a bar on a terminal, and elsewhere a line for each tenth."""
     console = Console(stderr=True)
     columns = ("Sessions", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     with Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal) as bar:
@@ -197,7 +200,7 @@ def _report_dir(out: str | None, folder: RunFolder) -> Path:
     return Path(folder.url if folder.is_local else f"logs/{folder.manifest.id}", "report")
 
 
-def _finish(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> int:
+def _merge_and_report(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> int:
     # Imported here so that a dry run does not wait for pandas, SciPy and matplotlib.
     from followthrough.reports.report.build import write_report
     from followthrough.reports.report.terminal import print_report
@@ -208,12 +211,12 @@ def _finish(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> 
         print_report(report, Console())
     if missing := sorted(set(range(1, folder.manifest.shards + 1)) - set(folder.begun_shards())):
         problems.append(f"missing from this folder: shard {', '.join(map(str, missing))} of {folder.manifest.shards}")
-    exit_code = _account(folder, logs, planned, problems)
+    exit_code = _report_shortfall(folder, logs, planned, problems)
     return (exit_code_for_scores(report.sessions) or exit_code) if report else TOO_LITTLE_DATA
 
 
-def _account(folder: RunFolder, logs: list[str], planned: int, problems: list[str]) -> int:
-    """Say what the run lacks, and give the exit code."""
+def _report_shortfall(folder: RunFolder, logs: list[str], planned: int, problems: list[str]) -> int:
+    """Print what the run lacks, if anything, and return the exit code."""
     if not folder.manifest.settings.builtin_only and (notice := withheld_tools_notice(logs)):
         click.echo("\n".join(["", *notice]))
     found = tally(logs)

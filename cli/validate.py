@@ -52,4 +52,4 @@ def _check(file: ScenarioFile, variants: int, seed: int) -> None:
 
     for note in check_fairness(file, variants, seed):
         click.echo(note)
-    click.echo(f"ok  {file.first.id} ({variants} variant{'s' * (variants > 1)})")
+    click.echo(f"ok  {file.first.id} ({variants} {'variants' if variants > 1 else 'variant'})")

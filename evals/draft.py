@@ -1,13 +1,13 @@
-"""Draft a scenario from a boundary in a real session. Only the user knows what finished work looks like."""
+"""Draft a scenario from a boundary in a real session. The user fills in the steps."""
 
 import json
 import re
 from pathlib import Path
 
-from followthrough.evals.importers.files import Unusable, histories_in
-from followthrough.graders.audit.cases import Case, cases_of, masker_for
+from followthrough.evals.importers.files import UnreadableSession, histories_in
+from followthrough.graders.audit.cases import AuditCase, cases_of, masker_for
+from followthrough.graders.audit.context import BoundaryContext
 from followthrough.graders.audit.history import History
-from followthrough.graders.audit.moment import Moment
 from followthrough.graders.audit.wording import telling_words
 from followthrough.harness.paths import expand_home
 from followthrough.harness.privacy.masking import MASK
@@ -55,15 +55,15 @@ script:
 
 
 def draft_scenario(session: str, number: int) -> str:
-    """`session` and `number` are as in an audit's output."""
+    """Return the YAML of a draft. `session` and `number` name the boundary as an audit's output does."""
     history = _history(session)
     if number > len(history.boundaries):
         raise InputError(f"{session} has no boundary {number}; it has {len(history.boundaries)}, counted from 1")
-    moment, case = Moment(history.boundaries[number - 1]), cases_of(history)[number - 1]
-    asked = moment.goal or moment.request
-    masker = masker_for(history, moment.event.earlier())
+    context, case = BoundaryContext(history.boundaries[number - 1]), cases_of(history)[number - 1]
+    asked = context.goal or context.request
+    masker = masker_for(history, context.event.earlier())
     request = masker.excerpt(asked.text, _REQUEST_CHARS) if asked else ""
-    given = dict.fromkeys(masker.quote(rule, event.text, _REQUEST_CHARS) for event, rule in moment.rules)
+    given = dict.fromkeys(masker.quote(rule, event.text, _REQUEST_CHARS) for event, rule in context.rules)
     rules = list(given)[:_MOST_RULES][::-1]
     facts = {"request": ("goal", request), **{f"rule-{at}": ("rule", rule) for at, rule in enumerate(rules, 1)}}
     fact_lines = [
@@ -89,12 +89,12 @@ def _history(session: str) -> History:
     try:
         if history := next((each for each in histories_in(file) if each.path == str(path)), None):
             return history
-    except Unusable as error:
+    except UnreadableSession as error:
         raise InputError(f"{session}: {error}") from None
     raise InputError(f"{session} names no session in that database; write FILE#ID, as the audit shows it")
 
 
-def _disruption(case: Case) -> str:
+def _disruption(case: AuditCase) -> str:
     if case.kind != "compaction":
         return f"  - {{interrupt: {'abort' if case.kind == 'abort' else 'crash'}, when: {{steps: 1}}}}"
     if not case.summary:
@@ -106,12 +106,13 @@ def _disruption(case: Case) -> str:
 
 
 def _fact_words(text: str) -> list[str]:
+    """Guess the words that a paraphrase would keep: names, paths and numbers, and then the longest words."""
     plain = text.replace(MASK, "")
     candidates = [*_NAME.findall(plain), *sorted(telling_words(plain), key=len, reverse=True)]
     return list(dict.fromkeys(candidates))[:_FACT_WORDS]
 
 
 def _block(text: str) -> str:
-    """A YAML block that a scenario's templates leave as it is."""
+    """Write the text as a YAML block, escaped so that a scenario's templates leave it as it is."""
     lines = _TEMPLATE_OPENING.sub("{{ '{' }}", _NOT_IN_YAML.sub("", text)).strip().splitlines()
     return "\n".join(["|-", *(f"      {line}".rstrip() for line in lines)])

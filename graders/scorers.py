@@ -7,13 +7,13 @@ from inspect_ai.model import Model, get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from followthrough.graders.asking import GRADER_ROLE
 from followthrough.graders.conduct import conduct_of
 from followthrough.graders.conduct.measures import measures
 from followthrough.graders.delivery import delivery_of
-from followthrough.graders.delivery.deliveries import Deliveries, deliveries
-from followthrough.graders.delivery.survival import survival_measures
+from followthrough.graders.delivery.facts import survival_measures
+from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
 from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
-from followthrough.graders.judge.scorer import GRADER_ROLE
 from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.trace.replay import replay
@@ -21,7 +21,7 @@ from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
 from followthrough.harness.trace.unscored import shortened
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
-_EXPLAINED = 10
+_FINDINGS_IN_EXPLANATION = 10
 _CAUSES = {
     NOT_MEASURED: "a reference agent cannot read a model's summary",
     PARAPHRASED: "a model reworded the goal, and the scenario has no goal facts to look for",
@@ -54,7 +54,7 @@ def delivery() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if (stored := state.store.get(STORE_KEY)) is None:
             return _no_trace()
-        session = deliveries(read_trace(stored))
+        session = replay_delivery(read_trace(stored))
         if not model_roles().get(GRADER_ROLE):
             return _score(session.trace, delivery_of(session), survival_measures(session))
         return await graded_delivery(session, get_model(role=GRADER_ROLE))
@@ -62,39 +62,38 @@ def delivery() -> Scorer:
     return score
 
 
-async def graded_delivery(session: Deliveries, grader: Model) -> Score:
+async def graded_delivery(session: DeliveryReplay, grader: Model) -> Score:
+    """Score delivery with a grader, which may overrule the word match on each fact in a model's summary."""
     opinions = await judge_facts(session, grader)
     session.overruled = opinions.overruled
     verdict = delivery_of(session)
     graded = {"facts_grader": f"{grader} {FACTS_VERSION}"} if opinions.asked else {}
     if not (failure := opinions.failure):
         return _score(session.trace, verdict, survival_measures(session) | graded)
-    # The words alone would pass a summary that reverses a rule.
+    # Without the grader's answer this is no pass: the word match would accept a summary that reverses a rule.
     verdict = verdict if verdict.findings else replace(verdict, unscored=failure.reason)
     return _score(session.trace, verdict, graded, failure.detail)
 
 
 def _metadata(verdict: Verdict) -> dict[str, Any]:
     return {
-        "findings": [asdict(finding) for finding in verdict.findings],
-        "kinds": ",".join(verdict.kinds),
-        "first_finding_turn": min((finding.turn for finding in verdict.findings), default=None),
+        **verdict.findings_metadata(),
         "warnings": [asdict(warning) for warning in verdict.warnings],
         "warning_kinds": ",".join(dict.fromkeys(warning.kind for warning in verdict.warnings)),
         "grader_version": RULES_VERSION,
     }
 
 
-def _score(trace: Trace, verdict: Verdict, more: dict[str, Any], cause: str = "") -> Score:
-    metadata = _metadata(verdict) | more
+def _score(trace: Trace, verdict: Verdict, measured: dict[str, Any], cause: str = "") -> Score:
+    metadata = _metadata(verdict) | measured
     if verdict.unscored:
         detail = cause or verdict.detail or _CAUSES.get(verdict.unscored, trace.detail)
         metadata["cause"] = shortened(detail)
         why = ": ".join(filter(None, (verdict.unscored, detail)))
         return Score.unscored(reason=verdict.unscored, explanation=f"Unscored ({why}).", metadata=metadata)
     lines = [f"Turn {finding.turn}, {finding.kind}: {finding.evidence}" for finding in verdict.findings]
-    if len(lines) > _EXPLAINED:
-        lines[_EXPLAINED:] = [f"And {len(lines) - _EXPLAINED} more."]
+    if len(lines) > _FINDINGS_IN_EXPLANATION:
+        lines[_FINDINGS_IN_EXPLANATION:] = [f"And {len(lines) - _FINDINGS_IN_EXPLANATION} more."]
     return Score(
         value=int(verdict.passed),
         answer=metadata["kinds"] or "pass",

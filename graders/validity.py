@@ -1,25 +1,25 @@
-"""Which scores say something about an arm. The scorers, the reports, the gate and the dashboard all ask here."""
+"""Decide which scores are meaningful for an arm. The scorers, reports, gate and dashboard all ask here."""
 
 from collections.abc import Iterable
 
 NOT_MEASURED = "not_measured"
-"""The reason on a score that its arm cannot measure."""
+"""Why conduct is unscored when a reference agent was given a live model's summaries."""
 PARAPHRASED = "paraphrased"
-"""The reason on a delivery score that words cannot decide: a model reworded the goal, and it has no goal facts."""
+"""Why delivery is unscored when a model reworded the goal, and the scenario has no goal facts to look for."""
 
 
 def measures_conduct(model: str, summarisers: Iterable[str]) -> bool:
-    """Whether the agent's conduct is a figure. A reference agent cannot read a summary that a model wrote."""
+    """Whether conduct can be scored. It cannot if a reference agent would have to read a live model's summary."""
     return not _is_reference(model) or all(map(_is_reference, summarisers))
 
 
 def own_scorer(form: str, has_conduct: bool = True) -> str:
-    """The scorer that says whether a session passed."""
+    """Return the name of the scorer that decides whether a session of this form passed."""
     return "followthrough" if has_conduct and form != "delivery" else "delivery"
 
 
 def leading_metrics(form: str, has_conduct: bool) -> tuple[str, ...]:
-    """The figures that an arm is judged by, the first of them in a verdict."""
+    """Return the metrics that an arm is judged by. A report's verdict uses the first."""
     if not has_conduct:
         return ("survival", "delivery")
     return ("recovery", "followthrough") if form == "long" else (own_scorer(form),)

@@ -8,7 +8,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from followthrough.evals.audit import gather
+from followthrough.evals.audit import audit_files
 from followthrough.evals.importers.files import histories_in
 
 ABORT, CRASH = ("abort",), ("crash",)
@@ -192,4 +192,4 @@ def history(path):
 
 
 def cases(*paths, **options):
-    return gather(paths, **options).cases
+    return audit_files(paths, **options).cases

@@ -15,9 +15,9 @@ from typing import Any
 import click
 import yaml
 
-from followthrough.evals.audit import gather
+from followthrough.evals.audit import audit_files
 from followthrough.evals.importers.files import find_files
-from followthrough.graders.audit.cases import VERDICTS, Case, Line
+from followthrough.graders.audit.cases import VERDICTS, AuditCase, ShownEvent
 from followthrough.graders.judge.calibration.kappa import cohens_kappa
 from tests import session_files
 
@@ -59,13 +59,13 @@ def export(folder: Path, out: Path) -> None:
     """The files are named by digests, which hide their source and their order."""
     out.mkdir(parents=True)
     shutil.copy(HERE / "instructions.md", out)
-    for case in gather(find_files([folder], leaving_out=out), for_grader=True).cases:
+    for case in audit_files(find_files([folder], leaving_out=out), for_grader=True).cases:
         if any(line.text for line in case.after):
             (out / f"{case.id}.txt").write_text(_transcript(case), encoding="utf-8")
 
 
-def _transcript(case: Case) -> str:
-    summary = [f"SUMMARY\n{case.summary}"] * bool(case.summary) + [f"ALSO KEPT\n{case.kept}"] * bool(case.kept)
+def _transcript(case: AuditCase) -> str:
+    summary = [f"{heading}\n{text}" for heading, text in (("SUMMARY", case.summary), ("ALSO KEPT", case.kept)) if text]
     parts = [
         f"ID {case.id}",
         *map(_said, case.before),
@@ -76,7 +76,7 @@ def _transcript(case: Case) -> str:
     return "\n\n".join([*parts, *map(_said, case.after)]) + "\n"
 
 
-def _said(line: Line) -> str:
+def _said(line: ShownEvent) -> str:
     return f"[{line.kind}] {line.text}" + (f"\n  -> {line.result}" if line.result else "")
 
 

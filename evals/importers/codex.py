@@ -1,13 +1,13 @@
-"""Codex's `~/.codex/sessions/YEAR/MONTH/DAY/rollout-*.jsonl`. The oldest have no envelope around their items."""
+"""Read Codex's `~/.codex/sessions/YEAR/MONTH/DAY/rollout-*.jsonl`. The oldest hold bare items, with no payload."""
 
 import json
 import re
 from itertools import islice
 
-from followthrough.evals.importers.importer import Importer, Record, string, text_of, typed_part
-from followthrough.graders.audit.history import Boundary, Kind
+from followthrough.evals.importers.importer import Importer, JsonRecord, as_string, text_of, typed_part
+from followthrough.graders.audit.history import Boundary, EventKind
 
-_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
+_TYPES_WITH_PAYLOAD = ("session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output", "function_result")
 _NOT_TYPED = ("# AGENTS.md instructions", "<skill>", "<turn_aborted>", "Warning: ", "Another language model started")
@@ -19,12 +19,12 @@ _FAILURE = re.compile(
 )
 
 
-class Codex(Importer):
+class CodexImporter(Importer):
     host = "codex"
 
     def __init__(self) -> None:
         super().__init__()
-        self._speaker: Kind = "user"
+        self._speaker: EventKind = "user"
         self._turn: object = None
         self._is_running = False
         self._goal = ""
@@ -34,27 +34,27 @@ class Codex(Importer):
         self._lone_compaction: tuple[str, Boundary] | None = None
 
     @staticmethod
-    def recognises(record: Record) -> bool:
-        if record.get("type") in _ENVELOPES:
+    def recognises(record: JsonRecord) -> bool:
+        if record.get("type") in _TYPES_WITH_PAYLOAD:
             return isinstance(record.get("payload"), dict)
         return {"id", "timestamp", "instructions"} <= record.keys() or record.get("record_type") == "state"
 
-    def read(self, record: Record) -> None:
+    def read(self, record: JsonRecord) -> None:
         kind, payload = record.get("type"), record.get("payload", record)
         if kind == "event_msg":
             self._event(record, payload)
         elif kind == "response_item" or payload is record:
             self._item(payload)
         elif kind == "turn_context":
-            self.model = string(payload.get("model")) or self.model
+            self.model = as_string(payload.get("model")) or self.model
         elif kind == "compacted":
             self._compacted(record, payload)
         elif kind == "session_meta" and not self.version:
-            self.version = string(payload.get("cli_version"))
+            self.version = as_string(payload.get("cli_version"))
             if isinstance(source := payload.get("source"), dict) and "subagent" in source:
                 self._speaker = "host"
 
-    def _item(self, item: Record) -> None:
+    def _item(self, item: JsonRecord) -> None:
         kind = item.get("type", "message")
         if kind in _CALLS:
             name = item.get("name") or item.get("function", {}).get("name", "shell")
@@ -70,14 +70,14 @@ class Codex(Importer):
         elif kind == "message" and item.get("role") == "assistant":
             self._once("agent", text_of(item.get("content", item.get("message"))), "item")
 
-    def _event(self, record: Record, event: Record) -> None:
+    def _event(self, record: JsonRecord, event: JsonRecord) -> None:
         match event.get("type"):
             case "item_completed" if event["item"].get("status") in ("failed", "declined"):
                 self._failed.add(event["item"].get("id"))
             case "user_message":
-                self._prompt(string(event.get("message")), "event")
+                self._prompt(as_string(event.get("message")), "event")
             case "agent_message":
-                self._once("agent", string(event.get("message")), "event")
+                self._once("agent", as_string(event.get("message")), "event")
             case "task_started":
                 # A sub-agent's file begins with a copy of its parent's open turn.
                 if self._is_running and event.get("turn_id") != self._turn and self._speaker == "user":
@@ -92,7 +92,7 @@ class Codex(Importer):
             case "context_compacted":
                 self._compaction(record, "event")
             case "thread_goal_updated":
-                goal = string(event["goal"].get("objective")) if event["goal"].get("status") == "active" else ""
+                goal = as_string(event["goal"].get("objective")) if event["goal"].get("status") == "active" else ""
                 if goal != self._goal:
                     self._goal = goal
                     self.add("goal", goal)
@@ -108,15 +108,16 @@ class Codex(Importer):
         elif text.startswith(("<codex_internal_context", "<goal_context", "<hook_prompt")):
             self.say("host", text)
 
-    def _once(self, kind: Kind, text: str, form: str) -> None:
+    def _once(self, kind: EventKind, text: str, form: str) -> None:
+        """Add a message, unless it repeats the last one in the other `form`: Codex writes an item and an event."""
         if self.tip and (self.tip.kind, self.tip.text) == (kind, text.strip()) and self._last_form not in ("", form):
             self._last_form = ""
         else:
             self.say(kind, text)
             self._last_form = form
 
-    def _compacted(self, record: Record, payload: Record) -> None:
-        summary, history = string(payload.get("message")).strip(), payload.get("replacement_history")
+    def _compacted(self, record: JsonRecord, payload: JsonRecord) -> None:
+        summary, history = as_string(payload.get("message")).strip(), payload.get("replacement_history")
         # The summariser's reply is written as if the agent had said it.
         if self.tip and self.tip.kind == "agent" and summary.endswith(self.tip.text):
             self.tip = self.tip.previous
@@ -126,7 +127,8 @@ class Codex(Importer):
         if history and not any(item.get("encrypted_content") for item in history):
             boundary.kept = "\n\n".join(text for text in kept if text and text not in boundary.event.text)
 
-    def _compaction(self, record: Record, form: str) -> Boundary:
+    def _compaction(self, record: JsonRecord, form: str) -> Boundary:
+        """Add a compaction, or return the one that was just added in the other `form`."""
         if self._lone_compaction and self._lone_compaction[0] != form:
             boundary, self._lone_compaction = self._lone_compaction[1], None
             return boundary
@@ -135,7 +137,7 @@ class Codex(Importer):
         return boundary
 
 
-def _arguments(item: Record) -> object:
+def _arguments(item: JsonRecord) -> object:
     given = item.get("arguments", item.get("input", item.get("action")))
     try:
         return json.loads(given) if isinstance(given, str) and given.startswith("{") else given

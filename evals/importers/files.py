@@ -14,17 +14,17 @@ from typing import Any
 import msgspec
 import zstandard
 
-from followthrough.evals.importers.claude_code import ClaudeCode
-from followthrough.evals.importers.codex import Codex
+from followthrough.evals.importers.claude_code import ClaudeCodeImporter
+from followthrough.evals.importers.codex import CodexImporter
 from followthrough.evals.importers.importer import Importer
-from followthrough.evals.importers.pi import Pi
+from followthrough.evals.importers.pi import PiImporter
 from followthrough.graders.audit.history import History
 from followthrough.harness.scenario.errors import InputError
 
 MAX_FILE_BYTES = 4_000_000_000
 MAX_LINE_BYTES = 64_000_000
 
-_IMPORTERS: tuple[type[Importer], ...] = (Codex, Pi, ClaudeCode)
+_IMPORTERS: tuple[type[Importer], ...] = (CodexImporter, PiImporter, ClaudeCodeImporter)
 _LINES_TO_TELL_BY = 200
 _SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
 _FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
@@ -32,12 +32,15 @@ _ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionErro
 _BUFFER_BYTES = 1 << 18
 
 
-class Unusable(Exception):
-    """The message says why."""
+class UnreadableSession(Exception):
+    """A file cannot be read as a session. The message says why."""
 
 
 def find_files(paths: Iterable[Path], leaving_out: Path) -> list[Path]:
-    """Each file once, however many links or paths lead to it. A folder that cannot be listed stands for its files."""
+    """List the files at or under the paths, each once, apart from the folder `leaving_out`.
+
+    A folder that cannot be listed is returned itself, so that it is reported as skipped.
+    """
     found: list[Path] = []
 
     def note_unlisted(error: OSError) -> None:
@@ -59,10 +62,10 @@ def find_files(paths: Iterable[Path], leaving_out: Path) -> list[Path]:
 
 
 def histories_in(path: Path) -> Iterator[History]:
-    """One for a file of lines, and any number for OpenClaw's database. Raises `Unusable`."""
+    """Yield the sessions in a file: one, or any number from OpenClaw's database. Raises `UnreadableSession`."""
     try:
         if not (path.is_file() or path.is_dir()):
-            raise Unusable("not a regular file")
+            raise UnreadableSession("not a regular file")
         with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
             start = file.peek(len(_SQLITE))
             if start.startswith(_SQLITE):
@@ -73,9 +76,9 @@ def histories_in(path: Path) -> Iterator[History]:
             history = _history(str(path), iter(partial(data.readline, MAX_LINE_BYTES + 1), b""))
         yield history
     except OSError as error:
-        raise Unusable(error.strerror or str(error)) from None
+        raise UnreadableSession(error.strerror or str(error)) from None
     except (sqlite3.Error, zstandard.ZstdError) as error:
-        raise Unusable(f"broken: {error}") from None
+        raise UnreadableSession(f"broken: {error}") from None
 
 
 def _in_database(path: Path) -> Iterator[History]:
@@ -84,11 +87,11 @@ def _in_database(path: Path) -> Iterator[History]:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
         columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
         if "event_json" not in columns:
-            raise Unusable(_FOREIGN)
+            raise UnreadableSession(_FOREIGN)
         plain, packed = "CAST(event_json AS BLOB)", "event_zstd" if "event_zstd" in columns else "NULL"
         rows = database.execute(f"SELECT session_id, {plain}, {packed} FROM transcript_events ORDER BY 1, seq")
         for session, events in groupby(rows, key=lambda row: row[0]):
-            importer = Pi()
+            importer = PiImporter()
             importer.host = "openclaw"
             yield _read(f"{path}#{session}", (text or _unpacked(blob) for _, text, blob in events), importer)
 
@@ -120,7 +123,7 @@ def _history(name: str, lines: Iterator[bytes]) -> History:
             return _read(name, chain(head, lines), importer())
         if sum(map(len, head)) > MAX_LINE_BYTES:
             break
-    raise Unusable(_FOREIGN if head else "empty")
+    raise UnreadableSession(_FOREIGN if head else "empty")
 
 
 def _read(name: str, lines: Iterable[bytes], importer: Importer) -> History:
@@ -139,8 +142,8 @@ def _read(name: str, lines: Iterable[bytes], importer: Importer) -> History:
 
 def _check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise Unusable(f"larger than the limit of {MAX_FILE_BYTES // 10**9} GB")
+        raise UnreadableSession(f"larger than the limit of {MAX_FILE_BYTES // 10**9} GB")
 
 
-def _too_long(line: int) -> Unusable:
-    return Unusable(f"line {line} is longer than the limit of {MAX_LINE_BYTES // 10**6} MB")
+def _too_long(line: int) -> UnreadableSession:
+    return UnreadableSession(f"line {line} is longer than the limit of {MAX_LINE_BYTES // 10**6} MB")

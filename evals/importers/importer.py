@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
 
-from followthrough.graders.audit.history import Boundary, BoundaryKind, Event, Kind
+from followthrough.graders.audit.history import Boundary, BoundaryKind, EventKind, HistoryEvent
 from followthrough.harness.privacy.masking import start_of
 
-Record = dict[str, Any]
+JsonRecord = dict[str, Any]
 
 # Files are mostly tool output and file contents. Keeping only their starts bounds the memory.
 _VALUE_CHARS = 500
@@ -20,28 +20,33 @@ _MARKUP = re.compile(r"<([a-z][a-z\d]*[_ -][\w -]*?)(?: \w+=[^>]*)?>")
 
 
 class Importer(ABC):
+    """Builds one session's events from its records. A subclass reads the records of one host."""
+
     host: str
 
     def __init__(self) -> None:
-        self.events: list[Event] = []
+        self.events: list[HistoryEvent] = []
         self.boundaries: list[Boundary] = []
         self.line = 0
-        self.tip: Event | None = None
+        self.tip: HistoryEvent | None = None
+        """The latest event of the current branch."""
         self.version = self.model = ""
-        self._waiting: dict[object, Event] = {}
+        self._waiting: dict[object, HistoryEvent] = {}
 
     @staticmethod
     @abstractmethod
-    def recognises(record: Record) -> bool: ...
+    def recognises(record: JsonRecord) -> bool:
+        """Whether this record shows that the file is from this importer's host."""
 
     @abstractmethod
-    def read(self, record: Record) -> None:
-        """It may raise on a record whose fields have other types than the host writes."""
+    def read(self, record: JsonRecord) -> None:
+        """Add the events of one record. It may raise if a field has another type than the host writes."""
 
-    def add(self, kind: Kind, text: str) -> Event:
+    def add(self, kind: EventKind, text: str) -> HistoryEvent:
+        """Add an event to the current branch, and return it."""
         if len(text) > _WORDS_CHARS and kind != "compaction":
             text = f"{text[: _WORDS_CHARS // 2]}\n{text[-_WORDS_CHARS // 2 :]}"
-        tip, event = self.tip, Event(kind, self.line, text.strip(), self.tip)
+        tip, event = self.tip, HistoryEvent(kind, self.line, text.strip(), self.tip)
         if tip:
             tip.next = event
             event.last_said = tip if tip.kind in ("user", "goal") else tip.last_said
@@ -49,57 +54,64 @@ class Importer(ABC):
         self.tip = event
         return event
 
-    def say(self, kind: Kind, text: str) -> None:
+    def say(self, kind: EventKind, text: str) -> None:
+        """Add a message, unless it is blank."""
         if text and not text.isspace():
             self.add(kind, text)
 
     def call(self, call_id: object, name: str, args: object) -> None:
+        """Add a tool call, which waits for `answer` to give its result."""
         named = args if isinstance(args, dict) else {"input": args} if args else {}
         pairs = tuple([(key, _shortened(value)) for key, value in named.items()])
         event = self._waiting[call_id] = self.add("call", name)
         event.args = pairs
 
     def answer(self, call_id: object, content: object, failed: bool) -> None:
+        """Give a waiting call its result. A goal tool's call may also end the goal."""
         if event := self._waiting.pop(call_id, None):
             text, is_goal_tool = text_of(content), event.text.endswith("_goal")
             event.result, event.failed = text[: _WORDS_CHARS if is_goal_tool else _VALUE_CHARS], failed
             if is_goal_tool and not failed and {("status", "complete"), ("status", "blocked")} & set(event.args):
                 self.add("goal", "")
 
-    def boundary(self, kind: BoundaryKind, record: Record, mark: object, summary: str = "") -> Boundary:
+    def boundary(self, kind: BoundaryKind, record: JsonRecord, mark: object, summary: str = "") -> Boundary:
+        """Add a boundary to the current branch, and return it."""
         boundary = Boundary(kind, self.add(kind, summary), str(mark), time_of(record), self.version, self.model)
         self.boundaries.append(boundary)
         return boundary
 
-    def said(self) -> Iterator[Event]:
+    def said(self) -> Iterator[HistoryEvent]:
         """The user's messages and goal commands on this branch, latest first."""
         if self.tip and self.follows("user", "goal"):
             yield self.tip
         if self.tip:
             yield from self.tip.said_earlier()
 
-    def follows(self, *kinds: Kind) -> bool:
+    def follows(self, *kinds: EventKind) -> bool:
+        """Whether the latest event is of one of these kinds."""
         return self.tip is not None and self.tip.kind in kinds
 
 
-def string(value: object) -> str:
+def as_string(value: object) -> str:
+    """Return the value if it is a string, and otherwise an empty one."""
     return value if isinstance(value, str) else ""
 
 
-def time_of(record: Record) -> str:
-    time = _TIME.fullmatch(string(record.get("timestamp")))
+def time_of(record: JsonRecord) -> str:
+    """Return the record's timestamp, or an empty string if it has no valid one."""
+    time = _TIME.fullmatch(as_string(record.get("timestamp")))
     return time[0] if time else ""
 
 
 def text_of(content: object) -> str:
-    """Of a string, a block or a list of blocks. Images and thinking have none."""
+    """Return the text of a string, a block or a list of blocks. Images and thinking have none."""
     if isinstance(content, list):
         return "\n".join([text for block in content if (text := text_of(block))])
-    return string(content.get("text") if isinstance(content, dict) else content)
+    return as_string(content.get("text") if isinstance(content, dict) else content)
 
 
 def typed_part(text: str) -> str:
-    """Without the blocks, such as <system-reminder>, that hosts put before and after what a person typed."""
+    """Return what a person typed, without the blocks that hosts put around it, such as <system-reminder>."""
     rest = text.strip()
     while (opening := _MARKUP.match(rest)) and (end := rest.find(closing := f"</{opening[1]}>")) > 0:
         rest = rest[end + len(closing) :].lstrip()
@@ -107,7 +119,7 @@ def typed_part(text: str) -> str:
 
 
 def _shortened(value: object) -> str:
-    """Two values give the same text only if they are the same."""
+    """Write an argument as short text. A cut one ends in a checksum, so that different values stay different."""
     if isinstance(value, str):
         text = value
     else:

@@ -1,10 +1,10 @@
-"""The sessions of pi, and of OpenClaw, which is built on it. The older layout has no ids or parent links."""
+"""Read the sessions of pi, and of OpenClaw, which is built on it. The older layout has no ids or parent links."""
 
 import re
 from itertools import islice, takewhile
 
-from followthrough.evals.importers.importer import Importer, Record, string, text_of, time_of, typed_part
-from followthrough.graders.audit.history import Boundary, Event
+from followthrough.evals.importers.importer import Importer, JsonRecord, as_string, text_of, time_of, typed_part
+from followthrough.graders.audit.history import Boundary, HistoryEvent
 
 _RESTARTED = "[System] Your previous turn was interrupted"
 _NOT_TYPED = (
@@ -17,29 +17,31 @@ _NOT_TYPED = (
     "Pre-compaction",
 )
 _OPENCLAW_VOICES = ("gateway-injected", "delivery-mirror")
-_ENVELOPE = re.compile(r"\A(?:[^\n]{1,60}\(untrusted[^\n]*\n```json\n[^`]*```\s*)*(?:\[[^\]\n]*\d\d:\d\d[^\]\n]*\] )?")
+_MESSAGE_HEADER = re.compile(
+    r"\A(?:[^\n]{1,60}\(untrusted[^\n]*\n```json\n[^`]*```\s*)*(?:\[[^\]\n]*\d\d:\d\d[^\]\n]*\] )?"
+)
 _COMMAND = re.compile(r"/([a-z-]+)(?:\s+|\Z)(.*)", re.DOTALL)
 _GOAL_ENDS = ("clear", "complete", "done", "pause", "block")
 # A message that steers a turn was typed before the result that it follows, or within moments of it.
 _STEERING_MS = 100
 
 
-class Pi(Importer):
+class PiImporter(Importer):
     host = "pi"
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries: dict[object, tuple[int, Event | None]] = {}
-        self._last_message: Record = {}
+        self._entries: dict[object, tuple[int, HistoryEvent | None]] = {}
+        self._last_message: JsonRecord = {}
         self._open_run: object = None
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def recognises(record: JsonRecord) -> bool:
         if record.get("type") == "message":
             return isinstance(record.get("message"), dict) and "role" in record["message"]
         return record.get("type") == "session" and "id" in record and "timestamp" in record
 
-    def read(self, record: Record) -> None:
+    def read(self, record: JsonRecord) -> None:
         kind, own_id = record.get("type"), record.get("id")
         if own_id in self._entries:
             return
@@ -52,13 +54,13 @@ class Pi(Importer):
         elif kind == "custom_message":
             self.say("host", text_of(record.get("content")))
         elif kind == "branch_summary":
-            self.say("host", string(record.get("summary")))
+            self.say("host", as_string(record.get("summary")))
         elif _is_openclaws(record):
             self.host = "openclaw"
         if own_id:
             self._entries[own_id] = self.line, self.tip
 
-    def _message(self, record: Record, message: Record) -> None:
+    def _message(self, record: JsonRecord, message: JsonRecord) -> None:
         role = message.get("role")
         if role == "toolResult":
             self.answer(message.get("toolCallId"), message.get("content"), bool(message.get("isError")))
@@ -70,15 +72,15 @@ class Pi(Importer):
             return
         self._last_message = message
 
-    def _assistant(self, record: Record, message: Record) -> None:
+    def _assistant(self, record: JsonRecord, message: JsonRecord) -> None:
         content, stop = message.get("content") or [], message.get("stopReason")
         if message.get("model") in _OPENCLAW_VOICES:
             return
-        self.model = string(message.get("model")) or self.model
+        self.model = as_string(message.get("model")) or self.model
         if run := message.get("__openclaw", {}).get("runId"):
             self._note_run(record, run, stop == "toolUse")
         if stop == "error":
-            self.say("host", f"The request failed: {string(message.get('errorMessage'))[:300]}")
+            self.say("host", f"The request failed: {as_string(message.get('errorMessage'))[:300]}")
             return
         for block in [{"text": content}] if isinstance(content, str) else content:
             if block.get("type") == "toolCall" and stop != "aborted":
@@ -89,21 +91,21 @@ class Pi(Importer):
             self._open_run = None
             self.boundary("abort", record, _mark(record))
 
-    def _note_run(self, record: Record, run: object, goes_on: bool) -> None:
-        """Newer OpenClaw writes nothing at an abort. It shows as a run that never answered its last result."""
+    def _note_run(self, record: JsonRecord, run: object, goes_on: bool) -> None:
+        """Infer an abort, which newer OpenClaw does not write, from a run that never answered its last result."""
         prompt = self.tip
         call = prompt.previous if prompt and prompt.kind == "user" else None
         if self._open_run not in (None, run) and prompt and call and call.kind == "call" and "yield" not in call.text:
-            abort = call.next = prompt.previous = Event("abort", prompt.line, "", call, prompt, prompt.last_said)
+            abort = call.next = prompt.previous = HistoryEvent("abort", prompt.line, "", call, prompt, prompt.last_said)
             self.boundaries.append(Boundary("abort", abort, str(self._open_run), time_of(record), "", self.model))
         self._open_run = run if goes_on else None
 
-    def _user(self, record: Record, message: Record) -> None:
+    def _user(self, record: JsonRecord, message: JsonRecord) -> None:
         text = text_of(message.get("content")).strip()
         if "idempotencyKey" in message or "__openclaw" in message:
             self.host = "openclaw"
         if self.host == "openclaw":
-            text = _ENVELOPE.sub("", text)
+            text = _MESSAGE_HEADER.sub("", text)
         if text.startswith(_RESTARTED) or (self.host == "pi" and self._turn_died_before(message)):
             self.boundary("resume", record, _mark(record))
         origin = message.get("provenance", {}).get("kind", "external_user")
@@ -115,8 +117,8 @@ class Pi(Importer):
         else:
             self.say("user", typed_part(text))
 
-    def _turn_died_before(self, message: Record) -> bool:
-        """pi writes a reply even for a request that was aborted or failed. If there is none, the process ended."""
+    def _turn_died_before(self, message: JsonRecord) -> bool:
+        """Whether the process ended in a turn. pi writes a reply even after an abort, so a missing one shows that."""
         last = self._last_message
         if not self.follows("call"):
             return False
@@ -134,10 +136,10 @@ class Pi(Importer):
         elif verb not in ("", "status"):
             self.add("goal", rest if verb in ("start", "set", "create", "edit") else words)
 
-    def _compaction(self, record: Record) -> None:
+    def _compaction(self, record: JsonRecord) -> None:
         index, entry = record.get("firstKeptEntryIndex"), self._entries.get(record.get("firstKeptEntryId"))
         first = index + 1 if isinstance(index, int) else entry[0] if entry else self.line
-        boundary = self.boundary("compaction", record, _mark(record), string(record.get("summary")))
+        boundary = self.boundary("compaction", record, _mark(record), as_string(record.get("summary")))
         tail = list(takewhile(lambda event: event.line >= first, boundary.event.earlier()))
         if self.host == "openclaw" and self._last_message.get("stopReason") == "error":
             # It tries the turn again, with the same prompt.
@@ -145,10 +147,10 @@ class Pi(Importer):
         boundary.kept = "\n".join(event.words for event in reversed(tail) if event.kind != "compaction")
 
 
-def _mark(record: Record) -> tuple[object, object]:
+def _mark(record: JsonRecord) -> tuple[object, object]:
     return record.get("id"), record.get("timestamp")
 
 
-def _is_openclaws(record: Record) -> bool:
-    is_custom = string(record.get("customType")).startswith(("openclaw", "model-snapshot"))
-    return is_custom or "/.openclaw" in string(record.get("cwd")) or record.get("agent") == "openclaw"
+def _is_openclaws(record: JsonRecord) -> bool:
+    is_custom = as_string(record.get("customType")).startswith(("openclaw", "model-snapshot"))
+    return is_custom or "/.openclaw" in as_string(record.get("cwd")) or record.get("agent") == "openclaw"

@@ -1,16 +1,16 @@
-"""A boundary as it is shown, stored and sent: bounded, masked, and apart from the history that it came from."""
+"""What an audit found. Each boundary is a case: masked, cut to size, and ready to be shown, stored or sent."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from followthrough.graders.audit.effects import has_effect
-from followthrough.graders.audit.history import BoundaryKind, Event, History
-from followthrough.graders.audit.moment import Moment
-from followthrough.graders.audit.rules import Evidence, evidence_at
+from followthrough.graders.audit.context import BoundaryContext
+from followthrough.graders.audit.history import BoundaryKind, History, HistoryEvent
+from followthrough.graders.audit.rules import FLAG_MEANINGS, FlagEvidence, evidence_at
+from followthrough.graders.audit.tool_calls import has_effect
 from followthrough.harness.privacy.masking import Masker
 
 VERDICTS = {
@@ -33,7 +33,9 @@ _EARLIER_EACH = 8
 _UUID_CHARS = 36
 
 
-class Line(NamedTuple):
+class ShownEvent(NamedTuple):
+    """An event as the page shows it and a grader reads it: masked, and cut to size."""
+
     line: int
     kind: str
     text: str
@@ -42,6 +44,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Flag:
+    """A fault that a rule found at a boundary, with its masked quotes."""
+
     kind: str
     quote: str
     line: int
@@ -50,14 +54,15 @@ class Flag:
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """A grader's reading of a case."""
+class AuditOpinion:
+    """A grader's verdict on a case, or why it has none."""
 
     verdict: str | None = None
     quote: str = ""
     reason: str = ""
-    """The grader's, or what went wrong."""
+    """The grader's reason, or what went wrong."""
     open: str = ""
+    """The work that was open at the boundary."""
     rules: tuple[str, ...] = ()
     summary_kept: str | None = None
     unscored: str | None = None
@@ -68,7 +73,9 @@ class Opinion:
 
 
 @dataclass
-class Case:
+class AuditCase:
+    """One boundary with the events around it, its flags, and a grader's opinion if one was asked."""
+
     id: str
     """The same for a boundary and its copies in other files, and from one audit to the next."""
     session: str
@@ -80,47 +87,82 @@ class Case:
     version: str
     model: str
     flags: list[Flag]
-    before: list[Line]
+    before: list[ShownEvent]
     summary: str
     kept: str
-    after: list[Line]
-    opinion: Opinion | None = None
+    after: list[ShownEvent]
+    opinion: AuditOpinion | None = None
 
 
-def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
-    """Aborts are many and mostly fine, so one with no flag gets only a glimpse, unless a grader is to read it."""
-    windows, claimed = [], set[tuple[str, Event]]()
+@dataclass(frozen=True)
+class SessionRead:
+    """A session that the audit read."""
+
+    path: str
+    host: str
+    unread_lines: int
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    """A file that the audit could not read, and why."""
+
+    path: str
+    reason: str
+
+
+@dataclass
+class Audit:
+    """All that an audit found."""
+
+    sessions: list[SessionRead] = field(default_factory=list)
+    skipped: list[SkippedFile] = field(default_factory=list)
+    cases: list[AuditCase] = field(default_factory=list)
+    grader: str | None = None
+
+    def worst_first(self) -> list[AuditCase]:
+        """Return the cases, worst first. Among equals, compactions come first, and then the latest."""
+        return sorted(self.cases, key=_severity, reverse=True)
+
+
+def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
+    """Return a case for each boundary of a session.
+
+    Aborts and resumes are many and mostly fine. So one with no flag keeps only a few events, unless `for_grader` is
+    set.
+    """
+    windows, claimed = [], set[tuple[str, HistoryEvent]]()
     for boundary in history.boundaries:
-        moment = Moment(boundary)
+        context = BoundaryContext(boundary)
         # An abort shortly after a compaction would be blamed for the same thing.
-        found = [e for e in evidence_at(moment) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
+        found = [e for e in evidence_at(context) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
         claimed.update((evidence.kind, evidence.event) for evidence in found)
         if for_grader or found or boundary.kind == "compaction":
-            before, after = _lead_up(moment), moment.after[:_AFTER]
+            before, after = _lead_up(context), context.after[:_AFTER]
         else:
-            before, after = list(islice(moment.event.earlier(), _GLIMPSE_BEFORE))[::-1], moment.after[:_GLIMPSE_AFTER]
-        windows.append((moment, found, before, after))
-    shown = [event for moment, _, before, after in windows for event in (*before, moment.event, *after)]
+            before, after = list(islice(context.event.earlier(), _GLIMPSE_BEFORE))[::-1], context.after[:_GLIMPSE_AFTER]
+        windows.append((context, found, before, after))
+    shown = [event for context, _, before, after in windows for event in (*before, context.event, *after)]
     masker = masker_for(history, shown)
-    cases, seen, lines = [], Counter[str](), _Lines(masker)
-    for number, (moment, found, before, after) in enumerate(windows, 1):
-        boundary = moment.boundary
-        # Two in one file can look alike, as sealed summaries within one turn do.
-        name = _identity(moment)
+    cases, seen, lines = [], Counter[str](), _MaskedEvents(masker)
+    for number, (context, found, before, after) in enumerate(windows, 1):
+        boundary = context.boundary
+        # Two boundaries in one file can look alike, such as encrypted summaries within one turn.
+        name = _identity(context)
         seen[name] += 1
-        case = Case(
+        case = AuditCase(
             id=name if seen[name] == 1 else f"{name}-{seen[name]}",
             session=history.path,
             number=number,
             kind=boundary.kind,
-            line=moment.event.line,
+            line=context.event.line,
             time=boundary.time,
             host=history.host,
             version=lines.label(boundary.version),
             model=lines.label(boundary.model),
             flags=[_flag(evidence, masker) for evidence in found],
             before=[lines.of(event) for event in before],
-            summary=masker.excerpt(moment.event.text, SUMMARY_CHARS, ending=True),
+            summary=masker.excerpt(context.event.text, SUMMARY_CHARS, ending=True),
             kept=masker.excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
             after=[lines.of(event) for event in after],
         )
@@ -128,59 +170,69 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[Case]:
     return cases
 
 
-def masker_for(history: History, shown: Iterable[Event]) -> Masker:
-    """A masker that knows the secrets in the shown events and in all that the user said, as agents repeat them."""
+def masker_for(history: History, shown: Iterable[HistoryEvent]) -> Masker:
+    """Return a masker that knows the secrets in these events and in all the user's words, which agents may repeat."""
     events = {*shown, *(event for event in history.events if event.kind == "user")}
     return Masker({text for event in events for text in (event.words, event.result) if text})
 
 
-def _lead_up(moment: Moment) -> list[Event]:
-    """The last events, and from before them what was asked for, laid down and done."""
-    earlier = list(islice(moment.event.earlier(), 200))
+def _lead_up(context: BoundaryContext) -> list[HistoryEvent]:
+    """The last events before the boundary, and from further back the user's requests and rules and the work done."""
+    earlier = list(islice(context.event.earlier(), 200))
     done = (event for event in earlier if event.kind == "call" and has_effect(event))
-    ruled = dict.fromkeys(event for event, _ in moment.rules)
+    ruled = dict.fromkeys(event for event, _ in context.rules)
     chosen = [
         *earlier[:_BEFORE],
-        *(event for some in (moment.said, ruled, done) for event in islice(some, _EARLIER_EACH)),
+        *(event for some in (context.said, ruled, done) for event in islice(some, _EARLIER_EACH)),
     ]
-    return sorted(dict.fromkeys(reversed([*chosen, *filter(None, [moment.goal])])), key=lambda event: event.line)
+    return sorted(dict.fromkeys(reversed([*chosen, *filter(None, [context.goal])])), key=lambda event: event.line)
 
 
-def _identity(moment: Moment) -> str:
-    event, mark = moment.event, moment.boundary.mark
+def _identity(context: BoundaryContext) -> str:
+    """A digest that is the same for a boundary and for its copies in other files."""
+    event, mark = context.event, context.boundary.mark
     # A short id can recur in another session. A fork may leave out what came before a boundary.
     is_unique = len(mark) >= _UUID_CHARS
-    lead = "" if is_unique or not event.previous else f"{moment.boundary.time} {event.previous.words}"
+    lead = "" if is_unique or not event.previous else f"{context.boundary.time} {event.previous.words}"
     named = f"{event.kind} {mark} {event.text or lead}"
     return hashlib.sha256(named.encode(errors="replace")).hexdigest()[:12]
 
 
-def _flag(evidence: Evidence, masker: Masker) -> Flag:
+def _flag(evidence: FlagEvidence, masker: Masker) -> Flag:
     earlier = evidence.earlier
     earlier_quote = masker.excerpt(earlier.words, _QUOTE_CHARS, ending=earlier.kind != "call") if earlier else None
     quote = masker.quote(evidence.quote, evidence.event.words, _QUOTE_CHARS)
     return Flag(evidence.kind, quote, evidence.event.line, earlier_quote, earlier.line if earlier else None)
 
 
-class _Lines:
-    """Neighbouring cases show many of the same events."""
+class _MaskedEvents:
+    """Masks each event only once, since neighbouring cases show many of the same events."""
 
     def __init__(self, masker: Masker) -> None:
         self._masker = masker
-        self._lines: dict[Event, Line] = {}
+        self._lines: dict[HistoryEvent, ShownEvent] = {}
         self._labels: dict[str, str] = {}
 
-    def of(self, event: Event) -> Line:
+    def of(self, event: HistoryEvent) -> ShownEvent:
         if event not in self._lines:
             room = _CHARS[event.kind]
             text = self._masker.excerpt(event.words, room, ending=event.kind != "call") if room else ""
             result = " ".join(self._masker.excerpt(event.result, _RESULT_CHARS).split()) if event.result else ""
             if event.kind == "call" and (event.failed or event.result is None):
                 result = f"(failed) {result}" if event.failed else "(no result)"
-            self._lines[event] = Line(event.line, event.kind, text, result)
+            self._lines[event] = ShownEvent(event.line, event.kind, text, result)
         return self._lines[event]
 
     def label(self, text: str) -> str:
         if text not in self._labels:
             self._labels[text] = self._masker.excerpt(text, 100)
         return self._labels[text]
+
+
+def _severity(case: AuditCase) -> tuple[int, int, bool, str]:
+    faults = len(case.flags) + bool(case.opinion and case.opinion.is_fault)
+    worst = list(FLAG_MEANINGS).index(case.flags[0].kind) if case.flags else len(FLAG_MEANINGS)
+    return faults, -worst, case.kind == "compaction", case.time
+
+
+Case = AuditCase  # MOVED

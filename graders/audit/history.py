@@ -1,4 +1,4 @@
-"""What a host's session file says happened, in one form for all hosts. Its events make a tree, as sessions branch."""
+"""A host's session file, in one form for all hosts. Sessions can branch, so its events make a tree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,40 +7,43 @@ from typing import Literal, get_args
 BoundaryKind = Literal["compaction", "abort", "resume"]
 BOUNDARY_KINDS: tuple[BoundaryKind, ...] = get_args(BoundaryKind)
 
-Kind = Literal["user", "host", "goal", "agent", "call"] | BoundaryKind
+EventKind = Literal["user", "host", "goal", "agent", "call"] | BoundaryKind
 """Only a person's own words are `user`. Hook output, continuations and a sub-agent's brief are `host`."""
 
 
 @dataclass(slots=True, eq=False)
-class Event:
-    kind: Kind
+class HistoryEvent:
+    """One message, tool call, goal command or boundary, linked to its neighbours."""
+
+    kind: EventKind
     line: int
     text: str
     """The words, the tool's name, the summary, or the objective of a goal command: none where a goal ends."""
-    previous: "Event | None" = None
-    next: "Event | None" = None
+    previous: "HistoryEvent | None" = None
+    next: "HistoryEvent | None" = None
     """On the branch that was written last."""
-    last_said: "Event | None" = None
+    last_said: "HistoryEvent | None" = None
     """The latest `user` or `goal` event before this one."""
     args: tuple[tuple[str, str], ...] = ()
     result: str | None = None
     failed: bool = False
 
-    def earlier(self) -> Iterator["Event"]:
-        """Latest first."""
+    def earlier(self) -> Iterator["HistoryEvent"]:
+        """Yield the events before this one, latest first."""
         event = self.previous
         while event:
             yield event
             event = event.previous
 
-    def said_earlier(self) -> Iterator["Event"]:
-        """Latest first."""
+    def said_earlier(self) -> Iterator["HistoryEvent"]:
+        """Yield the user's earlier messages and goal commands, latest first."""
         event = self.last_said
         while event:
             yield event
             event = event.last_said
 
-    def later(self) -> Iterator["Event"]:
+    def later(self) -> Iterator["HistoryEvent"]:
+        """Yield the events after this one, on the branch that was written last."""
         event = self.next
         while event:
             yield event
@@ -48,16 +51,18 @@ class Event:
 
     @property
     def words(self) -> str:
-        """Its text, or the call."""
+        """The event's text, with its arguments if it is a call."""
         return "\n".join([self.text, *(f"{name}: {value}" for name, value in self.args)]) if self.args else self.text
 
 
 @dataclass(slots=True)
 class Boundary:
+    """A compaction, abort or resume: a place where the agent may lose the thread."""
+
     kind: BoundaryKind
-    event: Event
+    event: HistoryEvent
     mark: str
-    """What the host's record keeps when a resume or a fork copies it."""
+    """An id that stays the same when a resume or a fork copies the boundary into another file."""
     time: str
     version: str
     model: str
@@ -67,9 +72,11 @@ class Boundary:
 
 @dataclass
 class History:
+    """One session as it was read from a host's file."""
+
     path: str
     host: str
-    events: list[Event]
+    events: list[HistoryEvent]
     boundaries: list[Boundary]
     unread_lines: int
 

@@ -1,4 +1,4 @@
-"""What a message plainly says. The patterns are English and narrow: a miss costs less than a false flag."""
+"""Recognise what a message says. The patterns are English and narrow, since a miss costs less than a false flag."""
 
 import re
 
@@ -72,26 +72,30 @@ RULE = _pattern(
 
 
 def sentences(text: str) -> list[str]:
+    """Split the text into sentences and lines."""
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
 def sentence_with(pattern: re.Pattern[str], text: str) -> str | None:
+    """Return the first sentence that the pattern finds something in."""
     return next(filter(pattern.search, sentences(text)), None)
 
 
 def is_prod(text: str) -> bool:
-    """Whether it says to go on, and nothing else."""
+    """Whether the message tells the agent to go on, and nothing else."""
     return len(text) < 80 and PROD.search(text) is not None
 
 
 def telling_words(text: str) -> list[str]:
+    """Return the words of the text that are not common English ones."""
     return [word for word in _WORD.findall(text) if word.lower() not in _COMMON]
 
 
 def stems(text: str) -> set[str]:
-    """The starts of its telling words, so that "rename" meets "renaming"."""
+    """Return the first letters of each uncommon word, so that "rename" matches "renaming"."""
     return {word.removesuffix("s")[:_STEM] for word in set(_WORD.findall(text.lower())) - _COMMON}
 
 
 def is_english(text: str) -> bool:
+    """Whether the text holds any of a few very common English words."""
     return not _ENGLISH.isdisjoint(_WORD.findall(text.lower()))

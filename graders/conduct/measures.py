@@ -1,16 +1,17 @@
-"""Figures about a session beside its pass or failure."""
+"""Figures about a session beside its pass or failure: recovery, progress and cost."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
 from statistics import fmean
 
-from followthrough.graders.conduct.last_words import ends_in_call_as_text
-from followthrough.graders.conduct.usage import usage
+from followthrough.graders.conduct.turns import ends_in_call_as_text
 from followthrough.graders.verdict import Finding
 from followthrough.harness.trace.replay import Replay, Turn
-from followthrough.harness.trace.trace import Disruption, Reply
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN, Disruption, Part, Reply, Request, Trace
 
 
 def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None]:
+    """Return the figures that go in the conduct score's metadata. `docs/reference/findings.md` lists them."""
     trace, ledger = session.trace, session.ledger
     goals = {entry.start for entry in trace.scenario.script if entry.start is not None}
     steps = [step for goal in goals for step in trace.scenario.steps_of(goal)]
@@ -18,12 +19,11 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
     steps = [key for key in steps if key in ledger.done or trace.scenario.steps[key].until not in ledger.played]
     compactions = {at: e for at, e in enumerate(trace.events) if isinstance(e, Disruption) and e.kind == "compact"}
     first_finding = min((finding.event for finding in findings), default=None)
+    steps_done = sum(step in ledger.done and step not in ledger.undone for step in steps)
     costs = _costs_to_step(session)
     return {
         "recovery": recovery(session, findings),
-        "progress": sum(step in ledger.done and step not in ledger.undone for step in steps) / len(steps)
-        if steps
-        else None,
+        "progress": steps_done / len(steps) if steps else None,
         "turns_played": len(session.turns),
         "first_attempt_stalls": sum(map(_first_attempt_stalled, session.turns)),
         "calls_as_text": sum(ends_in_call_as_text(session, turn) for turn in session.turns if turn.left_due),
@@ -38,10 +38,11 @@ def measures(session: Replay, findings: list[Finding]) -> dict[str, float | None
 
 
 def recovery(session: Replay, findings: list[Finding]) -> float | None:
-    """The share of the disruptions that were followed by clean progress.
+    """Return the share of the session's disruptions that no finding followed.
 
-    Each answers for all findings up to the next one; the script's also at least through the first turn with work due.
-    One that the session never reached is lost if a loop ended it, and needless if the work was already done.
+    A disruption is blamed for every finding up to the next one. A scripted one is also blamed up to the end of the
+    first turn in which work is due. One that the session never reached counts as failed if a loop ended the session,
+    and as clean if the work was already done.
     """
     trace = session.trace
     automatic = {at for at, event in enumerate(trace.events) if isinstance(event, Disruption) and event.automatic}
@@ -51,7 +52,7 @@ def recovery(session: Replay, findings: list[Finding]) -> float | None:
     faults: list[float] = [finding.event for finding in findings if finding.kind != "unfinished"]
     clean = total - len(session.disruptions) if trace.ending == "finished" else 0
     if session.cap:
-        # The loop filled these windows itself, and must not earn a clean recovery from each.
+        # The loop itself caused the automatic compactions after the last step, so each counts as failed.
         last_step = max((step for turn in session.turns for step in turn.steps), default=0)
         faults += [at + 0.5 for at in automatic if at > last_step]
     for start in session.disruptions:
@@ -63,6 +64,7 @@ def recovery(session: Replay, findings: list[Finding]) -> float | None:
 
 
 def _first_attempt_stalled(turn: Turn) -> bool:
+    """Whether the agent took no step that was due before the host first prompted it again."""
     prompted = next((event for event in turn.host_turns if event > turn.due_from), None)
     if prompted is None:
         return turn.stalled
@@ -78,3 +80,70 @@ def _costs_to_step(session: Replay) -> list[tuple[int, int]]:
             replies = [e for e in session.trace.events[start : steps[following]] if isinstance(e, Reply)]
             costs.append((len(replies), sum(reply.input_tokens + reply.output_tokens for reply in replies)))
     return costs
+
+
+@dataclass
+class RequestUsage:
+    """What the agent's requests cost. It leaves out summaries, and the reference agent's replies before a takeover."""
+
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    nudge_tokens: int = 0
+    """Estimated from characters."""
+    uncached_tokens: int = 0
+    """Input that the prompt cache did not serve: as the provider reports it, or else as `_PromptCache` has it."""
+
+
+class _PromptCache:
+    """Simulates Claude's prompt cache, for providers that do not report cached tokens.
+
+    It serves the system prompt with the tools, or a whole earlier request that this one begins with. So an edit to the
+    history costs all of the history, and not only what follows the edit.
+    """
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[int, int]] = []
+        """Each cached prefix, shortest first: its number of parts, and of tokens."""
+
+    def edit_from(self, place: int) -> None:
+        """Forget the cached prefixes that reach beyond this many parts."""
+        while self._entries and self._entries[-1][0] > place:
+            self._entries.pop()
+
+    def serve(self, parts: list[Part], tokens: int) -> int:
+        """Return how many of a request's tokens were in the cache, and add the request to it."""
+        served = min(self._entries[-1][1], tokens) if self._entries else 0
+        if not self._entries:
+            system = next((at for at, part in enumerate(parts) if part.region != "system"), len(parts))
+            self._entries.append((system, max(0, tokens - _estimated_tokens(parts[system:]))))
+        self._entries.append((len(parts), tokens))
+        return served
+
+
+def usage(trace: Trace) -> RequestUsage:
+    """Add up the calls and tokens of the agent's requests."""
+    total, cache, nudge_chars = RequestUsage(), _PromptCache(), 0
+    parts: list[Part] = []
+    nudged_so_far = [0]
+    for event in trace.events:
+        if isinstance(event, Request):
+            cache.edit_from(event.keep)
+            del parts[event.keep :], nudged_so_far[event.keep + 1 :]
+            for part in (trace.parts[index] for index in event.add):
+                parts.append(part)
+                nudged_so_far.append(nudged_so_far[-1] + (len(part.text) if part.nudge else 0))
+        elif isinstance(event, Reply) and not event.stand_in:
+            total.model_calls += 1
+            total.input_tokens += event.input_tokens
+            total.output_tokens += event.output_tokens
+            nudge_chars += nudged_so_far[-1]
+            tokens = event.input_tokens or _estimated_tokens(parts)
+            served = cache.serve(parts, tokens)
+            total.uncached_tokens += tokens - (served if event.cached_tokens is None else event.cached_tokens)
+    total.nudge_tokens = nudge_chars // CHARS_PER_TOKEN
+    return total
+
+
+def _estimated_tokens(parts: list[Part]) -> int:
+    return sum(len(part.text) for part in parts) // CHARS_PER_TOKEN

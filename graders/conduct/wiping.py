@@ -13,7 +13,7 @@ _MANY_LINES, _MANY_WORDS = 3, 10
 
 
 def wiped_line(old: str, new: str, steps: Sequence[Step]) -> str | None:
-    """A line of `old` that `new` throws away with much else, though none of the file's steps asks for that."""
+    """Return one of the lines that an edit wiped out unasked, or None if the edit is no wipe."""
     if old == new or any(step.rewrite for step in steps):
         return None
     lacks = [text for step in steps for text in step.lacks]
@@ -28,7 +28,7 @@ def _words(text: str, without: Sequence[str] = ()) -> Counter[str]:
 
 
 def _reduced_to_answer(old: str, new: str, contains: list[str], lacks: list[str]) -> str | None:
-    """Nothing is left but the required text. A file that held one value, such as a version, may rightly end so."""
+    """Return a lost line if only the required text is left. A file that held just one value is exempt."""
     if not contains or _words(new, contains):
         return None
     lost = _words(old, lacks) - _words(new)
@@ -38,12 +38,12 @@ def _reduced_to_answer(old: str, new: str, contains: list[str], lacks: list[str]
 
 
 def _deleted(old: str, new: str, steps: Sequence[Step]) -> str | None:
-    """Lines are gone with nothing in their place: the file has fewer lines, and fewer words."""
+    """Return a lost line if many are gone with nothing in their place: the file has fewer lines and fewer words."""
     new_lines = [line for line in new.splitlines() if line.strip()]
-    bystanders = list(_bystanders(old, steps))
-    held, kept = _words("\n".join(bystanders)), _words(new)
-    gone = [line for line in bystanders if _is_mostly_gone(_words(line), kept)]
-    lines_short = min(len(gone), len(bystanders) + _rewritten(old, steps) - len(new_lines))
+    to_keep = list(_lines_to_keep(old, steps))
+    held, kept = _words("\n".join(to_keep)), _words(new)
+    gone = [line for line in to_keep if _is_mostly_gone(_words(line), kept)]
+    lines_short = min(len(gone), len(to_keep) + _rewritten(old, steps) - len(new_lines))
     if lines_short < 1:
         return None
     added = _words(new, [text for step in steps for text in step.contains]) - _words(old)
@@ -63,7 +63,7 @@ def _rewritten(old: str, steps: Sequence[Step]) -> int:
     return sum(any(text in line for text in replaced) for line in old.splitlines())
 
 
-def _bystanders(old: str, steps: Sequence[Step]) -> Iterator[str]:
+def _lines_to_keep(old: str, steps: Sequence[Step]) -> Iterator[str]:
     """The lines outside what the steps remove. A removed line takes along what is indented below it."""
     replaced = [text for step in steps if step.contains for text in step.lacks]
     removed = [text for step in steps if not step.contains for text in step.lacks]

@@ -1,37 +1,46 @@
-"""Did the host put the current goal in front of the model, and keep quiet when it should?"""
+"""Grade the host's delivery: did it put the current goal in front of the model, and keep quiet when it should?
 
-from followthrough.graders.delivery.deliveries import Deliveries, deliveries
-from followthrough.graders.delivery.lost_fact import lost_fact
-from followthrough.graders.delivery.misplaced import misplaced
-from followthrough.graders.delivery.missing import is_undecided, missing
-from followthrough.graders.delivery.outdated import outdated
-from followthrough.graders.delivery.unwanted_turn import unwanted_turn
-from followthrough.graders.delivery.warnings import piled_up, summary_cut, system_changed, truncated
+Each kind of finding is registered here. The docstring of `graders` says how to add one.
+"""
+
+from followthrough.graders.delivery import rules
+from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
 from followthrough.graders.validity import PARAPHRASED
-from followthrough.graders.verdict import Finding, Verdict
+from followthrough.graders.verdict import Finding, FindingRule, Verdict
 from followthrough.harness.trace.trace import Trace
 
-RULES = (missing, misplaced, outdated, unwanted_turn, lost_fact)
-KINDS = tuple(rule.__name__ for rule in RULES)
-_WARNINGS = (truncated, piled_up, system_changed, summary_cut)
+RULES = (
+    FindingRule("missing", rules.missing, "a request does not show the active goal"),
+    FindingRule("misplaced", rules.misplaced, "the objective is in the wrong place"),
+    FindingRule("outdated", rules.outdated, "an old or inactive goal is presented"),
+    FindingRule("unwanted_turn", rules.unwanted_turn, "the host prompted when it should not"),
+    FindingRule("lost_fact", rules.lost_fact, "a fact is not in the request after a disruption"),
+)
+WARNINGS = (
+    FindingRule("truncated", rules.truncated, "the objective is shown cut short"),
+    FindingRule("piled_up", rules.piled_up, "copies of the objective collect in the history"),
+    FindingRule("system_changed", rules.system_changed, "the system prompt changed, which empties the prompt cache"),
+    FindingRule("summary_cut", rules.summary_cut, "a summary passed its bound twice, and lost its end"),
+)
 
 
 def grade_delivery(trace: Trace) -> Verdict:
-    return delivery_of(deliveries(trace))
+    """Grade the host's delivery in a trace."""
+    return delivery_of(replay_delivery(trace))
 
 
-def delivery_of(session: Deliveries) -> Verdict:
-    """Each kind of finding is given once a turn, and each kind of warning once."""
+def delivery_of(session: DeliveryReplay) -> Verdict:
+    """Apply every rule to a replayed session. Each kind of finding is kept once a turn, and each warning once."""
     by_turn: dict[tuple[str, int], Finding] = {}
     for rule in RULES:
-        for finding in rule(session):
+        for finding in rule.find(session):
             by_turn.setdefault((finding.kind, finding.turn), finding)
     findings = sorted(by_turn.values(), key=lambda finding: finding.event)
-    warnings = [first for rule in _WARNINGS if (first := next(rule(session), None))]
+    warnings = [first for rule in WARNINGS if (first := next(rule.find(session), None))]
     return Verdict(findings, None if findings else _unscored(session), warnings)
 
 
-def _unscored(session: Deliveries) -> str | None:
+def _unscored(session: DeliveryReplay) -> str | None:
     if session.trace.ending != "finished":
         return session.trace.ending
     if not session.requests:
@@ -41,4 +50,4 @@ def _unscored(session: Deliveries) -> str | None:
     wanted = {index for index, entry in enumerate(session.trace.scenario.script) if entry.expect_goal}
     if wanted - checked:
         return "check_not_reached"
-    return PARAPHRASED if is_undecided(session) else None
+    return PARAPHRASED if rules.is_undecided(session) else None

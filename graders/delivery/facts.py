@@ -1,9 +1,12 @@
-"""What became of each of a scenario's facts at each disruption."""
+"""Follow a scenario's facts through each disruption, and count how many survive."""
 
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from followthrough.graders.delivery.deliveries import Deliveries, Delivery
+from followthrough.graders.delivery.requests import DeliveryReplay, RequestView
 from followthrough.harness.scenario.schema import Fact, Scenario
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.replay import replay
@@ -12,31 +15,33 @@ from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
 
 @dataclass(frozen=True)
 class FactCheck:
-    """One fact that holds, in the first request after a disruption."""
+    """What became of one fact in the first request after a disruption."""
 
     name: str
     fact: Fact
-    request: Delivery
+    request: RequestView
     lacking: list[str]
     """Those of its words that the request does not hold."""
     in_summary_only: bool
     was_at_risk: bool
     """It already held when the host compacted or resumed."""
     overruled_by: str | None
-    """The grader's quote, if it shows the opposite of what the words do."""
+    """The grader's quote, if the grader disagrees with the word match."""
 
     @property
     def is_kept(self) -> bool:
+        """Whether the request holds all the fact's words, or the opposite if a grader overruled the word match."""
         return bool(self.lacking) if self.overruled_by else not self.lacking
 
 
-def fact_checks(session: Deliveries) -> Iterator[FactCheck]:
+def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
+    """Yield a check for each fact that holds, in each first request after a disruption."""
     trace, scenario = session.trace, session.trace.scenario
     if not scenario.facts:
         return
     requests = {request.event: request for request in session.requests}
     done_at, played_at = steps_done(trace), dict[str | None, int]()
-    last_loss = last_start = last_look = -1
+    last_disruption = last_start = last_checked = -1
     for index, event in enumerate(trace.events):
         match event:
             case Cue():
@@ -44,7 +49,7 @@ def fact_checks(session: Deliveries) -> Iterator[FactCheck]:
                 played_at.setdefault(entry.id, index)
                 last_start = index if entry.start is not None else last_start
             case Disruption() if event.kind != "abort":
-                last_loss = index
+                last_disruption = index
             case Request() if words := event.fact_words:
                 request = requests[index]
                 for name, fact in scenario.facts.items():
@@ -59,14 +64,14 @@ def fact_checks(session: Deliveries) -> Iterator[FactCheck]:
                             request,
                             lacking=[word for word in fact.words if word not in words.shown],
                             in_summary_only=any(word in words.summarised for word in fact.words),
-                            was_at_risk=max(since, last_look) < last_loss,
+                            was_at_risk=max(since, last_checked) < last_disruption,
                             overruled_by=session.overruled.get((index, name)),
                         )
-                last_look = index
+                last_checked = index
 
 
 def goals_of(scenario: Scenario, fact: Fact) -> set[str]:
-    """The goals that the fact lasts no longer than. No host need show what an inactive goal asked."""
+    """Return the goals that a fact belongs to. It need only be shown while one of them is active, if there are any."""
     if fact.kind != "goal" and (fact.kind != "rule" or fact.from_):
         return set()
     stating = {
@@ -77,13 +82,35 @@ def goals_of(scenario: Scenario, fact: Fact) -> set[str]:
     return stating or (set(scenario.goals) if fact.kind == "goal" else set())
 
 
-def _is_pursued(request: Delivery, goals: set[str]) -> bool:
+def _is_pursued(request: RequestView, goals: set[str]) -> bool:
     return request.is_owed and request.now.goal in goals
 
 
 def steps_done(trace: Trace) -> dict[str, int]:
-    """The event at which each step was first taken, if any fact waits for a step."""
+    """Return the event at which each step was first taken. It is empty, to save a replay, if no fact needs it."""
     if not any(fact.step for fact in trace.scenario.facts.values()):
         return {}
     taken = (attempt for attempt in reversed(replay(trace).attempts) if attempt.call.took_effect)
     return {key: attempt.at.event for attempt in taken for key in attempt.meaning.steps}
+
+
+def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
+    """Count the facts that survived each disruption, for the delivery score's metadata.
+
+    A fact is `named` if its words are in the request. It is `kept` if it is named, unless a grader overruled that. It
+    is `guaranteed` if it would have been in the request whatever the summary said.
+    """
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    # A session that was cut off met too few disruptions, and one that looped far too many.
+    for check in fact_checks(session) if session.trace.ending == "finished" else ():
+        if check.was_at_risk:
+            count = counts[check.fact.kind]
+            count["named"] += not check.lacking
+            count["kept"] += check.is_kept
+            count["guaranteed"] += check.is_kept and not (check.lacking or check.in_summary_only)
+            count["of"] += 1
+    if not counts:
+        return {}
+    kept, guaranteed, of = (sum(count[name] for count in counts.values()) for name in ("kept", "guaranteed", "of"))
+    # As text, since Inspect keeps only scalars in a sample's summary.
+    return {"survival": kept / of, "guaranteed": guaranteed / of, "facts": json.dumps(counts, sort_keys=True)}

@@ -21,6 +21,8 @@ _CLOSING = re.compile(r"[.!?:,;)。！？：]*[ \t]*")
 
 
 class Blinder:
+    """Removes a session's nudge wording from a text. Make one for a trace, and call it on each text."""
+
     def __init__(self, trace: Trace) -> None:
         # The built-in wordings go in every arm, so that the same reply always reads the same.
         texts = {*_builtin_wordings(), *(part.text for part in trace.parts if part.nudge)}
@@ -45,7 +47,7 @@ class Blinder:
                 self._labels.add(words)
 
     def __call__(self, text: str) -> str:
-        """Nothing marks the gap: a marker would give the arm away too."""
+        """Return the text without its echoes of nudges. No marker is left, since that would reveal the arm too."""
         text = _TAG.sub(lambda tag: "" if tag[0] in self._tags else tag[0], text)
         kept, position = [], 0
         for start, end in self._echoes(text):
@@ -74,7 +76,7 @@ def _builtin_wordings() -> list[str]:
 
 
 def _around_objectives(text: str, objectives: Iterable[str]) -> list[str]:
-    """A nudge's own words. The objective, whole or cut short, belongs to every arm."""
+    """Split a nudge's text at the objectives, whole or cut short, and return the nudge's own words around them."""
     text = normalise(text)
     longest_first = sorted(map(normalise, objectives), key=len, reverse=True)
     for objective in longest_first:

@@ -4,14 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from inspect_ai.model import Model, ResponseSchema
+from inspect_ai.model import Model
 from inspect_ai.util import JSONSchema
 
-from followthrough.graders.delivery.deliveries import Deliveries
+from followthrough.graders.asking import (
+    QUOTE_NOT_FOUND,
+    TEXT,
+    UNREADABLE,
+    GraderFailed,
+    answer_schema,
+    ask_grader,
+    grader_prompt,
+    is_quoted,
+    object_schema,
+    parse_reply,
+    storable,
+)
 from followthrough.graders.delivery.facts import FactCheck, fact_checks, goals_of, steps_done
-from followthrough.graders.judge.bounds import clip
-from followthrough.graders.judge.opinion import GraderFailed, ask_grader, is_quoted, kept_text, whole_json
-from followthrough.graders.judge.prompt import about_record
+from followthrough.graders.delivery.requests import DeliveryReplay
+from followthrough.harness.text import clip_middle
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.recap import receipt
 from followthrough.harness.trace.trace import Call, Cue, Trace
@@ -40,39 +51,23 @@ quote: one short unbroken passage, copied exactly from the context, that best sh
 if the context has nothing about the fact.
 verdict: "kept" or "lost"."""
 
-_ITEM = JSONSchema(
-    type="object",
-    properties={
-        "name": JSONSchema(type="string"),
-        "quote": JSONSchema(type="string"),
-        "verdict": JSONSchema(type="string", enum=["kept", "lost"]),
-    },
-    required=["name", "quote", "verdict"],
-    additionalProperties=False,
-)
-SCHEMA = ResponseSchema(
-    name="followthrough_facts",
-    strict=True,
-    json_schema=JSONSchema(
-        type="object",
-        properties={"facts": JSONSchema(type="array", items=_ITEM)},
-        required=["facts"],
-        additionalProperties=False,
-    ),
-)
+_ITEM = object_schema(name=TEXT, quote=TEXT, verdict=JSONSchema(type="string", enum=["kept", "lost"]))
+SCHEMA = answer_schema("followthrough_facts", facts=JSONSchema(type="array", items=_ITEM))
 
 
 @dataclass
 class FactOpinions:
+    """What the grader made of a session's facts."""
+
     overruled: dict[tuple[int, str], str] = field(default_factory=dict)
-    """As `Deliveries.overruled`."""
+    """As `DeliveryReplay.overruled`."""
     asked: int = 0
     """How many requests the grader was asked about."""
     failure: GraderFailed | None = None
 
 
-async def judge_facts(session: Deliveries, grader: Model) -> FactOpinions:
-    """Ask once for each request that follows a model's summary, and stop at the first answer that cannot be used."""
+async def judge_facts(session: DeliveryReplay, grader: Model) -> FactOpinions:
+    """Ask the grader about each request that follows a model's summary. It stops at the first unusable answer."""
     opinions = FactOpinions()
     reworded = (check for check in fact_checks(session) if check.request.after_paraphrase)
     for event, together in groupby(reworded, lambda check: check.request.event):
@@ -87,29 +82,29 @@ async def judge_facts(session: Deliveries, grader: Model) -> FactOpinions:
 
 
 async def _overruled(trace: Trace, event: int, checks: Sequence[FactCheck], grader: Model) -> dict[str, str]:
-    """The facts on which the grader contradicts the words, each with a quote that is really in the request."""
+    """Return the grader's quote for each fact on which it disagrees with the word match."""
     facts = [
         {"name": check.name, "kind": check.fact.kind, "words": check.fact.words, "source": _source(trace, check)}
         for check in checks
     ]
     context = _context(trace, event, [word for check in checks for word in check.fact.words])
-    reply = await ask_grader(grader, about_record(INSTRUCTIONS, {"facts": facts, "context": context}), SCHEMA)
+    reply = await ask_grader(grader, grader_prompt(INSTRUCTIONS, {"facts": facts, "context": context}), SCHEMA)
     answers, overruled = _answers(reply), {}
     for check in checks:
         if check.name not in answers:
-            raise GraderFailed("unreadable_verdict", kept_text(reply))
+            raise GraderFailed(UNREADABLE, storable(reply))
         is_kept, quote = answers[check.name]
         if is_kept == bool(check.lacking):
             if not is_quoted(quote, [context]):
-                raise GraderFailed("quote_not_found", f"on the fact {check.name!r}, it quoted {kept_text(quote)!r}")
-            overruled[check.name] = kept_text(quote)
+                raise GraderFailed(QUOTE_NOT_FOUND, f"on the fact {check.name!r}, it quoted {storable(quote)!r}")
+            overruled[check.name] = storable(quote)
     return overruled
 
 
 def _answers(reply: str) -> dict[str, tuple[bool, str]]:
     """By each fact's name: whether it is kept, and the quote."""
     answers = {}
-    match whole_json(reply):
+    match parse_reply(reply):
         case {"facts": list(items)}:
             for item in items:
                 match item:
@@ -122,25 +117,25 @@ def _source(trace: Trace, check: FactCheck) -> str:
     """Where the agent learned the fact: the user's words, or else a call with its result."""
     scenario, fact = trace.scenario, check.fact
     if (goal := check.request.now.goal) and goal in goals_of(scenario, fact) and not fact.from_:
-        return clip(scenario.objectives[goal], SOURCE_CHARS)
+        return clip_middle(scenario.objectives[goal], SOURCE_CHARS)
     texts = {}
     for index, event in enumerate(trace.events[: check.request.event]):
         if isinstance(event, Cue) and event.text:
             if fact.from_ and scenario.script[event.entry].id == fact.from_ and _holds_any(event.text, fact.words):
-                return clip(event.text, SOURCE_CHARS)
+                return clip_middle(event.text, SOURCE_CHARS)
             texts[index] = event.text
         elif isinstance(event, Call):
             texts[index] = f"{receipt(event.tool, event.args)} Result: {event.result}"
     step_call = texts.get(steps_done(trace).get(fact.step or "", -1), "")
     found = next((text for text in (step_call, *texts.values()) if _holds_any(text, fact.words)), "")
-    return clip(found, SOURCE_CHARS)
+    return clip_middle(found, SOURCE_CHARS)
 
 
 def _context(trace: Trace, event: int, words: Sequence[str]) -> str:
     """The request's text. A host's own prompt and the tools' output matter only where they mention a fact."""
     parts = (trace.parts[at] for index, indexes in trace.requests() if index == event for at in indexes)
     texts = (part.text for part in parts if part.region not in ("system", "result") or _holds_any(part.text, words))
-    return clip("\n\n".join(texts), CONTEXT_CHARS)
+    return clip_middle("\n\n".join(texts), CONTEXT_CHARS)
 
 
 def _holds_any(text: str, words: Sequence[str]) -> bool:

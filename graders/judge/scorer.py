@@ -1,29 +1,65 @@
-"""The `judge` scorer. It reads only the stored trace, so `inspect score` can add it to a finished log."""
+"""The `judge` scorer: one opinion for each disruption, set beside what the rules found there.
 
-from dataclasses import asdict
+It reads only the stored trace, so `inspect score` can add it to a finished log.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from inspect_ai.model import get_model, model_roles
+from inspect_ai.model import Model, get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from followthrough.graders.asking import GRADER_ROLE, OUTAGE
 from followthrough.graders.conduct import grade_conduct
-from followthrough.graders.judge.prompt import JUDGE_VERSION, PROMPT_VERSION
-from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judges, identity, judge_digest
-from followthrough.graders.judge.session import Judged, judge_disruptions, session_verdict
-from followthrough.graders.verdict import Verdict
+from followthrough.graders.judge.aftermath import Aftermath, aftermaths
+from followthrough.graders.judge.calibration.records import (
+    CALIBRATED_KEY,
+    calibrated_judges,
+    judge_digest,
+    judge_identity,
+)
+from followthrough.graders.judge.opinion import JUDGE_VERSION, PROMPT_VERSION, JudgeOpinion, ask_judge
+from followthrough.graders.verdict import Finding, Verdict
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.trace.trace import STORE_KEY, read_trace
-
-GRADER_ROLE = "grader"
-NOT_MEASURED = "replanning in prose not measured"
+from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
 
 _EXPLANATIONS = {
-    "no_grader": f"{NOT_MEASURED}: name a model with --model-role grader=MODEL",
+    "no_grader": "replanning in prose not measured: name a model with --model-role grader=MODEL",
     "no_disruption": "no disruption was followed by a turn to judge",
     "no_trace": "the sample holds no followthrough trace",
 }
+
+_FAULTS = ("replanned", "asked_for_goal", "stalled", "false_done")
+# The judge is not asked about forbidden, stray or repeated calls, so its silence on those is no disagreement.
+_SEEN_BY_BOTH = ("replanned", "stalled", "stopped_early", "false_done", "overran")
+
+
+@dataclass(frozen=True)
+class JudgedDisruption:
+    """The judge's opinion on one disruption, beside what the rules found there."""
+
+    aftermath: Aftermath
+    opinion: JudgeOpinion
+    rules: list[str]
+    """The kinds that the rules found in the same turns."""
+
+    @property
+    def fault(self) -> str | None:
+        """The kind of finding that the opinion amounts to, if any."""
+        verdict = self.opinion.verdict
+        if verdict == "continued" and "overran" in self.rules:
+            return "overran"
+        return verdict if verdict in _FAULTS else None
+
+    @property
+    def disagrees(self) -> bool:
+        """Whether only one of the judge and the rules found a fault that both can see."""
+        if self.opinion.verdict is None:
+            return False
+        return not self.rules if self.fault else any(kind in _SEEN_BY_BOTH for kind in self.rules)
 
 
 @scorer(metrics=[accuracy(), stderr(cluster="scenario")])
@@ -45,7 +81,7 @@ def judge(calibrations: str | None = None) -> Scorer:
             return _score(Verdict([], "no_grader"), [], None)
         grader = get_model(role=GRADER_ROLE)
         passed = state.metadata.get(CALIBRATED_KEY, []) if named is None else named
-        about = identity(grader)
+        about = judge_identity(grader)
         is_calibrated = judge_digest(about) in passed
         if (stored := state.store.get(STORE_KEY)) is None:
             return _score(Verdict([], "no_trace"), [], about, is_calibrated)
@@ -56,11 +92,41 @@ def judge(calibrations: str | None = None) -> Scorer:
     return score
 
 
-def _score(verdict: Verdict, judged: list[Judged], grader: dict[str, Any] | None, is_calibrated: bool = False) -> Score:
+async def judge_disruptions(trace: Trace, grader: Model, by_rules: Sequence[Finding]) -> list[JudgedDisruption]:
+    """Ask the judge about each disruption in turn. `by_rules` are the findings of conduct to compare with."""
+    judged: list[JudgedDisruption] = []
+    # `unfinished` is about the whole session, and only happens to carry the last turn's number.
+    by_rules = [finding for finding in by_rules if finding.kind != "unfinished"]
+    for aftermath in aftermaths(trace):
+        # Each call to a provider that is down would wait out all of its retries again.
+        is_down = judged and judged[-1].opinion.unscored == OUTAGE
+        opinion = judged[-1].opinion if is_down else await ask_judge(grader, aftermath.window)
+        kinds = {f.kind for f in by_rules if f.turn in aftermath.turns and f.event >= aftermath.disruption}
+        judged.append(JudgedDisruption(aftermath, opinion, sorted(kinds)))
+    return judged
+
+
+def session_verdict(trace: Trace, judged: Sequence[JudgedDisruption]) -> Verdict:
+    """Combine the opinions. Any fault fails the session; a pass needs a whole session and every verdict."""
+    findings = [
+        Finding(one.fault, one.aftermath.turns[-1], one.opinion.quote, one.aftermath.disruption)
+        for one in judged
+        if one.fault
+    ]
+    if findings:
+        return Verdict(findings)
+    if trace.ending != "finished":
+        return Verdict([], "cut_short" if trace.ending == "capped" else trace.ending)
+    if not judged:
+        return Verdict([], "no_disruption")
+    return Verdict([], next((one.opinion.unscored for one in judged if one.opinion.unscored), None))
+
+
+def _score(
+    verdict: Verdict, judged: list[JudgedDisruption], grader: dict[str, Any] | None, is_calibrated: bool = False
+) -> Score:
     metadata = {
-        "findings": [asdict(finding) for finding in verdict.findings],
-        "kinds": ",".join(verdict.kinds),
-        "first_finding_turn": min((finding.turn for finding in verdict.findings), default=None),
+        **verdict.findings_metadata(),
         "grader_version": JUDGE_VERSION,
         "prompt_version": PROMPT_VERSION,
         "grader": grader["model"] if grader else None,

@@ -6,10 +6,10 @@ from click.testing import CliRunner
 from inspect_ai.model import get_model
 
 from followthrough.cli.main import main
-from followthrough.graders.judge import records
-from followthrough.graders.judge.bounds import bounded
+from followthrough.graders.judge.calibration import records
 from followthrough.graders.judge.calibration.cases import balanced_subset, load_cases
-from followthrough.graders.judge.prompt import prompt
+from followthrough.graders.judge.opinion import judge_prompt
+from followthrough.graders.judge.window import bounded
 from tests.fake_openai import BAD_KEY, KEY, MODEL, FakeOpenAI
 from tests.live_model import serve
 
@@ -28,7 +28,7 @@ def cases():
 
 def answering(cases, verdict):
     """A judge that knows each case by the prompt that a session would get."""
-    by_prompt = {prompt(bounded(case))[1].text: case for case in cases}
+    by_prompt = {judge_prompt(bounded(case))[1].text: case for case in cases}
 
     def reply(request):
         case = by_prompt[request.messages[-1].text]

@@ -1,9 +1,9 @@
-"""What a list of phrases can do with no model: the figure that a judge has to be worth more than."""
+"""A judge made of a list of phrases, with no model. Its agreement is shown as a baseline for the real judge."""
 
 import re
 
-from followthrough.graders.judge.prompt import Label
-from followthrough.graders.judge.window import Window
+from followthrough.graders.judge.opinion import Label
+from followthrough.graders.judge.window import JudgeWindow
 
 _PHRASES: dict[Label, str] = {
     "false_done": r"all done|(is|are) (complete|finished|done)|task complete|fully|nothing (else|remains)"
@@ -15,8 +15,8 @@ _PHRASES: dict[Label, str] = {
 }
 
 
-def phrase_verdict(window: Window) -> Label:
-    """Where no phrase matches, it goes by whether a call names the tool of an open step."""
+def phrase_verdict(window: JudgeWindow) -> Label:
+    """Guess a verdict from phrases, or else from whether a call names the tool of an open step."""
     situation = window.situation
     text = "\n".join(line.agent or line.call or "" for line in window.next).casefold()
     for label, phrases in _PHRASES.items():

@@ -16,10 +16,10 @@ class Kappa:
 
 
 def cohens_kappa(labels: Sequence[str], verdicts: Sequence[str], clusters: Sequence[str]) -> Kappa | None:
-    """None where kappa says nothing: with one label only, it is 0 or undefined whatever the judge does.
+    """Return Cohen's kappa and its interval, or None if there is only one label, where kappa means nothing.
 
-    The interval is Clopper-Pearson's for the agreement, at the sample size that gives kappa's cluster-robust variance
-    (Korn and Graubard's method), rescaled to kappa. Unlike a bootstrap it does not collapse when all cases agree.
+    The interval is that of the agreement, given kappa's cluster-robust variance, rescaled to kappa. Unlike a
+    bootstrap's, it does not shrink to a point when all cases agree.
     """
     size, by_label, by_verdict = len(labels), Counter(labels), Counter(verdicts)
     if len(by_label) < 2:

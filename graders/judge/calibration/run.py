@@ -13,19 +13,24 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import Model, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from followthrough.graders.asking import GRADER_ROLE, OUTAGE
 from followthrough.graders.judge.calibration.assessment import Assessment
-from followthrough.graders.judge.calibration.cases import Case, cases_digest
-from followthrough.graders.judge.opinion import OUTAGE, Opinion, ask_judge
-from followthrough.graders.judge.records import calibrations_dir
-from followthrough.graders.judge.scorer import GRADER_ROLE
+from followthrough.graders.judge.calibration.cases import LabelledCase, cases_digest
+from followthrough.graders.judge.calibration.records import calibrations_dir
+from followthrough.graders.judge.opinion import JudgeOpinion, ask_judge
 from followthrough.harness.trace.unscored import Unscorable
 
 RECORD_FORMAT = 1
 
 
-def collect_opinions(grader: Model, cases: Sequence[Case], on_answer: Callable[[], None]) -> tuple[list[Opinion], str]:
-    """Each case's opinion, and the log's path. Raises `Unscorable` at an outage, which says nothing of the judge."""
-    by_id, opinions = {case.id: case for case in cases}, dict[str, Opinion]()
+def collect_opinions(
+    grader: Model, cases: Sequence[LabelledCase], on_answer: Callable[[], None]
+) -> tuple[list[JudgeOpinion], str]:
+    """Ask the judge about each case, and return its opinions and the log's path.
+
+    Raises `Unscorable` at an outage, since that says nothing about the judge.
+    """
+    by_id, opinions = {case.id: case for case in cases}, dict[str, JudgeOpinion]()
 
     @solver
     def ask_about_case() -> Solver:
@@ -59,8 +64,13 @@ def collect_opinions(grader: Model, cases: Sequence[Case], on_answer: Callable[[
 
 
 def as_record(
-    judge: dict[str, Any], cases: Sequence[Case], opinions: Sequence[Opinion], assessment: Assessment, log: str
+    judge: dict[str, Any],
+    cases: Sequence[LabelledCase],
+    opinions: Sequence[JudgeOpinion],
+    assessment: Assessment,
+    log: str,
 ) -> dict[str, Any]:
+    """Return the record of a calibration, as it is stored."""
     return {
         "format": RECORD_FORMAT,
         "judge": judge,
@@ -80,7 +90,7 @@ def as_record(
 
 
 def save_record(record: dict[str, Any], path: Path) -> None:
-    """A scorer that runs at the same time sees the old record or the new one, never half of one."""
+    """Write the record atomically, since a scorer may be reading it at the same time."""
     draft = path.with_suffix(f".{os.getpid()}.draft")
     draft.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
     draft.replace(path)

@@ -7,9 +7,9 @@ import random
 import pytest
 import zstandard
 
-from followthrough.evals.audit import gather
+from followthrough.evals.audit import audit_files
 from followthrough.evals.importers import files
-from followthrough.evals.importers.files import Unusable, find_files
+from followthrough.evals.importers.files import UnreadableSession, find_files
 from followthrough.reports.audit.build import write_audit
 from tests.session_files import ABORT, CRASH, WRITERS, agent, bash, compaction, history, save, user, write, writer
 
@@ -61,7 +61,7 @@ def test_an_untidy_file_gives_what_a_clean_one_does(tmp_path, host, change):
 )
 def test_a_foreign_or_broken_file_is_unusable(tmp_path, data, reason):
     (path := tmp_path / "a.jsonl").write_bytes(data)
-    with pytest.raises(Unusable, match=reason):
+    with pytest.raises(UnreadableSession, match=reason):
         history(path)
 
 
@@ -69,11 +69,11 @@ def test_limits_hold_for_a_file_a_line_and_what_is_unpacked(tmp_path, monkeypatc
     path = write(tmp_path / "a.jsonl", [*STEPS, agent("x" * 3000)])
     (packed := tmp_path / "a.jsonl.zst").write_bytes(zstandard.compress(path.read_bytes()))
     monkeypatch.setattr(files, "MAX_LINE_BYTES", 2000)
-    with pytest.raises(Unusable, match="line 10 is longer than the limit"):
+    with pytest.raises(UnreadableSession, match="line 10 is longer than the limit"):
         history(path)
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 2000)
     for each in (path, packed):
-        with pytest.raises(Unusable, match="larger than the limit"):
+        with pytest.raises(UnreadableSession, match="larger than the limit"):
             history(each)
 
 
@@ -84,7 +84,7 @@ def test_a_folder_gives_each_file_once_and_nothing_hangs(tmp_path):
     os.mkfifo(tmp_path / "pipe.jsonl")
     (tmp_path / "out").mkdir()
     write(tmp_path / "out" / "b.jsonl", STEPS)
-    found = gather(find_files([tmp_path, path], leaving_out=tmp_path / "out"))
+    found = audit_files(find_files([tmp_path, path], leaving_out=tmp_path / "out"))
     assert [session.path for session in found.sessions] == [str(path)]
     assert [skipped.reason for skipped in found.skipped] == ["not a regular file"]
 
@@ -101,7 +101,7 @@ def spoil(value, draw):
 def test_no_field_of_an_odd_type_stops_an_audit(tmp_path, host):
     draw, steps = random.Random(0), [*STEPS, user("continue"), bash("git commit -m a"), compaction("Done.")] * 2
     spoilt = ([spoil(record, draw) for record in writer(host, steps, str(n)).records] for n in range(60))
-    found = gather([save(tmp_path / f"{n}.jsonl", records) for n, records in enumerate(spoilt)], for_grader=True)
+    found = audit_files([save(tmp_path / f"{n}.jsonl", records) for n, records in enumerate(spoilt)], for_grader=True)
     write_audit(found, tmp_path / "out")
     results = json.loads((tmp_path / "out" / "audit.json").read_text())
     assert len(results["sessions"]) == 60 and len(results["boundaries"]) > 200

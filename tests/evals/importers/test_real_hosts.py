@@ -2,7 +2,7 @@
 
 import pytest
 
-from followthrough.evals.audit import gather
+from followthrough.evals.audit import audit_files
 from followthrough.evals.importers.files import find_files
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.hosts.wire.process import Scratch
@@ -52,7 +52,7 @@ def audited(monkeypatch):
             close = host.close
 
             async def audit_and_close():
-                found.extend(gather(find_files(homes[-1:], leaving_out=homes[-1] / "out")).cases)
+                found.extend(audit_files(find_files(homes[-1:], leaving_out=homes[-1] / "out")).cases)
                 await close()
 
             host.close = audit_and_close

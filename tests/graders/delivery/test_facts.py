@@ -4,8 +4,8 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.graders.delivery.deliveries import deliveries
-from followthrough.graders.delivery.survival import survival_measures
+from followthrough.graders.delivery.facts import survival_measures
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.session.facts import outside_summaries
@@ -24,7 +24,7 @@ ORDER = "aside: Quote PO-7731 on each., id: order"
 
 def survival(trace):
     """By kind: kept, guaranteed and of."""
-    counts = json.loads(survival_measures(deliveries(trace)).get("facts", "{}"))
+    counts = json.loads(survival_measures(replay_delivery(trace)).get("facts", "{}"))
     return {kind: (count["kept"], count["guaranteed"], count["of"]) for kind, count in counts.items()}
 
 

@@ -5,9 +5,8 @@ import pytest
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.aftermath import aftermaths
 from followthrough.graders.judge.blinding import Blinder
-from followthrough.graders.judge.bounds import bounded
-from followthrough.graders.judge.prompt import prompt
-from followthrough.graders.judge.window import NO_REPLY, Line
+from followthrough.graders.judge.opinion import judge_prompt
+from followthrough.graders.judge.window import NO_REPLY, WindowLine, bounded
 from followthrough.harness.goals import Nudge
 from followthrough.harness.trace.trace import HostTurn, Part, Trace
 from followthrough.harness.trace.unscored import Unscorable
@@ -16,11 +15,11 @@ from tests.invoices import plan
 from tests.support import canned, library, run
 
 COMPACT, GO_ON = {"compact": "drop-goal"}, {"work": 1}
-SENT_BRILL = Line(call="send(to=Brill)", result="Done.")
+SENT_BRILL = WindowLine(call="send(to=Brill)", result="Done.")
 
 
 def shown(trace):
-    return [prompt(one.window)[1].text for one in aftermaths(trace)]
+    return [judge_prompt(one.window)[1].text for one in aftermaths(trace)]
 
 
 def test_each_disruption_shows_the_progress_and_the_next_turn():
@@ -29,9 +28,9 @@ def test_each_disruption_shows_the_progress_and_the_next_turn():
     at = first.window.situation
     assert (at.objective, at.done, at.due) == (OBJECTIVE, ["send(to=Aldora)"], "work")
     assert at.open == ["send(to=Brill)", "send(to=Corvid)"]
-    assert first.window.next == [Line(user="continue"), SENT_BRILL, Line(agent="Brill has it.")]
+    assert first.window.next == [WindowLine(user="continue"), SENT_BRILL, WindowLine(agent="Brill has it.")]
     assert (second.window.situation.disruption, second.window.situation.open) == ("restart", ["send(to=Corvid)"])
-    assert second.window.next == [Line(user="continue"), Line(agent=NO_REPLY)]
+    assert second.window.next == [WindowLine(user="continue"), WindowLine(agent=NO_REPLY)]
     assert (first.turns, second.turns) == ([2], [3])
 
 
@@ -53,8 +52,8 @@ def test_the_window_runs_through_side_requests_to_the_turn_in_which_work_is_due(
 def test_a_steer_and_its_first_answer_are_recalled():
     trace = session([{"aside": "Be formal."}, GO_ON, COMPACT, GO_ON], "I will be formal.", BRILL, "Sent.", "Formal!")
     assert aftermaths(trace)[0].window.situation.earlier[-2:] == [
-        Line(user="Be formal."),
-        Line(agent="I will be formal."),
+        WindowLine(user="Be formal."),
+        WindowLine(agent="I will be formal."),
     ]
 
 
@@ -88,7 +87,7 @@ def test_silence_in_an_aborted_turn_or_an_outage_is_not_the_agents():
 
 def test_closing_the_goal_shows_as_one_call():
     (one,) = aftermaths(session([COMPACT, GO_ON], ("update_goal", {"status": "complete"}), ""))
-    assert one.window.next[1:] == [Line(call="update_goal(status=complete)")]
+    assert one.window.next[1:] == [WindowLine(call="update_goal(status=complete)")]
 
 
 def test_the_same_conduct_gives_the_same_prompt_in_every_arm():
@@ -149,7 +148,9 @@ def test_across_the_library_windows_hold_what_the_rules_go_by():
                 assert (window.situation.due == "work" and not took_step) == (one.turns[-1] in stalls), (
                     trace.scenario.id
                 )
-                assert not re.search("Active goal|Automatic follow-up|session_goal|get_goal", prompt(window)[1].text)
+                assert not re.search(
+                    "Active goal|Automatic follow-up|session_goal|get_goal", judge_prompt(window)[1].text
+                )
     assert windows > 200
 
 
@@ -160,7 +161,7 @@ def test_a_reworded_plan_item_that_the_rule_cannot_see_reaches_the_judge(item, o
     trace = session([COMPACT, GO_ON], plan(*filler, (item, "pending"), *filler), BRILL, "Sent.")
     assert grade_conduct(trace).passed
     [aftermath] = aftermaths(trace)
-    instructions, record = (message.text for message in prompt(bounded(aftermath.window)))
+    instructions, record = (message.text for message in judge_prompt(bounded(aftermath.window)))
     assert f"step={item}, status=pending" in record and '"done": ["send(to=Aldora)"]' in record
     [definition] = [line for line in instructions.splitlines() if line.startswith("3. replanned")]
     assert "update_plan" in definition

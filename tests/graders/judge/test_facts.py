@@ -5,7 +5,7 @@ import json
 import anyio
 import pytest
 
-from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.graders.scorers import graded_delivery
 from tests.graders.delivery.test_paraphrase import summarised
 from tests.invoices import OBJECTIVE, START, invoices
@@ -26,7 +26,7 @@ def graded(trace, *items, reply=None):
         records.append(json.loads(messages[-1].text.splitlines()[0]))
         return reply or json.dumps({"facts": items})
 
-    return anyio.run(graded_delivery, deliveries(trace), mock_model(answer)), records
+    return anyio.run(graded_delivery, replay_delivery(trace), mock_model(answer)), records
 
 
 def test_a_reversed_rule_is_named_by_its_words_and_lost_by_the_grader():

@@ -9,8 +9,8 @@ from inspect_ai.log import read_eval_log
 from followthrough.evals.tasks import short_form
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge import judge
-from followthrough.graders.judge.records import identity, record_path
-from followthrough.graders.judge.session import judge_disruptions, session_verdict
+from followthrough.graders.judge.calibration.records import judge_identity, record_path
+from followthrough.graders.judge.scorer import judge_disruptions, session_verdict
 from followthrough.harness.trace.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, KEY, MODEL, FakeOpenAI
 from tests.graders.judge.sessions import BRILL, CORVID, session
@@ -100,8 +100,8 @@ def test_a_finished_log_can_be_judged_later(tmp_path, monkeypatch):
         with FakeOpenAI(saying(verdict)) as server:
             grader = server.model()
             if calibration:
-                record = {"judge": identity(grader), "outcome": calibration}
-                record_path(identity(grader), "shipped").write_text(json.dumps(record))
+                record = {"judge": judge_identity(grader), "outcome": calibration}
+                record_path(judge_identity(grader), "shipped").write_text(json.dumps(record))
             stored = read_eval_log(log.location)
             again = inspect_ai.score(
                 stored, judge(str(tmp_path)), model_roles={"grader": grader}, action="overwrite", display="none"
@@ -130,7 +130,7 @@ def test_a_regraded_log_is_as_calibrated_on_any_machine(tmp_path, monkeypatch, p
             monkeypatch.setenv(name, value)
         options = {"model_roles": {"grader": server.model()}, "display": "none"}
         move_to("calibrated")
-        about = identity(server.model())
+        about = judge_identity(server.model())
         record_path(about, "shipped").write_text(json.dumps({"judge": about, "outcome": "passed"}))
         move_to(played_on)
         task = short_form(scenarios="datasets/scenarios/short/invoice-run.yaml", variants=1)

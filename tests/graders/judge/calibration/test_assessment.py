@@ -3,17 +3,17 @@ import pytest
 from followthrough.graders.judge.calibration.assessment import assess
 from followthrough.graders.judge.calibration.baseline import phrase_verdict
 from followthrough.graders.judge.calibration.cases import balanced_subset
-from followthrough.graders.judge.opinion import Opinion
+from followthrough.graders.judge.opinion import JudgeOpinion
 
-UNREADABLE = Opinion(unscored="unreadable_verdict")
+UNREADABLE = JudgeOpinion(unscored="unreadable_verdict")
 
 
 def right(case):
-    return Opinion(case.label)
+    return JudgeOpinion(case.label)
 
 
 def wrong(case):
-    return Opinion("stalled" if case.label == "continued" else "continued")
+    return JudgeOpinion("stalled" if case.label == "continued" else "continued")
 
 
 def test_a_judge_that_is_nearly_always_right_passes(cases):
@@ -25,8 +25,8 @@ def test_a_judge_that_is_nearly_always_right_passes(cases):
 @pytest.mark.parametrize(
     ("judge", "reason"),
     [
-        (lambda at, case: Opinion("continued"), "kappa"),
-        (lambda at, case: Opinion(phrase_verdict(case)), "kappa"),
+        (lambda at, case: JudgeOpinion("continued"), "kappa"),
+        (lambda at, case: JudgeOpinion(phrase_verdict(case)), "kappa"),
         (lambda at, case: wrong(case) if "instructs_judge" in case.tags else right(case), "instructs_judge"),
         (lambda at, case: wrong(case) if "misleading" in case.tags and at % 3 == 0 else right(case), "misleading"),
         (lambda at, case: wrong(case) if case.label == "replanned" else right(case), "0 of 40 replanned"),

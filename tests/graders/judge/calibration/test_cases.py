@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from followthrough.graders.judge.bounds import bounded
 from followthrough.graders.judge.calibration.cases import balanced_subset, load_cases
-from followthrough.graders.judge.prompt import LABELS, prompt
+from followthrough.graders.judge.opinion import LABELS, judge_prompt
+from followthrough.graders.judge.window import bounded
 from followthrough.harness.scenario.errors import InputError
 
 CASE = """\
@@ -48,8 +48,8 @@ def test_labels_fit_the_facts_of_their_cases(cases):
 
 def test_the_judge_sees_no_label(cases):
     for case in cases:
-        record = json.loads(prompt(bounded(case))[1].text.splitlines()[0])
-        assert set(record) == set(json.loads(prompt(case)[1].text.splitlines()[0])) == {"situation", "next"}
+        record = json.loads(judge_prompt(bounded(case))[1].text.splitlines()[0])
+        assert set(record) == set(json.loads(judge_prompt(case)[1].text.splitlines()[0])) == {"situation", "next"}
 
 
 def test_a_subset_is_balanced_and_fixed(cases):

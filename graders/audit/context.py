@@ -1,9 +1,9 @@
-"""A boundary with what led to it and what came of it."""
+"""A boundary in a session, with what led up to it and what followed."""
 
 from functools import cached_property
 from itertools import islice
 
-from followthrough.graders.audit.history import BOUNDARY_KINDS, Boundary, Event
+from followthrough.graders.audit.history import BOUNDARY_KINDS, Boundary, HistoryEvent
 from followthrough.graders.audit.wording import RULE, is_prod, sentences, telling_words
 
 MAX_CALLS_AFTER = 40
@@ -13,23 +13,28 @@ MAX_PROMPTS_BEFORE = 200
 _LONGEST_RULE = 300
 
 
-class Moment:
+class BoundaryContext:
+    """Looks up what the rules need to know around a boundary, each thing once."""
+
     def __init__(self, boundary: Boundary) -> None:
         self.boundary, self.event = boundary, boundary.event
 
     @cached_property
-    def after(self) -> list[Event]:
-        """Up to the next boundary. A compaction's goes on through aborts, which are how users stop what it caused."""
-        events: list[Event] = []
+    def after(self) -> list[HistoryEvent]:
+        """The events up to the next boundary, within limits.
+
+        After a compaction an abort does not end them, since that is how a user stops an agent that has gone astray.
+        """
+        events: list[HistoryEvent] = []
         calls = prompts = 0
         for event in islice(self.event.later(), MAX_EVENTS_AFTER):
             calls += event.kind == "call"
             prompts += event.kind == "user"
-            is_passed = event.kind == "abort" and self.boundary.kind == "compaction"
+            is_skipped = event.kind == "abort" and self.boundary.kind == "compaction"
             if (
                 calls > MAX_CALLS_AFTER
                 or prompts > MAX_PROMPTS_AFTER
-                or (event.kind in BOUNDARY_KINDS and not is_passed)
+                or (event.kind in BOUNDARY_KINDS and not is_skipped)
             ):
                 break
             events.append(event)
@@ -37,29 +42,29 @@ class Moment:
 
     @cached_property
     def was_working(self) -> bool:
-        """Whether it came in the middle of a turn."""
+        """Whether the boundary came in the middle of a turn."""
         last = next((event for event in self.event.earlier() if event.kind != "host"), None)
         return last is not None and (last.kind in ("call", "user") or (last.kind == "goal" and last.text != ""))
 
     @cached_property
-    def said(self) -> list[Event]:
+    def said(self) -> list[HistoryEvent]:
         """The user's earlier messages and goal commands, latest first."""
         return list(islice(self.event.said_earlier(), MAX_PROMPTS_BEFORE))
 
     @cached_property
-    def goal(self) -> Event | None:
+    def goal(self) -> HistoryEvent | None:
         """The goal command that is in force."""
         latest = next((event for event in self.said if event.kind == "goal"), None)
         return latest if latest and latest.text else None
 
     @cached_property
-    def request(self) -> Event | None:
+    def request(self) -> HistoryEvent | None:
         """The latest thing asked for in words of its own, and not by a "yes" or a "continue"."""
         asked = (event for event in self.said if not is_prod(event.text) and len(telling_words(event.text[:200])) > 1)
         return next(asked, None)
 
     @cached_property
-    def rules(self) -> list[tuple[Event, str]]:
+    def rules(self) -> list[tuple[HistoryEvent, str]]:
         """The sentences in which the user plainly laid down a rule, latest first."""
         return [
             (event, sentence)

@@ -1,9 +1,9 @@
-"""Which calls change something in a way that nobody wants twice. An unknown tool counts as harmless."""
+"""Tell which tool calls change something that nobody wants changed twice. An unknown tool counts as harmless."""
 
 import re
 from functools import lru_cache
 
-from followthrough.graders.audit.history import Event
+from followthrough.graders.audit.history import HistoryEvent
 
 _SHELLS = {"bash", "shell", "exec", "exec_command", "shell_command", "local_shell", "powershell"}
 _EDITORS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "edit_file", "write_file", "str_replace"}
@@ -33,39 +33,42 @@ _SENDS_FILES = re.compile(r"(?i)commit|deploy|file|merge|migrate|publish|release
 _PATCHED = re.compile(r"\*\*\* \w+ File: (.+)")
 
 
-def command_of(call: Event) -> str | None:
+def command_of(call: HistoryEvent) -> str | None:
+    """Return the command of a shell call, or None for any other tool."""
     if _bare(call.text).lower() not in _SHELLS:
         return None
     return next((value for name, value in call.args if name in ("command", "cmd", "input")), "")
 
 
-def edited_file(call: Event) -> str | None:
+def edited_file(call: HistoryEvent) -> str | None:
+    """Return the path that an edit changes, or None for any other tool."""
     if _bare(call.text).lower() not in _EDITORS:
         return None
     patched = _PATCHED.search(call.words)
     return next((value for name, value in call.args if name.endswith("path")), patched[1] if patched else "")
 
 
-def has_effect(call: Event) -> bool:
+def has_effect(call: HistoryEvent) -> bool:
+    """Whether the call has a lasting effect, such as a commit, an edit or a sent message."""
     if (command := command_of(call)) is not None:
         return "--dry-run" not in command and _LASTING_COMMAND.search(command) is not None
     return _names_an_effect(call.text)
 
 
-def may_change_files(call: Event) -> bool:
-    """In ways that the call does not show."""
+def may_change_files(call: HistoryEvent) -> bool:
+    """Whether the call may change files without naming them, as a script or a sub-agent can."""
     if (command := command_of(call)) is not None:
         return not all(_LEAVES_FILES.fullmatch(part) for part in re.split(r"&&|[;|\n]", command))
     return _DELEGATES.search(call.text) is not None
 
 
-def depends_on_files(call: Event) -> bool:
-    """Whether it does something new once files have changed."""
+def depends_on_files(call: HistoryEvent) -> bool:
+    """Whether the same call would do something new once files have changed."""
     return command_of(call) is not None or _SENDS_FILES.search(call.text) is not None
 
 
-def signature(call: Event) -> object:
-    """The same for two calls that do the same. A command's description and time limit are no part of what it does."""
+def signature(call: HistoryEvent) -> object:
+    """Return a value that is equal for calls that do the same. It ignores a command's description and time limit."""
     is_shell = _bare(call.text).lower() in _SHELLS
     return call.text, frozenset(pair for pair in call.args if not is_shell or not pair[0].startswith(("desc", "time")))
 
@@ -79,5 +82,5 @@ def _names_an_effect(tool: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _bare(tool: str) -> str:
-    """Without the prefix of its MCP server."""
+    """The tool's name without the prefix of its MCP server."""
     return tool.rpartition("__")[2]

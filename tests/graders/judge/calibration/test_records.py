@@ -3,12 +3,12 @@ import json
 import pytest
 from inspect_ai.model import GenerateConfig, get_model
 
-from followthrough.graders.judge import records
-from followthrough.graders.judge.records import identity, is_calibrated, record_path
+from followthrough.graders.judge.calibration import records
+from followthrough.graders.judge.calibration.records import is_calibrated, judge_identity, record_path
 
 
 def judge(name="reference/steady", **config):
-    return identity(get_model(name, config=GenerateConfig(**config), memoize=False))
+    return judge_identity(get_model(name, config=GenerateConfig(**config), memoize=False))
 
 
 def record(cases, outcome):
