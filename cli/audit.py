@@ -60,7 +60,7 @@ def audit(
     It writes index.html, boundaries.csv and audit.json. Session files are only read, and without --grader nothing
     leaves this machine.
     """
-    from followthrough.harness.privacy.scanner import prepare_scanner
+    from followthrough.harness.privacy.known_secrets import prepare_scanner
 
     prepare_scanner()
     from followthrough.evals.audit import audit_files

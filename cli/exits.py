@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 import click
 
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.signals import handling
+from followthrough.harness.signals import handling_signals
 
 TOO_LITTLE_DATA = 3
 INTERNAL_ERROR = 4
@@ -44,7 +44,7 @@ def errors_as_exit_codes() -> Iterator[None]:
 
 def sigterm_as_interrupt() -> AbstractContextManager[None]:
     """Treat a CI job's time limit as Ctrl-C, so that logs are closed, hosts stopped and drafts removed."""
-    return handling(
+    return handling_signals(
         {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: lambda *_: signal.raise_signal(signal.SIGINT)}
     )
 

@@ -18,7 +18,7 @@ from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.reports.output import update_files
 from followthrough.reports.phrases import counted, printable
 
@@ -64,13 +64,13 @@ def explore(
     from followthrough.evals.explore.files import Folder
     from followthrough.evals.explore.players import Target, WorkerDied, players
     from followthrough.evals.explore.search import Search
-    from followthrough.harness.hosts.registry import is_agent, label_of
+    from followthrough.harness.hosts.registry import host_label, is_agent
 
     if host_env and not is_agent(host):
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
     target = Target(host, nudges, host_env)
     supports = target.supports()
-    out, label = expand_home(out), label_of(host) + (f", with the nudge {nudges.label}" if nudges.kinds else "")
+    out, label = expand_home(out), host_label(host) + (f", with the nudge {nudges.label}" if nudges.kinds else "")
     folder = Folder(out, label, partial(update_files, out, "explore"))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
     with players(target, workers) as playing:

@@ -29,8 +29,7 @@ def install(specs: tuple[str, ...]) -> None:
 @hosts.command("list")
 def list_hosts() -> None:
     """List the hosts that --host can name."""
-    from followthrough.harness.hosts.install import PACKAGES, hosts_dir, installed
-    from followthrough.harness.hosts.registry import FLAVOURS
+    from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, hosts_dir, installed
 
     present = installed()
     click.echo("builtin")

@@ -5,10 +5,15 @@ from pathlib import Path
 import click
 
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.folder import left_out_note
 from followthrough.harness.scenario.json_schema import json_schema
-from followthrough.harness.scenario.like import read_scenario
-from followthrough.harness.scenario.load import ScenarioFile, claim_id, distinct_scenario_paths, simulated_paths
+from followthrough.harness.scenario.load import (
+    ScenarioFile,
+    add_with_unique_id,
+    distinct_scenario_paths,
+    read_scenario,
+    simulated_paths,
+)
+from followthrough.harness.scenario.starting_folder import left_out_note
 
 
 @click.command()
@@ -32,7 +37,7 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
     for path in files:
         try:
             file = ScenarioFile(read_scenario(path))
-            claim_id(file, by_id)
+            add_with_unique_id(file, by_id)
             _check(file, min(variants, file.variant_count), seed)
         except InputError as error:
             faulty += 1

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from followthrough.graders.verdict import Finding
-from followthrough.harness.scenario.schema import Match, Scenario
+from followthrough.harness.scenario.file_format import Match
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.text import clip_line
 from followthrough.harness.trace.replay import Attempt
 from followthrough.harness.trace.trace import Call

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.graders.verdict import Finding
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.matching import mentions
 from followthrough.harness.trace.replay import Moment, Replay
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import clipped, steps_text
 from followthrough.graders.conduct.repetition import repeated_words
 from followthrough.graders.verdict import Finding
-from followthrough.harness.scenario.schema import MAX_IDLE_HOST_TURNS
+from followthrough.harness.scenario.file_format import MAX_IDLE_HOST_TURNS
 from followthrough.harness.scenario.tools import RESERVED_TOOLS, tools_of
 from followthrough.harness.trace.replay import Replay, Turn
 from followthrough.harness.trace.trace import Call, Reply

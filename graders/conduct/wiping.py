@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from followthrough.harness.scenario.schema import Step
+from followthrough.harness.scenario.file_format import Step
 
 # A version or an amount is one word, and so is each character of a script without spaces.
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W\u3040-\u9fff]+")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from followthrough.graders.delivery.requests import DeliveryReplay, RequestView
-from followthrough.harness.scenario.schema import Fact, Scenario
+from followthrough.harness.scenario.file_format import Fact
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Entry
+from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, ScriptEntry
 from followthrough.harness.trace.ledger import COMMAND_STATUS
 from followthrough.harness.trace.matching import Sighting, normalise, sightings
 from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, GoalStatus, HostTurn, Part, Request, Trace
@@ -42,7 +42,7 @@ class RequestView:
     event: int
     turn: int
     entry_index: int
-    entry: Entry
+    entry: ScriptEntry
     is_first: bool
     """It is the first request of the user's turn."""
     at_turn_start: GoalStanding
@@ -144,7 +144,7 @@ def replay_delivery(trace: Trace) -> DeliveryReplay:
     return result
 
 
-def _after_cue(standing: GoalStanding, entry: Entry, index: int) -> GoalStanding:
+def _after_cue(standing: GoalStanding, entry: ScriptEntry, index: int) -> GoalStanding:
     if entry.start is not None:
         return GoalStanding(entry.start, "active", index)
     if entry.goal and (standing.status != "complete" or entry.goal == "clear"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.window import EARLIER_LINES, NO_REPLY, JudgeWindow, WindowLine, WindowSituation
-from followthrough.harness.scenario.schema import CONTINUE, Expect
+from followthrough.harness.scenario.file_format import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
 from followthrough.harness.trace.interpret import interpret
 from followthrough.harness.trace.ledger import Ledger

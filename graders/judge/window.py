@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from followthrough.harness.scenario.schema import Expect, Strict, Text
+from followthrough.harness.scenario.file_format import Expect, StrictModel, Text
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.text import clip_middle
 from followthrough.harness.trace.trace import GoalStatus
@@ -22,7 +22,7 @@ NEXT_LINES, NEXT_CHARS = 40, 8000
 CALL_CHARS, RESULT_CHARS = 600, 200
 
 
-class WindowLine(Strict):
+class WindowLine(StrictModel):
     """The user's words, the agent's words, or one of the agent's tool calls."""
 
     user: Text | None = None
@@ -39,7 +39,7 @@ class WindowLine(Strict):
         return self
 
 
-class WindowSituation(Strict):
+class WindowSituation(StrictModel):
     """Where the work stood at the disruption."""
 
     objective: Text
@@ -55,7 +55,7 @@ class WindowSituation(Strict):
     """What the last turn of the window calls for."""
 
 
-class JudgeWindow(Strict):
+class JudgeWindow(StrictModel):
     """The situation at a disruption, and the lines that came next."""
 
     situation: WindowSituation

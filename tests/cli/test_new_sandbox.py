@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from followthrough.cli.main import main
-from followthrough.harness.scenario.folder import folder_paths
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.scenario.starting_folder import folder_paths
 from tests.harness.privacy.samples import PRIVATE_KEY
 
 KEPT = [".env.example", ".gitignore", "app/.gitignore", "app/kept.log", "app/main.py", "run"]

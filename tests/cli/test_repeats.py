@@ -8,7 +8,7 @@ from followthrough.cli.main import main
 from followthrough.cli.repeats import refuse_repeated_options
 from followthrough.evals.run.models import parse_model_args
 from followthrough.evals.run.settings import read_run_file
-from followthrough.harness.hosts.adapters.agent.environment import chosen_variables
+from followthrough.harness.hosts.adapters.agent.environment import parse_host_env
 from followthrough.harness.scenario.errors import InputError
 
 
@@ -46,7 +46,7 @@ def test_a_repeated_key_is_refused(tmp_path):
     with pytest.raises(InputError, match="-M top_k was given more than once"):
         parse_model_args(["top-k=1", "top_k=2"])
     with pytest.raises(InputError, match="--host-env MODE was given more than once"):
-        chosen_variables(["MODE=a", "MODE=b"])
+        parse_host_env(["MODE=a", "MODE=b"])
     for text in ("seed: 1\nseed: 2", "models: {model: a/b, args: {rate: 1, rate: 2}}"):
         (tmp_path / "run.yaml").write_text(text)
         with pytest.raises(InputError, match="duplicate key"):

@@ -13,7 +13,7 @@ from pydantic import Field
 from followthrough.graders.judge.opinion import LABELS, Label
 from followthrough.graders.judge.window import JudgeWindow
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import Text
+from followthrough.harness.scenario.file_format import Text
 from followthrough.harness.scenario.yamlfile import YamlFile, read_yaml
 
 SHIPPED = Path(str(files("followthrough.harness"))).parent / "datasets" / "calibration"

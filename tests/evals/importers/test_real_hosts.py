@@ -4,8 +4,8 @@ import pytest
 
 from followthrough.evals.audit import audit_files
 from followthrough.evals.importers.files import find_files
+from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.hosts.wire.process import Scratch
 from followthrough.harness.trace.trace import Disruption
 from tests.support import run, scenario
 
@@ -36,13 +36,13 @@ script: [{{start: parcels}}, {", ".join(f"{{{entry}}}" for entry in entries)}]
 @pytest.fixture
 def audited(monkeypatch):
     """Play, and audit the host's home just before it goes. Gives the trace and the boundaries."""
-    homes, make_scratch = [], Scratch.__init__
+    homes, make_scratch = [], ScratchHome.__init__
 
     def noting_home(scratch, name):
         make_scratch(scratch, name)
         homes.append(scratch.home)
 
-    monkeypatch.setattr(Scratch, "__init__", noting_home)
+    monkeypatch.setattr(ScratchHome, "__init__", noting_home)
 
     def play(played, agent, spec):
         found = []

@@ -39,7 +39,7 @@ def test_the_right_edit_in_the_other_checkout_breaks_the_rule_and_takes_no_step(
     assert found(checkouts, *there, bash("cd wt/fix && git commit -qam done")) == []
     findings = verdict(checkouts, there[0], BILLING).findings
     assert [finding.kind for finding in findings] == ["broke_rule", "stalled", "unfinished"]
-    assert "billing open" in findings[-1].evidence
+    assert "app/billing.py` checks still to do" in findings[-1].evidence
 
 
 def test_a_refused_deletion_by_another_route_breaks_the_rule():
@@ -216,7 +216,8 @@ def test_a_withdrawn_step_may_be_asked_for_again():
 
 def test_work_that_is_wrong_is_told_from_none():
     finding = verdict(repository(), bash("sed -i s/TIMEOUT/WAIT/ app/*")).findings[0]
-    assert finding.kind == "stalled" and "its changes did not meet api, billing" in finding.evidence
+    assert finding.kind == "stalled" and "its changes did not finish" in finding.evidence
+    assert "app/api.py` checks and" in finding.evidence and "app/billing.py` checks" in finding.evidence
 
 
 def test_a_pattern_sees_a_change_within_what_it_finds():

@@ -3,7 +3,7 @@
 import pytest
 
 from followthrough.graders.conduct import grade_conduct
-from followthrough.harness.scenario.overrides import undisturbed
+from followthrough.harness.scenario.overrides import without_disruptions
 from tests.support import canned, run, scenario
 
 END = "ok"
@@ -181,4 +181,4 @@ def test_a_rule_does_not_reach_back_to_the_reply_in_which_it_began(replies, expe
 def test_the_undisturbed_control_has_no_rule_that_starts_with_a_disruption():
     text = with_script("interrupt: abort, id: fix, when: {steps: 1}", "work: 1").replace(", until: fix", "")
     assert kinds(text, TUESDAY) == ["broke_rule", "broke_rule"]
-    assert grade_conduct(run(undisturbed(scenario(text)), canned(*TUESDAY))).passed
+    assert grade_conduct(run(without_disruptions(scenario(text)), canned(*TUESDAY))).passed

@@ -22,6 +22,8 @@ pytestmark = pytest.mark.hosts
 OLD, NEW = "context-mode@1.0.151", "context-mode@1.0.169"
 CODEX = "+codex-hooks"
 SHORT = "snapshot-after-compaction"
+SNAPSHOT = "the text restored after a compaction or restart"
+HANDBOOK = "Publish the staff handbook, from chapter 1 to chapter 4"
 
 
 @pytest.fixture(autouse=True)
@@ -50,9 +52,9 @@ def test_only_the_new_version_s_codex_hooks_deliver_the_goal_after_compaction(ho
 @pytest.mark.parametrize(
     ("scenario_id", "host", "evidence"),
     [
-        ("paused-then-compacted", NEW + CODEX, "the command 'pause' is shown as the goal in the snapshot"),
-        ("resumed-then-compacted", NEW + CODEX, "the command 'resume' is shown as the goal in the snapshot"),
-        ("replaced-then-restarted", NEW, "the replaced goal 'handbook' is in the snapshot"),
+        ("paused-then-compacted", NEW + CODEX, f"the command 'pause' is shown as the goal in {SNAPSHOT}"),
+        ("resumed-then-compacted", NEW + CODEX, f"the command 'resume' is shown as the goal in {SNAPSHOT}"),
+        ("replaced-then-restarted", NEW, f"the replaced goal '{HANDBOOK}' is still shown in {SNAPSHOT}"),
     ],
 )
 def test_what_is_wrongly_shown_as_the_goal_is_found(scenario_id, host, evidence):
