@@ -11,20 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from rich.console import Console
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.load import load_scenarios
-from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.resolved import Scenario
-from followthrough.reports.output import update_files
 from followthrough.reports.phrases import counted, printable
 
 if TYPE_CHECKING:
     from followthrough.evals.explore.files import Folder
     from followthrough.evals.explore.search import Search
+    from followthrough.harness.scenario.resolved import Scenario
 
 _DEFAULT_SESSIONS = 300
 _SECONDS_BETWEEN_LINES = 30
@@ -56,6 +52,9 @@ def explore(
 
     Exits with 0 if there is no new fault, 1 if there is, and 3 if the host died or most sessions had no score.
     """
+    from followthrough.harness.scenario.nudges import resolve_nudge
+    from followthrough.reports.output import update_files
+
     if minutes is not None and not math.isfinite(minutes):
         raise InputError(f"--minutes should be a number, not {minutes}")
     on_file = [scenario for path in known for scenario in _delivery_scenarios(expand_home(path))]
@@ -92,6 +91,8 @@ def explore(
 
 
 def _delivery_scenarios(path: Path) -> list[Scenario]:
+    from followthrough.harness.scenario.load import load_scenarios
+
     # A nightly search begins with nothing on file.
     if path.is_dir() and not any(file.suffix.lower() in (".yaml", ".yml") for file in path.rglob("*")):
         return []
@@ -100,6 +101,8 @@ def _delivery_scenarios(path: Path) -> list[Scenario]:
 
 @contextmanager
 def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Callable[[], None]]:
+    from rich.console import Console
+
     console, told_at, faults = Console(stderr=True), time.monotonic(), list(search.faults)
 
     def show() -> None:

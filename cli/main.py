@@ -1,4 +1,7 @@
-"""The command group. Each command lives in the module of its name, imported only when it is used."""
+"""The command group. Each command lives in the module of its name.
+
+`--help` imports all of those modules, so each imports its heavy libraries inside its functions.
+"""
 
 from importlib import import_module
 from typing import Any

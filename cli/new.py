@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 
 from followthrough.harness.paths import expand_home
-from followthrough.harness.privacy.files import GIT_FILES, select_folder
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.phrases import counted
 
@@ -80,6 +79,8 @@ def _is_yaml(path: Path) -> bool:
 
 
 def _copy(folder: Path, copy: Path) -> None:
+    from followthrough.harness.privacy.files import select_folder
+
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; write: followthrough new PATH --sandbox FOLDER")
     root = folder.resolve()
@@ -104,6 +105,8 @@ def _copy(folder: Path, copy: Path) -> None:
 
 
 def _reason_not_to_copy(path: Path) -> str | None:
+    from followthrough.harness.privacy.files import GIT_FILES
+
     # The scenario's setup makes a repository of its own.
     if path.name == ".git":
         return GIT_FILES

@@ -1,19 +1,14 @@
 """`followthrough validate`: check scenario files, and that each is fair."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.json_schema import json_schema
-from followthrough.harness.scenario.load import (
-    ScenarioFile,
-    add_with_unique_id,
-    distinct_scenario_paths,
-    read_scenario,
-    simulated_paths,
-)
-from followthrough.harness.scenario.starting_folder import left_out_note
+
+if TYPE_CHECKING:
+    from followthrough.harness.scenario.load import ScenarioFile
 
 
 @click.command()
@@ -28,6 +23,15 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
     fire, a faultless agent passes, one that stops after each step does not, and disruptions come while work is left.
     No model is called. Exit 0 if all are valid, or 2 with the file, line and cause.
     """
+    from followthrough.harness.scenario.json_schema import json_schema
+    from followthrough.harness.scenario.load import (
+        ScenarioFile,
+        add_with_unique_id,
+        distinct_scenario_paths,
+        read_scenario,
+        simulated_paths,
+    )
+
     if schema:
         click.echo(json_schema(), nl=False)
         return
@@ -48,7 +52,9 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
         raise click.exceptions.Exit(2)
 
 
-def _check(file: ScenarioFile, variants: int, seed: int) -> None:
+def _check(file: "ScenarioFile", variants: int, seed: int) -> None:
+    from followthrough.harness.scenario.starting_folder import left_out_note
+
     file.check_every_value()
     if left_out := left_out_note(file.first):
         click.echo(left_out)
