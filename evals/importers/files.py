@@ -11,8 +11,8 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import zstandard
+from pydantic_core import from_json
 
 from followthrough.evals.importers.claude_code import ClaudeCodeImporter
 from followthrough.evals.importers.codex import CodexImporter
@@ -102,7 +102,7 @@ def _unpacked(blob: bytes | None) -> bytes:
 
 def _decode(line: bytes) -> Any:
     try:
-        return msgspec.json.decode(line)
+        return from_json(line, cache_strings="keys")
     except ValueError:
         # The quick parser refuses a byte order mark, and the half characters that hosts leave where they cut text.
         return json.loads(line.decode("utf-8-sig", errors="replace"))
