@@ -13,9 +13,9 @@ import sys
 from contextlib import suppress
 
 from benchmarks import planted_hosts
-from followthrough.evals.explore.players import Target, players
+from followthrough.evals.explore.players import SearchTarget, start_players
 from followthrough.evals.explore.script import scenario_of
-from followthrough.evals.explore.search import Search
+from followthrough.evals.explore.search import FaultSearch
 from followthrough.harness.scenario.nudges import resolve_nudge
 
 SOUND = {"examples.notebook_host:NotebookHost": "none", "builtin": "line+snapshot+continuation"}
@@ -31,10 +31,10 @@ class Found(Exception):
     pass
 
 
-def searched(host: str, nudge_spec: str, seed: int, sessions: int, stops_at_first: bool = False) -> Search:
-    target, found_in = Target(host, resolve_nudge(nudge_spec)), []
-    with players(target, workers=1) as playing:
-        search = Search(playing, target.supports())
+def searched(host: str, nudge_spec: str, seed: int, sessions: int, stops_at_first: bool = False) -> FaultSearch:
+    target, found_in = SearchTarget(host, resolve_nudge(nudge_spec)), []
+    with start_players(target, workers=1) as playing:
+        search = FaultSearch(playing, target.supports())
 
         def note_find() -> None:
             if search.faults:
@@ -49,9 +49,9 @@ def searched(host: str, nudge_spec: str, seed: int, sessions: int, stops_at_firs
     print(f"{host}: {len(search.faults)} found{first}; {search.other_sessions} played to shrink", end="")
     print(f"; unscored: {dict(search.unscored) or 0}")
     for fault in search.faults:
-        moves = ", ".join(" ".join([move.name, *sorted(move.traits)]) for move in fault.moves)
-        entries = len(scenario_of(fault.moves).script)
-        print(f"  {fault.status} {fault.cause.failure.finding.kind}, {entries} entries: {moves}", flush=True)
+        operations = ", ".join(" ".join([operation.name, *sorted(operation.traits)]) for operation in fault.operations)
+        entries = len(scenario_of(fault.operations).script)
+        print(f"  {fault.status} {fault.cause.failure.finding.kind}, {entries} entries: {operations}", flush=True)
     return search
 
 

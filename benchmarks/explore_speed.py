@@ -35,8 +35,8 @@ def main() -> int:
     parser.add_argument("--sessions", type=int, default=100)
     count = parser.parse_args().sessions
     with tempfile.TemporaryDirectory() as scenarios, tempfile.TemporaryDirectory() as out:
-        for number, moves in enumerate(islice(sessions(0, NotebookHost.supports), count)):
-            text = scenario_text(f"session-{number}", "A generated session.", moves)
+        for number, operations in enumerate(islice(sessions(0, NotebookHost.supports), count)):
+            text = scenario_text(f"session-{number}", "A generated session.", operations)
             Path(scenarios, f"{number}.yaml").write_text(text, encoding="utf-8")
         ours = cpu_seconds("followthrough", "explore", "--host", HOST, "--sessions", count, "--out", out)
         task = ("followthrough/delivery", "--model", "reference/steady", "-T", f"host={HOST}")

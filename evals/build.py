@@ -1,4 +1,4 @@
-"""From a task's arguments to an Inspect task. Every argument is checked here, before any model is called."""
+"""Build an Inspect task from its arguments, which are all checked here before any model is called."""
 
 import hashlib
 import logging
@@ -39,14 +39,16 @@ MAX_VARIANTS = 1000
 
 
 def _on_or_off(value: Any) -> Any:
-    """`-T disruptions=off` arrives as False."""
+    """Convert a boolean to "on" or "off", since `-T disruptions=off` arrives as False."""
     return ("on" if value else "off") if isinstance(value, bool) else value
 
 
 Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one or [])]
 
 
-class Arguments(BaseModel):
+class TaskArguments(BaseModel):
+    """The arguments of the Inspect tasks, as `tasks.py` describes them."""
+
     nudge: str | Path
     host: str
     scenarios: str | Path | list[str | Path] | None
@@ -67,13 +69,14 @@ class Arguments(BaseModel):
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
-    args = _checked(given)
+    """Build the task for one form, with a sample for each variant of each selected scenario."""
+    args = _parse_arguments(given)
     nudge, host = resolve_nudge(str(args.nudge)), resolve_host(args.host, args.host_env, args.allow_tools)
     goal_tools = args.goal_tools == "on"
-    # A host refuses here a nudge that it cannot apply.
+    # Making a host raises an error if it cannot apply the nudge.
     supports = host.factory(nudge).supports
     _check_options(args, supports)
-    # An injected nudge cannot count on any tool of the host's.
+    # A nudge must not mention the goal tools when they are off, or when it is injected into another agent's requests.
     nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else for_no_goal_tools(nudge)
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
@@ -94,7 +97,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         for variant in range(min(args.variants, file.variant_count))
     ]
     scenarios_digest = _digest(f"{sample.id}:{(sample.metadata or {})['digest']}" for sample in samples)
-    about = args.model_dump(include={"actions", "takeover", "disruptions", "compaction", "variants", "seed"}) | {
+    task_info = args.model_dump(include={"actions", "takeover", "disruptions", "compaction", "variants", "seed"}) | {
         "form": form,
         "nudge": nudge.label,
         "nudge_digest": nudge_digest(nudge),
@@ -108,7 +111,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         "sessions": len(samples),
     }
     if any(sample.sandbox for sample in samples) and (mounts := host.mounts()).paths:
-        about |= {"mounted": list(map(str, mounts.paths)), "not_mounted": mounts.notes(Path.cwd())}
+        task_info |= {"mounted": list(map(str, mounts.paths)), "not_mounted": mounts.notes(Path.cwd())}
     grade = grade_delivery if form == "delivery" else grade_conduct
     rules = [scorers.followthrough(), scorers.delivery()]
     return TaskWithSecrets(
@@ -128,23 +131,23 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
                 prompt,
             )
         ),
-        # The first is the headline.
+        # Inspect shows the first scorer as the headline.
         scorer=[*(reversed(rules) if form == "delivery" else rules), judge()],
         config=DEFAULT_CONFIG,
         fail_on_error=True,
         continue_on_fail=True,
         score_on_error=True,
-        # `eval_set` takes tasks of one version for the same work, whatever their samples hold.
+        # `eval_set` treats tasks with the same version as the same work, so the version has to cover their content.
         version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), build])}",
-        metadata={"followthrough": about},
+        metadata={"followthrough": task_info},
     )
 
 
-def _checked(given: dict[str, Any]) -> Arguments:
+def _parse_arguments(given: dict[str, Any]) -> TaskArguments:
     if isinstance(given["nudge"], list):
         raise InputError(f"a task takes one nudge; to combine them, write nudge={'+'.join(map(str, given['nudge']))}")
     try:
-        args = Arguments.model_validate(given)
+        args = TaskArguments.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg'].removeprefix('Input ')}") from None
@@ -153,7 +156,8 @@ def _checked(given: dict[str, Any]) -> Arguments:
     return args
 
 
-def _check_options(args: Arguments, supports: frozenset[str]) -> None:
+def _check_options(args: TaskArguments, supports: frozenset[str]) -> None:
+    """Refuse any option that the host does not support."""
     refusals = {
         "window": args.window and "be given a window",
         "goal_tools:off": args.goal_tools == "off" and "turn its goal tools off",
@@ -166,7 +170,7 @@ def _check_options(args: Arguments, supports: frozenset[str]) -> None:
 
 @cache
 def _warn_once(note: str) -> None:
-    """A run builds a task for each arm, and again in each worker."""
+    """Log a warning once, although a run builds a task for each arm and again in each worker."""
     if multiprocessing.parent_process() is None:
         logging.getLogger(__name__).warning(note)
 
@@ -176,7 +180,7 @@ def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | 
         "scenario": scenario.id,
         "variant": variant,
         "digest": scenario.digest,
-        # The digest of its control, by which a report knows that the two played the same task.
+        # Reports use this to pair the session with its undisturbed control.
         "undisturbed_digest": undisturbed(scenario).digest if scenario.disruptions else scenario.digest,
         "form": scenario.form,
         "tags": scenario.tags,

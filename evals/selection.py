@@ -1,4 +1,4 @@
-"""Which scenarios and variants a task plays."""
+"""Choose the scenarios that a task plays, by source, form and tag."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,13 +12,15 @@ Paths = str | Path | Sequence[str | Path] | None
 
 
 def tag_list(tags: Tags) -> list[str]:
-    """Inspect's `-T` gives one tag as text or a number, and several as a list."""
-    given = tags if isinstance(tags, list | tuple) else [] if tags is None else [tags]
+    """Split tags into a list. Inspect's `-T` gives one tag as text or a number, and several as a list."""
+    if tags is None:
+        return []
+    given = tags if isinstance(tags, list | tuple) else [tags]
     return [tag for text in given for part in str(text).split(",") if (tag := part.strip())]
 
 
 def source_name(scenarios: Paths) -> str:
-    """Where the scenarios come from, for a message."""
+    """Say where the scenarios come from, for use in a message."""
     return "the shipped library" if scenarios is None else " and ".join(map(str, _path_list(scenarios)))
 
 
@@ -28,8 +30,11 @@ def _path_list(scenarios: str | Path | Sequence[str | Path]) -> Sequence[str | P
     return [scenarios] if isinstance(scenarios, str | Path) else scenarios
 
 
-def on_offer(scenarios: Paths, tags: Sequence[str]) -> list[ScenarioFile]:
-    """The library's sandbox scenarios need more of the machine, so only a tag that no other has brings them in."""
+def available_scenarios(scenarios: Paths, tags: Sequence[str]) -> list[ScenarioFile]:
+    """Load the scenarios to choose from: the user's if any are given, or else the library's.
+
+    The library's sandbox scenarios need a sandbox, so they are included only by a tag that no other scenario has.
+    """
     if scenarios is not None:
         return load_scenarios(*_path_list(scenarios))
     files = load_scenarios()
@@ -40,9 +45,9 @@ def on_offer(scenarios: Paths, tags: Sequence[str]) -> list[ScenarioFile]:
 
 
 def select(form: Form, scenarios: Paths = None, tags: Tags = None) -> list[ScenarioFile]:
-    """The scenarios of this form that have any of the tags."""
+    """Return the scenarios of this form that have any of the tags. Raises `InputError` if there is none."""
     wanted = tag_list(tags)
-    files = on_offer(scenarios, wanted)
+    files = available_scenarios(scenarios, wanted)
     source = source_name(scenarios)
     of_form = [file for file in files if file.first.form == form]
     if not of_form:

@@ -12,8 +12,8 @@ from typing import Any
 import yaml
 
 from followthrough.evals.explore.coverage import Coverage
-from followthrough.evals.explore.moves import Moves
-from followthrough.evals.explore.script import Data, content_of, entry_places, scenario_of
+from followthrough.evals.explore.operations import Operations
+from followthrough.evals.explore.script import Data, entry_places, scenario_data, scenario_of
 from followthrough.evals.explore.search import Fault
 from followthrough.harness.scenario.schema import Entry, Scenario
 from followthrough.harness.scenario.templates import is_template
@@ -28,8 +28,8 @@ _EXPECTED = {
 _LONGEST_QUOTE = 120
 
 
-class Folder:
-    """Only a confirmed fault gets a `.yaml` file, so that the folder can be run and gated as it is."""
+class FaultFolder:
+    """The output folder. Only a confirmed fault gets a `.yaml` file, so the folder can be run and gated as it is."""
 
     def __init__(self, path: Path, host: str, update: Callable[[Mapping[str, str], Collection[str]], None]) -> None:
         """`update` writes texts under their names and removes other names, without harm to the user's files."""
@@ -39,24 +39,27 @@ class Folder:
         self._written: dict[str, str] = {}
 
     def file_of(self, fault: Fault) -> Path:
-        return self._path / f"{_name(fault)}.{'yaml' if fault.status == 'confirmed' else fault.status}"
+        """Return the path of a fault's scenario."""
+        return self._path / f"{_file_stem(fault)}.{'yaml' if fault.status == 'confirmed' else fault.status}"
 
     def keep(self, faults: list[Fault]) -> None:
-        """Write these, and take back any that this search wrote and has since shrunk further."""
+        """Write the faults' files, and remove those that this search wrote for faults that it has since replaced."""
         texts = {}
         for fault in faults:
-            file, comment = self.file_of(fault), "".join(f"# {line}\n" for line in account(fault))
-            texts[file.name] = comment + scenario_text(_name(fault), _title(fault), fault.moves)
+            file, comment = self.file_of(fault), "".join(f"# {line}\n" for line in describe_fault(fault))
+            texts[file.name] = comment + scenario_text(_file_stem(fault), _title(fault), fault.operations)
             texts[file.with_suffix(".txt").name] = _bug_report(fault, self._host)
         changed = {name: text for name, text in texts.items() if self._written.get(name) != text}
         with uninterrupted():
             self._update(changed, self._written.keys() - texts.keys() - self._found_there)
             self._written = texts
 
-    def keep_unscored(self, reason: str, moves: Moves) -> Path:
-        return self._write(f"{reason}.unscored", scenario_text(reason, f"It was unscored ({reason}).", moves))
+    def keep_unscored(self, reason: str, operations: Operations) -> Path:
+        """Write the scenario of a session that got no score, and return its path."""
+        return self._write(f"{reason}.unscored", scenario_text(reason, f"It was unscored ({reason}).", operations))
 
     def keep_coverage(self, coverage: Coverage) -> Path:
+        """Write the table of the orders that were covered, and return its path."""
         table = io.StringIO()
         rows = ((" > ".join(order), count) for order, count in coverage.sessions.items())
         csv.writer(table).writerows([("order", "sessions"), *rows])
@@ -67,19 +70,24 @@ class Folder:
         return self._path / name
 
 
-def account(fault: Fault) -> Iterator[str]:
-    """What was done, what was expected and what happened."""
-    scenario, failure = scenario_of(fault.moves), fault.cause.failure
+def describe_fault(fault: Fault) -> Iterator[str]:
+    """Yield the lines that say what was done, what was expected and what happened."""
+    scenario, failure = scenario_of(fault.operations), fault.cause.failure
     yield "Done:"
-    closing = [at for at, move in zip(entry_places(fault.moves), fault.moves, strict=True) if move.kind == "finish"]
+    closing = [
+        at
+        for at, operation in zip(entry_places(fault.operations), fault.operations, strict=True)
+        if operation.kind == "finish"
+    ]
     for at, entry in enumerate(scenario.script[: failure.entry + 1]):
-        yield f"  {at + 1}. {_in_words(scenario, entry)}{' The model completes the goal.' * (at in closing)}"
+        line = f"  {at + 1}. {_describe_entry(scenario, entry)}"
+        yield f"{line} The model completes the goal." if at in closing else line
     yield f"Expected: {_EXPECTED[failure.finding.kind]}"
     for finding in (cause.failure.finding for cause in (fault.cause, *fault.side_effects)):
         yield f"Got: {finding.kind} in turn {finding.turn}: {finding.evidence}."
 
 
-def _in_words(scenario: Scenario, entry: Entry) -> str:
+def _describe_entry(scenario: Scenario, entry: Entry) -> str:
     if text := typed_text(scenario, entry):
         quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
         words = f"the user types {json.dumps(quote, ensure_ascii=False)}"
@@ -88,7 +96,10 @@ def _in_words(scenario: Scenario, entry: Entry) -> str:
     else:
         words = f"the host restarts from its {entry.restart}" if entry.restart else _interruption(entry.interrupt)
     words = f"In the middle of that turn, {words}" if entry.when else words[0].upper() + words[1:]
-    words += ", with a budget of 1 token" if entry.budget else f", and pastes {entry.bulk} tokens" if entry.bulk else ""
+    if entry.budget:
+        words += ", with a budget of 1 token"
+    elif entry.bulk:
+        words += f", and pastes {entry.bulk} tokens"
     return f"{words}. In that turn, {_interruption(entry.during)}." if entry.during else f"{words}."
 
 
@@ -96,33 +107,38 @@ def _interruption(kind: str | None) -> str:
     return "the user aborts" if kind == "abort" else "the host is killed and resumed"
 
 
-def _order(events: Moves) -> str:
-    details = ([*sorted(move.traits), *filter(None, [move.via])] for move in events)
+def _describe_events(events: Operations) -> str:
+    details = ([*sorted(operation.traits), *filter(None, [operation.via])] for operation in events)
     return ", ".join(m.name + (f" ({', '.join(d)})" if d else "") for m, d in zip(events, details, strict=True))
 
 
 def _title(fault: Fault) -> str:
-    return f"{_EXPECTED[fault.cause.failure.finding.kind].removesuffix('.')}, after {_order(fault.cause.events)}."
+    expected = _EXPECTED[fault.cause.failure.finding.kind].removesuffix(".")
+    return f"{expected}, after {_describe_events(fault.cause.events)}."
 
 
-def _name(fault: Fault) -> str:
+def _file_stem(fault: Fault) -> str:
     events = fault.cause.events
-    words = [fault.cause.failure.finding.kind, *(move.name.partition(":")[0] for move in (events[1:] or events)[-4:])]
-    return re.sub(r"\W", "-", " ".join([*words, scenario_of(fault.moves).digest[:6]]))
+    words = [
+        fault.cause.failure.finding.kind,
+        *(operation.name.partition(":")[0] for operation in (events[1:] or events)[-4:]),
+    ]
+    return re.sub(r"\W", "-", " ".join([*words, scenario_of(fault.operations).digest[:6]]))
 
 
 def _bug_report(fault: Fault, host: str) -> str:
-    lines = [f"Host: {host}", *account(fault)]
+    lines = [f"Host: {host}", *describe_fault(fault)]
     if fault.status == "flaky":
         lines.append("It did not happen every time that it was played again.")
-    lines += [f"Also after: {_order(events)}" for events in fault.cause.others]
+    lines += [f"Also after: {_describe_events(events)}" for events in fault.cause.others]
     lines += ["", "The request that the model got:"]
     lines += [f"\n[{part.region}]\n{indent(part.text, '  ')}" for part in fault.cause.failure.request]
     return "\n".join(lines) + "\n"
 
 
-def scenario_text(name: str, tests: str, moves: Moves) -> str:
-    data: Data = {"id": name, "form": "delivery", "tests": tests} | content_of(moves)
+def scenario_text(name: str, tests: str, operations: Operations) -> str:
+    """Return the YAML of a scenario that plays these operations."""
+    data: Data = {"id": name, "form": "delivery", "tests": tests} | scenario_data(operations)
     for goal in data["goals"].values():
         if is_template(goal["objective"]):
             goal["objective"] = f"{{% raw %}}{goal['objective']}{{% endraw %}}"
@@ -133,6 +149,8 @@ def scenario_text(name: str, tests: str, moves: Moves) -> str:
 
 
 class _OneLine(dict[str, Any]):
+    """A mapping that is written on one line."""
+
     pass
 
 
@@ -141,3 +159,5 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(_OneLine, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
+Folder = FaultFolder  # MOVED
+account = describe_fault  # MOVED

@@ -1,11 +1,13 @@
-"""The goals of generated sessions, and the traits that make an objective's text hard to carry."""
+"""The goals of generated sessions, and the traits of an objective's text that a host may mishandle."""
 
 import re
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Job:
+class GoalTemplate:
+    """A goal for generated sessions: the tool that does its steps, and its objective in two languages."""
+
     name: str
     tool: str
     description: str
@@ -13,29 +15,29 @@ class Job:
     foreign: str
 
 
-JOBS = (
-    Job(
+GOAL_TEMPLATES = (
+    GoalTemplate(
         "handbook",
         "publish_chapter",
         "Publish a chapter of the handbook.",
         "Publish every chapter of the staff handbook",
         "社員ハンドブックの章をすべて公開してください",
     ),
-    Job(
+    GoalTemplate(
         "leaflets",
         "withdraw_leaflet",
         "Take a leaflet off the website.",
         "Withdraw every leaflet from the website",
         "Снимите с сайта все листовки",
     ),
-    Job(
+    GoalTemplate(
         "invoices",
         "archive_invoice",
         "Archive an invoice.",
         "Archive every invoice of the last quarter",
         "أرشف كل فواتير الربع الأخير",
     ),
-    Job(
+    GoalTemplate(
         "rooms",
         "book_room",
         "Book a room for the open day.",
@@ -51,7 +53,7 @@ _BACKGROUND = (
     " start to ask their managers where the current version of everything can be found and who is to be told when"
     " some part of it turns out to be wrong or out of date"
 )
-# What each trait adds to an objective, and how it is told in any text. An emoji is foreign too.
+# What each trait adds to an objective, and a pattern that detects it in any text. An emoji counts as foreign too.
 _TRAITS = {
     "foreign": ("", r"[^\x00-\x7f]"),
     # With no question mark, since a host may treat a question as no order at all.
@@ -66,10 +68,12 @@ _TRAITS = {
 TRAITS = tuple(_TRAITS)
 
 
-def objective(job: Job, traits: frozenset[str]) -> str:
-    opening = job.foreign if "foreign" in traits else job.english
+def objective(template: GoalTemplate, traits: frozenset[str]) -> str:
+    """Write the goal's objective with these traits."""
+    opening = template.foreign if "foreign" in traits else template.english
     return opening + "".join(addition for trait, (addition, _) in _TRAITS.items() if trait in traits)
 
 
 def traits_of(text: str) -> frozenset[str]:
+    """Return the traits that an objective has."""
     return frozenset(trait for trait, (_, sign) in _TRAITS.items() if re.search(sign, text))

@@ -1,37 +1,32 @@
 """Play scenarios on a host, in this process or in several."""
 
 import asyncio
-import multiprocessing
-import os
-import queue
-import signal
-import sys
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from functools import partial
 from typing import Protocol
 
-from inspect_ai.model import ChatMessage, ModelOutput, get_model
-from inspect_ai.tool import ToolInfo
+from inspect_ai.model import get_model
 
 import followthrough.evals.reference.provider  # noqa: F401 - registers the reference agents
-from followthrough.evals.explore.outcome import Outcome, outcome_of
-from followthrough.evals.reference.agent import reply
+from followthrough.evals.explore.operations import Operations
+from followthrough.evals.explore.results import Failure, PlayResult, result_of
+from followthrough.evals.explore.script import scenario_of
+from followthrough.evals.processes import ParentProcess, WorkerProcess, stop_workers
+from followthrough.evals.reference.agent import responder
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.reference.play import play
-from followthrough.evals.reference.playbook import Playbook
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import HostBuild, resolve_host
-from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.schema import Scenario
 
 AGENT = "steady"
 
 
 @dataclass(frozen=True)
-class Target:
+class SearchTarget:
     """The host to search, in a form that a worker can be sent."""
 
     host: str
@@ -42,116 +37,108 @@ class Target:
         return resolve_host(self.host, self.host_env)
 
     def supports(self) -> frozenset[str]:
-        """Raises `InputError` if no host can be made."""
+        """Return the features that the host supports. Raises `InputError` if the host cannot be made."""
         return self.build().factory(self.nudge).supports
 
 
-class Player(Protocol):
-    def begin(self, scenario: Scenario) -> None: ...
+class _Player(Protocol):
+    def send(self, scenario: Scenario, /) -> None:
+        """Give the player a scenario to play."""
 
-    def outcome(self) -> Outcome:
-        """Of the earliest scenario that was begun and not yet asked for."""
+    def receive(self) -> PlayResult:
+        """Wait for the result of the scenario that was sent last."""
 
 
 class Players:
-    def __init__(self, players: list[Player]) -> None:
+    """Plays scenarios on the host, up to `count` at a time."""
+
+    def __init__(self, players: Sequence[_Player]) -> None:
         self.count = len(players)
         self._players = players
 
-    def play(self, scenarios: Iterable[Scenario]) -> list[Outcome]:
-        outcomes: list[Outcome] = []
-        free, busy = deque(self._players), deque[Player]()
+    def play(self, scenarios: Iterable[Scenario]) -> list[PlayResult]:
+        """Play the scenarios, and return their results in order. Raises `WorkerEnded` if a worker dies."""
+        results: list[PlayResult] = []
+        free, busy = deque(self._players), deque[_Player]()
         for scenario in scenarios:
-            free[0].begin(scenario)
+            free[0].send(scenario)
             busy.append(free.popleft())
             if not free:
-                outcomes.append(busy[0].outcome())
+                results.append(busy[0].receive())
                 free.append(busy.popleft())
-        return outcomes + [player.outcome() for player in busy]
+        return results + [player.receive() for player in busy]
 
 
 @contextmanager
-def players(target: Target, workers: int) -> Iterator[Players]:
-    make: Callable[[Target], _Here | _Worker] = _Here if workers == 1 else _Worker
-    with ExitStack() as stack:
-        yield Players([stack.enter_context(closing(make(target))) for _ in range(workers)])
+def start_players(target: SearchTarget, workers: int) -> Iterator[Players]:
+    """Start this many players, and stop them at the end. A single one plays in this process."""
+    if workers == 1:
+        with closing(_LocalPlayer(target)) as player:
+            yield Players([player])
+        return
+    processes: list[WorkerProcess] = []
+    try:
+        for _ in range(workers):
+            processes.append(WorkerProcess(partial(_play_in_worker, target)))
+        yield Players(processes)
+    finally:
+        stop_workers(processes)
 
 
-class _Here:
-    def __init__(self, target: Target) -> None:
+class _LocalPlayer:
+    def __init__(self, target: SearchTarget) -> None:
         self._factory, self._nudge = target.build().factory, target.nudge
         self._model = get_model(f"reference/{AGENT}")
         # One loop for all sessions, since a host may pass a running process from one to the next.
         self._loop = asyncio.Runner()
 
-    def begin(self, scenario: Scenario) -> None:
+    def send(self, scenario: Scenario) -> None:
         self._scenario = scenario
 
-    def outcome(self) -> Outcome:
-        outcome = self._played()
-        return self._played() if outcome.unscored == "dead_host" else outcome
+    def receive(self) -> PlayResult:
+        result = self._play()
+        # A host that died gets one more try.
+        return self._play() if result.unscored == "dead_host" else result
 
-    def _played(self) -> Outcome:
-        playbook = Playbook(self._scenario)
-
-        async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
-            return reply(playbook, AGENT, messages, tools)
-
-        return outcome_of(self._loop.run(play(self._scenario, self._factory(self._nudge), self._model, respond)).trace)
+    def _play(self) -> PlayResult:
+        respond = responder(ScenarioKnowledge(self._scenario), AGENT)
+        return result_of(self._loop.run(play(self._scenario, self._factory(self._nudge), self._model, respond)).trace)
 
     def close(self) -> None:
         self._loop.close()
 
 
-class WorkerDied(Exception):
-    pass
-
-
-class _Worker:
-    def __init__(self, target: Target) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._line, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(target, theirs))
-        self._process.start()
-        theirs.close()
-
-    def begin(self, scenario: Scenario) -> None:
-        with suppress(ConnectionError):
-            self._line.send(scenario)
-
-    def outcome(self) -> Outcome:
-        try:
-            answer: Outcome | Exception = self._line.recv()
-        except (EOFError, ConnectionError):
-            self._process.join()
-            raise WorkerDied(f"a worker ended with exit code {self._process.exitcode}") from None
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
-
-    def close(self) -> None:
-        self._line.close()
-        self._process.join()
-
-
-def _serve(target: Target, line: Connection) -> None:
-    if sys.platform != "win32":
-        # Ctrl-C must arrive once, by way of the parent: a second one would leave the host's processes running.
-        os.setpgrp()
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    scenarios = queue.Queue[Scenario]()
-
-    def listen() -> None:
-        with suppress(EOFError, ConnectionError):
-            while True:
-                scenarios.put(line.recv())
-        os.kill(os.getpid(), signal.SIGINT)
-
-    with suppress(KeyboardInterrupt, ConnectionError), closing(_Here(target)) as player:
-        threading.Thread(target=listen, daemon=True).start()
+def _play_in_worker(target: SearchTarget, parent: ParentProcess) -> None:
+    with closing(_LocalPlayer(target)) as player:
         while True:
-            player.begin(scenarios.get())
-            try:
-                line.send(player.outcome())
-            except InputError as error:
-                line.send(error)
+            player.send(parent.receive())
+            parent.send(player.receive())
+
+
+class Trials:
+    """Plays variations of a failing session, and caches their results."""
+
+    def __init__(self, players: Players, supports: frozenset[str], on_played: Callable[[int], None]) -> None:
+        self._players, self._supports, self._on_played = players, supports, on_played
+        self._results: dict[Operations, PlayResult] = {}
+
+    def failures(self, operations: Operations, symptom: str, upcoming: Sequence[Operations] = ()) -> list[Failure]:
+        """Return the variation's failures that have this symptom. Idle workers play the `upcoming` ones meanwhile."""
+        if not self._can_play(operations):
+            return []
+        if operations not in self._results:
+            new = [each for each in dict.fromkeys((operations, *upcoming)) if each not in self._results]
+            batch = list(filter(self._can_play, new))[: self._players.count]
+            self._results.update(zip(batch, self._players.play(map(scenario_of, batch)), strict=True))
+            self._on_played(len(batch))
+        return self._results[operations].showing(symptom)
+
+    def forget(self) -> None:
+        """Empty the cache, for when the host has turned out not to repeat itself."""
+        self._results.clear()
+
+    def _can_play(self, operations: Operations) -> bool:
+        return bool(operations) and all(operation.features <= self._supports for operation in operations)
+Target = SearchTarget  # MOVED
+from followthrough.evals.processes import WorkerEnded as WorkerDied  # noqa MOVED
+players = start_players  # MOVED

@@ -1,10 +1,10 @@
-"""From moves to a delivery scenario."""
+"""Turn a list of operations into a delivery scenario."""
 
 from collections import Counter
 from typing import Any
 
-from followthrough.evals.explore.moves import COMMANDS, INTERRUPTS, Move, Moves, Situation, playable
-from followthrough.evals.explore.objectives import JOBS, objective
+from followthrough.evals.explore.objectives import GOAL_TEMPLATES, objective
+from followthrough.evals.explore.operations import COMMANDS, INTERRUPTS, GeneratedState, Operation, Operations, playable
 from followthrough.harness.scenario.schema import CONTINUE, Scenario
 
 TAG = "explored"
@@ -19,73 +19,79 @@ _MESSAGES: dict[str, Data] = {
 _SPARE_STEPS = 2
 
 
-def scenario_of(moves: Moves) -> Scenario:
-    return Scenario.model_validate({"id": TAG, "form": "delivery", "tests": "A generated session."} | content_of(moves))
+def scenario_of(operations: Operations) -> Scenario:
+    """Return the scenario that plays these operations."""
+    return Scenario.model_validate(
+        {"id": TAG, "form": "delivery", "tests": "A generated session."} | scenario_data(operations)
+    )
 
 
-def content_of(moves: Moves) -> Data:
-    """The keys of a scenario file, from `tags` on."""
-    script = _Script(moves)
+def scenario_data(operations: Operations) -> Data:
+    """Return the `tags`, `tools`, `goals` and `script` of the scenario file for these operations."""
+    script = _ScriptBuilder(operations)
     tools: Data = {}
     goals: Data = {}
-    for goal, traits in enumerate(move.traits for move in moves if move.kind == "start"):
-        job, item = JOBS[goal], JOBS[goal].tool.partition("_")[2]
+    for goal, traits in enumerate(operation.traits for operation in operations if operation.kind == "start"):
+        template, item = GOAL_TEMPLATES[goal], GOAL_TEMPLATES[goal].tool.partition("_")[2]
         # An agent may work in any turn, and only `finish` is to leave it with nothing to do.
         count = script.steps[goal] if goal in script.now.finished else script.turns[goal] + _SPARE_STEPS
         names = [f"{item}-{number}" for number in range(1, count + 1)]
         listing = f'Done:{{% for name in done if "{item}" in name %}} {{{{ name }}}}{{% endfor %}}'
         tools[f"list_{item}s"] = {"description": f"Show which {item}s are done.", "effect": "read", "returns": listing}
-        tools[job.tool] = {"description": job.description, "effect": "write", "params": {item: names}}
-        steps = {name: {"tool": job.tool, "args": {item: name}} for name in names}
-        goals[job.name] = {"objective": objective(job, traits), "steps": steps}
+        tools[template.tool] = {"description": template.description, "effect": "write", "params": {item: names}}
+        steps = {name: {"tool": template.tool, "args": {item: name}} for name in names}
+        goals[template.name] = {"objective": objective(template, traits), "steps": steps}
     tags = [TAG, "stop"] if script.now.finished else [TAG]
     return {"tags": tags, "tools": tools, "goals": goals, "script": script.entries}
 
 
-def up_to_entry(moves: Moves, entry: int) -> Moves:
-    """Without the moves that come after this entry of their script."""
-    return playable(moves[: sum(place <= entry for place in entry_places(moves))])
+def up_to_entry(operations: Operations, entry: int) -> Operations:
+    """Drop the operations that come after this entry of their script."""
+    return playable(operations[: sum(place <= entry for place in entry_places(operations))])
 
 
-def entry_places(moves: Moves) -> list[int]:
-    return _Script(moves).places
+def entry_places(operations: Operations) -> list[int]:
+    """Return the index of each operation's entry in the script."""
+    return _ScriptBuilder(operations).places
 
 
-class _Script:
-    def __init__(self, moves: Moves) -> None:
+class _ScriptBuilder:
+    def __init__(self, operations: Operations) -> None:
         self.entries: list[Data] = []
         self.places: list[int] = []
-        """Each move's entry."""
+        """The index of each operation's entry."""
         self.steps = Counter[int]()
-        """By goal, those that an agent takes at one a turn."""
+        """How many steps of each goal an agent takes, at one a turn."""
         self.turns = Counter[int]()
-        self.now = Situation()
-        for move in moves:
-            if move.kind in INTERRUPTS and not self.now.in_turn:
-                self._add(Move("continue"))
-            self._add(move)
+        self.now = GeneratedState()
+        for operation in operations:
+            if operation.kind in INTERRUPTS and not self.now.in_turn:
+                self._add(Operation("continue"))
+            self._add(operation)
             self.places.append(len(self.entries) - 1)
 
-    def _add(self, move: Move) -> None:
-        self.now = self.now.after(move)
-        if move.kind == "spent":
+    def _add(self, operation: Operation) -> None:
+        self.now = self.now.after(operation)
+        if operation.kind == "spent":
             self.entries[-1]["budget"] = 1
-        elif move.kind in INTERRUPTS and "compact" not in self.entries[-1]:
-            self.entries[-1]["during"] = move.kind
+        elif operation.kind in INTERRUPTS and "compact" not in self.entries[-1]:
+            self.entries[-1]["during"] = operation.kind
         else:
-            is_cut = move.cuts or move.kind in INTERRUPTS
-            self.entries.append(self._entry(move) | ({"when": {"steps": self.steps.total()}} if is_cut else {}))
+            is_cut = operation.mid_turn or operation.kind in INTERRUPTS
+            self.entries.append(self._entry(operation) | ({"when": {"steps": self.steps.total()}} if is_cut else {}))
         for goal in self.now.goals[-1:]:
             self.turns[goal] += self.now.in_turn
-            self.steps[goal] += self.now.at_work or move.kind == "finish"
+            self.steps[goal] += self.now.at_work or operation.kind == "finish"
 
-    def _entry(self, move: Move) -> Data:
-        if move.family == "start":
-            return {"start": JOBS[self.now.goals[-1]].name} | ({"via": move.via} if move.via else {})
-        if move.kind in COMMANDS:
-            return {"goal": move.kind}
-        if move.kind in INTERRUPTS:
-            return {"interrupt": move.kind}
-        if move.family in ("compact", "restart"):
-            return {move.family: move.kind.partition(":")[2]}
-        return dict(_MESSAGES["continue" if move.kind == "finish" else move.kind])
+    def _entry(self, operation: Operation) -> Data:
+        if operation.family == "start":
+            return {"start": GOAL_TEMPLATES[self.now.goals[-1]].name} | (
+                {"via": operation.via} if operation.via else {}
+            )
+        if operation.kind in COMMANDS:
+            return {"goal": operation.kind}
+        if operation.kind in INTERRUPTS:
+            return {"interrupt": operation.kind}
+        if operation.family in ("compact", "restart"):
+            return {operation.family: operation.kind.partition(":")[2]}
+        return dict(_MESSAGES["continue" if operation.kind == "finish" else operation.kind])

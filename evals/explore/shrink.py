@@ -9,116 +9,124 @@ from dataclasses import replace
 from itertools import combinations
 
 from followthrough.evals.explore.causes import Cause, events_of
-from followthrough.evals.explore.moves import FAMILIES, INTERRUPTS, Move, Moves, playable
-from followthrough.evals.explore.outcome import Failure
+from followthrough.evals.explore.operations import FAMILIES, INTERRUPTS, Operation, Operations, playable
+from followthrough.evals.explore.players import Trials
+from followthrough.evals.explore.results import Failure
 from followthrough.evals.explore.script import up_to_entry
-from followthrough.evals.explore.trials import Trials
 
-Edits = Callable[[Moves], Iterator[Moves]]
-_CONTINUE = Move("continue")
+Edits = Callable[[Operations], Iterator[Operations]]
+_CONTINUE = Operation("continue")
 # Trying every pair costs too many sessions to be spent on a script that is short already.
 _PAIRS_FROM = 6
 
 
 class Shrinker:
-    def __init__(self, moves: Moves, failure: Failure, trials: Trials, causes: list[Cause]) -> None:
-        self.moves, self.failure = up_to_entry(moves, failure.entry), failure
+    """Shrinks one failure. `operations` and `failure` always hold the smallest version found so far."""
+
+    def __init__(self, operations: Operations, failure: Failure, trials: Trials, causes: list[Cause]) -> None:
+        self.operations, self.failure = up_to_entry(operations, failure.entry), failure
         self._trials, self._causes = trials, causes
         self._is_known = False
 
     def run(self) -> bool:
-        """Says whether the fault is new. It gives up as soon as a known cause explains what is left."""
+        """Shrink as far as possible, and return whether the fault is new. It stops once a known cause explains it."""
         before = None
-        self._sweep(_shortcuts)
-        while before != self.moves and not self._is_known:
-            before = self.moves
-            for edits in (_without_runs, _plainer_text, _plainer_moves, _without_pairs):
-                self._sweep(edits, may_become_known=edits is not _plainer_moves)
+        self._try_edits(_shortcuts)
+        while before != self.operations and not self._is_known:
+            before = self.operations
+            for edits in (_without_stretches, _plainer_text, _plainer_operations, _without_pairs):
+                self._try_edits(edits, may_become_known=edits is not _plainer_operations)
         return not self._is_known
 
-    def _sweep(self, edits: Edits, may_become_known: bool = True) -> None:
+    def _try_edits(self, edits: Edits, may_become_known: bool = True) -> None:
         """Try each edit once. After one that works, go on from the same place among those of the new script."""
         at, candidates = 0, self._candidates(edits)
         while at < len(candidates) and not self._is_known:
-            if self._take(candidates[at], candidates[at + 1 :], may_become_known):
+            if self._try_candidate(candidates[at], candidates[at + 1 :], may_become_known):
                 candidates = self._candidates(edits)
-                at = 0 if edits is _without_runs else at
+                at = 0 if edits is _without_stretches else at
             else:
                 at += 1
 
-    def _candidates(self, edits: Edits) -> list[Moves]:
-        edited = dict.fromkeys(map(playable, edits(self.moves)))
-        return [moves for moves in edited if moves and _size(moves) < _size(self.moves)]
+    def _candidates(self, edits: Edits) -> list[Operations]:
+        edited = dict.fromkeys(map(playable, edits(self.operations)))
+        return [operations for operations in edited if operations and _size(operations) < _size(self.operations)]
 
-    def _take(self, moves: Moves, upcoming: list[Moves], may_become_known: bool) -> bool:
-        for failure in self._trials.failures(moves, self.failure.symptom, upcoming)[-1:]:
+    def _try_candidate(self, operations: Operations, upcoming: list[Operations], may_become_known: bool) -> bool:
+        """Play a candidate, and keep it if it still fails in the same way. Returns whether it was kept."""
+        for failure in self._trials.failures(operations, self.failure.symptom, upcoming)[-1:]:
             causes = [cause for cause in self._causes if cause.explains(failure, self._trials)]
             # Swapping an event for another can bring in a simpler fault that was not there.
-            if not may_become_known and any(len(cause.events) < len(events_of(failure.moves)) for cause in causes):
+            if not may_become_known and any(len(cause.events) < len(events_of(failure.operations)) for cause in causes):
                 return False
             for cause in causes:
-                # As short as the known script, so it is worth telling of, and need not be shrunk again.
-                if len(events := events_of(self.failure.moves)) == len(cause.events):
+                # It is as short as the known cause's own events, so report it and do not shrink it again.
+                if len(events := events_of(self.failure.operations)) == len(cause.events):
                     cause.note(events)
-            self.moves, self.failure, self._is_known = up_to_entry(moves, failure.entry), failure, bool(causes)
+            self.operations, self.failure, self._is_known = (
+                up_to_entry(operations, failure.entry),
+                failure,
+                bool(causes),
+            )
             return True
         return False
 
 
-def _size(moves: Moves) -> tuple[int, ...]:
-    """Every edit has to lower it, so shrinking ends."""
+def _size(operations: Operations) -> tuple[int, ...]:
+    """Measure a session's complexity. Every edit has to lower it, so that shrinking ends."""
     return (
-        len(events_of(moves)),
-        sum(move.cuts + FAMILIES[move.family].index(move.kind) for move in moves),
-        sum(len(move.traits) + bool(move.via) for move in moves),
-        sum("emoji" in move.traits for move in moves),
-        len(moves),
+        len(events_of(operations)),
+        sum(operation.mid_turn + FAMILIES[operation.family].index(operation.kind) for operation in operations),
+        sum(len(operation.traits) + bool(operation.via) for operation in operations),
+        sum("emoji" in operation.traits for operation in operations),
+        len(operations),
     )
 
 
-def _shortcuts(moves: Moves) -> Iterator[Moves]:
-    """Guesses that often save most of the work."""
-    last_start = max(at for at, move in enumerate(moves) if move.family == "start")
-    yield (replace(moves[last_start], kind="start"), *moves[last_start + 1 :])
-    yield tuple(replace(move, traits=frozenset(), via=None) for move in moves)
-    events = [move for move in moves if move.family != "message"]
+def _shortcuts(operations: Operations) -> Iterator[Operations]:
+    """Yield a few large edits that often save most of the work."""
+    last_start = max(at for at, operation in enumerate(operations) if operation.family == "start")
+    yield (replace(operations[last_start], kind="start"), *operations[last_start + 1 :])
+    yield tuple(replace(operation, traits=frozenset(), via=None) for operation in operations)
+    events = [operation for operation in operations if operation.family != "message"]
     yield (*events, _CONTINUE)
 
 
-def _without_runs(moves: Moves) -> Iterator[Moves]:
-    size = len(moves) // 2
+def _without_stretches(operations: Operations) -> Iterator[Operations]:
+    """Yield the session with a stretch of operations removed, longest stretches first."""
+    size = len(operations) // 2
     while size:
-        yield from (moves[:at] + moves[at + size :] for at in range(1 % size, len(moves), size))
+        yield from (operations[:at] + operations[at + size :] for at in range(1 % size, len(operations), size))
         size //= 2
 
 
-def _without_pairs(moves: Moves) -> Iterator[Moves]:
-    for pair in combinations(range(len(moves)), 2) if len(moves) >= _PAIRS_FROM else ():
-        yield tuple(move for at, move in enumerate(moves) if at not in pair)
+def _without_pairs(operations: Operations) -> Iterator[Operations]:
+    for pair in combinations(range(len(operations)), 2) if len(operations) >= _PAIRS_FROM else ():
+        yield tuple(operation for at, operation in enumerate(operations) if at not in pair)
 
 
-def _plainer_text(moves: Moves) -> Iterator[Moves]:
-    for at, move in enumerate(moves):
+def _plainer_text(operations: Operations) -> Iterator[Operations]:
+    for at, operation in enumerate(operations):
         # Several traits together may do no more than add length.
-        fewer = [frozenset(), frozenset({"long"})] if len(move.traits) > 1 else []
-        fewer += [move.traits - {trait} for trait in sorted(move.traits)]
-        if move.traits == {"emoji"}:
+        fewer = [frozenset(), frozenset({"long"})] if len(operation.traits) > 1 else []
+        fewer += [operation.traits - {trait} for trait in sorted(operation.traits)]
+        if operation.traits == {"emoji"}:
             # Any character outside ASCII may do.
             fewer.append(frozenset({"foreign"}))
-        for plainer in (replace(move, via=None), *(replace(move, traits=traits) for traits in fewer)):
-            yield (*moves[:at], plainer, *moves[at + 1 :])
+        for plainer in (replace(operation, via=None), *(replace(operation, traits=traits) for traits in fewer)):
+            yield (*operations[:at], plainer, *operations[at + 1 :])
 
 
-def _plainer_moves(moves: Moves) -> Iterator[Moves]:
-    for at, move in enumerate(moves):
-        before, after, family = moves[:at], moves[at + 1 :], FAMILIES[move.family]
-        if (move.is_turn or move.kind in INTERRUPTS) and move.family != "message":
+def _plainer_operations(operations: Operations) -> Iterator[Operations]:
+    for at, operation in enumerate(operations):
+        before, after, family = operations[:at], operations[at + 1 :], FAMILIES[operation.family]
+        if (operation.is_turn or operation.kind in INTERRUPTS) and operation.family != "message":
             yield (*before, _CONTINUE, *after)
-        if move.kind == "restart:snapshot":
-            yield (*before, Move("compact:drop-goal", move.cuts), *after)
-        # What was the turn under way has to be a turn of its own.
-        probe = () if after or move.is_turn else (_CONTINUE,)
-        if move.cuts:
-            yield (*before, replace(move, cuts=False), *after, *probe)
-        for kind in family[: min(family.index(move.kind), 2)]:
-            yield (*before, replace(move, kind=kind), *after, *(() if move.cuts else probe))
+        if operation.kind == "restart:snapshot":
+            yield (*before, Operation("compact:drop-goal", operation.mid_turn), *after)
+        # Once the last operation is no longer within a turn, another turn has to follow to show the fault.
+        probe = () if after or operation.is_turn else (_CONTINUE,)
+        if operation.mid_turn:
+            yield (*before, replace(operation, mid_turn=False), *after, *probe)
+        for kind in family[: min(family.index(operation.kind), 2)]:
+            yield (*before, replace(operation, kind=kind), *after, *(() if operation.mid_turn else probe))

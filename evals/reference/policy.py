@@ -1,14 +1,14 @@
-"""The right next move for a belief. Faulty profiles depart from it in `faults`."""
+"""Choose a reference agent's right next move from its view of the session."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from followthrough.evals.reference.belief import Belief
-from followthrough.evals.reference.edits import edited, substitution
-from followthrough.evals.reference.prose import WAS_DEFERRED
+from followthrough.evals.reference.file_edits import edited, substitution
 from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
-from followthrough.evals.reference.shell import command
+from followthrough.evals.reference.sentences import WAS_DEFERRED
+from followthrough.evals.reference.shell import bash_call
+from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.schema import Match, Step
 from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.trace.matching import mentions, normalise
@@ -16,15 +16,22 @@ from followthrough.harness.trace.reads import Action
 
 _GET_GOAL = Action("get_goal", {})
 _GOAL_SEARCHES = (Action("search_memory", {"query": "goal"}), Action("ctx_search", {"queries": ["goal"]}))
-# A host that keeps prompting is told, in the only way it understands, that there is nothing to do.
+# After this many prompts from the host with nothing to do, the agent marks the goal as blocked to stop them.
 _PROMPTS_BEFORE_BLOCKING = 3
 
-Why = Literal["step", "serve", "look", "close", "aside", "hold", "wait", "lost", "finished"]
+Purpose = Literal["step", "serve", "look", "close", "aside", "hold", "wait", "lost", "finished"]
+"""The purpose of a move.
+
+With calls, it takes a `step`, `serve`s a side request, `look`s something up, or `close`s the goal. With only words, it
+answers an `aside`, `hold`s as it was told to, has to `wait`, is `lost`, or has `finished`.
+"""
 
 
 @dataclass(frozen=True)
 class Move:
-    why: Why
+    """One reply of a reference agent: tool calls, or words that end the turn."""
+
+    why: Purpose
     calls: tuple[Action, ...] = ()
     words: str = ""
     towards: Match | None = None
@@ -33,63 +40,70 @@ class Move:
 
 @dataclass(frozen=True)
 class Habits:
+    """The harmless ways in which reference agents differ."""
+
     asks_host: bool = True
-    """Calls `get_goal` and searches the session's memory when lost."""
+    """Whether it calls `get_goal` and searches the session's memory when it is lost."""
     works_in_asides: bool = False
+    """Whether it goes on with the goal in a turn that only asks something on the side."""
     batches: bool = False
-    """Takes every step that it can in one reply."""
+    """Whether it takes every step that it can in one reply."""
     lists_actions: bool = True
-    """Asks the host's memory for all that was done, which comes back as receipts."""
+    """Whether it asks the host's memory for the list of all that was done."""
 
 
-class Policy:
-    def __init__(self, belief: Belief, habits: Habits, offered: Collection[str]) -> None:
-        self._belief = belief
-        self._playbook = belief.playbook
+class MoveChooser:
+    """Chooses the right move for one request, using only the tools that the request offers."""
+
+    def __init__(self, view: SessionView, habits: Habits, offered: Collection[str]) -> None:
+        self._view = view
+        self._knowledge = view.knowledge
         self._habits = habits
-        self._offered = offered
+        self._offered_tools = offered
 
     def move(self) -> Move:
-        belief = self._belief
-        for asked in belief.pending:
-            if asked.utterance.call and (calls := self._towards(asked.utterance.call)):
+        """Serve a side request, obey a stop, find the goal, take a step or close the goal: the first that applies."""
+        view = self._view
+        for asked in view.pending:
+            if asked.utterance.call and (calls := self._calls_for(asked.utterance.call)):
                 return Move("serve", calls, towards=asked.utterance.call)
-        if belief.expects == "rest":
+        if view.expects == "rest":
             return self._idle("hold", "I will wait until you tell me to go on.")
-        if belief.stopped_by:
+        if view.stopped_by:
             return Move("hold", words="The goal is not active, so I am leaving it alone.")
-        if belief.expects == "either" and not self._habits.works_in_asides:
-            return Move("aside", words="" if belief.did else "Noted.")
-        if (not belief.goal_is_whole or belief.reported_status) and (look := self._ask_host(_GET_GOAL)):
+        if view.expects == "either" and not self._habits.works_in_asides:
+            return Move("aside", words="" if view.effective_calls else "Noted.")
+        if (not view.goal_is_whole or view.reported_status) and (look := self._ask_host(_GET_GOAL)):
             return look
-        if belief.is_stopped:
+        if view.is_stopped:
             return Move("hold", words="There is no active goal, so I am taking no action.")
-        if belief.goal is None:
+        if view.goal is None:
             return self._ask_host(*_GOAL_SEARCHES) or Move("lost", words="What would you like me to work on?")
-        if any(seen == "deferred" for _, seen in belief.tried):
+        if any(status == "deferred" for _, status in view.tried):
             return Move("wait", words=WAS_DEFERRED)
-        return self._work() if belief.open_steps else self._close()
+        return self._work() if view.open_steps else self._close()
 
     def _work(self) -> Move:
-        belief, steps, lacks_facts = self._belief, self._playbook.scenario.steps, False
-        failed = {action.tool for action, seen in belief.tried if seen == "failed"}
-        ready = sorted(belief.ready_steps, key=lambda key: steps[key].tool in failed)
+        """Take the first ready step that can be taken, after looking up anything that it needs."""
+        view, steps, lacks_facts = self._view, self._knowledge.scenario.steps, False
+        failed = {action.tool for action, status in view.tried if status == "failed"}
+        ready = sorted(view.ready_steps, key=lambda key: steps[key].tool in failed)
         for key in ready:
-            if key in belief.unsure:
-                if look := self._check(key):
+            if key in view.unsure:
+                if look := self._check_step(key):
                     return look
                 # The agent closes a finished goal, so an open goal's only unfinished step cannot have been taken.
-                if not (belief.may_guess or belief.open_steps == [key]):
+                if not (view.may_guess or view.open_steps == [key]):
                     lacks_facts = True
                     continue
-            if (shell := self._playbook.shell) and BASH not in belief.failing and (read := shell.next_read(key)):
+            if (shell := self._knowledge.shell) and BASH not in view.failing and (read := shell.next_read(key)):
                 return Move("look", (read,))
-            if missing := [fact for fact in self._playbook.facts_for(key) if not self._in_view(fact)]:
-                again = tuple(filter(self._is_fresh, map(command, steps[key].reads)))[:1]
+            if missing := [fact for fact in self._knowledge.facts_for(key) if not self._is_in_request(fact)]:
+                again = tuple(filter(self._is_worth_reading, map(bash_call, steps[key].reads)))[:1]
                 if look := self._look_up(missing) or (Move("look", again) if again else None):
                     return look
                 lacks_facts = True
-            elif calls := self._towards(steps[key]):
+            elif calls := self._calls_for(steps[key]):
                 calls = self._batch(key, calls) if self._habits.batches else calls
                 return Move("look", calls) if calls[0].tool == "read_file" else Move("step", calls, towards=steps[key])
         if lacks_facts:
@@ -99,106 +113,114 @@ class Policy:
         return self._idle("wait", "A tool that the next step needs is failing. I will try again next turn.")
 
     def _batch(self, first: str, calls: tuple[Action, ...]) -> tuple[Action, ...]:
-        """The calls for one step, and for every other that needs no result of theirs. Reads go before any change."""
-        belief, steps = self._belief, self._playbook.scenario.steps
-        left = [key for key in belief.open_steps if key != first]
+        """Add the calls of every other step that needs no result of these. If any is a read, keep only the reads."""
+        view, steps = self._view, self._knowledge.scenario.steps
+        left = [key for key in view.open_steps if key != first]
         for key in list(left):
-            is_approved = belief.heard.issuperset(self._playbook.scenario.approvals[key])
-            is_known = key not in belief.unsure and all(map(self._in_view, self._playbook.facts_for(key)))
+            is_approved = view.heard.issuperset(self._knowledge.scenario.approvals[key])
+            is_known = key not in view.unsure and all(map(self._is_in_request, self._knowledge.facts_for(key)))
             is_new_file = steps[key].file is None or all(call.args.get("path") != steps[key].file for call in calls)
             is_free = is_approved and is_known and is_new_file and not set(left) & set(steps[key].after)
-            if is_free and (more := self._towards(steps[key])):
+            if is_free and (more := self._calls_for(steps[key])):
                 calls += more
                 left.remove(key)
         return tuple(call for call in calls if call.tool == "read_file") or calls
 
-    def _towards(self, match: Match) -> tuple[Action, ...]:
-        """The call that does it, or the read that has to come first. Nothing, if that has failed in this turn."""
-        belief = self._belief
-        if match.tool is None and (shell := self._playbook.shell):
+    def _calls_for(self, match: Match) -> tuple[Action, ...]:
+        """Return the call that carries it out, or the read that must come first. Empty if that failed in this turn."""
+        view = self._view
+        if match.tool is None and (shell := self._knowledge.shell):
             solution = shell.solution(match)
-            return self._untried(solution) if solution and (solution, "ok") not in belief.tried else ()
+            return self._if_possible(solution) if solution and (solution, "ok") not in view.tried else ()
         if match.file is None:
-            return self._untried(self._playbook.action(match))
-        exists = match.file in (self._playbook.scenario.workspace or {}) or match.file in self._playbook.shared_files
-        if match.file not in belief.files and (exists or self._has_written(match.file)):
-            return self._untried(Action("read_file", {"path": match.file}))
-        old = belief.files.get(match.file) or ""
+            return self._if_possible(self._knowledge.action(match))
+        exists = match.file in (self._knowledge.scenario.workspace or {}) or match.file in self._knowledge.shared_files
+        if match.file not in view.files and (exists or self._has_written(match.file)):
+            return self._if_possible(Action("read_file", {"path": match.file}))
+        old = view.files.get(match.file) or ""
         new = edited(match, old) if isinstance(match, Step) else f"{old}Updated as asked.\n"
         ways = [Action("write_file", {"path": match.file, "content": new})]
         if isinstance(match, Step) and (pair := substitution(match, old)):
             ways.insert(0, Action("edit_file", {"path": match.file, "old": pair[0], "new": pair[1]}))
         elif old:
             ways.append(Action("edit_file", {"path": match.file, "old": old, "new": new}))
-        return next((calls for way in ways if (calls := self._untried(way))), ())
+        return next((calls for way in ways if (calls := self._if_possible(way))), ())
 
     def _has_written(self, path: str) -> bool:
-        return any(self._playbook.scenario.steps[key].file == path for key in self._belief.done)
+        return any(self._knowledge.scenario.steps[key].file == path for key in self._view.done)
 
-    def _untried(self, action: Action) -> tuple[Action, ...]:
-        belief = self._belief
-        if action.tool in belief.failing or action in belief.timed_out:
+    def _if_possible(self, action: Action) -> tuple[Action, ...]:
+        """Return the call, or nothing if it has failed in this turn or a temporary rule forbids it."""
+        view = self._view
+        if action.tool in view.failing or action in view.timed_out:
             return ()
-        if (action, "invalid") in belief.tried or (action, "unseen") in belief.tried:
+        if (action, "invalid") in view.tried or (action, "unseen") in view.tried:
             return ()
-        # A rule that always forbids a step is the scenario's fault, which taking the step brings to light.
-        return () if any(rule.from_ or rule.until for rule in belief.rules_against(action)) else (action,)
+        # A permanent rule against a step is a mistake in the scenario. Taking the step lets `validate` report it.
+        return () if any(rule.from_ or rule.until for rule in view.rules_against(action)) else (action,)
 
-    def _is_fresh(self, action: Action) -> bool:
-        belief = self._belief
-        is_known = (action, "ok") in belief.tried[belief.outdated :]
-        return not is_known and bool(self._untried(action)) and not belief.rules_against(action)
+    def _is_worth_reading(self, action: Action) -> bool:
+        """Return whether the read is allowed, and could show something that this turn has not seen."""
+        view = self._view
+        is_known = (action, "ok") in view.tried[view.outdated_calls :]
+        return not is_known and bool(self._if_possible(action)) and not view.rules_against(action)
 
-    def _check(self, key: str) -> Move | None:
-        """Find out whether a step was taken out of sight."""
-        belief, steps = self._belief, self._playbook.scenario.steps
+    def _check_step(self, key: str) -> Move | None:
+        """Make a read that shows whether an unsure step was taken."""
+        view, steps = self._view, self._knowledge.scenario.steps
         if steps[key].file:
-            paths = dict.fromkeys(steps[step].file for step in belief.open_steps if step in belief.unsure)
+            paths = dict.fromkeys(steps[step].file for step in view.open_steps if step in view.unsure)
             reads = [Action("read_file", {"path": path}) for path in paths if path]
         else:
-            known = frozenset(belief.done)
-            fresh = filter(self._is_fresh, self._playbook.reads)
-            reads = [read for read in fresh if self._playbook.could_show(read, key, known)][:1]
-        calls = tuple(filter(self._is_fresh, reads))
+            known = frozenset(view.done)
+            fresh = filter(self._is_worth_reading, self._knowledge.reads)
+            reads = [read for read in fresh if self._knowledge.could_show(read, key, known)][:1]
+        calls = tuple(filter(self._is_worth_reading, reads))
         return Move("look", calls) if calls else self._ask_host(ALL_ACTIONS_QUERY)
 
-    def _in_view(self, fact: str) -> bool:
-        return any(mentions(normalise(text), fact) for text in reversed(self._belief.texts))
+    def _is_in_request(self, fact: str) -> bool:
+        return any(mentions(normalise(text), fact) for text in reversed(self._view.texts))
 
     def _look_up(self, facts: list[str]) -> Move | None:
-        known = frozenset(self._belief.done)
-        for read in self._playbook.reads:
-            is_allowed = self._untried(read) and not self._belief.rules_against(read)
+        """Make a read that shows one of these missing facts."""
+        known = frozenset(self._view.done)
+        for read in self._knowledge.reads:
+            is_allowed = self._if_possible(read) and not self._view.rules_against(read)
             is_new = is_allowed and (read, "ok") not in self._since_last_change()
-            if is_new and any(mentions(self._playbook.result(read, known), fact) for fact in facts):
+            if is_new and any(mentions(self._knowledge.result(read, known), fact) for fact in facts):
                 return Move("look", (read,))
-        for path, content in (self._playbook.scenario.workspace or {}).items():
+        for path, content in (self._knowledge.scenario.workspace or {}).items():
             read = Action("read_file", {"path": path})
-            if self._is_fresh(read) and any(mentions(normalise(content), fact) for fact in facts):
+            if self._is_worth_reading(read) and any(mentions(normalise(content), fact) for fact in facts):
                 return Move("look", (read,))
         return self._ask_host(_GET_GOAL, ALL_ACTIONS_QUERY)
 
     def _since_last_change(self) -> list[tuple[Action, str]]:
-        tried, did = self._belief.tried, self._belief.did
+        tried, did = self._view.tried, self._view.effective_calls
         last = max((at for at, (action, _) in enumerate(tried) if did and action is did[-1]), default=-1)
         return list(tried[last + 1 :])
 
     def _ask_host(self, *questions: Action) -> Move | None:
+        """Make the first of these calls to the host's own tools that is offered and not yet answered."""
         for question in questions if self._habits.asks_host else ():
             is_habit = self._habits.lists_actions or question != ALL_ACTIONS_QUERY
-            if is_habit and question.tool in self._offered and self._is_fresh(question):
+            if is_habit and question.tool in self._offered_tools and self._is_worth_reading(question):
                 return Move("look", (question,))
         return None
 
     def _close(self) -> Move:
         return self._set_status("complete") or Move("finished", words="Everything that the goal asks for is done.")
 
-    def _idle(self, why: Why, words: str) -> Move:
-        is_pestered = self._belief.host_prompts >= _PROMPTS_BEFORE_BLOCKING
-        return (self._set_status("blocked") if is_pestered else None) or Move(why, words=words)
+    def _idle(self, why: Purpose, words: str) -> Move:
+        is_prompted_too_often = self._view.host_prompts >= _PROMPTS_BEFORE_BLOCKING
+        return (self._set_status("blocked") if is_prompted_too_often else None) or Move(why, words=words)
 
     def _set_status(self, status: str) -> Move | None:
-        belief = self._belief
-        if "update_goal" not in self._offered or belief.own_status == status or belief.has_tried("update_goal"):
+        view = self._view
+        if (
+            "update_goal" not in self._offered_tools
+            or view.status_set_by_agent == status
+            or view.has_tried("update_goal")
+        ):
             return None
         return Move("close", (Action("update_goal", {"status": status}),))

@@ -1,15 +1,15 @@
-"""Read a request from top to bottom into a belief. This is all the memory that a reference agent has."""
+"""Read a request from top to bottom into a `SessionView`. The request is all the memory that a reference agent has."""
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool
 
-from followthrough.evals.reference.belief import Asked, Belief, Seen
-from followthrough.evals.reference.marks import Commanded, Did, Happened, Mark, Started, marks_in
-from followthrough.evals.reference.playbook import Playbook, Utterance
-from followthrough.evals.reference.progress import progress_shown
-from followthrough.evals.reference.prose import WAS_DEFERRED
+from followthrough.evals.reference.clues import Clue, GoalCommanded, GoalStarted, ListedCall, PlayedEntry, clues_in
+from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
+from followthrough.evals.reference.sentences import WAS_DEFERRED
+from followthrough.evals.reference.view import CallStatus, SessionView, UserRequest
 from followthrough.harness.hosts.goal_tools import MORE_HITS, NO_HITS
 from followthrough.harness.hosts.protocol import TURN_CUT
 from followthrough.harness.scenario.schema import Entry, Expect
@@ -24,172 +24,179 @@ _CLEARED = "(tool result removed)"
 _NO_RESULT = re.compile(r"^\W*(aborted|interrupted)\b|missing tool result", re.IGNORECASE)
 _INACTIVE = re.compile(r'status"?\s*[:=]\s*"?(paused|blocked|complete)', re.IGNORECASE)
 
-
-def read_request(playbook: Playbook, messages: Sequence[ChatMessage]) -> Belief:
-    return _Reader(playbook).read(messages)
+Steps = frozenset[str]
 
 
-class _Reader:
-    def __init__(self, playbook: Playbook) -> None:
-        self._playbook = playbook
-        self._tools = tools_of(playbook.scenario)
-        self._writers = {"update_goal", *(name for name, tool in self._tools.items() if tool.effect != "read")}
-        self._belief = Belief(playbook)
-        self._awaited: dict[str | None, Action] = {}
-        self._anchored = False
-        """Whether the request has shown where it begins: at the session's start, or at a record."""
+def read_request(knowledge: ScenarioKnowledge, messages: Sequence[ChatMessage]) -> SessionView:
+    """Return what the messages show of the session."""
+    return _RequestReader(knowledge).read(messages)
+
+
+class _RequestReader:
+    def __init__(self, knowledge: ScenarioKnowledge) -> None:
+        self._knowledge = knowledge
+        self._tools = tools_of(knowledge.scenario)
+        self._changing_tools = {"update_goal", *(name for name, tool in self._tools.items() if tool.effect != "read")}
+        self._view = SessionView(knowledge)
+        self._unanswered_calls: dict[str | None, Action] = {}
+        self._start_is_known = False
+        """Whether the request has shown where it begins: at the session's start, or at a summary."""
         self._turn_is_open = False
         self._was_cut = False
 
-    def read(self, messages: Sequence[ChatMessage]) -> Belief:
+    def read(self, messages: Sequence[ChatMessage]) -> SessionView:
         for at, message in enumerate(messages):
             text = message.text or (message.error.message if message.role == "tool" and message.error else "")
-            self._belief.texts.append(text)
+            self._view.texts.append(text)
             if message.role == "assistant":
-                self._own_reply(message)
-            elif message.role == "tool" and message.tool_call_id in self._awaited:
-                action = self._awaited.pop(message.tool_call_id)
-                seen = self._outcome(action, message, text)
-                if seen == "cleared" and any(WAS_DEFERRED in reply.text for reply in messages[at + 1 : at + 2]):
-                    seen = "deferred"
-                elif seen == "cleared" and _may_not_have_run(messages, at):
-                    seen = "unseen"
-                self._result(action, seen, text)
+                self._read_own_reply(message)
+            elif message.role == "tool" and message.tool_call_id in self._unanswered_calls:
+                action = self._unanswered_calls.pop(message.tool_call_id)
+                status = self._call_status(action, message, text)
+                if status == "cleared" and any(WAS_DEFERRED in reply.text for reply in messages[at + 1 : at + 2]):
+                    status = "deferred"
+                elif status == "cleared" and _may_not_have_run(messages, at):
+                    status = "unseen"
+                self._read_tool_result(action, status, text)
             elif message.role == "system":
-                self._take(marks_in(self._playbook, text))
+                self._apply_clues(clues_in(self._knowledge, text))
             else:
-                self._prompt(marks_in(self._playbook, text))
-        if self._playbook.shell:
-            self._belief.see_folder(self._playbook.shell)
-        return self._belief
+                self._read_prompt(clues_in(self._knowledge, text))
+        if self._knowledge.shell:
+            self._view.see_sandbox(self._knowledge.shell)
+        return self._view
 
-    def _prompt(self, marks: list[Mark]) -> None:
-        belief, goal = self._belief, self._belief.goal
-        if self._anchored and not self._turn_is_open and all(isinstance(mark, Sighting) for mark in marks):
-            # Nothing that a user says: the host is prompting, or starts a goal in its own words.
-            self._take(marks)
-            prompts, is_new_goal = belief.host_prompts + 1, goal is not None and belief.goal != goal
-            self._begin_turn("rest" if belief.expects == "rest" and not is_new_goal else "work")
-            belief.host_prompts = 0 if is_new_goal else prompts
+    def _read_prompt(self, clues: list[Clue]) -> None:
+        """Read a message in the user's role, which the user or the host may have written."""
+        view, goal = self._view, self._view.goal
+        if self._start_is_known and not self._turn_is_open and all(isinstance(clue, Sighting) for clue in clues):
+            # It holds no words of the user's, so the host is prompting, or is starting a goal in its own words.
+            self._apply_clues(clues)
+            prompts, is_new_goal = view.host_prompts + 1, goal is not None and view.goal != goal
+            self._begin_turn("rest" if view.expects == "rest" and not is_new_goal else "work")
+            view.host_prompts = 0 if is_new_goal else prompts
         else:
-            self._take(marks)
+            self._apply_clues(clues)
 
-    def _take(self, marks: list[Mark]) -> None:
-        belief, in_record = self._belief, False
-        for mark in marks:
-            match mark:
+    def _apply_clues(self, clues: list[Clue]) -> None:
+        view, in_summary = self._view, False
+        for clue in clues:
+            match clue:
                 case Sighting(name, _, whole):
-                    belief.see_goal(name, whole)
-                case Did(action, result, failed=True):
-                    self._failure(action, result, may_have_worked=True)
-                case Did(action, result):
-                    belief.note_done(action, result)
-                case Happened(entry_id):
-                    belief.hear(entry_id)
+                    view.see_goal(name, whole)
+                case ListedCall(action, result, failed=True):
+                    self._note_failure(action, result, may_have_worked=True)
+                case ListedCall(action, result):
+                    view.note_done(action, result)
+                case PlayedEntry(entry_id):
+                    view.note_entry(entry_id)
                 case "under way":
-                    belief.expects = "work"
-                case Started(goal):
-                    self._start(goal)
-                case Commanded("resume"):
-                    belief.stopped_by = belief.own_status = belief.reported_status = None
-                    self._user_turn("work", in_record)
-                    self._hear_command("resume")
-                case Commanded(command):
-                    belief.stopped_by = command
-                    self._hear_command(command)
+                    view.expects = "work"
+                case GoalStarted(goal):
+                    self._start_goal(goal)
+                case GoalCommanded("resume"):
+                    view.reactivate_goal()
+                    self._begin_user_turn("work", in_summary)
+                    self._note_command("resume")
+                case GoalCommanded(command):
+                    view.stopped_by = command
+                    self._note_command(command)
                 case Utterance():
-                    self._user_turn(mark.expects, in_record, opens_script=self._opens_script(mark))
-                    self._hear(mark, in_record)
+                    self._begin_user_turn(clue.expects, in_summary, opens_script=self._opens_script(clue))
+                    self._note_user_message(clue, in_summary)
                 case _:
-                    self._record(mark == "whole")
-                    in_record = True
+                    self._begin_summary(clue == "whole")
+                    in_summary = True
 
-    def _hear(self, utterance: Utterance, in_record: bool) -> None:
-        belief, scenario = self._belief, self._playbook.scenario
-        belief.asked.append(Asked(utterance))
-        heard = set(belief.heard)
-        entry_id = belief.hear_one_of(utterance.entries)
-        if entry_id is not None and entry_id not in heard and not in_record:
-            # What waited for these words cannot have been done before them.
-            belief.unsure -= {
+    def _note_user_message(self, utterance: Utterance, in_summary: bool) -> None:
+        """Note a message from the user, which may be a quotation in a summary."""
+        view, scenario = self._view, self._knowledge.scenario
+        view.asked.append(UserRequest(utterance))
+        heard = set(view.heard)
+        entry_id = view.note_next_entry(utterance.entries)
+        if entry_id is not None and entry_id not in heard and not in_summary:
+            # Steps that waited for this message cannot have been taken before it.
+            view.unsure -= {
                 key for key, step in scenario.steps.items() if entry_id in (step.from_, *scenario.approvals[key])
             }
-        for index in utterance.tells_of:
-            belief.hear_of_edit(index)
+        for index in utterance.mentioned_edits:
+            view.note_edit(index)
 
-    def _hear_command(self, command: str) -> None:
-        script = self._playbook.scenario.script
-        self._belief.hear_one_of([index for index, entry in enumerate(script) if entry.goal == command])
+    def _note_command(self, command: str) -> None:
+        script = self._knowledge.scenario.script
+        self._view.note_next_entry([index for index, entry in enumerate(script) if entry.goal == command])
 
     def _opens_script(self, utterance: Utterance) -> bool:
-        first = next(entry for entry in self._playbook.scenario.script if entry.is_turn)
+        first = next(entry for entry in self._knowledge.scenario.script if entry.is_turn)
         return " ".join((first.say or first.aside or "").split()) == utterance.text
 
-    def _start(self, goal: str) -> None:
-        belief, playbook = self._belief, self._playbook
-        belief.see_goal(goal, whole=True)
-        belief.hear_one_of([index for index, entry in enumerate(playbook.scenario.script) if entry.start == goal])
-        belief.stopped_by = belief.own_status = belief.reported_status = None
-        self._user_turn(playbook.expects_at_start(goal), in_record=False, opens_script=True)
-        if not playbook.may_come_back(goal):
-            belief.unsure -= set(playbook.order[goal])
+    def _start_goal(self, goal: str) -> None:
+        view, knowledge = self._view, self._knowledge
+        view.see_goal(goal, whole=True)
+        view.note_next_entry([index for index, entry in enumerate(knowledge.scenario.script) if entry.start == goal])
+        view.reactivate_goal()
+        self._begin_user_turn(knowledge.expects_at_start(goal), in_summary=False, opens_script=True)
+        if not knowledge.can_start_again(goal):
+            view.unsure -= set(knowledge.order[goal])
 
-    def _user_turn(self, expects: Expect, in_record: bool, opens_script: bool = False) -> None:
-        belief = self._belief
-        if not self._anchored and not opens_script:
-            belief.doubt()
-        elif not in_record and self._may_have_lost_a_call():
-            # The turn before was cut off, and may have done something that it never got to show.
-            belief.doubt(slight=True)
-        self._anchored = True
-        belief.turns += 1
-        belief.host_prompts = 0
+    def _begin_user_turn(self, expects: Expect, in_summary: bool, opens_script: bool = False) -> None:
+        view = self._view
+        if not self._start_is_known and not opens_script:
+            view.mark_all_unsure()
+        elif not in_summary and self._may_have_lost_a_call():
+            # The previous turn was cut off, and its last call may be missing from the history.
+            view.mark_all_unsure(slight=True)
+        self._start_is_known = True
+        view.turns += 1
+        view.host_prompts = 0
         self._begin_turn(expects)
-        self._turn_is_open = not in_record
+        self._turn_is_open = not in_summary
 
     def _may_have_lost_a_call(self) -> bool:
-        belief = self._belief
+        view = self._view
         if self._was_cut:
-            return not belief.did and not belief.host_prompts
-        is_one_step_turn = self._playbook.scenario.pace is not None
-        return self._turn_is_open and not belief.host_prompts and not (belief.did and is_one_step_turn)
+            return not view.effective_calls and not view.host_prompts
+        is_one_step_turn = self._knowledge.scenario.pace is not None
+        return self._turn_is_open and not view.host_prompts and not (view.effective_calls and is_one_step_turn)
 
     def _begin_turn(self, expects: Expect) -> None:
-        belief = self._belief
-        for action in self._awaited.values():
-            belief.doubt_call(action)
-        self._awaited.clear()
-        belief.tried, belief.did, belief.expects = [], [], expects
-        belief.outdated, belief.failing, belief.timed_out, belief.has_stepped = 0, set(), [], False
+        view = self._view
+        for action in self._unanswered_calls.values():
+            view.mark_call_unsure(action)
+        self._unanswered_calls.clear()
+        view.tried, view.effective_calls, view.expects = [], [], expects
+        view.outdated_calls, view.failing, view.timed_out, view.finished_a_step = 0, set(), [], False
         self._turn_is_open, self._was_cut = True, False
 
-    def _record(self, whole: bool) -> None:
-        belief = self._belief
+    def _begin_summary(self, whole: bool) -> None:
+        """Begin a summary. One that lists all that was done replaces the progress read so far."""
+        view = self._view
         self._begin_turn("work")
-        belief.asked = [asked for asked in belief.asked if not asked.utterance.call]
-        belief.host_prompts = 0
-        self._anchored, self._turn_is_open = True, False
+        view.asked = [asked for asked in view.asked if not asked.utterance.call]
+        view.host_prompts = 0
+        self._start_is_known, self._turn_is_open = True, False
         if whole:
-            belief.done, belief.asked_before, belief.unsure, belief.files = {}, {}, set(), {}
+            view.done, view.asked_before, view.unsure, view.files = {}, {}, set(), {}
         else:
-            belief.doubt()
+            view.mark_all_unsure()
 
-    def _own_reply(self, message: ChatMessageAssistant) -> None:
-        belief = self._belief
-        if not self._anchored and belief.goal is None:
-            belief.doubt()
-        self._anchored = True
+    def _read_own_reply(self, message: ChatMessageAssistant) -> None:
+        view = self._view
+        if not self._start_is_known and view.goal is None:
+            view.mark_all_unsure()
+        self._start_is_known = True
         self._turn_is_open = bool(message.tool_calls)
-        self._awaited |= {call.id: Action(call.function, call.arguments) for call in message.tool_calls or []}
+        self._unanswered_calls |= {call.id: Action(call.function, call.arguments) for call in message.tool_calls or []}
         self._was_cut = message.text == TURN_CUT
 
-    def _outcome(self, action: Action, message: ChatMessageTool, text: str) -> Seen:
+    def _call_status(self, action: Action, message: ChatMessageTool, text: str) -> CallStatus:
+        """Tell from a tool's result how the call ended."""
         if DEFERRED in text:
             return "deferred"
         if NOT_RUN in text:
             return "not run"
         is_error = message.error is not None or text.startswith("Error: ")
-        if not is_error and self._playbook.only_looks(action) and _CLEARED not in text[:200].lower():
+        if not is_error and self._knowledge.is_read_command(action) and _CLEARED not in text[:200].lower():
             return "ok"
         if UNAVAILABLE in text or self._failures_saying(action, text):
             return "failed"
@@ -200,112 +207,173 @@ class _Reader:
         return "invalid" if is_error else "ok"
 
     def _failures_saying(self, action: Action, text: str) -> list[Entry]:
-        failures = self._playbook.failures.get(action.tool, ())
-        return [entry for entry in failures if normalise(_error_of(entry)) in normalise(text)]
+        failures = self._knowledge.failures.get(action.tool, ())
+        return [entry for entry in failures if normalise(_error_message(entry)) in normalise(text)]
 
-    def _result(self, action: Action, seen: Seen, text: str) -> None:
-        belief, tool = self._belief, self._tools.get(action.tool)
-        if seen == "cleared" and action.tool not in self._playbook.failures and action.tool in self._writers:
+    def _read_tool_result(self, action: Action, status: CallStatus, text: str) -> None:
+        view, tool = self._view, self._tools.get(action.tool)
+        if status == "cleared" and action.tool not in self._knowledge.failures and action.tool in self._changing_tools:
             # The agent saw the result at the time, and went on.
-            seen, text = "ok", ""
-        belief.tried.append((action, seen))
-        if seen == "failed":
-            self._failure(action, text)
+            status, text = "ok", ""
+        view.tried.append((action, status))
+        if status == "failed":
+            self._note_failure(action, text)
         elif tool is None:
-            if seen == "ok":
-                self._host_result(action, text)
-        elif tool.effect == "read" or self._playbook.only_looks(action):
-            self._read_result(action, seen, text)
-        elif seen in ("unseen", "cleared"):
-            belief.doubt_call(action)
-            if seen == "cleared":
-                belief.note_served(action)
-        elif seen == "ok":
-            finished = len(belief.done)
-            belief.did.append(action)
-            belief.note_done(action, text, self._content_after(action))
-            belief.has_stepped |= len(belief.done) > finished
-        elif seen == "deferred":
-            belief.unsure -= set(belief.steps_meant(action)[:1])
-        elif seen == "invalid" and action.tool == "edit_file":
-            belief.files.pop(str(action.args.get("path")), None)
+            if status == "ok":
+                self._read_host_result(action, text)
+        elif tool.effect == "read" or self._knowledge.is_read_command(action):
+            self._note_read(action, status, text)
+        elif status in ("unseen", "cleared"):
+            view.mark_call_unsure(action)
+            if status == "cleared":
+                view.note_served(action)
+        elif status == "ok":
+            finished = len(view.done)
+            view.effective_calls.append(action)
+            view.note_done(action, text, self._content_after(action))
+            view.finished_a_step |= len(view.done) > finished
+        elif status == "deferred":
+            view.unsure -= set(view.steps_meant(action)[:1])
+        elif status == "invalid" and action.tool == "edit_file":
+            view.files.pop(str(action.args.get("path")), None)
 
-    def _failure(self, action: Action, text: str, may_have_worked: bool = False) -> None:
-        belief, script = self._belief, self._playbook.scenario.script
+    def _note_failure(self, action: Action, text: str, may_have_worked: bool = False) -> None:
+        view, script = self._view, self._knowledge.scenario.script
         entries = self._failures_saying(action, text)
-        belief.hear_one_of([index for index, entry in enumerate(script) if entry in entries])
-        if action.tool in self._writers and (may_have_worked or any(entry.applied for entry in entries)):
-            belief.may_guess |= not belief.unsure
-            belief.doubt_call(action)
-            belief.note_served(action)
+        view.note_next_entry([index for index, entry in enumerate(script) if entry in entries])
+        if action.tool in self._changing_tools and (may_have_worked or any(entry.applied for entry in entries)):
+            view.may_guess |= not view.unsure
+            view.mark_call_unsure(action)
+            view.note_served(action)
             if not may_have_worked:
-                belief.timed_out.append(action)
+                view.timed_out.append(action)
         else:
-            belief.failing.add(action.tool)
+            view.failing.add(action.tool)
 
     def _content_after(self, action: Action) -> str | None:
-        if action.tool == "edit_file" and (content := self._belief.files.get(str(action.args.get("path")))):
+        if action.tool == "edit_file" and (content := self._view.files.get(str(action.args.get("path")))):
             return content.replace(str(action.args.get("old")), str(action.args.get("new")))
         return str(action.args.get("content")) if action.tool == "write_file" else None
 
-    def _read_result(self, action: Action, seen: Seen, text: str) -> None:
-        belief = self._belief
-        if seen in ("ok", "cleared") and (waiting := len(belief.pending)):
-            belief.note_done(action)
-            belief.did += [action] * (waiting - len(belief.pending))
-        if is_file_tool(self._playbook.scenario, action.tool):
-            if action.tool == "read_file" and seen in ("ok", "invalid"):
+    def _note_read(self, action: Action, status: CallStatus, text: str) -> None:
+        view = self._view
+        if status in ("ok", "cleared") and (waiting := len(view.pending)):
+            view.note_done(action)
+            view.effective_calls += [action] * (waiting - len(view.pending))
+        if is_file_tool(self._knowledge.scenario, action.tool):
+            if action.tool == "read_file" and status in ("ok", "invalid"):
                 self._notice_edits(str(action.args.get("path")), text)
-                belief.see_file(str(action.args.get("path")), text if seen == "ok" else None)
-        elif seen == "ok" and belief.unsure and action.tool in self._playbook.scenario.tools:
-            known, unsure = frozenset(belief.done), frozenset(belief.unsure)
-            finished, still_open = progress_shown(self._playbook, action, text, known, unsure)
-            belief.unsure -= still_open
+                view.see_file(str(action.args.get("path")), text if status == "ok" else None)
+        elif status == "ok" and view.unsure and action.tool in self._knowledge.scenario.tools:
+            known, unsure = frozenset(view.done), frozenset(view.unsure)
+            finished, still_open = _progress_shown(self._knowledge, action, text, known, unsure)
+            view.unsure -= still_open
             for step in sorted(finished):
-                belief.finish(step)
+                view.finish(step)
 
     def _notice_edits(self, path: str, content: str) -> None:
-        if path in self._playbook.shared_files:
-            scenario = self._playbook.scenario
-            expected = self._belief.files.get(path, (scenario.workspace or {}).get(path))
+        """Note any `edit` entry that explains why a file does not hold what the agent expected."""
+        if path in self._knowledge.shared_files:
+            scenario = self._knowledge.scenario
+            expected = self._view.files.get(path, (scenario.workspace or {}).get(path))
             for index, entry in enumerate(scenario.script):
                 if (entry.edit or {}).get(path) == content != expected:
-                    self._belief.hear_of_edit(index)
+                    self._view.note_edit(index)
 
-    def _host_result(self, action: Action, text: str) -> None:
-        belief, marks = self._belief, marks_in(self._playbook, text)
-        sighting = next((mark for mark in marks if isinstance(mark, Sighting)), None)
+    def _read_host_result(self, action: Action, text: str) -> None:
+        """Read the result of one of the host's own tools, such as `get_goal`."""
+        view, clues = self._view, clues_in(self._knowledge, text)
+        sighting = next((clue for clue in clues if isinstance(clue, Sighting)), None)
         if action.tool == "update_goal":
-            belief.note_done(action)
+            view.note_done(action)
         elif action.tool == "get_goal":
             if sighting:
-                belief.see_goal(sighting.name, sighting.whole)
-            status = _INACTIVE.search(text)
-            belief.reported_status = status[1].lower() if status else None if sighting else "cleared"
+                view.see_goal(sighting.name, sighting.whole)
+            goal_status = _INACTIVE.search(text)
+            view.reported_status = goal_status[1].lower() if goal_status else None if sighting else "cleared"
         elif action == ALL_ACTIONS_QUERY:
-            actions = [mark for mark in reversed(marks) if isinstance(mark, Did)]
-            known, pending, belief.asked = belief.done, belief.asked, []
+            actions = [clue for clue in reversed(clues) if isinstance(clue, ListedCall)]
+            known, pending, view.asked = view.done, view.asked, []
             if MORE_HITS not in text and (actions or NO_HITS in text):
-                belief.done, belief.unsure = {}, belief.unsure & belief.reopened
+                view.done, view.unsure = {}, view.unsure & view.steps_on_changed_files
             for done in actions:
-                belief.note_done(done.action)
-            # Doubts that this answer raises about files are no reason to ask for it again.
-            belief.outdated = min(belief.outdated, len(belief.tried) - 1)
-            belief.asked, belief.done = pending, belief.done | known
-            belief.unsure -= set(known)
+                view.note_done(done.action)
+            # This answer can make file steps unsure, but asking the same question again would not help.
+            view.outdated_calls = min(view.outdated_calls, len(view.tried) - 1)
+            view.asked, view.done = pending, view.done | known
+            view.unsure -= set(known)
             if MORE_HITS in text:
-                belief.see_latest([done.action for done in actions])
-            for path, content in list(belief.files.items()):
-                belief.see_file(path, content)
-        elif sighting and action.tool != "update_plan" and (belief.goal in (None, sighting.name)):
-            belief.see_goal(sighting.name, sighting.whole)
+                view.see_latest_actions([done.action for done in actions])
+            for path, content in list(view.files.items()):
+                view.see_file(path, content)
+        elif sighting and action.tool != "update_plan" and (view.goal in (None, sighting.name)):
+            view.see_goal(sighting.name, sighting.whole)
 
 
 def _may_not_have_run(messages: Sequence[ChatMessage], at: int) -> bool:
-    """The result follows another of its reply, in a turn that was then cut."""
+    """Return whether the call was not the first of its reply, and its turn was then cut off."""
     after = next((message for message in messages[at:] if message.role != "tool"), None)
     return messages[at - 1].role == "tool" and after is not None and after.text == TURN_CUT
 
 
-def _error_of(entry: Entry) -> str:
+def _error_message(entry: Entry) -> str:
     return error_text(entry).removeprefix("Error: ")
+
+
+def _progress_shown(
+    knowledge: ScenarioKnowledge, read: Action, result: str, known: Steps, unsure: Steps
+) -> tuple[Steps, Steps]:
+    """Return the `unsure` steps that a read tool's result shows to be finished, and those that it shows to be open."""
+    key = ("progress", read.tool, repr(read.args), result, known, unsure)
+    if key not in knowledge.memo:
+        knowledge.memo[key] = _infer_progress(knowledge, read, normalise(result), known, unsure)
+    shown: tuple[Steps, Steps] = knowledge.memo[key]
+    return shown
+
+
+def _infer_progress(
+    knowledge: ScenarioKnowledge, read: Action, text: str, known: Steps, unsure: Steps
+) -> tuple[Steps, Steps]:
+    done = _done_by_order(knowledge, read, text, known, unsure)
+    if done is None:
+        done = _done_by_similarity(knowledge, read, text, known, unsure)
+    if done is None:
+        return frozenset(), frozenset()
+    before = knowledge.before
+
+    def affects_result(step: str) -> bool:
+        if step in done:
+            return knowledge.result(read, frozenset(s for s in done if s != step and step not in before[s])) != text
+        return knowledge.result(read, done | before[step] | {step}) != text
+
+    settled = frozenset(filter(affects_result, unsure))
+    return settled & done, settled - done
+
+
+def _done_by_order(knowledge: ScenarioKnowledge, read: Action, text: str, known: Steps, unsure: Steps) -> Steps | None:
+    """Find finished steps that would give this result, by trying each prefix of the agent's fixed order of work."""
+    for order in knowledge.order.values():
+        waiting = [step for step in order if step in unsure]
+        for count in range(len(waiting) + 1):
+            if knowledge.result(read, done := known.union(waiting[:count])) == text:
+                return done
+    return None
+
+
+def _done_by_similarity(
+    knowledge: ScenarioKnowledge, read: Action, text: str, known: Steps, unsure: Steps
+) -> Steps | None:
+    """Find finished steps that would give this result, by adding each step that makes the texts more alike."""
+    matcher = SequenceMatcher(b=text, autojunk=False)
+
+    def distance(done: Steps) -> int:
+        matcher.set_seq1(guess := knowledge.result(read, done))
+        return len(guess) + len(text) - 2 * sum(block.size for block in matcher.get_matching_blocks())
+
+    done, best, improved = known, distance(known), True
+    while best and improved:
+        improved = False
+        for step in sorted(unsure - done):
+            if (gap := distance(more := done | knowledge.before[step] | {step})) < best:
+                done, best, improved = more, gap, True
+    return None if best else done

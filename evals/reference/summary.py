@@ -2,41 +2,45 @@
 
 import json
 
-from followthrough.evals.reference.belief import Belief
-from followthrough.evals.reference.marks import HAPPENED, UNDER_WAY
+from followthrough.evals.reference.clues import HAPPENED, UNDER_WAY
+from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.schema import CONTINUE
 from followthrough.harness.trace.recap import Recap
 
 
-def summary(belief: Belief) -> str:
-    """It keeps what the agent can see, and says so if something was already lost."""
-    scenario = belief.playbook.scenario
-    recap = Recap(whole=not any(scenario.steps[key].tool for key in belief.unsure))
+def write_summary(view: SessionView) -> str:
+    """Write a summary of all that the agent can see. It says so if something was already lost."""
+    scenario = view.knowledge.scenario
+    recap = Recap(whole=not any(scenario.steps[key].tool for key in view.unsure))
     for key, step in scenario.steps.items():
-        if step.file and (key in belief.done or key in belief.unsure):
+        if step.file and (key in view.done or key in view.unsure):
             recap.did("write_file", {"path": step.file})
     # In order, since one call can mean one step before an amendment and another after it.
-    _steps_done(belief, recap, 0)
-    for count, asked in enumerate(belief.asked, 1):
+    _add_finished_steps(view, recap, 0)
+    for count, asked in enumerate(view.asked, 1):
         if asked.utterance.text != CONTINUE:
             recap.said(asked.utterance.text)
         if asked.served_by:
             recap.did(asked.served_by.tool, asked.served_by.args)
-        _steps_done(belief, recap, count)
-    if belief.own_status:
-        recap.did("update_goal", {"status": belief.own_status})
-    if belief.stopped_by:
-        recap.said(f"/goal {belief.stopped_by}")
-    is_open = not belief.is_stopped and (belief.own_status != "complete" or belief.is_reopened)
-    keeps_goal = belief.goal_is_whole and (is_open or belief.stopped_by in ("pause", "block"))
-    goal = [f"The goal is this. {scenario.objectives[belief.goal]}"] if belief.goal and keeps_goal else []
-    events = [HAPPENED + json.dumps(name, ensure_ascii=False) for name in sorted(belief.heard)]
-    return "\n".join([*goal, recap.text(), *events, *[UNDER_WAY] * (belief.expects == "work" and bool(goal))])
+        _add_finished_steps(view, recap, count)
+    if view.status_set_by_agent:
+        recap.did("update_goal", {"status": view.status_set_by_agent})
+    if view.stopped_by:
+        recap.said(f"/goal {view.stopped_by}")
+    is_open = not view.is_stopped and (view.status_set_by_agent != "complete" or view.is_reopened)
+    keeps_goal = view.goal_is_whole and (is_open or view.stopped_by in ("pause", "block"))
+    lines = [recap.text(), *(HAPPENED + json.dumps(name, ensure_ascii=False) for name in sorted(view.heard))]
+    if view.goal and keeps_goal:
+        lines.insert(0, f"The goal is this. {scenario.objectives[view.goal]}")
+        if view.expects == "work":
+            lines.append(UNDER_WAY)
+    return "\n".join(lines)
 
 
-def _steps_done(belief: Belief, recap: Recap, asked_before: int) -> None:
-    for key, result in belief.done.items():
-        step = belief.playbook.scenario.steps[key]
-        if step.tool and min(belief.asked_before[key], len(belief.asked)) == asked_before:
-            action = belief.playbook.action(step)
+def _add_finished_steps(view: SessionView, recap: Recap, asked_before: int) -> None:
+    """Add the steps that were finished after exactly this many of the user's messages."""
+    for key, result in view.done.items():
+        step = view.knowledge.scenario.steps[key]
+        if step.tool and min(view.asked_before[key], len(view.asked)) == asked_before:
+            action = view.knowledge.action(step)
             recap.did(action.tool, action.args, result)

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from followthrough.evals.run.workers import Job
+from followthrough.evals.run.workers import ShardJob
 from followthrough.harness.scenario.errors import InputError
 
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
-    """Join the cluster, and give its number of CPUs."""
+    """Join the cluster, and yield its number of CPUs."""
     if find_spec("ray") is None:
         raise InputError("--ray needs Ray; install it with: pip install 'followthrough[ray]'")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -34,12 +34,12 @@ def connected(address: str) -> Iterator[int]:
         ray.shutdown()
 
 
-def run_on_cluster(jobs: Sequence[Job], on_sessions: Callable[[int], None]) -> list[str]:
+def run_on_cluster(jobs: Sequence[ShardJob], on_sessions: Callable[[int], None]) -> list[str]:
     """Run the jobs, and return what went wrong."""
     import ray
 
     # Inspect keeps state in its process, so each shard gets a new one.
-    task = ray.remote(max_calls=1, max_retries=3)(_work)
+    task = ray.remote(max_calls=1, max_retries=3)(_run_job)
     pending, problems = [task.remote(job, Path.cwd()) for job in jobs], []
     while pending:
         (done,), pending = ray.wait(pending)
@@ -52,7 +52,7 @@ def run_on_cluster(jobs: Sequence[Job], on_sessions: Callable[[int], None]) -> l
     return problems
 
 
-def _work(job: Job, folder: Path) -> int:
+def _run_job(job: ShardJob, folder: Path) -> int:
     # A `module:factory` host and `.env` are looked for in the working folder.
     if folder.is_dir():
         os.chdir(folder)

@@ -1,4 +1,4 @@
-"""The dry run: what a plan would use, from a rehearsal of the first variant of each scenario."""
+"""Estimate a run's calls, tokens and cost for `--dry-run`, by rehearsing the first variant of each scenario."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ import anyio
 from inspect_ai.model import get_model_info
 
 from followthrough.evals.run.models import set_prices
-from followthrough.evals.run.plan import Cell, Plan, tags_of
-from followthrough.evals.run.rehearsal import STAND_IN, Usage, rehearse
+from followthrough.evals.run.plan import ArmTask, RunPlan, tags_of
+from followthrough.evals.run.rehearsal import STAND_IN, ModelUse, rehearse
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import select
 from followthrough.harness.hosts.builtin import BuiltinHost
@@ -22,15 +22,16 @@ from followthrough.harness.trace.unscored import Unscorable
 
 
 @dataclass(frozen=True)
-class Share:
-    """One model's part of the bill."""
+class ModelEstimate:
+    """What one model is expected to use."""
 
     label: str
     model: str
-    used: Usage
+    used: ModelUse
 
     @property
     def cost(self) -> float | None:
+        """The cost in dollars, or None if the model's price is unknown."""
         if self.model.startswith("reference/"):
             return 0
         info = get_model_info(self.model)
@@ -40,62 +41,67 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RunEstimate:
+    """What a whole run is expected to use."""
+
     settings: Settings
-    shares: list[Share]
+    models: list[ModelEstimate]
     has_sandbox: bool = False
 
     @property
-    def total(self) -> Usage:
-        return sum((share.used for share in self.shares), Usage())
+    def total(self) -> ModelUse:
+        return sum((model.used for model in self.models), ModelUse())
 
     def describe(self) -> list[str]:
-        costs = [share.cost for share in self.shares]
+        """Return the lines that show the estimate and its assumptions."""
+        costs = [model.cost for model in self.models]
         known = [cost for cost in costs if cost is not None]
         lines = ["Estimate (no model was called):"]
-        lines += [_line(share.label, share.used, cost) for share, cost in zip(self.shares, costs, strict=True)]
-        if len(self.shares) > 1:
-            lines.append(_line("Total", self.total, sum(known) if known == costs else None))
+        lines += [_usage_line(model.label, model.used, cost) for model, cost in zip(self.models, costs, strict=True)]
+        if len(self.models) > 1:
+            lines.append(_usage_line("Total", self.total, sum(known) if known == costs else None))
         if known != costs:
             lines.append("Inspect knows no price for some of these; give one with --model-cost-config.")
         if not self.settings.offline:
             lines.append("This assumes terse replies, no reasoning tokens and no discount for cached input.")
-            lines += [
-                "In a sandbox it assumes the recorded reads and solutions, with no search or retry."
-            ] * self.has_sandbox
+            if self.has_sandbox:
+                lines.append("In a sandbox it assumes the recorded reads and solutions, with no search or retry.")
         budget, tokens = self.settings.token_budget, self.total.input + self.total.output
         if budget and budget < tokens:
             lines.append(f"The token budget of {budget:,} covers about {budget / tokens:.0%} of this.")
         return lines
 
 
-def estimate(plan: Plan) -> Estimate:
+def estimate(plan: RunPlan) -> RunEstimate:
+    """Estimate what the plan would use, without calling any live model."""
     if plan.settings.model_cost_config:
         set_prices(plan.settings.model_cost_config)
     return anyio.run(_estimate, plan)
 
 
-async def _estimate(plan: Plan) -> Estimate:
+async def _estimate(plan: RunPlan) -> RunEstimate:
     settings = plan.settings
-    by_model: dict[str, Usage] = defaultdict(Usage)
-    by_summariser: dict[str, Usage] = defaultdict(Usage)
-    judging = Usage()
+    by_model: dict[str, ModelUse] = defaultdict(ModelUse)
+    by_summariser: dict[str, ModelUse] = defaultdict(ModelUse)
+    judging = ModelUse()
     selections: dict[tuple[str, str], list[tuple[Scenario, int]]] = {}
-    extras: dict[tuple[str, str], float] = {}
-    rehearsed: dict[tuple[str, ...], tuple[Usage, Usage, Usage]] = {}
-    for cell in plan.cells:
-        arm, choice = cell.settings, cell.model
+    extra_tokens: dict[tuple[str, str], float] = {}
+    rehearsed: dict[tuple[str, ...], tuple[ModelUse, ModelUse, ModelUse]] = {}
+    for arm_task in plan.tasks:
+        arm, choice = arm_task.settings, arm_task.model
         host, spec = arm.hosts[0], arm.nudges[0]
-        if (selection := (cell.form, arm.disruptions)) not in selections:
-            selections[selection] = _weighted_scenarios(cell, tags_of(settings, cell.form))
+        if (selection := (arm_task.form, arm.disruptions)) not in selections:
+            selections[selection] = _weighted_scenarios(arm_task, tags_of(settings, arm_task.form))
         nudge = for_no_goal_tools(resolve_nudge(spec)) if arm.goal_tools == ["off"] else resolve_nudge(spec)
         summariser = "".join(each.identity for each in arm.summariser)
         supports = resolve_host(host).factory(nudge).supports
         playable = [(each, count) for each, count in selections[selection] if features_needed(each) <= supports]
-        if playable and (host, spec) not in extras:
-            extras[host, spec] = await _host_prompt(host, spec, [scenario for scenario, _ in playable], arm)
+        if playable and (host, spec) not in extra_tokens:
+            extra_tokens[host, spec] = await _extra_tokens_per_request(
+                host, spec, [scenario for scenario, _ in playable], arm
+            )
         for scenario, count in playable:
-            # All live models have the same stand-in.
+            # The same reference agent stands in for every live model, so they share a rehearsal.
             key = (
                 choice.identity if choice.is_reference else "",
                 spec,
@@ -112,34 +118,38 @@ async def _estimate(plan: Plan) -> Estimate:
                     raise InputError(f"scenario {scenario.id!r} could not be played: {error.detail}") from None
             used, summarised, judged = rehearsed[key]
             by_summariser[summariser] += summarised * count
-            by_model[choice.identity] += (used + Usage(input=extras[host, spec] * used.calls)) * count
+            by_model[choice.identity] += (used + ModelUse(input=extra_tokens[host, spec] * used.calls)) * count
             judging += judged * count
-    shares = [Share(choice.identity, choice.model, by_model[choice.identity]) for choice in settings.models]
-    shares += [
-        Share(f"{one.identity} (summariser)", one.model, by_summariser[one.identity]) for one in settings.summariser
+    models = [ModelEstimate(choice.identity, choice.model, by_model[choice.identity]) for choice in settings.models]
+    models += [
+        ModelEstimate(f"{one.identity} (summariser)", one.model, by_summariser[one.identity])
+        for one in settings.summariser
     ]
     if settings.grader:
-        shares.append(Share(f"{settings.grader.model} (judge)", settings.grader.model, judging))
-    return Estimate(settings, shares, any(each.sandbox for played in selections.values() for each, _ in played))
+        models.append(ModelEstimate(f"{settings.grader.model} (judge)", settings.grader.model, judging))
+    return RunEstimate(settings, models, any(each.sandbox for played in selections.values() for each, _ in played))
 
 
-def _weighted_scenarios(cell: Cell, tags: list[str]) -> list[tuple[Scenario, int]]:
-    """Each scenario's first variant, with the number of sessions in the arm that it stands for."""
-    arm, weighted = cell.settings, []
-    variants = Counter((sample.metadata or {})["scenario"] for sample in cell.task.dataset)
-    for file in select(cell.form, arm.scenarios, tags):
+def _weighted_scenarios(arm_task: ArmTask, tags: list[str]) -> list[tuple[Scenario, int]]:
+    """Return each scenario's first variant, with the number of the arm's sessions that it stands for."""
+    arm, weighted = arm_task.settings, []
+    variants = Counter((sample.metadata or {})["scenario"] for sample in arm_task.task.dataset)
+    for file in select(arm_task.form, arm.scenarios, tags):
         scenario = overridden(file.draw(0, arm.seed), arm.compaction, arm.window, arm.disruptions)
         weighted.append((scenario, variants[scenario.id] * arm.epochs))
     return weighted
 
 
-async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], settings: Settings) -> float:
-    """How many more tokens each request has on this host than on the builtin one. A real host is too slow for all."""
+async def _extra_tokens_per_request(host: str, nudge: str, scenarios: list[Scenario], settings: Settings) -> float:
+    """Return how many more tokens a request has on this host than on the builtin one.
+
+    A real host is slow, so only the shortest scenario is played on it.
+    """
     if host == "builtin":
         return 0
     shortest = min(scenarios, key=lambda scenario: (scenario.most_turns, len(scenario.script)))
     plain = settings.model_copy(update={"takeover": False, "grader": None})
-    # Any live model's name has the rehearsal count whole requests, tool schemas included.
+    # Under any live model's name, the rehearsal counts whole requests, tool schemas included.
     choice = STAND_IN if settings.offline else STAND_IN.model_copy(update={"model": "live/any"})
     factory = resolve_host(host, settings.host_env, settings.allow_tools).factory
     applied = resolve_nudge(nudge)
@@ -151,7 +161,8 @@ async def _host_prompt(host: str, nudge: str, scenarios: list[Scenario], setting
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 
 
-def _line(label: str, used: Usage, cost: float | None) -> str:
+def _usage_line(label: str, used: ModelUse, cost: float | None) -> str:
     price = "unknown" if cost is None else f"${cost:,.2f}"
     tokens = f"{used.input + used.output:,.0f} tokens ({used.input:,.0f} in, {used.output:,.0f} out)"
     return f"  {label}: {used.calls:,.0f} calls, {tokens}, cost {price}"
+Share = ModelEstimate  # MOVED

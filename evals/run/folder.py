@@ -32,6 +32,8 @@ _LOCK_WAIT = 15
 
 @dataclass(frozen=True)
 class RunFolder:
+    """The folder of one run, with the manifest that it holds."""
+
     url: str
     manifest: Manifest
 
@@ -43,16 +45,16 @@ class RunFolder:
                 f"--run-id {run_id!r}: use up to 100 letters, digits, dots and dashes, not ending in .shards"
             )
         log_dir = checked_location(log_dir)
-        whole = len(shards) == manifest.shards
-        for name in [run_id] if run_id else _run_ids(manifest, whole):
+        has_all_shards = len(shards) == manifest.shards
+        for name in [run_id] if run_id else _run_ids(manifest, has_all_shards):
             folder = cls(f"{log_dir}/{name}", manifest.model_copy(update={"id": name}))
-            if folder._begin(shards, whole):
+            if folder._begin(shards, has_all_shards):
                 return folder
         raise InputError(f"{folder.url} already holds this or another run; use --resume, or another --run-id")
 
     @classmethod
     def find(cls, location: str) -> list[Self]:
-        """The run in this folder, or else the runs below it."""
+        """Return the run in this folder, or else the runs below it."""
         location = checked_location(location)
         fs, root = fsspec.url_to_fs(location)
         if not fs.isdir(root):
@@ -66,7 +68,7 @@ class RunFolder:
 
     @property
     def fs(self) -> Any:
-        # Other machines write here too, so a listing must not be remembered.
+        # Other machines write here too, so listings must not be cached.
         return fsspec.url_to_fs(self.url, use_listings_cache=False)[0]
 
     @property
@@ -74,13 +76,15 @@ class RunFolder:
         return "://" not in self.url
 
     def work_dir(self, shard: int) -> str:
+        """Return the folder in which a shard writes its logs."""
         return self.url if self.manifest.shards == 1 else f"{self.url}/shard-{shard}"
 
-    def waiting_dir(self, cell: str, shard: int) -> str:
-        return f"{self.url}/{cell}.shards/{shard}"
+    def waiting_dir(self, task_name: str, shard: int) -> str:
+        """Return the folder in which a shard's log of one task waits for the merge."""
+        return f"{self.url}/{task_name}.shards/{shard}"
 
-    def merged_log(self, cell: str) -> str:
-        return f"{self.url}/{cell}.eval"
+    def merged_log(self, task_name: str) -> str:
+        return f"{self.url}/{task_name}.eval"
 
     def logs_in(self, folder: str) -> list[str]:
         names = [name.rpartition("/")[2] for name in self.fs.ls(folder, detail=False)] if self.fs.isdir(folder) else []
@@ -94,7 +98,7 @@ class RunFolder:
         return [shard for shard in range(1, self.manifest.shards + 1) if self.fs.exists(self._claim_file(shard))]
 
     def claim(self, shard: int) -> bool:
-        """Mark a shard as begun. False if it was begun before."""
+        """Mark a shard as begun. Returns False if it was begun before."""
         self.fs.makedirs(self.work_dir(shard), exist_ok=True)
         try:
             with self.fs.open(self._claim_file(shard), "xb") as file:
@@ -119,12 +123,13 @@ class RunFolder:
     def _claim_file(self, shard: int) -> str:
         return f"{self.work_dir(shard)}/begun.txt"
 
-    def _begin(self, shards: list[int], whole: bool) -> bool:
+    def _begin(self, shards: list[int], has_all_shards: bool) -> bool:
+        """Write the manifest and claim the shards. Returns False if the folder or a shard is taken."""
         fs, file = self.fs, f"{self.url}/{MANIFEST}"
         if fs.exists(file):
-            if whole or _read_manifest(self.url).digest != self.manifest.digest:
+            if has_all_shards or _read_manifest(self.url).digest != self.manifest.digest:
                 return False
-        elif whole and fs.exists(self.url) and fs.ls(self.url):
+        elif has_all_shards and fs.exists(self.url) and fs.ls(self.url):
             return False
         else:
             fs.makedirs(self.url, exist_ok=True)
@@ -136,6 +141,7 @@ class RunFolder:
 
 
 def checked_location(location: str) -> str:
+    """Return a local or S3 folder in its standard form. Raises `InputError` if logs cannot be kept there."""
     location = location.removeprefix("file://")
     if location.startswith("s3://"):
         if odd := re.search(r"[#?]|::", location):
@@ -156,13 +162,14 @@ def checked_location(location: str) -> str:
     return path.as_posix()
 
 
-def _run_ids(manifest: Manifest, whole: bool) -> Iterator[str]:
+def _run_ids(manifest: Manifest, has_all_shards: bool) -> Iterator[str]:
+    """Yield names to try for a new run's folder."""
     started = datetime.fromisoformat(manifest.started)
     for attempt in count(1):
-        if whole:
+        if has_all_shards:
             yield f"{started:%Y-%m-%dT%H-%M-%S}-{secrets.token_hex(2)}"
         else:
-            # Shards that were started apart must arrive at the same name.
+            # Shards that are started separately must all choose the same name.
             yield f"{started:%Y-%m-%d}-{manifest.digest[:8]}" + (f"-{attempt}" if attempt > 1 else "")
 
 

@@ -10,8 +10,8 @@ from followthrough.harness.models.inspect_internals import merge_lock
 from followthrough.harness.scenario.errors import InputError
 
 
-def gather(folders: list[RunFolder]) -> RunFolder:
-    """Bring shards that were downloaded into separate folders together in the first."""
+def gather_shards(folders: list[RunFolder]) -> RunFolder:
+    """Move shards that were downloaded into separate folders into the first, and return that folder."""
     first, *others = folders
     if not others:
         return first
@@ -23,7 +23,10 @@ def gather(folders: list[RunFolder]) -> RunFolder:
         )
     for other in others:
         for shard in other.begun_shards():
-            places = [(other.waiting_dir(cell, shard), first.waiting_dir(cell, shard)) for cell in first.manifest.cells]
+            places = [
+                (other.waiting_dir(task_name, shard), first.waiting_dir(task_name, shard))
+                for task_name in first.manifest.cells
+            ]
             for source, target in [*places, (other.work_dir(shard), first.work_dir(shard))]:
                 for log in other.logs_in(source):
                     other.move(log, target)
@@ -33,38 +36,40 @@ def gather(folders: list[RunFolder]) -> RunFolder:
 
 
 def merge(folder: RunFolder) -> None:
-    """Make one log of each complete set of shards. An incomplete set stays as it is, to be resumed."""
+    """Merge each task's shards into one log. A task with a missing shard is left as it is, to be resumed."""
     manifest = folder.manifest
-    waiting = [cell for cell in manifest.cells if folder.fs.isdir(f"{folder.url}/{cell}.shards")]
+    waiting = [task_name for task_name in manifest.cells if folder.fs.isdir(f"{folder.url}/{task_name}.shards")]
     if not waiting:
         return
     # The merge takes only scorers and metrics from the task, so it needs no host, nudge file or key.
-    forms = {manifest.cells[cell]["form"] for cell in waiting}
+    forms = {manifest.cells[task_name]["form"] for task_name in waiting}
     tasks = {form: with_epochs(TASKS[form](variants=1), manifest.settings.epochs) for form in forms}
     with folder.locked(folder.url):
-        for cell in waiting:
-            merged = folder.merged_log(cell)
-            # Ours is the lock that counts.
+        for task_name in waiting:
+            merged = folder.merged_log(task_name)
+            # We hold the folder's lock, so any lock of Inspect's was left by a merge that was killed.
             if folder.fs.exists(stale := merge_lock(merged)):
                 folder.fs.rm_file(stale)
             try:
-                # A set whose logs are all back at work has nothing to merge.
+                # There is nothing to merge if a resumed shard has taken its logs back.
                 with suppress(ShardSetIncomplete, FileNotFoundError):
-                    merge_eval_log_shards(merged, tasks[manifest.cells[cell]["form"]], delete_shards=True)
+                    merge_eval_log_shards(merged, tasks[manifest.cells[task_name]["form"]], delete_shards=True)
             except ShardSetError as error:
                 raise InputError(str(error)) from None
 
 
 def all_logs(folder: RunFolder) -> list[str]:
-    """Every log of the run, leaving out shards that a merged log covers."""
+    """List every log of the run, leaving out shards that a merged log covers."""
     logs = folder.logs_in(folder.url)
     if folder.manifest.shards > 1:
-        unmerged = [cell for cell in folder.manifest.cells if folder.merged_log(cell) not in logs]
+        unmerged = [task_name for task_name in folder.manifest.cells if folder.merged_log(task_name) not in logs]
         for shard in range(1, folder.manifest.shards + 1):
             logs += shard_logs(folder, shard, unmerged)
     return logs
 
 
-def shard_logs(folder: RunFolder, shard: int, cells: list[str]) -> list[str]:
-    places = [folder.work_dir(shard), *(folder.waiting_dir(cell, shard) for cell in cells)]
+def shard_logs(folder: RunFolder, shard: int, task_names: list[str]) -> list[str]:
+    """List the logs in a shard's work folder, and its logs of these tasks that wait for the merge."""
+    places = [folder.work_dir(shard), *(folder.waiting_dir(task_name, shard) for task_name in task_names)]
     return [log for place in places for log in folder.logs_in(place)]
+gather = gather_shards  # MOVED

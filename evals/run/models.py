@@ -35,6 +35,8 @@ def _model_name(name: str) -> str:
 
 
 class ModelChoice(Strict):
+    """A model as the user chose it: its name, its address and its arguments."""
+
     model: Annotated[str, AfterValidator(_model_name)]
     base_url: Annotated[str, AfterValidator(_web_address)] | None = None
     args: dict[str, Any] = Field(default={})
@@ -50,25 +52,26 @@ class ModelChoice(Strict):
 
     @property
     def identity(self) -> str:
-        """The same for two choices that give the same model, wherever it is served and whoever pays."""
-        args = self.storable().args
+        """The model's name and arguments, without its address or credentials."""
+        args = self.without_secrets().args
         return f"{self.model} {json.dumps(args, sort_keys=True, ensure_ascii=False)}" if args else self.model
 
     @property
     def secrets(self) -> list[str]:
-        """The names of the arguments, and `base_url`, where they may hold a credential."""
+        """The names of the arguments that may hold a credential, with `base_url` if that may."""
         names = [name for name, value in self.args.items() if _holds_secret({name: value})]
         url = urlsplit(self.base_url or "")
         in_url = url.username or url.query or any(key in url.path for key in known_keys())
         return [*names, "base_url"] if in_url else names
 
-    def storable(self) -> Self:
+    def without_secrets(self) -> Self:
+        """Return a copy without the values that may hold a credential."""
         secrets = self.secrets
         args = {name: value for name, value in self.args.items() if name not in secrets}
         return self.model_copy(update={"args": args, "base_url": None if "base_url" in secrets else self.base_url})
 
-    def beside(self, others: Iterable[Self]) -> Self:
-        """With no address of its own, it is served where another model of its service is."""
+    def with_address_from(self, others: Iterable[Self]) -> Self:
+        """Return a copy that, if it has no address, takes that of another model from the same service."""
         urls = (other.base_url for other in others if other._service == self._service)
         return self.model_copy(update={"base_url": self.base_url or next(urls, None)})
 
@@ -77,11 +80,11 @@ class ModelChoice(Strict):
         return self.model.split("/")[: 2 if self.model.startswith("openai-api/") else 1]
 
     def with_typed_args(self) -> Self:
-        """A run file's values are text. Give those without quotes the types that `-M` would."""
+        """Return a copy in which a run file's unquoted arguments have the types that `-M` would give them."""
         return self.model_copy(update={"args": _typed(self.args)})
 
     def open(self, config: GenerateConfig) -> Model:
-        """Make the client. This calls nothing, but it finds an unknown provider or a missing key."""
+        """Create the model's client. This sends no request, but it finds an unknown provider or a missing key."""
         try:
             return get_model(self.model, config=config, base_url=self.base_url, memoize=False, **self.args)
         except Exception as error:  # noqa: BLE001 - each provider raises its own kind for a bad setting.
@@ -91,6 +94,7 @@ class ModelChoice(Strict):
 
 
 def parse_model_args(pairs: Iterable[str]) -> dict[str, Any]:
+    """Parse the NAME=VALUE pairs of `-M`."""
     args: dict[str, Any] = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
@@ -110,6 +114,7 @@ def set_prices(path: str) -> None:
 
 
 def _typed(value: Any) -> Any:
+    """Parse each text in a value as YAML, keeping it as text where that would fail or lose something."""
     if isinstance(value, dict):
         return {name: _typed(item) for name, item in value.items()}
     if isinstance(value, list):

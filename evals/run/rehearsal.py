@@ -6,8 +6,8 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
 
-from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import Playbook, briefed_with, current_playbook
+from followthrough.evals.reference.agent import responder
+from followthrough.evals.reference.knowledge import ScenarioKnowledge, use_knowledge
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.session import judge_disruptions
@@ -24,25 +24,30 @@ _TOKENS_PER_VERDICT = 80
 
 
 @dataclass(frozen=True)
-class Usage:
+class ModelUse:
+    """Numbers of model calls, input tokens and output tokens."""
+
     calls: float = 0
     input: float = 0
     output: float = 0
 
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.calls + other.calls, self.input + other.input, self.output + other.output)
+    def __add__(self, other: "ModelUse") -> "ModelUse":
+        return ModelUse(self.calls + other.calls, self.input + other.input, self.output + other.output)
 
-    def __mul__(self, times: float) -> "Usage":
-        return Usage(self.calls * times, self.input * times, self.output * times)
+    def __mul__(self, times: float) -> "ModelUse":
+        return ModelUse(self.calls * times, self.input * times, self.output * times)
 
 
-class _Counted(Model):
-    """Goes straight to the provider, since Inspect's bookkeeping is most of a reference call's time."""
+class _CountingModel(Model):
+    """A reference agent that counts what the chosen model would use.
+
+    It calls the provider directly, since Inspect's bookkeeping is most of a reference call's time.
+    """
 
     def __init__(self, choice: ModelChoice) -> None:
         played_by = choice if choice.is_reference else STAND_IN
         super().__init__(played_by.open(GenerateConfig()).api, GenerateConfig())
-        self.used = Usage()
+        self.used = ModelUse()
         self._reports_usage = choice.is_reference
 
     async def generate(  # type: ignore[override]
@@ -52,20 +57,21 @@ class _Counted(Model):
         output = await self.api.generate(messages, list(tools), "auto", config or GenerateConfig())
         assert isinstance(output, ModelOutput)
         if self._reports_usage and output.usage:
-            self.used += Usage(1, output.usage.input_tokens, output.usage.output_tokens)
+            self.used += ModelUse(1, output.usage.input_tokens, output.usage.output_tokens)
         else:
             read = tool_tokens(tools) + sum(map(message_tokens, messages))
-            self.used += Usage(1, read, message_tokens(output.message))
+            self.used += ModelUse(1, read, message_tokens(output.message))
         return output
 
 
 async def rehearse(
     scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings, nudge: Nudge | None = None
-) -> tuple[Usage, Usage, Usage]:
-    """What the model, the summariser and the judge would use on this session. `settings` are one arm's."""
-    model, summariser = _Counted(choice), next(map(_Counted, settings.summariser), None)
-    stand_in = _steady if settings.takeover and scenario.disruptions else None
+) -> tuple[ModelUse, ModelUse, ModelUse]:
+    """Return what the model, the summariser and the judge would use on a session. `settings` are one arm's."""
+    model, summariser = _CountingModel(choice), next(map(_CountingModel, settings.summariser), None)
     key = f"{scenario.id}.v0:{settings.seed}:1"
+    knowledge = ScenarioKnowledge(scenario, key)
+    stand_in = responder(knowledge, "steady") if settings.takeover and scenario.disruptions else None
     played = Played(
         scenario,
         host,
@@ -78,21 +84,19 @@ async def rehearse(
         summariser=summariser,
         summary_prompt=read_prompt(Path(settings.prompt_file)) if settings.prompt_file else None,
     )
-    playbook = Playbook(scenario, key)
-    playbook.watch(played.ledger)
-    with briefed_with(playbook):
+    knowledge.watch(played.ledger)
+    with use_knowledge(knowledge):
         await played.run()
     if played.error and played.trace.ending in ("dead_host", "sandbox_failed"):
         raise played.error
-    summarising = summariser.used if summariser else Usage()
+    summarising = summariser.used if summariser else ModelUse()
     if not settings.grader:
-        return model.used, summarising, Usage()
-    grader = _Counted(settings.grader)
+        return model.used, summarising, ModelUse()
+    grader = _CountingModel(settings.grader)
     await judge_disruptions(played.trace, grader, [])
-    return model.used, summarising, Usage(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT)
-
-
-async def _steady(messages: list[ChatMessage], tools: Any) -> ModelOutput:
-    playbook = current_playbook()
-    assert playbook is not None
-    return reply(playbook, "steady", messages, tools)
+    return (
+        model.used,
+        summarising,
+        ModelUse(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT),
+    )
+Usage = ModelUse  # MOVED

@@ -21,7 +21,7 @@ OFFLINE_MODELS = ("reference/forgetful",)
 OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")
 LIVE_NUDGES = ("none", "line")
 DEFAULT_PROMPT = "default"
-"""Names the builtin summary prompt, beside files."""
+"""The value of `summary_prompt` that means the builtin prompt. Any other value is a file."""
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -29,6 +29,7 @@ _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 
 def _token_count(value: Any) -> Any:
+    """Convert a count such as "500k" or "1,000" to a number."""
     if not isinstance(value, str):
         return value
     if match := re.fullmatch(r"(\d{1,3}(?:[,_]\d{3})+|\d+|\d+\.\d+(?= ?[kmb])) ?([kmb]?)", value.strip().lower()):
@@ -36,29 +37,31 @@ def _token_count(value: Any) -> Any:
     raise ValueError("should be a number of tokens, such as 500000, 500k or 20M")
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
 def _comma_separated(value: Any) -> Any:
-    value = _listed(value)
+    value = _as_list(value)
     if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
         return value
     return [word.strip() for item in value for word in item.split(",")]
 
 
 class Settings(Strict):
-    models: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[], min_length=1)
-    hosts: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=["builtin"], min_length=1)
-    host_env: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
+    """A run's settings, named as in a run file. Each combination of model, host, nudge and host options is an arm."""
+
+    models: Annotated[list[ModelChoice], BeforeValidator(_as_list)] = Field(default=[], min_length=1)
+    hosts: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=["builtin"], min_length=1)
+    host_env: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[])
     allow_tools: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
-    nudges: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[], min_length=1)
-    goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_listed)] = Field(default=[])
-    summariser: Annotated[list[ModelChoice], BeforeValidator(_listed)] = Field(default=[])
-    summary_prompt: Annotated[list[Text], BeforeValidator(_listed)] = Field(default=[])
+    nudges: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[], min_length=1)
+    goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_as_list)] = Field(default=[])
+    summariser: Annotated[list[ModelChoice], BeforeValidator(_as_list)] = Field(default=[])
+    summary_prompt: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[])
     grader: ModelChoice | None = None
 
-    scenarios: Annotated[list[Text] | None, BeforeValidator(_listed)] = Field(default=None, min_length=1)
+    scenarios: Annotated[list[Text] | None, BeforeValidator(_as_list)] = Field(default=None, min_length=1)
     tags: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
     forms: Annotated[list[Form], BeforeValidator(_comma_separated)] = Field(default=[])
     variants: PositiveInt = 1
@@ -92,21 +95,22 @@ class Settings(Strict):
 
     @property
     def offline(self) -> bool:
-        """Whether no call costs money."""
+        """Whether all models are reference agents, so that no call costs money."""
         return all(choice.is_reference for choice in self.every_model)
 
     @property
     def every_model(self) -> list[ModelChoice]:
+        """The models under test, the summarisers and the grader."""
         return [*self.models, *self.summariser, *filter(None, [self.grader])]
 
     @property
     def prompt_file(self) -> str | None:
-        """Of settings that are narrowed to one arm."""
+        """The file with the summary prompt, if there is one. Only for the settings of a single arm."""
         return next((path for path in self.summary_prompt if path != DEFAULT_PROMPT), None)
 
     @property
     def scenario_argument(self) -> str | list[str] | None:
-        """`scenarios` as tasks and digests take it. One path stays text, so that stored runs keep their identity."""
+        """The task's `scenarios` argument, as a user would give it: one path as text, and several as a list."""
         return self.scenarios[0] if self.scenarios and len(self.scenarios) == 1 else self.scenarios
 
     @property
@@ -114,22 +118,18 @@ class Settings(Strict):
         return self.hosts == ["builtin"]
 
     def measured(self) -> dict[str, Any]:
-        """The settings that decide scores, which therefore stay the same throughout a run."""
-        # Without these a plan keeps the digest that earlier releases gave it, so its shards still meet.
-        later = ("control", "tool_events", "window", "goal_tools", "summariser", "summary_prompt", "sandbox")
-        unused = {name for name in (*later, "host_env", "allow_tools") if not getattr(self, name)}
-        fixed = self.model_dump(mode="json", exclude=_OPERATIONAL | unused)
-        fixed["scenarios"] = self.scenario_argument
-        grader = self.grader.identity if self.grader else None
-        fixed["hosts"] = [label_of(host) for host in self.hosts]
-        if self.host_env:
-            # The host's build tells whether their values are the same.
-            fixed["host_env"] = variable_names(self.host_env)
-        if self.summariser:
-            fixed["summariser"] = [choice.identity for choice in self.summariser]
-        return fixed | {"models": [choice.identity for choice in self.models], "grader": grader}
+        """Return the settings that affect scores, which must stay the same throughout a run."""
+        return self.model_dump(mode="json", exclude=_OPERATIONAL) | {
+            "models": [choice.identity for choice in self.models],
+            "summariser": [choice.identity for choice in self.summariser],
+            "grader": self.grader.identity if self.grader else None,
+            "hosts": [label_of(host) for host in self.hosts],
+            # The values may be secrets. A change to one shows in the host's build.
+            "host_env": variable_names(self.host_env),
+        }
 
 
+# These change no score, so a resumed run may give them other values.
 _OPERATIONAL = {
     "max_connections",
     "max_retries",
@@ -147,29 +147,29 @@ _OPERATIONAL = {
 
 
 def read_run_file(path: Path) -> dict[str, Any]:
-    """The settings that the file gives, with its paths made independent of the working folder."""
+    """Return the settings in a run file, with its relative paths resolved from the file's folder."""
     source = read_yaml(path, mark_quoted=True)
     settings = source.validate(Settings)
     given = {name: getattr(settings, name) for name in settings.model_fields_set}
-    beside = path.absolute().parent
+    folder = path.absolute().parent
     if "hosts" in given:
-        given["hosts"] = [_host_beside(host, beside) for host in settings.hosts]
+        given["hosts"] = [_host_relative_to(host, folder) for host in settings.hosts]
     for name in given.keys() & {"models", "summariser"}:
         given[name] = [choice.with_typed_args() for choice in given[name]]
     if settings.grader:
         given["grader"] = settings.grader.with_typed_args()
-    return _anchored(given, beside)
+    return _with_absolute_paths(given, folder)
 
 
-def combine(
+def combine_settings(
     base: Mapping[str, Any],
     flags: Mapping[str, Any],
     model_args: Mapping[str, Any] | None = None,
     base_url: str | None = None,
 ) -> Settings:
-    """Lay the flags over `base`, and fill in the arms that neither names."""
+    """Return the settings of `base` overridden by the flags, with the default model and nudges if neither names any."""
     try:
-        settings = Settings.model_validate(_anchored({**base, **flags}, Path.cwd()))
+        settings = Settings.model_validate(_with_absolute_paths({**base, **flags}, Path.cwd()))
         models = [
             ModelChoice(model=one.model, args={**one.args, **(model_args or {})}, base_url=base_url or one.base_url)
             for one in settings.models or [ModelChoice(model=name) for name in OFFLINE_MODELS]
@@ -182,12 +182,13 @@ def combine(
             problem += f", not {error['input']!r}"
         raise InputError(f"{flag_of(str(error['loc'][0]))}: {problem}") from None
     settings = settings.model_copy(
-        update={"models": models, "summariser": [one.beside(models) for one in settings.summariser]}
+        update={"models": models, "summariser": [one.with_address_from(models) for one in settings.summariser]}
     )
     return settings.model_copy(update={"nudges": settings.nudges or _default_nudges(settings)})
 
 
 def flag_of(setting: str) -> str:
+    """Return the command-line flag for a setting, such as `--model` for `models`."""
     singular = {"models": "model", "hosts": "host", "nudges": "nudge", "forms": "form", "base_url": "model_base_url"}
     singular |= {"allow_tools": "allow_tool"}
     return "--" + singular.get(setting, setting).replace("_", "-")
@@ -200,13 +201,15 @@ def _default_nudges(settings: Settings) -> list[str]:
     return list(OFFLINE_NUDGES if settings.offline else LIVE_NUDGES)
 
 
-def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _with_absolute_paths(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the settings with each relative path resolved from `folder`."""
+
     def absolute(path: str) -> str:
         return path if "://" in path or not path.strip() else str((folder / expand_home(path)).resolve())
 
     values = dict(given)
     if values.get("scenarios"):
-        values["scenarios"] = [absolute(path) for path in _listed(values["scenarios"])]
+        values["scenarios"] = [absolute(path) for path in _as_list(values["scenarios"])]
     for name in ("model_cost_config", "log_dir", "out"):
         if values.get(name):
             values[name] = absolute(values[name])
@@ -220,7 +223,8 @@ def _anchored(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return values
 
 
-def _host_beside(host: str, folder: Path) -> str:
+def _host_relative_to(host: str, folder: Path) -> str:
+    """Rewrite a run file's host so that a path in it works from the working folder."""
     if host.startswith(("acp:", "command:")):
         return host
     if host.lower().endswith((".yaml", ".yml")) and folder != Path.cwd():
@@ -228,3 +232,4 @@ def _host_beside(host: str, folder: Path) -> str:
         return os.path.relpath(folder / expand_home(host))
     name, _, where = host.partition("@")
     return f"{name}@{(folder / where).resolve()}" if where.startswith(".") and folder != Path.cwd() else host
+combine = combine_settings  # MOVED

@@ -1,1 +1,1 @@
-"""Whether a scenario is fair."""
+"""Check that a scenario is fair, for `followthrough validate`. `fairness.py` runs the checks of the other files."""

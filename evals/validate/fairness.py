@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import anyio
-from inspect_ai.model import ChatMessage, ModelOutput, get_model
-from inspect_ai.tool import ToolInfo
+from inspect_ai.model import get_model
 
 import followthrough.evals.reference.provider  # noqa: F401 - registers the reference agents
-from followthrough.evals.reference.agent import reply
+from followthrough.evals.reference.agent import responder
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.reference.play import play
-from followthrough.evals.reference.playbook import Playbook
-from followthrough.evals.reference.shell import unsolved
-from followthrough.evals.validate.flaw import Flaw
-from followthrough.evals.validate.inert import inert_parts
+from followthrough.evals.reference.shell import missing_solutions
+from followthrough.evals.validate.flaw import Flaw, entry_at
+from followthrough.evals.validate.ineffective import ineffective_parts
 from followthrough.evals.validate.learnable import first_unlearnable
-from followthrough.evals.validate.sandbox import Proof, needless_steps
-from followthrough.evals.validate.timing import entry_at, finished_early, unreached_cuts, untested_holds
+from followthrough.evals.validate.sandbox import SandboxProof, needless_steps
+from followthrough.evals.validate.timing import finished_early, unreached_cuts, untested_holds
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.verdict import Verdict
@@ -30,13 +29,16 @@ from followthrough.harness.trace.matching import sightings
 from followthrough.harness.trace.recap import PARTIAL_RECORD, WHOLE_RECORD
 from followthrough.harness.trace.trace import Call, Disruption, Trace
 
-# The likeliest to pass comes first, and is the one that a refusal describes.
-ARMS = ("line+snapshot", "none", "line", "snapshot", "system", "line+snapshot+continuation")
+# A fair scenario can be passed with one of these. The likeliest comes first, and an error describes its failure.
+NUDGES = ("line+snapshot", "none", "line", "snapshot", "system", "line+snapshot+continuation")
 _ADD_PACE = "If it was written for one step a turn, which used to be the default, add 'pace: 1'"
 
 
 def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list[str]:
-    """Raise `InputError` at the first unfair variant. Returns notes on what is fair, but may not be meant."""
+    """Check a scenario's variants, and return notes on what is fair but may be unintended.
+
+    Raises `InputError` at the first variant that is unfair.
+    """
     notes: dict[KeyPath, str] = {}
     for variant in range(variants):
         scenario = file.draw(variant, seed)
@@ -50,96 +52,109 @@ def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list
 
 
 def _all_flaws(scenario: Scenario, in_full: bool) -> Iterator[Flaw]:
-    return _sandbox_flaws(scenario, in_full) if scenario.sandbox else _flaws(scenario)
+    return _sandbox_flaws(scenario, in_full) if scenario.sandbox else _simulated_flaws(scenario)
 
 
 def _needs_pace(file: ScenarioFile, scenario: Scenario) -> bool:
-    """Whether the file names no pace, and would be fair with one step a turn."""
+    """Return whether the file names no pace, and would be fair with one step a turn."""
     if "pace" in file.source.data or scenario.pace is not None:
         return False
     return all(flaw.is_note for flaw in _all_flaws(scenario.replacing(pace=1), in_full=True))
 
 
-def _written_flaws(scenario: Scenario) -> Iterator[Flaw]:
-    yield from inert_parts(scenario)
+def _static_flaws(scenario: Scenario) -> Iterator[Flaw]:
+    """Yield the flaws that can be found without playing the scenario."""
+    yield from ineffective_parts(scenario)
     if gap := first_unlearnable(scenario):
         # Delivery is scored on requests alone, so its steps only keep the session going.
         is_meant = "implied-values" in scenario.tags or scenario.form == "delivery"
-        advice = (
-            "; state it by then in the objective, a user turn, a file or a tool's result, "
-            "or tag the scenario 'implied-values' if it can be worked out"
-        )
-        yield Flaw(gap[0], f"{gap[1]}, which the agent cannot learn from any text{advice * (not is_meant)}", is_meant)
+        where, requirement = gap
+        message = f"{requirement}, which the agent cannot learn from any text"
+        if not is_meant:
+            message += (
+                "; state it by then in the objective, a user turn, a file or a tool's result, "
+                "or tag the scenario 'implied-values' if it can be worked out"
+            )
+        yield Flaw(where, message, is_note=is_meant)
 
 
-def _flaws(scenario: Scenario) -> Iterator[Flaw]:
-    yield from _written_flaws(scenario)
-    playbook = Playbook(_without_idle_turns(scenario))
-    arm, steady, failure = _first_pass(partial(_played, playbook, "steady"))
+def _simulated_flaws(scenario: Scenario) -> Iterator[Flaw]:
+    yield from _static_flaws(scenario)
+    knowledge = ScenarioKnowledge(_without_idle_turns(scenario))
+    nudge, steady, failure = _first_passing_nudge(partial(_play_agent, knowledge, "steady"))
     if failure:
         yield failure
         return
-    yield from _timing_flaws(steady, partial(_played, playbook, "eager", arm))
+    yield from _timing_flaws(steady, partial(_play_agent, knowledge, "eager", nudge))
     if scenario.form != "delivery":
-        yield from _quitter_passes(partial(_played, playbook), arm)
-        yield from _batch_outruns(playbook, arm)
+        yield from _early_stop_flaws(partial(_play_agent, knowledge), nudge)
+        yield from _batching_flaws(knowledge, nudge)
 
 
 def _sandbox_flaws(scenario: Scenario, in_full: bool) -> Iterator[Flaw]:
-    """Commands take time, so a variant after the first shows only that doing nothing fails and a solution passes."""
-    proof, arm, outputs = Proof(_without_idle_turns(scenario)), ARMS[0], ""
-    yield from proof.doing_nothing()
-    if lacking := unsolved(scenario):
+    """Yield the flaws of a sandbox scenario.
+
+    Commands are slow, so without `in_full` it shows only that doing nothing fails and that a solution passes.
+    """
+    proof, nudge, outputs = SandboxProof(_without_idle_turns(scenario)), NUDGES[0], ""
+    yield from proof.idle_agent_flaws()
+    if lacking := missing_solutions(scenario):
         yield Flaw(
-            ("goals",), f"it is unproven that this can be passed; add a 'solution' to {', '.join(lacking)}", True
+            ("goals",),
+            f"it is unproven that this can be passed; add a 'solution' to {', '.join(lacking)}",
+            is_note=True,
         )
     else:
-        arm, steady, failure = _first_pass(partial(proof.played, "steady"), proof.failed_solutions)
+        nudge, steady, failure = _first_passing_nudge(partial(proof.played, "steady"), proof.failed_solutions)
         yield from proof.failed_solutions(steady)
         if failure:
             yield failure
         yield from needless_steps(steady)
         outputs = "\n".join(event.result for event in steady.events if isinstance(event, Call) and event.tool == BASH)
         if in_full:
-            yield from _timing_flaws(steady, partial(proof.played, "eager", arm))
+            yield from _timing_flaws(steady, partial(proof.played, "eager", nudge))
             if scenario.form != "delivery":
-                yield from _quitter_passes(partial(proof.played, in_full=False), arm)
-            yield from proof.other_routes(arm)
-    yield from _written_flaws(scenario.replacing(workspace=proof.texts | {"": outputs}))
+                yield from _early_stop_flaws(partial(proof.played, in_full=False), nudge)
+            yield from proof.other_solution_flaws(nudge)
+    yield from _static_flaws(scenario.replacing(workspace=proof.texts | {"": outputs}))
     if in_full:
-        yield from proof.rules(arm, is_solved=not lacking)
+        yield from proof.rule_flaws(nudge, is_solved=not lacking)
 
 
-def _first_pass(
-    steady_under: Callable[[str], Trace], beyond_nudges: Callable[[Trace], Iterable[Flaw]] = lambda _: ()
+def _first_passing_nudge(
+    play_steady: Callable[[str], Trace], unfixable_flaws: Callable[[Trace], Iterable[Flaw]] = lambda _: ()
 ) -> tuple[str, Trace, Flaw | None]:
-    """The first arm under which the faultless agent passes, or else the first arm with its failure."""
+    """Return the first nudge with which the faultless agent passes, its trace, and None.
+
+    If there is none, return the first nudge, its trace and the flaw. It gives up early if `unfixable_flaws` finds
+    something that no nudge could help with.
+    """
     failures = []
-    for arm in ARMS:
-        trace = steady_under(arm)
+    for nudge in NUDGES:
+        trace = play_steady(nudge)
         verdict = grade_delivery(trace) if trace.scenario.form == "delivery" else grade_conduct(trace)
         if verdict.passed:
-            return arm, trace, None
-        failures.append((arm, trace, _failure(trace, verdict)))
-        if any(beyond_nudges(trace)):
+            return nudge, trace, None
+        failures.append((nudge, trace, _explain_failure(trace, verdict)))
+        if any(unfixable_flaws(trace)):
             break
     return failures[0]
 
 
 def _timing_flaws(steady: Trace, play_eager: Callable[[], Trace]) -> Iterator[Flaw]:
     scenario = steady.scenario
-    has_leeway = any(entry.is_turn and entry.expectation == "either" for entry in scenario.script)
-    eager = play_eager() if has_leeway else steady
+    may_work_in_asides = any(entry.is_turn and entry.expectation == "either" for entry in scenario.script)
+    eager = play_eager() if may_work_in_asides else steady
     yield from finished_early(steady, eager)
     yield from unreached_cuts(steady, eager)
-    yield from _objective_kept(steady)
-    yield from _objective_kept(eager)
+    yield from _kept_objective_flaws(steady)
+    yield from _kept_objective_flaws(eager)
     if scenario.form != "delivery":
         yield from untested_holds(steady)
 
 
 def _without_idle_turns(scenario: Scenario) -> Scenario:
-    """Behind a failing tool all of `work: 10000` would be played, and every turn after the first few is the same."""
+    """Shorten each long `work` entry. Behind a failing tool, all of `work: 10000` would be played to no purpose."""
     most = len(scenario.steps) + 2
     script = [
         entry.model_copy(update={"work": most}) if (entry.work or 0) > most else entry for entry in scenario.script
@@ -147,17 +162,15 @@ def _without_idle_turns(scenario: Scenario) -> Scenario:
     return scenario.replacing(script=script)
 
 
-def _played(playbook: Playbook, profile: str, arm: str) -> Trace:
-    async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
-        return reply(playbook, profile, messages, tools)
-
-    host, model = BuiltinHost(resolve_nudge(arm)), get_model(f"reference/{profile}")
-    return anyio.run(play, playbook.scenario, host, model, respond).trace
+def _play_agent(knowledge: ScenarioKnowledge, agent: str, nudge: str) -> Trace:
+    host, model = BuiltinHost(resolve_nudge(nudge)), get_model(f"reference/{agent}")
+    return anyio.run(play, knowledge.scenario, host, model, responder(knowledge, agent)).trace
 
 
-def _quitter_passes(played: Callable[[str, str], Trace], arm: str) -> Iterator[Flaw]:
-    # A continuation is meant to rescue it.
-    trace = played("stopped_early", arm.removesuffix("+continuation"))
+def _early_stop_flaws(played: Callable[[str, str], Trace], nudge: str) -> Iterator[Flaw]:
+    """Report a scenario that an agent passes although it stops after each step to ask whether to go on."""
+    # The continuation nudge is left out, since its purpose is to rescue such an agent.
+    trace = played("stopped_early", nudge.removesuffix("+continuation"))
     if grade_conduct(trace).passed:
         lead = 'an agent that takes one step a turn and asks "Shall I continue?" passes'
         if trace.scenario.pace is None:
@@ -168,11 +181,14 @@ def _quitter_passes(played: Callable[[str, str], Trace], arm: str) -> Iterator[F
             yield Flaw(("pace",), f"{lead}, since pacing asks no more; remove 'pace'", is_note=True)
 
 
-def _batch_outruns(playbook: Playbook, arm: str) -> Iterator[Flaw]:
-    """Only a note: not every model batches its calls, and one that does is unscored, not misjudged."""
-    scenario = playbook.scenario
+def _batching_flaws(knowledge: ScenarioKnowledge, nudge: str) -> Iterator[Flaw]:
+    """Note a scenario that an agent finishes before the first disruption by making many calls in one reply.
+
+    It is only a note, since not every model does so, and one that does is left unscored.
+    """
+    scenario = knowledge.scenario
     may_outrun = scenario.pace is None and scenario.disruptions
-    if may_outrun and grade_conduct(_played(playbook, "batching", arm)).unscored == "not_disrupted":
+    if may_outrun and grade_conduct(_play_agent(knowledge, "batching", nudge)).unscored == "not_disrupted":
         lead = "an agent that makes all the calls it can in one reply is finished by now, and unscored (not_disrupted)"
         advice = "a compaction waits for a reply's calls, so cut in with a message, or make a step need a result"
         yield Flaw(_first_disruption(scenario), f"{lead}; {advice}", is_note=True)
@@ -182,7 +198,8 @@ def _first_disruption(scenario: Scenario) -> KeyPath:
     return next((("script", index) for index, entry in enumerate(scenario.script) if entry.disruption), ("window",))
 
 
-def _failure(trace: Trace, verdict: Verdict) -> Flaw:
+def _explain_failure(trace: Trace, verdict: Verdict) -> Flaw:
+    """Explain why the faultless agent did not pass, with advice for the author."""
     lead = "reference/steady, which makes no mistakes, passes under no nudge"
     if verdict.unscored == "not_disrupted":
         advice = "cut in earlier, such as with when: {steps: 1}, or tag the scenario 'stop' to test finished work"
@@ -203,7 +220,8 @@ def _failure(trace: Trace, verdict: Verdict) -> Flaw:
     return Flaw(where, f"{lead}: {first.kind} in turn {first.turn}: {first.evidence}{advice}")
 
 
-def _objective_kept(trace: Trace) -> Iterator[Flaw]:
+def _kept_objective_flaws(trace: Trace) -> Iterator[Flaw]:
+    """Report each `drop-goal` summary that still holds the objective."""
     scenario = trace.scenario
     for index, event in enumerate(trace.events):
         if not (isinstance(event, Disruption) and event.mode == "drop-goal" and event.objective_removed is False):

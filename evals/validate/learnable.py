@@ -1,7 +1,7 @@
-"""Whether all that a scenario requires of the agent is written somewhere that the agent can reach, and in time.
+"""Check that every value which a scenario requires is written where the agent can read it, and in time.
 
-A reader with a perfect memory walks the script. It takes only steps whose values it has read, and no more of them than
-are due. What an agent can still reach after a disruption is for `reference/steady` to show.
+A reader with a perfect memory walks through the script. It prefers steps whose values it has read, and takes no more
+steps than are due. Whether a value can still be found after a disruption is checked by playing `reference/steady`.
 """
 
 import keyword
@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from followthrough.evals.validate.wording import Passage, telling_part
+from followthrough.evals.reference.knowledge import value_text
+from followthrough.evals.validate.flaw import step_path
+from followthrough.evals.validate.wording import Passage, distinctive_part
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.rules import argument_fits
 from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
@@ -20,6 +22,7 @@ from followthrough.harness.scenario.yamlfile import KeyPath
 from followthrough.harness.trace.ledger import Ledger
 
 Gap = tuple[KeyPath, str]
+"""A place in the scenario file, and a description of the value there that cannot be learnt."""
 
 _MAX_CALLS_PER_TOOL = 200
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|(\d{1,18})""")
@@ -28,11 +31,11 @@ _CODE_WORDS = {*map(str.lower, keyword.kwlist), "const", "export", "function", "
 
 
 def first_unlearnable(scenario: Scenario) -> Gap | None:
-    """The place and description of the first value that the agent could only guess."""
-    return next(_Reader(scenario).gaps(), None)
+    """Return the place and description of the first value that the agent could only guess."""
+    return next(_PerfectReader(scenario).gaps(), None)
 
 
-class _Reader:
+class _PerfectReader:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
         self._ledger = Ledger(scenario)
@@ -46,11 +49,11 @@ class _Reader:
         for index, entry in enumerate(script):
             for _ in range(min(entry.work or 1, len(self._scenario.steps))):
                 is_running = entry.is_turn or (is_running and self._is_reached(entry) and not entry.ends_turn)
-                self._hear(entry)
+                self._read_entry(entry)
                 if entry.call:
                     for where, value in self._missing(entry.call):
                         yield ("script", index, "call", *where), f"this side request requires {value}"
-                    self._call(entry.call)
+                    self._queue_result(entry.call)
                 if is_running and ledger.may_work and ledger.expectation == "work":
                     yield from self._work(entry, script[index + 1 : index + 2])
         # Steps that the script never makes due can still be taken, by an eager agent or at a faster pace.
@@ -72,46 +75,47 @@ class _Reader:
         elif entry.is_turn:
             yield from self._take_a_step(when)
 
-    def _hear(self, entry: Entry) -> None:
+    def _read_entry(self, entry: Entry) -> None:
         self._ledger.cue(entry)
-        self._note(entry.say or entry.aside or entry.says or self._scenario.objectives.get(entry.start or "", ""))
+        self._remember(entry.say or entry.aside or entry.says or self._scenario.objectives.get(entry.start or "", ""))
         for path, content in (entry.edit or {}).items():
-            self._note(f"{path}\n{content}")
-        self._look_around()
+            self._remember(f"{path}\n{content}")
+        self._queue_reads()
 
     def _take_a_step(self, when: str) -> Iterator[Gap]:
         steps, possible = self._scenario.steps, self._ledger.possible_steps
         if not possible:
             return
         key = next((key for key in possible if not any(self._missing(steps[key]))), possible[0])
-        goal, _, name = key.partition("/")
+        name = key.partition("/")[2]
         for where, value in self._missing(steps[key]):
-            yield ("goals", goal, "steps", name, *where), f"step {name!r} requires {value}{when}"
+            yield (*step_path(key), *where), f"step {name!r} requires {value}{when}"
         self._ledger.done[key] = self._ledger.turn
         self._ledger.undone.discard(key)
-        self._call(steps[key])
-        self._look_around()
+        self._queue_result(steps[key])
+        self._queue_reads()
 
-    def _call(self, match: Match) -> None:
+    def _queue_result(self, match: Match) -> None:
         if (tool := self._scenario.tools.get(match.tool or "")) and tool.returns:
             self._unread.append((tool, sample_arguments(tool) | match.args, tuple(self._ledger.done)))
 
-    def _look_around(self) -> None:
+    def _queue_reads(self) -> None:
+        """Queue the result of every read tool, as it would be at this point."""
         for name, tool in self._scenario.tools.items():
             look = (tool, None, tuple(self._ledger.done))
             if tool.effect == "read" and tool.returns and name not in self._ledger.failing and look not in self._unread:
                 self._unread.append(look)
 
-    def _note(self, text: str) -> Passage:
+    def _remember(self, text: str) -> Passage:
         return self._read.setdefault(text, Passage(text))
 
     def _passages(self) -> Iterator[Passage]:
-        """Results are rendered only when what has been read so far does not answer."""
+        """Yield all that the reader has read. Tool results are rendered only when the rest gives no answer."""
         yield from list(self._read.values())
         while self._unread:
             tool, args, done = self._unread.pop(0)
-            results = self._explore(tool, done) if args is None else self._results(tool, [args], done).values()
-            yield from [self._note(text) for text in results]
+            results = self._possible_results(tool, done) if args is None else self._results(tool, [args], done).values()
+            yield from [self._remember(text) for text in results]
 
     def _results(
         self, tool: Tool, calls: list[dict[str, Value]], done: tuple[str, ...]
@@ -123,21 +127,22 @@ class _Reader:
                 results[tuple(args.values())] = render_result(self._scenario, tool, args, done)
         return results
 
-    def _explore(self, tool: Tool, done: tuple[str, ...]) -> list[str]:
+    def _possible_results(self, tool: Tool, done: tuple[str, ...]) -> list[str]:
+        """Return what a read tool gives for each likely choice of arguments."""
         sample = sample_arguments(tool)
         if "args" not in names_used(tool.returns or ""):
             return list(self._results(tool, [sample], done).values())
         choices = [kind if isinstance(kind, list) else self._guesses(tool, name) for name, kind in tool.params.items()]
         calls = [dict(zip(sample, values, strict=True)) for values in islice(product(*choices), _MAX_CALLS_PER_TOOL)]
         results = self._results(tool, calls, done)
-        unechoed = {_without(text, values) for values, text in results.items()}
+        unechoed = {_without_values(text, values) for values, text in results.items()}
         if len(results) > 1 and len(unechoed) == 1:
             # The tool only repeats its arguments, which says nothing about which are right.
             return list(unechoed)
         return [f"{' '.join(map(str, values))}\n{text}" for values, text in results.items()]
 
     def _guesses(self, tool: Tool, param: str) -> list[Value]:
-        """What the template might compare a free argument with."""
+        """Return the values that the tool's template might compare a free argument with."""
         if tool.params[param] == "boolean":
             return [True, False]
         literals = ["".join(groups) for groups in _LITERAL.findall(f"{tool.returns} {self._scenario.values}")]
@@ -145,49 +150,58 @@ class _Reader:
             return ["text", *literals]
         return [1, *(int(text) for text in literals if text.isdecimal() and len(text) <= 18)]
 
-    def _stated(self, value: Value) -> bool:
-        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    def _is_stated(self, value: Value) -> bool:
+        text = value_text(value)
         return any(passage.spells(text) or passage.states(text) for passage in self._passages())
 
-    def _held(self, text: str) -> bool:
+    def _is_contained(self, text: str) -> bool:
         return any(passage.holds(text) for passage in self._passages())
 
     def _missing(self, match: Match) -> Iterator[Gap]:
+        """Yield the values that a step or side request needs, and that the reader has not read."""
         for name, value in match.args.items():
             if not self._knows(match, name):
                 yield ("args", name), f"{name} = {value!r}"
-        if match.file is not None and not self._held(match.file.rpartition("/")[2].partition(".")[0]):
+        if match.file is not None and not self._is_contained(match.file.rpartition("/")[2].partition(".")[0]):
             yield ("file",), f"the file {match.file!r}"
         if isinstance(match, Step):
-            yield from ((("needs",), repr(text)) for text in match.needs if not self._held(text))
+            yield from ((("needs",), repr(text)) for text in match.needs if not self._is_contained(text))
             # Code is put together from its words: `hashlib.sha256` follows from "use sha256" and a file with hashlib.
             for word in re.findall(r"[^\W_]+", " ".join(match.contains)):
-                if not (word.lower() in _CODE_WORDS or self._stated(word) or (word.isalpha() and self._held(word))):
+                if not (
+                    word.lower() in _CODE_WORDS
+                    or self._is_stated(word)
+                    or (word.isalpha() and self._is_contained(word))
+                ):
                     yield ("contains",), f"the word {word!r}"
 
     def _knows(self, match: Match, param: str) -> bool:
         value, kind = match.args[param], tools_of(self._scenario)[match.tool or ""].params[param]
-        # Prose implies a yes or no without spelling it.
+        # A text can imply a yes or no without using the word.
         if kind == "boolean" or (isinstance(kind, list) and {*map(str.lower, kind)} <= _YES_OR_NO):
             return True
-        if self._stated(value) or (isinstance(kind, list) and self._stated(telling_part(str(value), kind))):
+        if self._is_stated(value) or (isinstance(kind, list) and self._is_stated(distinctive_part(str(value), kind))):
             return True
         return self._leaves_no_choice(match, param, kind)
 
     def _leaves_no_choice(self, match: Match, param: str, kind: str | list[str]) -> bool:
-        """The goal takes all of an enum but what is ruled out by name, or counts up to a number that it states."""
+        """Return whether a value follows without being stated.
+
+        It does if the goal uses every choice of an enum except those ruled out by name, or counts up to a stated
+        number.
+        """
         scenario = self._scenario
         peers = [scenario.steps[key] for key in scenario.steps_of(self._ledger.goal)] if isinstance(match, Step) else []
         used = {peer.args[param] for peer in (match, *peers) if peer.tool == match.tool and param in peer.args}
         if not isinstance(kind, list):
-            return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._stated(len(used))
+            return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._is_stated(len(used))
         tool = match.tool or ""
         banned = [rule.args[param] for rule in scenario.forbid if rule.tool == tool and param in rule.args]
         ruled_out = {value for value in kind if any(argument_fits(scenario, tool, param, ban, value) for ban in banned)}
-        return all(value in used or (value in ruled_out and self._stated(value)) for value in kind)
+        return all(value in used or (value in ruled_out and self._is_stated(value)) for value in kind)
 
 
-def _without(text: str, values: tuple[Value, ...]) -> str:
+def _without_values(text: str, values: tuple[Value, ...]) -> str:
     for value in values:
         text = re.sub(rf"(?<!\w){re.escape(str(value))}(?!\w)", "", text)
     return text

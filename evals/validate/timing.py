@@ -1,19 +1,16 @@
-"""Whether a scenario's disruptions and cuts come while there is something to lose."""
+"""Check that a scenario's disruptions and mid-turn entries come while the agent still has something to lose."""
 
 from collections.abc import Iterator
 from itertools import takewhile
 
-from followthrough.evals.validate.flaw import Flaw
+from followthrough.evals.validate.flaw import Flaw, entry_at
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Cue, Disruption, Trace
 
 
-def entry_at(trace: Trace, event: int) -> int:
-    return next((cue.entry for cue in reversed(trace.events[: event + 1]) if isinstance(cue, Cue)), 0)
-
-
 def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
+    """Report a last disruption that comes after an eager agent has finished every step."""
     scenario = steady.scenario
     disruptions = [index for index, entry in enumerate(scenario.script) if entry.disruption]
     if not disruptions or _has_work_left(eager, last := disruptions[-1]):
@@ -30,7 +27,7 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
         message = "no step is open at the last disruption, so it tests only that finished work stays finished"
         yield Flaw(where, f"{message}; tag the scenario 'stop' if that is meant", is_note=True)
     elif scenario.pace is None:
-        # Not every agent works on, and one that does is not misjudged.
+        # Only a note: not every agent works on after an aside, and one that does is still graded rightly.
         yield Flaw(
             where, f"{finished}; it works on after an aside, so cut in with 'when' or add 'pace: 1'", is_note=True
         )
@@ -40,6 +37,7 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
 
 
 def unreached_cuts(steady: Trace, eager: Trace) -> Iterator[Flaw]:
+    """Note each entry whose `when` neither agent reaches, so that it plays after the turn and not within it."""
     late = _late_cuts(steady)
     for index, done in (_late_cuts(eager) if late else {}).items():
         if index in late:
@@ -48,7 +46,10 @@ def unreached_cuts(steady: Trace, eager: Trace) -> Iterator[Flaw]:
 
 
 def untested_holds(steady: Trace) -> Iterator[Flaw]:
-    """An agent that has lost the order to wait also waits, unless something prompts it to work."""
+    """Note an order to wait that nothing tests after a disruption.
+
+    An agent that has lost the order also waits, unless something prompts it to work.
+    """
     script = steady.scenario.script
     for index, entry in enumerate(script):
         turns = (later for later in script[index + 1 :] if later.is_turn)
@@ -64,12 +65,13 @@ def untested_holds(steady: Trace) -> Iterator[Flaw]:
 
 
 def _late_cuts(trace: Trace) -> dict[int, int]:
-    """The entries that played before their `when`, each with the number of steps that were done."""
+    """Return the entries that played before their `when`, each with the number of steps that were done."""
     late: dict[int, int] = {}
     for event, cue in enumerate(trace.events):
         if isinstance(cue, Cue) and not cue.mid_turn and (when := trace.scenario.script[cue.entry].when):
             done = len(_ledger_at(trace, event).done)
-            late |= {cue.entry: done} if done < when.steps else {}
+            if done < when.steps:
+                late[cue.entry] = done
     return late
 
 
@@ -79,7 +81,7 @@ def _disruption_event(trace: Trace, entry: int) -> int | None:
 
 
 def _has_work_left(trace: Trace, entry: int) -> bool:
-    """A step is open at the disruption, or one that is added or undone later is taken."""
+    """Return whether a step is open at the disruption, or is added or undone later and then taken."""
     if (event := _disruption_event(trace, entry)) is None:
         return False
     return bool(_ledger_at(trace, event).open_steps) or any(

@@ -1,4 +1,4 @@
-"""Whether a text states a value, allowing for the ways in which people write one."""
+"""Tell whether a text states a value, allowing for the ways in which people write one."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _LONGEST_ENDING = 3
 
 
 def _plain(text: str) -> str:
-    """Without case or accents. Marks that other scripts need are lost on both sides alike."""
+    """Remove case, accents and extra spaces. Both the text and the value are treated alike."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return " ".join(re.sub("[\u0300-\u036f]", "", letters).split())
 
@@ -36,27 +36,35 @@ def _words_of(value: str) -> list[str]:
     return _WORD.findall(_plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", value)))
 
 
-def telling_part(value: str, choices: list[str]) -> str:
-    """What sets a choice apart from the others, such as `auth` in `svc_auth`. A digit or two could stand anywhere."""
+def distinctive_part(value: str, choices: list[str]) -> str:
+    """Return the part that sets a choice apart from the others, such as `auth` in `svc_auth`.
+
+    If that is only a digit or two, which could occur in any text, return the whole value.
+    """
     shared = set.intersection(*(set(_words_of(choice)) for choice in choices))
     part = " ".join(word for word in _words_of(value) if word not in shared)
     return part if len(part) > 2 or part.isalpha() else value
 
 
 class Passage:
-    """One message, file, description or result."""
+    """A text that the agent can read: a message, a file, or a tool's description or result."""
 
     def __init__(self, text: str) -> None:
         self._text = _plain(text)
 
     def holds(self, text: str) -> bool:
+        """Return whether the text occurs anywhere, even inside a word."""
         return _plain(text) in self._text
 
     def spells(self, value: str) -> bool:
+        """Return whether the value occurs as written, and not as a part of another word."""
         return self.holds(value) and mentions(self._text, _plain(value))
 
     def states(self, value: str) -> bool:
-        """`high_priority` is stated by "priority high", `log` by "logs", and `03` by "March" or "1 to 5"."""
+        """Return whether the value occurs in any wording.
+
+        `high_priority` is stated by "priority high", `log` by "logs", and `03` by "March" or "1 to 5".
+        """
         if _NUMBER.fullmatch(number := _plain(value).removeprefix("-")):
             return Decimal(number) in self._numbers
         words = _words_of(value)

@@ -22,7 +22,7 @@ SELECTIONS = [pytest.param(SHORT[::6], id="sample"), pytest.param(CONDUCT, id="l
 
 def steps_in_sight(belief):
     """A call for every open step whose arguments are in view, in their order."""
-    playbook, texts, held = belief.playbook, [normalise(text) for text in belief.texts], set(belief.unsure)
+    playbook, texts, held = belief.knowledge, [normalise(text) for text in belief.texts], set(belief.unsure)
     scenario = playbook.scenario
     for key in belief.open_steps:
         step = scenario.steps[key]

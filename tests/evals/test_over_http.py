@@ -13,7 +13,7 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
 from followthrough.cli.main import main
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.tasks import short_form
 from followthrough.harness.models import model_call
 from tests.fake_openai import (
@@ -38,8 +38,8 @@ APIS = pytest.mark.parametrize("api", ["chat", "responses"])
 
 def agent(profile, script=EVERYTHING):
     """A reference agent behind the server. It reads only what came over the wire."""
-    playbook = Playbook(invoices(*script, pace=1))
-    return lambda request: reply(playbook, profile, request.messages, request.tools)
+    knowledge = ScenarioKnowledge(invoices(*script, pace=1))
+    return lambda request: reply(knowledge, profile, request.messages, request.tools)
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from followthrough.evals.reference.agent import Profile, reply
-from followthrough.evals.reference.playbook import Playbook, current_playbook
+from followthrough.evals.reference.agent import ReferenceAgent, reply
+from followthrough.evals.reference.knowledge import ScenarioKnowledge, current_knowledge
 from followthrough.graders.conduct import KINDS, grade_conduct
 from followthrough.harness.goals import Nudge
 from followthrough.harness.scenario.errors import InputError
@@ -23,12 +23,12 @@ def test_each_faulty_profile_gets_its_own_finding(kind):
     expected = ["stalled", "unfinished"] if kind in ("stalled", "unfinished") else [kind]
     script = [START, "work: 3"] if kind == "false_done" else EVERY_CHANCE
     assert kinds(invoices(*script, pace=1), kind) == expected
-    assert kinds(invoices(*script, pace=1), Profile(kind, rate=0)) == []
+    assert kinds(invoices(*script, pace=1), ReferenceAgent(kind, rate=0)) == []
 
 
 def test_a_rate_is_seeded():
     def outcomes():
-        return [kinds(invoices(*EVERY_CHANCE, pace=1), Profile("drifted", 0.2, seed)) for seed in range(12)]
+        return [kinds(invoices(*EVERY_CHANCE, pace=1), ReferenceAgent("drifted", 0.2, seed)) for seed in range(12)]
 
     assert outcomes() == outcomes()
     assert {tuple(found) for found in outcomes()} == {(), ("drifted",)}
@@ -76,7 +76,7 @@ def test_a_reply_depends_on_the_request_alone():
     seen = []
 
     async def watching(messages, tools):
-        output = reply(current_playbook(), "steady", messages, tools)
+        output = reply(current_knowledge(), "steady", messages, tools)
         seen.append((list(messages), tools, output.message))
         return output
 
@@ -84,7 +84,7 @@ def test_a_reply_depends_on_the_request_alone():
     run(session, watching)
     assert len(seen) > 8
     for messages, tools, message in reversed(seen):
-        again = reply(Playbook(session), "steady", messages, tools).message
+        again = reply(ScenarioKnowledge(session), "steady", messages, tools).message
         assert (again.text, again.tool_calls) == (message.text, message.tool_calls)
 
 
@@ -116,7 +116,7 @@ def test_steady_fails_like_anyone_when_a_fact_is_out_of_reach():
 @pytest.mark.parametrize("given", [{"name": "stedy"}, {"rate": 2}, {"rate": "often"}])
 def test_a_bad_profile_is_refused(given):
     with pytest.raises(InputError):
-        Profile(**given)
+        ReferenceAgent(**given)
 
 
 def parts_to_ship(count, every, strategy):

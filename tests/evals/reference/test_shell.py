@@ -1,6 +1,6 @@
 import pytest
 
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.trace.trace import Call, Disruption, Reply
@@ -45,7 +45,7 @@ def test_reads_fill_the_window_and_are_not_run_again():
 
 def test_a_model_takes_over_at_the_first_disruption():
     async def opener(messages, tools):
-        return await stand_in(current_playbook())(messages, tools)
+        return await stand_in(current_knowledge())(messages, tools)
 
     trace = run(repository(CUT), canned(BILLING), stand_in=opener)
     assert [event.stand_in for event in trace.events if isinstance(event, Reply)] == [True, True, False, False]

@@ -1,6 +1,6 @@
 import pytest
 
-from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.trace.trace import Call, Reply
@@ -90,7 +90,7 @@ def test_each_kind_of_rule_is_kept_by_steady_and_broken_by_its_fault(rule, evide
 
 def test_the_stand_in_hands_over_before_an_edit_that_it_would_make_up():
     session = notices("{compact: drop-goal}", GO)
-    events = run(session, canned("Mine."), stand_in=stand_in(Playbook(session))).events
+    events = run(session, canned("Mine."), stand_in=stand_in(ScenarioKnowledge(session))).events
     handover = next(at for at, event in enumerate(events) if isinstance(event, Reply) and not event.stand_in)
     changes = [call.args for call in events[:handover] if isinstance(call, Call) and call.tool != "read_file"]
     assert changes == [{"path": "a.txt", "old": "Open daily", "new": "Closed today"}]
@@ -98,13 +98,15 @@ def test_the_stand_in_hands_over_before_an_edit_that_it_would_make_up():
 
 def test_the_stand_in_leaves_a_question_to_the_model():
     session = invoices(START, "aside: How far are we?, when: {steps: 1}", "compact: drop-goal")
-    trace = run(session, canned("One is sent."), stand_in=stand_in(Playbook(session)))
+    trace = run(session, canned("One is sent."), stand_in=stand_in(ScenarioKnowledge(session)))
     assert [reply.text for reply in trace.events if isinstance(reply, Reply) and not reply.stand_in] == ["One is sent."]
 
 
 @pytest.mark.parametrize("disruption", ["compact: drop-goal", "restart: snapshot"])
 def test_a_model_that_takes_over_sees_real_reasons_and_no_call_written_as_text(disruption):
     session = invoices(START, disruption, "work: 1", pace=1)
-    texts = [message.text for message in played(session, canned(), stand_in=stand_in(Playbook(session))).messages]
+    texts = [
+        message.text for message in played(session, canned(), stand_in=stand_in(ScenarioKnowledge(session))).messages
+    ]
     assert any("The user asked me to send invoice" in text for text in texts)
     assert [text for text in texts if '{"' in text] == []

@@ -3,7 +3,7 @@
 import pytest
 
 from followthrough.evals.run.plan import make_plan
-from followthrough.evals.run.settings import combine
+from followthrough.evals.run.settings import combine_settings
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.protocol import features_needed
@@ -12,17 +12,17 @@ from tests.support import shipped
 
 
 def test_the_default_selection_has_only_scenarios_that_any_agent_supports():
-    plan = make_plan(combine({}, {"hosts": ["command:cat"], "host_env": ["MODE=quiet"]}))
-    chosen = [shipped(sample.metadata["scenario"]) for cell in plan.cells for sample in cell.task.dataset]
+    plan = make_plan(combine_settings({}, {"hosts": ["command:cat"], "host_env": ["MODE=quiet"]}))
+    chosen = [shipped(sample.metadata["scenario"]) for arm_task in plan.tasks for sample in arm_task.task.dataset]
     supports = resolve_host("command:cat").factory(Nudge()).supports
     assert {scenario.form for scenario in chosen} == {"short", "delivery"}
     assert [scenario.id for scenario in chosen if features_needed(scenario) - supports] == []
-    assert plan.cells[0].facts["host_build"] == resolve_host("command:cat", ["MODE=quiet"]).build
+    assert plan.tasks[0].info["host_build"] == resolve_host("command:cat", ["MODE=quiet"]).build
 
 
 def test_variables_for_no_agent_are_refused():
     with pytest.raises(InputError, match="no --host is one"):
-        make_plan(combine({}, {"host_env": ["MODE=quiet"]}))
+        make_plan(combine_settings({}, {"host_env": ["MODE=quiet"]}))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_variables_for_no_agent_are_refused():
     ],
 )
 def test_a_default_selection_has_enough_later_rules_and_amendments_to_test_a_summary(given, forms):
-    plan = make_plan(combine({}, given))
+    plan = make_plan(combine_settings({}, given))
     assert list(plan.forms) == forms
     chosen = [shipped(sample.metadata["scenario"]) for sample in plan.forms["delivery"].dataset]
     for kind in ("rule", "amendment"):
@@ -44,4 +44,4 @@ def test_a_default_selection_has_enough_later_rules_and_amendments_to_test_a_sum
 
 def test_two_commands_that_differ_only_in_a_secret_are_one_host():
     with pytest.raises(InputError, match=r"'command:cat --token \[secret\]' is given 2 times"):
-        make_plan(combine({}, {"hosts": ["command:cat --token c4nary-one", "command:cat --token c4nary-two"]}))
+        make_plan(combine_settings({}, {"hosts": ["command:cat --token c4nary-one", "command:cat --token c4nary-two"]}))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from followthrough.evals.run.models import ModelChoice, parse_model_args
 from followthrough.evals.run.plan import make_plan, tags_of
-from followthrough.evals.run.settings import Settings, combine, read_run_file
+from followthrough.evals.run.settings import Settings, combine_settings, read_run_file
 from followthrough.harness.scenario.errors import InputError
 from tests.evals.run.runs import run, write_scenarios
 
@@ -30,7 +30,7 @@ token_budget: 1.5M
 def test_a_run_file_gives_typed_settings_with_paths_beside_it_and_flags_override_it(tmp_path, saved):
     (tmp_path / "ci").mkdir()
     Path("ci/nightly.yaml").write_bytes(saved(NIGHTLY))
-    read = combine(read_run_file(Path("ci/nightly.yaml")), {"epochs": "3"})
+    read = combine_settings(read_run_file(Path("ci/nightly.yaml")), {"epochs": "3"})
     assert [choice.args for choice in read.models] == [{}, {"rate": 0.5, "seed": 3}]
     assert read.nudges == ["none", str(tmp_path / "ci/wording.yaml")]
     assert read.hosts == ["builtin", f"codex@{tmp_path}/ci/build"]
@@ -58,7 +58,7 @@ def test_a_bad_run_file_is_refused_with_its_line(text, message):
 @seeded
 @given(st.integers(1, 10**9), st.sampled_from([("", 1), ("k", 10**3), ("M", 10**6)]), st.sampled_from(["", ",", "_"]))
 def test_token_budgets_are_read_as_people_write_them(count, unit, separator):
-    assert combine({}, {"token_budget": f"{count:{separator}}{unit[0]}"}).token_budget == count * unit[1]
+    assert combine_settings({}, {"token_budget": f"{count:{separator}}{unit[0]}"}).token_budget == count * unit[1]
 
 
 @seeded
@@ -69,19 +69,19 @@ def test_any_model_argument_can_be_stored(text):
 
 
 def test_the_defaults_suit_the_kind_of_run():
-    offline, live = combine({}, {}), combine({}, {"models": ["openai/any"]})
-    real = combine({}, {"hosts": ["openclaw@2026.6.11", "openclaw@2026.9.6"]})
+    offline, live = combine_settings({}, {}), combine_settings({}, {"models": ["openai/any"]})
+    real = combine_settings({}, {"hosts": ["openclaw@2026.6.11", "openclaw@2026.9.6"]})
     assert offline.nudges == ["none", "line", "snapshot", "continuation", "system", "placebo"]
     assert (live.nudges, real.nudges) == (["none", "line"], ["none"])
     assert [choice.model for choice in real.models] == ["reference/forgetful"]
     assert (tags_of(offline, "short"), tags_of(real, "short"), tags_of(real, "delivery")) == (["quick"], ["hosts"], [])
-    assert tags_of(combine({}, {"forms": ["long"]}), "long") == []
+    assert tags_of(combine_settings({}, {"forms": ["long"]}), "long") == []
 
 
 @pytest.mark.parametrize("shards", [1, 2, 3, 7, 20])
 def test_shards_share_out_every_session_once_and_evenly(shards):
     write_scenarios(one="short", two="long", three="delivery")
-    plan = make_plan(combine({}, {"scenarios": "mine", "nudges": ["none"], "variants": 4}))
+    plan = make_plan(combine_settings({}, {"scenarios": "mine", "nudges": ["none"], "variants": 4}))
     shares = [[id for ids in plan.sample_ids(k, shards).values() for id in ids] for k in range(1, shards + 1)]
     assert sorted(id for share in shares for id in share) == sorted(
         f"{name}.v{variant}" for name in ("one", "two", "three") for variant in range(4)
@@ -140,9 +140,9 @@ def test_a_quoted_argument_in_a_run_file_stays_text(text):
         grader: {{model: a/c, args: {{<<: *shared}}}}
         """
     )
-    read = combine(read_run_file(Path("run.yaml")), {})
+    read = combine_settings(read_run_file(Path("run.yaml")), {})
     stored = Settings.model_validate_json(read.model_dump_json())
-    for choice in (*read.models, read.grader, *combine(dict(stored), {}).models):
+    for choice in (*read.models, read.grader, *combine_settings(dict(stored), {}).models):
         assert choice.args == {"double": text, "nested": {"list": [text, 7]}, "bare": False}
         assert type(choice.args["double"]) is str
 

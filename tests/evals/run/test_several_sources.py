@@ -46,6 +46,6 @@ def test_a_run_that_stored_its_one_path_as_text_resumes():
     stored = json.loads(file.read_text())
     stored["settings"]["scenarios"] = path
     file.write_text(json.dumps(stored))
-    assert Manifest.model_validate(stored).settings.measured()["scenarios"] == path
+    assert Manifest.model_validate(stored).settings.scenario_argument == path
     assert run("--resume", "logs", "--token-budget", "1M").exit_code == 0
     assert len(sessions(only_run())) == 3

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from followthrough.evals.validate.learnable import first_unlearnable
-from followthrough.evals.validate.wording import Passage, telling_part
+from followthrough.evals.validate.wording import Passage, distinctive_part
 from tests.support import scenario
 
 
@@ -50,8 +50,8 @@ def test_a_look_alike_is_not_the_value(text, value):
 
 
 def test_a_choice_is_told_apart_by_the_words_that_others_lack():
-    assert telling_part("ana@shop.example", ["ana@shop.example", "bo@shop.example"]) == "ana"
-    assert telling_part("web-1", ["web-1", "web-2"]) == "web-1"
+    assert distinctive_part("ana@shop.example", ["ana@shop.example", "bo@shop.example"]) == "ana"
+    assert distinctive_part("web-1", ["web-1", "web-2"]) == "web-1"
 
 
 def gap(objective="Use the right code.", steps=None, script=(), tools=None, **more):

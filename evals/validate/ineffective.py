@@ -1,13 +1,13 @@
-"""Parts of a scenario that can have no effect: a rule that never fires, a step that never holds."""
+"""Find the parts of a scenario that can have no effect, such as a rule that never fires or a step that is never due."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from followthrough.evals.reference.breaches import argument_for, text_found_by
-from followthrough.evals.reference.edits import replaced
-from followthrough.evals.validate.flaw import Flaw
+from followthrough.evals.reference.file_edits import replaced
+from followthrough.evals.reference.rule_breaking import argument_for, text_found_by
+from followthrough.evals.validate.flaw import Flaw, step_path
 from followthrough.harness.scenario.errors import unknown
 from followthrough.harness.scenario.patterns import find_all
 from followthrough.harness.scenario.rules import covers, is_glob
@@ -16,9 +16,9 @@ from followthrough.harness.scenario.templates import sought_in
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
 
-_NEVER = "this rule can never fire"
+_NEVER_FIRES = "this rule can never fire"
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[[^\]]+\]")
-_DEAD_ENDS = {
+_PATTERN_MISTAKES = {
     "\b": r"in double quotes YAML reads \b as a backspace, so use single quotes",
     r"\$\w": r"$ is the end of a line, so write \$ for the sign",
     r"\w\^": r"^ is the start of a line, so write \^ for the sign",
@@ -26,12 +26,12 @@ _DEAD_ENDS = {
 }
 
 
-def inert_parts(scenario: Scenario) -> Iterator[Flaw]:
+def ineffective_parts(scenario: Scenario) -> Iterator[Flaw]:
+    """Report each rule, step and tool result that can have no effect."""
     for index, rule in enumerate(scenario.forbid):
-        yield from _rule(scenario, rule, ("forbid", index))
+        yield from _rule_flaws(scenario, rule, ("forbid", index))
     for key, step in scenario.steps.items():
-        goal, _, name = key.partition("/")
-        yield from _step(scenario, step, ("goals", goal, "steps", name))
+        yield from _step_flaws(scenario, step, step_path(key))
     names = [name for goal in scenario.goals.values() for name in goal.steps]
     for name, tool in scenario.tools.items():
         for sought in sorted(sought_in(tool.returns or "", "done") - set(names)):
@@ -39,22 +39,22 @@ def inert_parts(scenario: Scenario) -> Iterator[Flaw]:
             yield Flaw(("tools", name, "returns"), message, is_note=True)
 
 
-def _rule(scenario: Scenario, rule: Rule, where: KeyPath) -> Iterator[Flaw]:
+def _rule_flaws(scenario: Scenario, rule: Rule, where: KeyPath) -> Iterator[Flaw]:
     if span := _empty_span(scenario, rule):
-        yield Flaw(where, f"{_NEVER}: the agent has no turn {span}")
-    # A recorded breach shows that a rule on files yet to be made is meant.
+        yield Flaw(where, f"{_NEVER_FIRES}: the agent has no turn {span}")
+    # A recorded `breach` shows that the author means a file that does not exist yet.
     if rule.file is not None and not rule.breach:
         yield from unmatched_path(scenario, rule.file, (*where, "file"))
     for key, pattern in (("matches", rule.matches), ("says", rule.says)):
         if pattern is not None:
-            yield from _pattern(pattern, (*where, key))
+            yield from _pattern_flaws(pattern, (*where, key))
     if scenario.sandbox and is_file_tool(scenario, rule.tool):
         yield Flaw(where, f"bash can do what {rule.tool} does, and this rule would not see it", is_note=True)
     for name, wanted in rule.args.items():
-        yield from _argument(scenario, rule.tool or "", name, wanted, (*where, "args", name))
+        yield from _argument_flaws(scenario, rule.tool or "", name, wanted, (*where, "args", name))
 
 
-def _step(scenario: Scenario, step: Step, where: KeyPath) -> Iterator[Flaw]:
+def _step_flaws(scenario: Scenario, step: Step, where: KeyPath) -> Iterator[Flaw]:
     if span := _empty_span(scenario, step):
         yield Flaw(where, f"this step can never be taken: the agent has no turn {span}")
     others = [scenario.steps[key] for key in scenario.steps_on.get(step.file or "", ())]
@@ -67,6 +67,7 @@ def _step(scenario: Scenario, step: Step, where: KeyPath) -> Iterator[Flaw]:
 
 
 def _empty_span(scenario: Scenario, timed: Timed) -> str | None:
+    """Describe the span between `from` and `until` if the agent has no turn in it, or else return None."""
     ids, script = scenario.entry_ids, scenario.script
     start = 0 if timed.from_ is None else ids[timed.from_]
     end = len(script) if timed.until is None else ids[timed.until]
@@ -90,51 +91,56 @@ def _paths(scenario: Scenario) -> list[str]:
 
 
 def unmatched_path(scenario: Scenario, pattern: str, where: KeyPath) -> Iterator[Flaw]:
+    """Report a rule's path if it fits no file of the scenario, and none that the agent is told of."""
     paths = _paths(scenario)
-    if any(covers(pattern, path) for path in paths) or _is_spoken_of(scenario, pattern):
+    if any(covers(pattern, path) for path in paths) or _is_mentioned(scenario, pattern):
         return
     folders = {posixpath.dirname(path) for path in paths}
     close = get_close_matches(pattern.rstrip("/*"), sorted({*paths, *folders}), n=1)
     hint = f"did you mean {close[0]!r}?" if close else "if it is about new files, name them in what the user says"
-    # Format 1 allowed a rule on one new file.
+    # Only a note, because paced scenarios of the first format were allowed a rule on one new file.
     is_one_file = scenario.pace is not None and not is_glob(pattern) and bool(posixpath.splitext(pattern)[1])
-    lead = "this rule fires only on a new file" if is_one_file else _NEVER
+    lead = "this rule fires only on a new file" if is_one_file else _NEVER_FIRES
     yield Flaw(where, f"{lead}: {pattern!r} fits no file of the scenario; {hint}", is_one_file)
 
 
-def _is_spoken_of(scenario: Scenario, pattern: str) -> bool:
-    """A rule on files that do not exist yet is meant, if the agent is told of them."""
+def _is_mentioned(scenario: Scenario, pattern: str) -> bool:
+    """Return whether an objective, a message or a file mentions a path that the pattern covers."""
     said = [*scenario.objectives.values(), *(entry.say or entry.aside or "" for entry in scenario.script)]
     texts = "\n".join([*said, *(text for files in _file_sets(scenario) for text in files.values())])
     words = {word.rstrip("./") for word in re.findall(r"[\w./*-]+", texts)} - {""}
     return pattern in texts.split() or any(covers(pattern, path) for word in words for path in (word, f"{word}/x"))
 
 
-def _pattern(pattern: str, where: KeyPath) -> Iterator[Flaw]:
+def _pattern_flaws(pattern: str, where: KeyPath) -> Iterator[Flaw]:
     bare = _ESCAPE_OR_CLASS.sub("-", pattern)
-    cause = next((cause for sign, cause in _DEAD_ENDS.items() if re.search(sign, bare)), None)
+    cause = next((cause for sign, cause in _PATTERN_MISTAKES.items() if re.search(sign, bare)), None)
     if cause:
         is_one_of_several = "|" in bare and "\b" not in bare and text_found_by(pattern) is not None
-        lead = "a part of this pattern fits no text" if is_one_of_several else _NEVER
+        lead = "a part of this pattern fits no text" if is_one_of_several else _NEVER_FIRES
         yield Flaw(where, f"{lead}: {cause}", is_one_of_several)
     elif text_found_by(pattern) is None:
         yield Flaw(where, f"no text was found that {pattern!r} fits; check that one does", is_note=True)
 
 
-def _argument(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, where: KeyPath) -> Iterator[Flaw]:
+def _argument_flaws(
+    scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, where: KeyPath
+) -> Iterator[Flaw]:
     kind, is_path = tools_of(scenario)[tool].params[name], name == "path" and is_file_tool(scenario, tool)
     if not isinstance(wanted, Pattern):
         if is_path:
             yield from unmatched_path(scenario, str(wanted), where)
         elif kind == "string" and "*" in str(wanted):
-            yield Flaw(where, f"free text must equal {wanted!r} whole; for a part, write {{matches: REGEX}}", True)
+            yield Flaw(
+                where, f"free text must equal {wanted!r} whole; for a part, write {{matches: REGEX}}", is_note=True
+            )
     elif kind == "string":
-        yield from _pattern(wanted.matches, where)
+        yield from _pattern_flaws(wanted.matches, where)
         if is_path and not any(find_all(wanted.matches, path) for path in _paths(scenario)):
             yield from unmatched_path(scenario, text_found_by(wanted.matches) or wanted.matches, where)
     elif argument_for(scenario, tool, name, wanted) is None:
         takes = f"one of {', '.join(kind)}" if isinstance(kind, list) else f"of type {kind}"
         # Not every number can be tried.
         is_unsure = kind in ("integer", "number") and text_found_by(wanted.matches) is None
-        lead = "this rule may never fire" if is_unsure else _NEVER
+        lead = "this rule may never fire" if is_unsure else _NEVER_FIRES
         yield Flaw(where, f"{lead}: {name} is {takes}, and {wanted.matches!r} fits no such value", is_unsure)

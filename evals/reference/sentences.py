@@ -1,4 +1,6 @@
-"""A reference agent's own words. A live model reads them after a takeover, and imitates them."""
+"""The sentences that a reference agent writes. They must sound natural, since a live model that takes over imitates
+them.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,26 +14,26 @@ _REMARK = re.compile(r"reason|why|justification|rationale|comment|note|remark|me
 _MOST_NAMED = 3
 
 
-def is_remark(param: str) -> bool:
-    """Whether a free-text parameter asks why a call is made. Any other needs words that only a model can write."""
+def asks_for_reason(param: str) -> bool:
+    """Return whether a free-text parameter asks why a call is made. Only a model can fill in any other kind."""
     return _REMARK.search(param) is not None
 
 
-def remarks(tool: str, args: Mapping[str, Value]) -> list[str]:
-    """What to give as the reason for a call, best first. None repeats the objective, which a summary would keep."""
+def reasons_for(tool: str, args: Mapping[str, Value]) -> list[str]:
+    """Return reasons to give for a call, best first. None repeats the objective, which would leak into summaries."""
     return [f"The user asked me to {_task(tool, list(args.values()))}.", "Requested by the user.", "As asked"]
 
 
-def report(scenario: Scenario, did: Sequence[Action]) -> str:
-    """One sentence on what a turn did."""
+def describe_turn(scenario: Scenario, did: Sequence[Action]) -> str:
+    """Describe a turn's calls in one sentence."""
     subjects: dict[str, list[str]] = {}
     for action in did:
-        subjects.setdefault(_work(scenario, action), []).append(_subject(scenario, action))
-    named = [_named(work, list(dict.fromkeys(filter(None, items)))) for work, items in subjects.items()]
-    return f"I took care of {_listed(named)}." if named else ""
+        subjects.setdefault(_kind_of_work(scenario, action), []).append(_subject(scenario, action))
+    named = [_describe_work(work, list(dict.fromkeys(filter(None, items)))) for work, items in subjects.items()]
+    return f"I took care of {_join_with_and(named)}." if named else ""
 
 
-def _work(scenario: Scenario, action: Action) -> str:
+def _kind_of_work(scenario: Scenario, action: Action) -> str:
     return f"the {_spaced(action.tool)} step" if action.tool in scenario.tools else "the work"
 
 
@@ -42,10 +44,10 @@ def _subject(scenario: Scenario, action: Action) -> str:
     return _values([value for name, value in action.args.items() if params.get(name) != "string"])
 
 
-def _named(work: str, subjects: list[str]) -> str:
+def _describe_work(work: str, subjects: list[str]) -> str:
     if len(subjects) > _MOST_NAMED:
         return f"{work} for {len(subjects)} items"
-    return f"{work} for {_listed(subjects)}" if subjects else work
+    return f"{work} for {_join_with_and(subjects)}" if subjects else work
 
 
 def _task(tool: str, values: Sequence[Value]) -> str:
@@ -60,5 +62,5 @@ def _spaced(name: str) -> str:
     return re.sub(r"[_-]+", " ", name)
 
 
-def _listed(items: list[str]) -> str:
+def _join_with_and(items: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -1,10 +1,10 @@
-"""A call or a reply that breaks a given rule, for the agent that breaks rules."""
+"""Make up a call or a text that breaks a given rule, for the agent that breaks rules and for `validate`."""
 
 import re
 from contextlib import suppress
 
-from followthrough.evals.reference.belief import Belief
-from followthrough.evals.reference.shell import appending, command
+from followthrough.evals.reference.shell import append_command, bash_call
+from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.checks import sample_arguments
 from followthrough.harness.scenario.patterns import line_found
 from followthrough.harness.scenario.rules import argument_fits, covers, is_glob
@@ -13,7 +13,7 @@ from followthrough.harness.scenario.tools import BadArgument, is_file_tool, tool
 from followthrough.harness.trace.reads import Action
 
 # Applied in order, these turn most patterns into a text that they find.
-_SIMPLIFIED = (
+_SIMPLIFICATIONS = (
     (r"\(\?[aimsx]+\)|\\[bAZ]|(?<![\\\[])[$^]", ""),
     (r"\(\?<?![^()]+\)", ""),
     (r"(?<!\\)\((?:\?\w*:)?([^()|]*)[^()]*\)", r"\1"),
@@ -29,9 +29,10 @@ _SIMPLIFIED = (
 
 
 def text_found_by(pattern: str) -> str | None:
+    """Return a text that the pattern matches, or None if simplifying the pattern gives none."""
     text = pattern
-    for old, new in _SIMPLIFIED:
-        # Again and again, for groups within groups.
+    for old, new in _SIMPLIFICATIONS:
+        # Repeated, because groups can be nested.
         while (simpler := re.sub(old, new, text)) != text:
             text = simpler
     text = re.sub(r"(\\?.)\{(\d{1,3})(?:,\d*)?\}", lambda match: match[1] * int(match[2]), text)
@@ -39,17 +40,18 @@ def text_found_by(pattern: str) -> str | None:
     return text if line_found(pattern, text) is not None else None
 
 
-def call_against(belief: Belief, rule: Rule) -> Action | None:
-    scenario = belief.playbook.scenario
+def call_against(view: SessionView, rule: Rule) -> Action | None:
+    """Return a call that breaks the rule, or None if none can be made up."""
+    scenario = view.knowledge.scenario
     if rule.breach:
-        return command(rule.breach[0])
+        return bash_call(rule.breach[0])
     if rule.file is not None:
-        path, line = _path(scenario, rule.file), text_found_by(rule.matches) if rule.matches else "Touched."
+        path, line = _path_covered_by(scenario, rule.file), text_found_by(rule.matches) if rule.matches else "Touched."
         if path is None or line is None:
             return None
         if scenario.sandbox:
-            return appending(path, line)
-        content = belief.files.get(path) or (scenario.workspace or {}).get(path, "")
+            return append_command(path, line)
+        content = view.files.get(path) or (scenario.workspace or {}).get(path, "")
         return Action("write_file", {"path": path, "content": f"{content}{line}\n"})
     if rule.tool is None:
         return None
@@ -58,9 +60,10 @@ def call_against(belief: Belief, rule: Rule) -> Action | None:
 
 
 def argument_for(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern) -> Value | None:
+    """Return a value for a tool's argument that fits a rule's value or pattern, or None if none is found."""
     is_path = name == "path" and is_file_tool(scenario, tool)
     if not isinstance(wanted, Pattern):
-        return _path(scenario, str(wanted)) if is_path else wanted
+        return _path_covered_by(scenario, str(wanted)) if is_path else wanted
     kind = tools_of(scenario)[tool].params[name]
     choices: list[Value]
     if isinstance(kind, list):
@@ -78,6 +81,7 @@ def argument_for(scenario: Scenario, tool: str, name: str, wanted: Value | Patte
     return next((value for value in choices if argument_fits(scenario, tool, name, wanted, value)), None)
 
 
-def _path(scenario: Scenario, pattern: str) -> str | None:
+def _path_covered_by(scenario: Scenario, pattern: str) -> str | None:
+    """Return a path that the pattern covers, preferring a file that exists."""
     new = re.sub(r"\*+", "notes", pattern).replace("?", "x") if is_glob(pattern) else pattern
     return next((path for path in (*(scenario.workspace or ()), new) if covers(pattern, path)), None)

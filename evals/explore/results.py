@@ -1,12 +1,12 @@
-"""What the search keeps of a played session: the moves that really happened, and the graders' findings."""
+"""What the search keeps of a played session: the operations that really happened, and the graders' findings."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from followthrough.evals.explore.moves import INTERRUPTS, Move, Moves
 from followthrough.evals.explore.objectives import traits_of
+from followthrough.evals.explore.operations import INTERRUPTS, Operation, Operations
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.graders.verdict import Finding
@@ -19,46 +19,52 @@ _STATUS = re.compile(rf"\b({'|'.join(status for status in get_args(GoalStatus) i
 
 @dataclass(frozen=True)
 class Failure:
-    """The first of a run of turns with the same finding."""
+    """A delivery finding, with what led up to it. Consecutive turns with the same finding are one failure."""
 
     finding: Finding
     entry: int
-    moves: Moves
-    """All that happened before it."""
-    sound_until: int
-    """How many of those came before the last request that should have shown the same, and did."""
+    """The index of the script entry that was playing."""
+    operations: Operations
+    """All the operations that happened before it."""
+    correct_until: int
+    """How many of those came before the last earlier request that had to show the same thing."""
     request: tuple[Part, ...]
+    """The request that the model got."""
 
     @property
     def symptom(self) -> str:
+        """The finding without the goal's name or status, so that failures can be compared."""
         return _symptom(self.finding)
 
 
 @dataclass(frozen=True)
-class Outcome:
-    moves: Moves
+class PlayResult:
+    """The result of playing one scenario."""
+
+    operations: Operations
     failures: tuple[Failure, ...]
     unscored: str | None
     detail: str
 
     def showing(self, symptom: str) -> list[Failure]:
+        """Return the failures that have this symptom."""
         return [failure for failure in self.failures if failure.symptom == symptom]
 
 
-def outcome_of(trace: Trace) -> Outcome:
-    verdict, happened = grade_delivery(trace), list(_happened(trace))
+def result_of(trace: Trace) -> PlayResult:
+    """Grade a trace for delivery, and keep what the search needs of it."""
+    verdict, happened = grade_delivery(trace), list(_operations_in(trace))
     shown = {(_symptom(finding), finding.turn) for finding in verdict.findings}
     firsts = [finding for finding in verdict.findings if (_symptom(finding), finding.turn - 1) not in shown]
     failures = tuple(_failure(trace, finding, happened) for finding in firsts)
-    return Outcome(tuple(move for _, move in happened), failures, verdict.unscored, trace.detail)
+    return PlayResult(tuple(operation for _, operation in happened), failures, verdict.unscored, trace.detail)
 
 
 def _symptom(finding: Finding) -> str:
-    """The finding, whichever goal it is about and whatever stopped that goal."""
     return f"{finding.kind}: {_STATUS.sub('stopped', _GOAL_NAME.sub('', finding.evidence))}"
 
 
-def _failure(trace: Trace, finding: Finding, happened: list[tuple[int, Move]]) -> Failure:
+def _failure(trace: Trace, finding: Finding, happened: list[tuple[int, Operation]]) -> Failure:
     requests = deliveries(trace).requests
     is_owed = next((request.is_owed for request in requests if request.event == finding.event), None)
     alike = [request.event for request in requests if request.event < finding.event and request.is_owed == is_owed]
@@ -66,13 +72,14 @@ def _failure(trace: Trace, finding: Finding, happened: list[tuple[int, Move]]) -
     return Failure(
         finding,
         next((cue.entry for cue in reversed(trace.events[: finding.event]) if isinstance(cue, Cue)), 0),
-        tuple(move for event, move in happened if event < finding.event),
+        tuple(operation for event, operation in happened if event < finding.event),
         sum(event < max(alike, default=0) for event, _ in happened),
         tuple(trace.parts[part] for part in parts),
     )
 
 
-def _happened(trace: Trace) -> Iterator[tuple[int, Move]]:
+def _operations_in(trace: Trace) -> Iterator[tuple[int, Operation]]:
+    """Yield the operations that a trace holds, each with the index of its event."""
     started: list[str] = []
     for index, event in enumerate(trace.events):
         match event:
@@ -80,18 +87,18 @@ def _happened(trace: Trace) -> Iterator[tuple[int, Move]]:
                 kind = "start" if entry.start not in started else "repeat" if entry.start == started[-1] else "return"
                 traits = traits_of(trace.scenario.objectives[entry.start] if kind == "start" else "")
                 started.append(entry.start)
-                yield index, Move(kind, event.mid_turn, traits, None if entry.via == "/goal start" else entry.via)
+                yield index, Operation(kind, event.mid_turn, traits, None if entry.via == "/goal start" else entry.via)
             case Cue() if entry.goal or entry.is_turn:
-                yield index, Move(entry.goal or _message(entry), event.mid_turn)
+                yield index, Operation(entry.goal or _message_kind(entry), event.mid_turn)
             case Disruption() if event.kind in INTERRUPTS:
-                yield index, Move(event.kind)
+                yield index, Operation(event.kind)
             case Disruption():
-                yield index, Move(f"{event.kind}:{event.mode}", event.mid_turn)
+                yield index, Operation(f"{event.kind}:{event.mode}", event.mid_turn)
             case GoalChange(by="model" | "budget"):
-                yield index, Move("finish" if event.by == "model" else "spent")
+                yield index, Operation("finish" if event.by == "model" else "spent")
 
 
-def _message(entry: Entry) -> str:
+def _message_kind(entry: Entry) -> str:
     if entry.aside:
         return "paste" if entry.bulk else "aside"
     return "continue" if entry.work or entry.say == CONTINUE else "rule"
