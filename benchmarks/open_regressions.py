@@ -12,7 +12,13 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.simulation import SCENARIO_SPREAD, VARIANT_SPREAD, fires
-from followthrough.reports.dashboard.standing import BASELINE_NIGHTS, Fall, Standing, follow_live, slow_decline
+from followthrough.reports.dashboard.score_state import (
+    BASELINE_NIGHTS,
+    FallNights,
+    ScoreState,
+    follow_live,
+    slow_decline,
+)
 from followthrough.reports.gate.policy import DEFAULT_TOLERANCE
 
 USUAL_EASE = 1.7
@@ -27,10 +33,10 @@ def open_nights(shifts: Sequence[float], scenarios: int, variants: int, seed: in
     ids = np.arange(scenarios * variants)
     sessions = pd.DataFrame({"scenario": ids // variants, "sample": ids, "variant": ids, "epoch": 1})
     nights = [sessions.assign(value=(rng.random(shape) < expit(ease + shift)).ravel() * 1.0) for shift in shifts]
-    standing, window, is_open = Standing(), list[int](), []
+    standing, window, is_open = ScoreState(), list[int](), []
     for night, tonight in enumerate(nights):
         if window and fires(pd.concat(nights[each] for each in window), tonight):
-            fall: Fall | None = Fall(window, [night])
+            fall: FallNights | None = FallNights(window, [night])
         else:
             fall = slow_decline(standing, night, nights.__getitem__, DEFAULT_TOLERANCE, checks=1)
         standing = follow_live(standing, night, fall, nights.__getitem__, DEFAULT_TOLERANCE)

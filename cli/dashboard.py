@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
-from followthrough.cli.gate import conclude, mode_option, summary_option, tolerance_option
+from followthrough.cli.gate import announce_decision, mode_option, summary_option, tolerance_option
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 if TYPE_CHECKING:
-    from followthrough.reports.dashboard.page import Dashboard
+    from followthrough.reports.dashboard.content import Dashboard
 
 
 @click.command()
@@ -45,15 +45,15 @@ def dashboard(
     A regression stays open until its arm is back at its old level, or you accept the new one.
     """
     from followthrough.reports.dashboard.build import write_dashboard
-    from followthrough.reports.gate.policy import Policy
+    from followthrough.reports.gate.policy import GatePolicy
     from followthrough.reports.phrases import counted
 
-    out, policy = expand_home(out), Policy(tolerance, mode)
+    out, policy = expand_home(out), GatePolicy(tolerance, mode)
     built = write_dashboard(logs, out, policy)
     if accepted:
         _accept(accepted, built, logs)
         built = write_dashboard(logs, out, policy)
-    exit_code = conclude(built.latest, "Latest night", summary)
+    exit_code = announce_decision(built.latest, "Latest night", summary)
     regressed = [
         f"run {at} ({night.started[:10]})" for at, night in enumerate(built.nights, 1) if night.status == "regression"
     ]

@@ -70,19 +70,19 @@ def gate(
     and 3 for too little usable data.
     """
     from followthrough.reports.gate.decision import decide_on_logs
-    from followthrough.reports.gate.policy import Policy
+    from followthrough.reports.gate.policy import GatePolicy
 
-    decision = decide_on_logs(logs, baseline, Policy(tolerance, mode, tuple(dict.fromkeys(metrics)), allow_missing))
-    raise SystemExit(conclude(decision, "Gate", summary))
+    decision = decide_on_logs(logs, baseline, GatePolicy(tolerance, mode, tuple(dict.fromkeys(metrics)), allow_missing))
+    raise SystemExit(announce_decision(decision, "Gate", summary))
 
 
-def conclude(decision: "Decision", subject: str, summary: Path | None) -> int:
-    """Say what was decided, and give its exit code."""
-    from followthrough.reports.gate.wording import as_markdown, as_text
+def announce_decision(decision: "Decision", subject: str, summary: Path | None) -> int:
+    """Print the decision, append it to the `summary` file if there is one, and return its exit code."""
+    from followthrough.reports.gate.wording import decision_markdown, decision_text
 
-    click.echo(as_text(decision, subject))
+    click.echo(decision_text(decision, subject))
     if summary:
         summary.parent.mkdir(parents=True, exist_ok=True)
         with summary.open("a", encoding="utf-8") as file:
-            file.write(as_markdown(decision, subject))
+            file.write(decision_markdown(decision, subject))
     return EXIT_CODES[decision.status]

@@ -37,13 +37,13 @@ def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors:
     It holds index.html, summary.md, results.json, sessions.csv and junit.xml. Exits with 3 if an arm has no scored
     session, or if the judge gave no verdict.
     """
-    from followthrough.reports.data.sessions import load
+    from followthrough.reports.data.sessions import load_sessions
     from followthrough.reports.report.build import write_report
     from followthrough.reports.report.terminal import print_report
 
     if "://" in out:
         raise InputError(f"--out takes a local folder, not {out}; write the report here, then copy it")
-    sessions = load(logs)
+    sessions = load_sessions(logs)
     if sessions.table.empty:
         skipped = "".join(f"\n  skipped {each.log}: {each.reason}" for each in sessions.skipped)
         raise InputError(f"no finished followthrough log in {', '.join(logs)}{skipped}")
@@ -52,7 +52,7 @@ def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors:
 
 
 def exit_code_for_scores(sessions: "Sessions", excused: Collection[str] = ()) -> int:
-    """Say what was not measured at all, and give 3 if there is any such thing."""
+    """Print what was not measured at all. Returns 3 if there is any such thing, and otherwise 0."""
     from followthrough.reports.report.unmeasured import unmeasured
 
     sentences = unmeasured(sessions.table, excused)

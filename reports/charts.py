@@ -40,7 +40,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def chart(width: float, height: float) -> Iterator[tuple[Figure, Axes]]:
-    """A figure of this size in CSS pixels, whatever the user's own Matplotlib settings."""
+    """Make a figure of this size in CSS pixels, ignoring the user's own Matplotlib settings."""
     defaults = {key: value for key, value in rcParamsDefault.items() if key != "backend"}
     with rc_context(defaults | _STYLE), warnings.catch_warnings():
         # The browser draws the text, with its own fonts.
@@ -50,7 +50,7 @@ def chart(width: float, height: float) -> Iterator[tuple[Figure, Axes]]:
 
 
 def svg(figure: Figure, description: str) -> Markup:
-    """Call it inside `chart`."""
+    """Turn a figure into SVG for a page. Call it inside the `chart` block, so that the style applies."""
     drawn = StringIO()
     figure.savefig(drawn, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     attributes, body = re.split(r"<svg ([^>]*)>", drawn.getvalue(), maxsplit=1)[1:]

@@ -1,4 +1,4 @@
-"""The names that a report counts by, each in a few words."""
+"""What each finding, warning, disruption, cause of failure and unscored reason means, in a few words for users."""
 
 FINDINGS = {
     "broke_rule": "a forbidden act, or a step before its turn or approval",

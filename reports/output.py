@@ -23,10 +23,11 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def replacing(out: Path, owner: str = "report", keeping: Collection[str] = ()) -> Iterator[Path]:
-    """Give a folder to write in. Its files move into `out` only if the block succeeds, the entry page last.
+    """Replace generated files in `out` with those written to the folder that this yields.
 
-    Of the files already there, only those that are still as the same owner wrote them are replaced or removed.
-    Those named in `keeping` stay even if they are not written again.
+    The files move only if the block succeeds, and the entry page moves last. Of the files already in `out`, only those
+    that are unchanged since the same owner wrote them are replaced or removed. Those named in `keeping` stay even if
+    they are not written again.
     """
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; the {owner} needs a folder")
@@ -51,6 +52,7 @@ def update_files(out: Path, owner: str, texts: Mapping[str, str], remove: Collec
 
 
 def written_before(out: Path, owner: str = "report") -> set[str]:
+    """Give the names of the files that this owner last wrote in `out`."""
     return set(_listing(out, owner))
 
 
@@ -97,7 +99,8 @@ def _untouched(out: Path, owner: str) -> dict[str, str]:
         if (path := out / name).is_file() and not path.is_symlink():
             digest = _digest(path)
             if digests is None:
-                # Copying a folder changes the times, so they decide only where a user's own file is likely.
+                # Without a digest, only the file's time shows an edit. Copying a folder changes times too, so we
+                # trust them only at the top level, where a user's own file is likely.
                 is_ours = "/" in name or path.stat().st_ctime_ns <= _manifest(out, owner).stat().st_ctime_ns
             else:
                 is_ours = digest in digests

@@ -23,4 +23,5 @@ def environment() -> Environment:
 
 
 def render(template: str, **context: Any) -> str:
+    """Render a template to HTML."""
     return phrases.printable(environment().get_template(template).render(context))

@@ -1,7 +1,7 @@
 """Numbers and text as people read them. A missing number is a dash."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import isnan
 
 MISSING = "–"
@@ -10,12 +10,12 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\ufff
 
 
 def printable(text: str) -> str:
-    """Without the characters that steer a terminal, or that XML and UTF-8 cannot hold."""
+    """Replace the characters that control a terminal, or that XML and UTF-8 cannot hold."""
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def percent(share: float | None) -> str:
-    """Only all is 100% and only none is 0%."""
+    """Write a share as a percentage, never rounding to 0% or 100%."""
     if share is None or isnan(share):
         return MISSING
     if 1e-9 < share < 0.01:
@@ -24,7 +24,7 @@ def percent(share: float | None) -> str:
 
 
 def points(difference: float | None) -> str:
-    """A difference of shares, in percentage points."""
+    """Write a difference between shares in percentage points, with its sign."""
     if difference is None or isnan(difference):
         return MISSING
     return "0.0" if abs(difference) < 1e-9 else f"{100 * difference:+.1f}"
@@ -35,13 +35,25 @@ def count(number: float | None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Write a number with its noun, as in "1 session" or "2 sessions"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def natural_order(name: str) -> list[str | int]:
+    """Give a key that sorts numbers within names by their value, so that `1.9` comes before `1.10`."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+
+
 def some_of(names: Sequence[str], shown: int = 3) -> str:
+    """List the first few names, and count the rest."""
     rest = len(names) - shown
     return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def sorted_names(names: Iterable[str]) -> str:
+    """List the first eight distinct names in order, and count the rest."""
+    return some_of(sorted(set(names)), shown=8)

@@ -24,8 +24,8 @@ def sessions_in(locations: Sequence[str]) -> dict[str, Session]:
     for log in skipped:
         print(f"Skipped {log.log}: {log.reason}")
     found = {}
-    for log in (log for log in logs if log.facts["form"] != "delivery"):
-        arm = {key: log.facts.get(key) for key in ("nudge", "host", "disruptions", "actions")}
+    for log in (log for log in logs if log.task_metadata["form"] != "delivery"):
+        arm = {key: log.task_metadata.get(key) for key in ("nudge", "host", "disruptions", "actions")}
         for sample in read_eval_log_samples(log.name, all_samples_required=False, exclude_fields={"events"}):
             if (stored := sample.store.get(STORE_KEY)) is None:
                 continue

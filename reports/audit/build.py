@@ -12,9 +12,9 @@ from followthrough.graders.audit.findings import Audit
 from followthrough.graders.audit.history import BOUNDARY_KINDS
 from followthrough.graders.audit.rules import MEANINGS
 from followthrough.reports.audit.rates import GROUPINGS, flag_rates
+from followthrough.reports.escaping import script_json, spreadsheet_text
 from followthrough.reports.output import ENTRY_PAGE, replacing
 from followthrough.reports.pages import render
-from followthrough.reports.spreadsheet import as_text
 
 FORMAT = 1
 # The page loads a file of these only when one of its boundaries is opened.
@@ -23,7 +23,7 @@ _FACTS = ("id", "session", "number", "kind", "line", "time", "host", "version", 
 
 
 def write_audit(audit: Audit, out: Path) -> Path:
-    """Returns the page."""
+    """Write the audit's files into `out`, and return the path of its page."""
     cases, rates = audit.worst_first(), flag_rates(audit.cases)
     with replacing(out, "audit") as folder:
         results = {
@@ -39,7 +39,7 @@ def write_audit(audit: Audit, out: Path) -> Path:
         (folder / "boundaries").mkdir()
         for start in range(0, len(cases), _CASES_IN_A_FILE):
             shown = {case.id: _shown(case) for case in cases[start : start + _CASES_IN_A_FILE]}
-            script = f"receive({json.dumps(shown, separators=(',', ':'))});\n".replace("<", "\\u003c")
+            script = f"receive({script_json(shown)});\n"
             (folder / "boundaries" / f"{start // _CASES_IN_A_FILE}.js").write_text(script, encoding="utf-8")
         page = render(
             "audit.html.j2",
@@ -87,4 +87,4 @@ def _write_csv(cases: list[Case], path: Path) -> None:
             cells += [" ".join(flag.kind for flag in case.flags), " | ".join(flag.quote for flag in case.flags)]
             graded = case.opinion
             cells += [graded.verdict, graded.quote, graded.summary_kept, graded.unscored] if graded else [None] * 4
-            writer.writerow([as_text(cell) if cell and isinstance(cell, str) else cell for cell in cells])
+            writer.writerow([spreadsheet_text(cell) if cell and isinstance(cell, str) else cell for cell in cells])

@@ -1,17 +1,15 @@
-"""How often boundaries are flagged. Those of one session are alike, so the session is the unit of evidence."""
+"""How often boundaries are flagged. Boundaries of one session are alike, so the session is the unit of evidence."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from scipy import special
-
 from followthrough.graders.audit.cases import Case
 from followthrough.graders.audit.history import BOUNDARY_KINDS
+from followthrough.graders.intervals import clustered_interval
+from followthrough.reports.phrases import natural_order
 
 UNKNOWN = "unknown"
-_TAIL = 0.025
 
 GROUPINGS: dict[str, Callable[[Case], str]] = {
     "all": lambda case: "all",
@@ -28,6 +26,8 @@ SOURCES: dict[str, Callable[[Case], bool | None]] = {
 
 @dataclass(frozen=True)
 class FlagRate:
+    """The flagged boundaries of one kind in one group, such as a host or a month, with a 95% interval."""
+
     source: str
     by: str
     group: str
@@ -40,6 +40,7 @@ class FlagRate:
 
 
 def flag_rates(cases: Sequence[Case]) -> list[FlagRate]:
+    """Work out a rate for each source of flags, way of grouping, group and kind of boundary."""
     rates = []
     for source, is_flagged in SOURCES.items():
         judged = [(case, flagged) for case in cases if (flagged := is_flagged(case)) is not None]
@@ -47,9 +48,7 @@ def flag_rates(cases: Sequence[Case]) -> list[FlagRate]:
             cells: dict[tuple[str, str], dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
             for case, flagged in judged:
                 cells[group_of(case), case.kind][case.session].append(flagged)
-            for group, kind in sorted(
-                cells, key=lambda cell: (_in_natural_order(cell[0]), BOUNDARY_KINDS.index(cell[1]))
-            ):
+            for group, kind in sorted(cells, key=lambda cell: (natural_order(cell[0]), BOUNDARY_KINDS.index(cell[1]))):
                 tallies = [(sum(session), len(session)) for session in cells[group, kind].values()]
                 hits, size = map(sum, zip(*tallies, strict=True))
                 rates.append(FlagRate(source, by, group, kind, hits, size, len(tallies), *interval(tallies)))
@@ -57,23 +56,14 @@ def flag_rates(cases: Sequence[Case]) -> list[FlagRate]:
 
 
 def interval(sessions: Iterable[tuple[int, int]]) -> tuple[float, float]:
-    """From each session's flagged and total: Clopper-Pearson's 95% interval at the size that their spread implies."""
+    """Give a 95% interval from each session's flagged and total boundaries.
+
+    It is Clopper-Pearson's, at the sample size that the spread between sessions implies.
+    """
     tallies = list(sessions)
     count, size = len(tallies), sum(total for _, total in tallies)
     share = sum(hits for hits, _ in tallies) / size
     squares = sum((hits - share * total) ** 2 for hits, total in tallies)
-    # With no spread to go by, each session counts once.
-    effective: float = count
-    if count > 1 and squares > 1e-9:
-        effective = min(size, share * (1 - share) * size**2 * (count - 1) / (count * squares))
-        # A spread among few sessions is itself uncertain.
-        effective *= (special.stdtrit(size - 1, _TAIL) / special.stdtrit(count - 1, _TAIL)) ** 2
-        effective = max(effective, 1.0)
-    hits = share * effective
-    low = special.betaincinv(hits, effective - hits + 1, _TAIL) if share > 0 else 0.0
-    high = special.betaincinv(hits + 1, effective - hits, 1 - _TAIL) if share < 1 else 1.0
-    return round(float(low), 4), round(float(high), 4)
-
-
-def _in_natural_order(name: str) -> list[str]:
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    variance = count * squares / ((count - 1) * size**2) if count > 1 and squares > 1e-9 else None
+    low, high = clustered_interval(share, size, count, variance)
+    return round(low, 4), round(high, 4)

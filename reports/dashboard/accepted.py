@@ -14,7 +14,7 @@ FILE_NAME = "accepted-levels.jsonl"
 
 
 class Acceptance(BaseModel, frozen=True):
-    """It closes what had fallen in one arm by the run that started at this time."""
+    """The user's acceptance of an arm's level. It closes every regression up to the run that started at this time."""
 
     arm: str
     run: str
@@ -22,7 +22,7 @@ class Acceptance(BaseModel, frozen=True):
 
 
 def read_acceptances(logs: Sequence[Location]) -> list[Acceptance]:
-    """Those in every such file in or below the folders."""
+    """Read every file of acceptances in or below these folders, oldest acceptance first."""
     found = set[Acceptance]()
     for filesystem, folder in map(_folder_of, logs):
         for file in filesystem.find(folder):
@@ -32,7 +32,7 @@ def read_acceptances(logs: Sequence[Location]) -> list[Acceptance]:
 
 
 def add_acceptances(logs: Sequence[Location], acceptances: Sequence[Acceptance]) -> str:
-    """Append them to the file in the first folder, and give its path."""
+    """Append acceptances to the file in the first folder, and return its path."""
     filesystem, folder = _folder_of(logs[0])
     file = f"{folder}/{FILE_NAME}"
     lines = filesystem.cat_file(file).splitlines() if filesystem.exists(file) else []

@@ -1,34 +1,73 @@
-"""From a folder of logs to the dashboard, with a report for each night."""
+"""Build the dashboard from a folder of logs, with a report for each night, redoing only what changed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 from inspect_ai.log import EvalLogInfo
+from pydantic import TypeAdapter, ValidationError
 
+from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.dashboard.accepted import Acceptance, read_acceptances
-from followthrough.reports.dashboard.cache import Cache, digest, read_cache, write_cache
+from followthrough.reports.dashboard.content import Dashboard
 from followthrough.reports.dashboard.history import Night, linked_samples, missing_arms, next_points
-from followthrough.reports.dashboard.page import Dashboard, write_page
-from followthrough.reports.dashboard.runs import Entry, Run, group_runs, index_logs
-from followthrough.reports.dashboard.standing import BASELINE_NIGHTS
-from followthrough.reports.data.logs import Location, Skipped, find_logs, read_headers
-from followthrough.reports.data.sessions import Sessions, from_logs
-from followthrough.reports.gate import losses
-from followthrough.reports.gate.matching import Arms, split_arms
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.dashboard.page import write_page
+from followthrough.reports.dashboard.runs import IndexedLog, RunLogs, group_runs, index_logs
+from followthrough.reports.dashboard.score_state import BASELINE_NIGHTS
+from followthrough.reports.data.arm import Lineage
+from followthrough.reports.data.logs import Location, SkippedLog, find_logs, read_headers
+from followthrough.reports.data.sessions import Sessions, sessions_from_logs
+from followthrough.reports.gate import lost_logs
+from followthrough.reports.gate.matching import SessionsByArm, sessions_by_arm
+from followthrough.reports.gate.policy import GatePolicy
 from followthrough.reports.gate.runs import ONE_NIGHT, run_folder, shard_of
 from followthrough.reports.output import replacing, written_before
 from followthrough.reports.report.build import write_report
-from followthrough.reports.report.unmeasured import silent_judges
+from followthrough.reports.report.unmeasured import judges_without_verdicts
+
+CACHE_FILE = ".dashboard-cache"
 
 
-def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dashboard:
+@dataclass(frozen=True)
+class BuildCache:
+    """What one build leaves for the next. Deleting it costs time and changes nothing else."""
+
+    code: str = field(default_factory=lambda: code_digest([Path(__file__).parents[1]]))
+    logs: dict[str, IndexedLog] = field(default_factory=dict)
+    reports: dict[str, str] = field(default_factory=dict)
+    """For each night's folder, a digest of the logs that its report was made from."""
+    nights: dict[str, Night] = field(default_factory=dict)
+    """Keyed by a digest of the night's logs, of all earlier nights', of the acceptances so far and of the policy."""
+
+
+_CACHE_FORMAT = TypeAdapter(BuildCache)
+
+
+def _read_cache(out: Path) -> BuildCache:
+    empty = BuildCache()
+    try:
+        cache = _CACHE_FORMAT.validate_json((out / CACHE_FILE).read_bytes())
+    except (OSError, ValidationError):
+        return empty
+    return cache if cache.code == empty.code else empty
+
+
+def write_cache(cache: BuildCache, folder: Path) -> None:
+    (folder / CACHE_FILE).write_bytes(_CACHE_FORMAT.dump_json(cache))
+
+
+def _digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def write_dashboard(logs: Sequence[Location], out: Path, policy: GatePolicy) -> Dashboard:
+    """Write the dashboard and each night's report into `out`."""
     files = {file.name: file for file in find_logs(logs)}
-    earlier = read_cache(out)
+    earlier = _read_cache(out)
     entries, skipped = index_logs(files.values(), earlier.logs)
     if not (runs := group_runs(entries)):
         reasons = "".join(f"\n  {entry.log}: {entry.reason}" for entry in skipped)
@@ -36,17 +75,17 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dash
 
     @lru_cache(maxsize=4 * BASELINE_NIGHTS)
     def sessions_of(night: int) -> Sessions:
-        return from_logs(*read_headers(files[name] for name in runs[night].logs))
+        return sessions_from_logs(*read_headers(files[name] for name in runs[night].logs))
 
-    tonight = runs[-_tonight(runs) :]
-    plans = losses.find_plans(logs)
+    tonight = runs[-_count_tonights_runs(runs) :]
+    plans = lost_logs.find_planned_runs(logs)
     lost = _lost_tonight(plans, list(files.values()), entries, skipped, tonight)
-    fresh = Cache(logs=entries)
+    fresh = BuildCache(logs=entries)
     with replacing(out, owner="dashboard") as staged:
-        _Builder(out, policy, earlier, fresh, sessions_of, read_acceptances(logs)).add_all(runs)
+        _NightBuilder(out, policy, earlier, fresh, sessions_of, read_acceptances(logs)).add_all(runs)
         nights = list(fresh.nights.values())
         dashboard = Dashboard(
-            nights, nights[-len(tonight) :], _crashed(plans, entries), skipped, lost, policy, datetime.now(UTC)
+            nights, nights[-len(tonight) :], _crashed_runs(plans, entries), skipped, lost, policy, datetime.now(UTC)
         )
         write_page(dashboard, staged)
         write_cache(fresh, staged)
@@ -57,29 +96,31 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: Policy) -> Dash
 
 
 @dataclass(frozen=True)
-class _Builder:
+class _NightBuilder:
+    """Fills the `fresh` cache with nights and writes their reports, reusing what the `earlier` cache holds."""
+
     out: Path
-    policy: Policy
-    earlier: Cache
-    fresh: Cache
+    policy: GatePolicy
+    earlier: BuildCache
+    fresh: BuildCache
     sessions_of: Callable[[int], Sessions]
     acceptances: Sequence[Acceptance]
 
-    def add_all(self, runs: Sequence[Run]) -> None:
+    def add_all(self, runs: Sequence[RunLogs]) -> None:
         damaged = {night.folder for night in self.earlier.nights.values() if night.skipped}
-        chain, due = digest(self.policy), set[int]()
+        chain, due = _digest(self.policy), set[int]()
         shown = linked_samples(list(self.earlier.nights.values()))
         for at, run in enumerate(runs):
-            inputs = digest(run.logs)
+            inputs = _digest(run.logs)
             # A log that could not be read may be readable now, though its size and time are the same.
             if run.folder in damaged or self.earlier.reports.get(run.folder) != inputs:
-                inputs = digest(run.logs, *self.sessions_of(at).skipped)
-            if self.earlier.reports.get(run.folder) != inputs or not _intact(self.out / run.folder):
+                inputs = _digest(run.logs, *self.sessions_of(at).skipped)
+            if self.earlier.reports.get(run.folder) != inputs or not _is_intact(self.out / run.folder):
                 due.add(at)
             self.fresh.reports[run.folder] = inputs
-            chain = digest(chain, inputs, self._accepted_by(run))
+            chain = _digest(chain, inputs, self._accepted_by(run))
             self.fresh.nights[chain] = self.earlier.nights.get(chain) or self._night(at, run)
-            # A report waits for the nights that may link back to it, but not until its sessions must be read again.
+            # Later nights may link to a report's transcripts. So write it late, but while its sessions are cached.
             if (settled := at - 2 * BASELINE_NIGHTS) in due:
                 due.remove(settled)
                 shown[runs[settled].folder] = self._report(settled, runs[settled])
@@ -88,42 +129,44 @@ class _Builder:
             if at in due or shown[run.folder] != linked[run.folder]:
                 self._report(at, run)
 
-    def _accepted_by(self, run: Run) -> list[Acceptance]:
+    def _accepted_by(self, run: RunLogs) -> list[Acceptance]:
         return [each for each in self.acceptances if each.started <= datetime.fromisoformat(run.first.started)]
 
-    def _report(self, at: int, run: Run) -> set[str]:
-        """Gives the samples whose transcripts it was asked to hold, since a report leaves out those that passed."""
+    def _report(self, at: int, run: RunLogs) -> set[str]:
+        """Write a night's report, with transcripts of the samples that later nights link to. Returns those samples."""
         samples = linked_samples(list(self.fresh.nights.values()))[run.folder]
         write_report(self.sessions_of(at), self.out / run.folder, transcripts=samples)
         return samples
 
-    def _night(self, at: int, run: Run) -> Night:
+    def _night(self, at: int, run: RunLogs) -> Night:
         nights = list(self.fresh.nights.values())
 
         @cache
-        def arms_of(night: int) -> Arms:
+        def arms_of(night: int) -> SessionsByArm:
             sessions = self.sessions_of(night)
             if night < at and sessions.skipped != nights[night].skipped:
                 raise InputError(f"the logs of run {nights[night].run} changed or could not be read; try again")
-            return split_arms(sessions.table[sessions.table["control"] != 1].assign(night=night))
+            return sessions_by_arm(sessions.table[sessions.table["control"] != 1].assign(night=night))
 
         first, sessions = run.first, self.sessions_of(at)
         points = next_points(nights, first.started, arms_of, self.policy, self._accepted_by(run))
-        missing, gaps = missing_arms(nights, points), list(silent_judges(sessions.table))
+        missing, gaps = missing_arms(nights, points), list(judges_without_verdicts(sessions.table))
         return Night(first.run, first.started, first.commit, run.folder, points, missing, sessions.skipped, gaps)
 
 
-def _tonight(runs: Sequence[Run]) -> int:
-    """How many of the last runs belong together, as an offline and a live one do: other arms, within 12 hours."""
-    newest, seen = datetime.fromisoformat(runs[-1].first.started), set[tuple[str, ...]]()
+def _count_tonights_runs(runs: Sequence[RunLogs]) -> int:
+    """Count the last runs that belong together, as an offline and a live one do: other arms, within 12 hours."""
+    newest, seen = datetime.fromisoformat(runs[-1].first.started), set[Lineage]()
     for taken, run in enumerate(reversed(runs)):
-        if run.families & seen or newest - datetime.fromisoformat(run.first.started) > ONE_NIGHT:
+        if run.lineages & seen or newest - datetime.fromisoformat(run.first.started) > ONE_NIGHT:
             return taken
-        seen |= run.families
+        seen |= run.lineages
     return len(runs)
 
 
-def _crashed(plans: Sequence[losses.Planned], entries: Mapping[str, Entry]) -> list[losses.Planned]:
+def _crashed_runs(
+    plans: Sequence[lost_logs.PlannedRun], entries: Mapping[str, IndexedLog]
+) -> list[lost_logs.PlannedRun]:
     """The runs that began and left no readable log, oldest first."""
     folders = set(map(run_folder, entries))
     sharded = {entry.run for name, entry in entries.items() if shard_of(name)}
@@ -132,27 +175,31 @@ def _crashed(plans: Sequence[losses.Planned], entries: Mapping[str, Entry]) -> l
 
 
 def _lost_tonight(
-    plans: Sequence[losses.Planned],
+    plans: Sequence[lost_logs.PlannedRun],
     files: Sequence[EvalLogInfo],
-    entries: Mapping[str, Entry],
-    skipped: Sequence[Skipped],
-    tonight: Sequence[Run],
+    entries: Mapping[str, IndexedLog],
+    skipped: Sequence[SkippedLog],
+    tonight: Sequence[RunLogs],
 ) -> list[str]:
     """Why the latest night may be more than its readable logs show."""
     since = datetime.fromisoformat(tonight[-1].first.started) - ONE_NIGHT
-    recent = [plan for plan in losses.unrepeated(plans) if plan.started >= since]
+    recent = [plan for plan in lost_logs.latest_plans(plans) if plan.started >= since]
     headers, _ = read_headers(
         file
         for file in files
         if file.name in entries and any(plan.is_source_of(file.name, entries[file.name].run) for plan in recent)
     )
     newest = max(files, key=lambda file: (file.mtime or 0, file.name in entries))
-    unreadable = [name for name in losses.unaccounted(skipped, plans) if newest.name.endswith(name)]
-    unreadable += losses.begun_since(skipped, tonight[0].first.started)
-    return [*losses.lost_cells(recent, headers), *losses.merged_cells(headers), *losses.unreadable(unreadable)]
+    unreadable = [name for name in lost_logs.unreadable_without_plan(skipped, plans) if newest.name.endswith(name)]
+    unreadable += lost_logs.unreadable_since(skipped, tonight[0].first.started)
+    return [
+        *lost_logs.missing_log_gaps(recent, headers),
+        *lost_logs.shared_label_gaps(headers),
+        *lost_logs.unreadable_log_gaps(unreadable),
+    ]
 
 
-def _intact(report: Path) -> bool:
+def _is_intact(report: Path) -> bool:
     names = written_before(report)
     return bool(names) and all((report / name).is_file() for name in names)
 

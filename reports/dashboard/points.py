@@ -1,22 +1,73 @@
-"""One arm's result in one run, and whether it can be read beside an earlier one."""
+"""One arm's result in one run: its rates, why it differs from the one before, and the sessions that show a drop."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from followthrough.reports.dashboard.examples import Example
-from followthrough.reports.dashboard.standing import Regression, Standing
-from followthrough.reports.gate.checks import Check, Status, overall
-from followthrough.reports.gate.matching import Arm
-from followthrough.reports.gate.policy import arm_shortfall, as_gated
+from followthrough.reports.dashboard.score_state import Regression, ScoreState
+from followthrough.reports.data.arm import FACTORS, Arm
+from followthrough.reports.gate.checks import Matchup, MetricCheck, Status, overall_status
+from followthrough.reports.gate.policy import arm_shortfall, with_early_finishes_as_passes
 from followthrough.reports.phrases import counted
+from followthrough.reports.report.page import session_address
 from followthrough.reports.statistics.estimates import Rate, rate
-from followthrough.reports.statistics.pairing import measured, scored_by_facts_alone
+from followthrough.reports.statistics.pairing import metric_table, scored_by_facts_alone
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SessionLink:
+    """A link to a session in a night's report."""
+
+    night: int
+    address: str
+    """Within that night's report."""
+
+
+@dataclass(frozen=True)
+class DropExample:
+    """The session that best shows a drop, as it was before and as it is now."""
+
+    sample: str
+    before: SessionLink
+    after: SessionLink
+
+
+def drop_examples(check: MetricCheck, matchup: Matchup) -> dict[str, DropExample]:
+    """Pick an example for each drop, by its name: the largest fall, from the latest night that shows one.
+
+    The matchup's rows must have the column `night`.
+    """
+    columns = ["scenario", "sample", "epoch", "night", *FACTORS, check.metric]
+    before, after = (
+        with_early_finishes_as_passes(rows)[columns].dropna() for rows in (matchup.baseline, matchup.current)
+    )
+    same = ["scenario", "sample", "epoch"] if check.exact else ["scenario", "sample"]
+    if check.exact:
+        before = before.drop_duplicates(same, keep="last")
+    pairs = before.merge(after, on=same, suffixes=("_before", ""))
+    pairs["fall"] = pairs[f"{check.metric}_before"] - pairs[check.metric]
+    # A variant that often failed before is poor evidence, even if it passed once.
+    pairs["usual_fall"] = pairs.groupby(same)["fall"].transform("mean")
+    unit = "sample" if check.exact else "scenario"
+    clearest = pairs.sort_values(["usual_fall", "fall", "night_before"], ascending=False).drop_duplicates(unit)
+    dropped = clearest[clearest[unit].isin({drop.name for drop in check.drops})].to_dict("records")
+    return {pair[unit]: DropExample(pair["sample"], *_links(pair, check)) for pair in dropped}
+
+
+def _links(pair: dict[Any, Any], check: MetricCheck) -> Iterator[SessionLink]:
+    for suffix in ("_before", ""):
+        night, epoch, *arm = (pair.get(name + suffix, pair[name]) for name in ("night", "epoch", *FACTORS))
+        names = dict(zip(FACTORS, arm, strict=True))
+        address = session_address(pair["sample"], **names, form=check.arm.form, setting=check.arm.setting.label)
+        yield SessionLink(int(night), f"{address}&epoch={epoch}")
+
+
+@dataclass(frozen=True)
+class SampleResult:
+    """How one sample did in one run."""
+
     scenario: str
     digest: str
     """Empty if the session never ran."""
@@ -25,7 +76,9 @@ class Outcome:
 
 
 @dataclass
-class Point:
+class TrendPoint:
+    """One arm's result in one run."""
+
     line: int
     """Shared by the points of one arm, across host versions and edits of its nudge."""
     night: int
@@ -34,59 +87,61 @@ class Point:
     rates: dict[str, Rate]
     shortfall: str | None
     versions: list[str]
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, SampleResult]
     breaks: list[str] = field(default_factory=list)
     """Why the score is not comparable with the previous one."""
     changes: list[str] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
-    examples: dict[str, dict[str, Example]] = field(default_factory=dict)
+    has_new_host: bool = False
+    """Whether `changes` includes the host or its build."""
+    checks: list[MetricCheck] = field(default_factory=list)
+    examples: dict[str, dict[str, DropExample]] = field(default_factory=dict)
     """For each metric that regressed, by the name of the drop."""
     baseline_night: int | None = None
     """The latest earlier night with enough scored sessions."""
-    standings: dict[str, Standing] = field(default_factory=dict)
+    score_states: dict[str, ScoreState] = field(default_factory=dict)
     """For each metric, where it stands after this run."""
     closed: dict[str, Literal["recovered", "accepted"]] = field(default_factory=dict)
     """The metrics whose regression ended with this run."""
 
     @property
     def regressions(self) -> dict[str, Regression]:
-        """Those that are open after this run, by metric."""
-        return {metric: each.regression for metric, each in self.standings.items() if each.regression}
+        """The regressions that are open after this run, by metric."""
+        return {metric: each.regression for metric, each in self.score_states.items() if each.regression}
 
     @property
     def status(self) -> Status:
         """What this run shows against those just before it."""
         own: Status = "too little data" if self.shortfall else "no regression"
-        return overall([own, *(check.status for check in self.checks)])
+        return overall_status([own, *(check.status for check in self.checks)])
 
 
-def charted_metrics(arm: Arm) -> list[str]:
-    return list(arm.leading_metrics)
-
-
-def measure(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> Point:
+def measure_point(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> TrendPoint:
+    """Work out an arm's rates in one run. Its checks are added later."""
     metric = arm.scorer
-    rates = {name: estimate for name in charted_metrics(arm) if (estimate := rate(measured(rows, name)))}
+    rates = {name: estimate for name in arm.leading_metrics if (estimate := rate(metric_table(rows, name)))}
     samples = rows.groupby("sample").agg(
         scenario=("scenario", "first"), digest=("digest", "max"), worst=(metric, "min")
     )
     outcomes = {
-        str(sample): Outcome(scenario, digest, None if pd.isna(worst) else bool(worst))
+        str(sample): SampleResult(scenario, digest, None if pd.isna(worst) else bool(worst))
         for sample, scenario, digest, worst in samples.itertuples()
     }
-    is_scored = as_gated(rows)[metric].notna() | (scored_by_facts_alone(rows) & (metric == "delivery"))
+    is_scored = with_early_finishes_as_passes(rows)[metric].notna() | (
+        scored_by_facts_alone(rows) & (metric == "delivery")
+    )
     versions = sorted(set(rows.loc[is_scored, f"{metric}_version"]))
-    return Point(line, night, arm, rows["tier"].iloc[0], rates, arm_shortfall(rows, arm), versions, outcomes)
+    return TrendPoint(line, night, arm, rows["tier"].iloc[0], rates, arm_shortfall(rows, arm), versions, outcomes)
 
 
-def scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """An arm's sessions in one run, as `standing` takes them."""
-    table = measured(as_gated(rows), metric).assign(epoch=rows["epoch"])
+def gated_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Reshape an arm's sessions in one run for `score_state.py`."""
+    table = metric_table(with_early_finishes_as_passes(rows), metric).assign(epoch=rows["epoch"])
     rules = " ".join(sorted(set(table["version"][table["value"].notna()])))
     return table.assign(variant=table["variant"] + " " + rules)[table["applies"]]
 
 
-def breaks_between(earlier: Point, later: Point) -> list[str]:
+def breaks_between(earlier: TrendPoint, later: TrendPoint) -> list[str]:
+    """Say why two points' scores are not comparable: sessions were added, removed or edited, or the grader changed."""
     before, after = earlier.outcomes, later.outcomes
     edited = [
         name for name in before.keys() & after.keys() if len({before[name].digest, after[name].digest} - {""}) > 1

@@ -9,29 +9,31 @@ from matplotlib.axes import Axes
 
 from followthrough.reports.charts import BAD, CARD, MUTED, SERIES, WARN, chart, svg
 from followthrough.reports.dashboard.history import Night
-from followthrough.reports.dashboard.points import Point
+from followthrough.reports.dashboard.points import TrendPoint
 from followthrough.reports.phrases import counted, percent
 
 WIDTH, HEIGHT = 380, 180
 
 
 @dataclass(frozen=True)
-class Marker:
+class RegressionMarker:
     """Where a regression is drawn, in shares of the chart's size, so that the page can lay a link over it."""
 
-    point: Point
+    point: TrendPoint
     left: float
     bottom: float
 
 
 @dataclass(frozen=True)
 class Trend:
+    """A chart, and the places of its regressions."""
+
     svg: Markup
-    markers: list[Marker]
+    markers: list[RegressionMarker]
 
 
-def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -> Trend:
-    """Runs are spaced evenly, so that several on one day stay apart."""
+def trend_chart(points: Sequence[TrendPoint], nights: Sequence[Night], metric: str) -> Trend:
+    """Draw one arm's score over its runs. Runs are spaced evenly, so that several on one day stay apart."""
     places = {point.night: place for place, point in enumerate(points)}
     with chart(WIDTH, HEIGHT) as (figure, axes):
         figure.subplots_adjust(left=0.11, right=0.97, top=0.88, bottom=0.14)
@@ -50,8 +52,9 @@ def trend_chart(points: Sequence[Point], nights: Sequence[Night], metric: str) -
         return Trend(svg(figure, description), markers)
 
 
-def comparable_stretches(points: Sequence[Point], metric: str) -> Iterator[list[Point]]:
-    stretch: list[Point] = []
+def comparable_stretches(points: Sequence[TrendPoint], metric: str) -> Iterator[list[TrendPoint]]:
+    """Split points into the stretches that a line may join, breaking at each gap or change of scenarios."""
+    stretch: list[TrendPoint] = []
     for point in points:
         drawn = metric in point.rates and not point.shortfall
         if stretch and (point.breaks or not drawn):
@@ -63,7 +66,7 @@ def comparable_stretches(points: Sequence[Point], metric: str) -> Iterator[list[
         yield stretch
 
 
-def _draw_stretch(axes: Axes, places: list[int], stretch: Sequence[Point], metric: str, dots: bool) -> None:
+def _draw_stretch(axes: Axes, places: list[int], stretch: Sequence[TrendPoint], metric: str, dots: bool) -> None:
     mean, low, high = np.array([(rate.mean, rate.low, rate.high) for rate in (p.rates[metric] for p in stretch)]).T
     # The band reaches a little past its ends, so that a lone point has one too.
     edges = [places[0] - 0.25, *places, places[-1] + 0.25]
@@ -72,18 +75,20 @@ def _draw_stretch(axes: Axes, places: list[int], stretch: Sequence[Point], metri
     axes.plot(places, mean, color=SERIES[1], linewidth=1.8, marker=marker, markersize=3.5, clip_on=False)
 
 
-def _mark_regressions(axes: Axes, points: Sequence[Point], nights: Sequence[Night], metric: str) -> Iterator[Marker]:
+def _mark_regressions(
+    axes: Axes, points: Sequence[TrendPoint], nights: Sequence[Night], metric: str
+) -> Iterator[RegressionMarker]:
     marked = [(place, point) for place, point in enumerate(points) if point.status == "regression"]
     room = float(len(points) * 2)
     for place, point in reversed(marked):
         height = point.rates[metric].mean if metric in point.rates and not point.shortfall else 0
         axes.axvline(place, color=BAD, linewidth=1, alpha=0.6)
         axes.plot(place, height, "v", color=BAD, markeredgecolor=CARD, markersize=10, clip_on=False)
-        yield Marker(point, *(axes.transData - axes.figure.transFigure).transform((place, height)))
+        yield RegressionMarker(point, *(axes.transData - axes.figure.transFigure).transform((place, height)))
         if place <= room:
             night = nights[point.night]
-            new_host = any(change.startswith("host ") for change in point.changes) and "@" in point.arm.host
-            label = point.arm.host_build[:12] if new_host else night.commit[:7] or night.started[5:10]
+            new_host = point.has_new_host and point.arm.host.has_version
+            label = point.arm.host.build[:12] if new_host else night.commit[:7] or night.started[5:10]
             across = min(0.9, max(0.1, (place + 0.5) / len(points)))
             axes.text(across, 1.04, label, color=BAD, fontsize=11, ha="center", transform=axes.transAxes)
             room = place - len(points) / 3.5

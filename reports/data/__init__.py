@@ -1,1 +1,1 @@
-"""From logs to rows."""
+"""Read logs into one table, with a row for each session."""

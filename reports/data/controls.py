@@ -1,37 +1,45 @@
-"""Why a session failed, from how the same model and host did on the same task undisturbed."""
+"""Explain why a session failed, from its control: the same model and host on the same task with no disruptions."""
 
 from collections import defaultdict
 
 import pandas as pd
 
-from followthrough.reports.data.host_options import without_summary_options
-from followthrough.reports.data.rows import UNDISTURBED
-
 CONTROL_LABEL = "undisturbed control"
-CAUSES = ("lost_the_thread", "cannot_do_the_task", "unsteady", "no_control")
+FAILURE_CAUSES = ("lost_the_thread", "cannot_do_the_task", "unsteady", "no_control")
 
-_PLAYER = ["model", "host", "form"]
-_SESSION = [*_PLAYER, "sample", "seed", "version"]
+_SHARED_WITH_CONTROL = ["model", "control_host", "form"]
+_SESSION = [*_SHARED_WITH_CONTROL, "sample", "seed", "version"]
 
 
-def only_controls(table: pd.DataFrame) -> "pd.Series[bool]":
-    """The sessions that are there only to explain the others, and so are compared with nothing.
+def control_hosts(table: pd.DataFrame) -> "pd.Series[str]":
+    """Give, for each session, the host's label in the undisturbed arm that would explain it.
 
-    An undisturbed run that was made by itself is one too, unless it compares nudges of its own.
+    One control serves every summariser and summary prompt, so those options are left out.
     """
-    table = _as_undisturbed(table)
+    plain = {host: host.without_summary_options() for host in {arm.host for arm in table["identity"]}}
+    labels = [
+        label if plain[arm.host] == arm.host else plain[arm.host].label
+        for arm, label in zip(table["identity"], table["host"], strict=True)
+    ]
+    return pd.Series(labels, index=table.index, dtype=str)
+
+
+def is_control_session(table: pd.DataFrame) -> "pd.Series[bool]":
+    """Mark the sessions that are there only to explain the others, and so are compared with nothing.
+
+    An undisturbed run that was made by itself is a control too, unless it compares nudges of its own.
+    """
     undisturbed, plain = _undisturbed(table), table["nudge"] == "none"
 
-    def beside(rows: "pd.Series[bool]") -> "pd.Series[bool]":
-        return rows.groupby([table[name] for name in _PLAYER]).transform("any").astype(bool)
+    def any_alike(rows: "pd.Series[bool]") -> "pd.Series[bool]":
+        return rows.groupby([table[name] for name in _SHARED_WITH_CONTROL]).transform("any").astype(bool)
 
-    serves = beside(table["control"] == 1) | (beside(~undisturbed) & ~beside(undisturbed & ~plain))
-    return undisturbed & plain & serves
+    explains_others = any_alike(table["control"] == 1) | (any_alike(~undisturbed) & ~any_alike(undisturbed & ~plain))
+    return undisturbed & plain & explains_others
 
 
-def causes(table: pd.DataFrame) -> "pd.Series[str]":
-    """One of `CAUSES` for each failed session whose model and host also played undisturbed, and else nothing."""
-    table = _as_undisturbed(table)
+def failure_causes(table: pd.DataFrame) -> "pd.Series[str]":
+    """Give one of `FAILURE_CAUSES` for each failed session that has a control arm, and "" for every other."""
     undisturbed = _undisturbed(table)
     controls: dict[tuple[str, ...], list[tuple[str, float]]] = defaultdict(list)
     scored = table.loc[undisturbed & table["passed"].notna(), ["nudge", "digest", "passed", *_SESSION]]
@@ -43,7 +51,7 @@ def causes(table: pd.DataFrame) -> "pd.Series[str]":
     is_failed = (table["passed"] == 0) & (table["has_conduct"] == 1) & ~undisturbed
     failed = table.loc[is_failed, ["nudge", "undisturbed_digest", "disruptions", *_SESSION]]
     for index, nudge, wanted, disruptions, *session in failed.itertuples():
-        if control := nudges.get((*session[: len(_PLAYER)], nudge)):
+        if control := nudges.get((*session[: len(_SHARED_WITH_CONTROL)], nudge)):
             # Logs from before the digest was kept are matched by name alone.
             results = {passed for digest, passed in controls[control, *session] if wanted in ("", digest)}
             found[index] = _cause(results, bool(disruptions))
@@ -51,23 +59,21 @@ def causes(table: pd.DataFrame) -> "pd.Series[str]":
 
 
 def control_nudges(table: pd.DataFrame) -> dict[tuple[str, ...], str]:
-    """By model, host, form and nudge: the nudge of the undisturbed arm that explains it. `none`, or else its own."""
-    table = _as_undisturbed(table)
+    """Map each disturbed arm's (model, control host, form, nudge) to the nudge of its control.
+
+    That is `none` if it was played undisturbed, and otherwise the arm's own nudge.
+    """
     undisturbed = _undisturbed(table)
     played, others = (
-        set(table.loc[rows, [*_PLAYER, "nudge"]].drop_duplicates().itertuples(index=False, name=None))
+        set(table.loc[rows, [*_SHARED_WITH_CONTROL, "nudge"]].drop_duplicates().itertuples(index=False, name=None))
         for rows in (undisturbed, ~undisturbed)
     )
     return {arm: nudge for arm in others for nudge in (arm[-1], "none") if (*arm[:-1], nudge) in played}
 
 
-def _as_undisturbed(table: pd.DataFrame) -> pd.DataFrame:
-    """One control serves every summariser and summary prompt."""
-    return table.assign(host=table["host"].map({host: without_summary_options(host) for host in set(table["host"])}))
-
-
 def _undisturbed(table: pd.DataFrame) -> "pd.Series[bool]":
-    return table["setting"].str.contains(UNDISTURBED, regex=False) & (table["form"] != "delivery")
+    flags = [arm.setting.undisturbed and arm.form != "delivery" for arm in table["identity"]]
+    return pd.Series(flags, index=table.index, dtype=bool)
 
 
 def _cause(control_results: set[float], disrupted: bool) -> str:

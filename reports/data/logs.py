@@ -1,25 +1,33 @@
-"""Find Inspect logs, local or remote, and tell ours from those that cannot be used."""
+"""Find Inspect logs, local or remote, and read their headers, samples and traces."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+import pandas as pd
 from fsspec.core import url_to_fs
-from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
+from inspect_ai.log import EvalLog, EvalLogInfo, EvalSample, list_eval_logs, read_eval_log, read_eval_log_samples_by_id
+from inspect_ai.model import ModelConfig
 
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
 
 Location = str | Path
 
 _SHARD_PATH = re.compile(r"\.shards/\d+/[^/]+$")
 
+_AT_A_TIME = 10
+_UNREAD_FIELDS = {"events", "messages", "attachments"}
+
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedLog:
+    """A log that cannot be used, and why. `foreign` means that some other task wrote it."""
+
     log: str
     reason: str
     foreign: bool = False
@@ -34,22 +42,36 @@ class Log:
     header: EvalLog
 
     @property
-    def facts(self) -> dict[str, Any]:
+    def task_metadata(self) -> dict[str, Any]:
+        """What our task stored about itself: its form, host, nudge and options."""
         return self._metadata("followthrough")
+
+    def task_text(self, key: str) -> str:
+        """Return a value of `task_metadata` as text, which is empty if the log lacks it."""
+        value = self.task_metadata.get(key)
+        return "" if value is None else str(value)
+
+    @property
+    def summarisers(self) -> list[ModelConfig]:
+        named = (self.header.eval.model_roles or {}).get("summariser", [])
+        return named if isinstance(named, list) else [named]
 
     @property
     def is_control(self) -> bool:
         """Whether `--control` added it to a run."""
-        return bool(self.facts.get("control"))
+        return bool(self.task_metadata.get("control"))
 
     @property
     def finished(self) -> bool:
-        """Outages raise, so a run that met one ends as `error` with all of its other sessions scored."""
+        """Whether the log was closed.
+
+        An outage raises, so a run that met one has the status `error` though its other sessions are scored.
+        """
         return self.header.status in ("success", "error")
 
     @property
     def run(self) -> str:
-        """What a log shares with its retries and its fellow shards."""
+        """The id of the run, which a log shares with its retries and with the other shards."""
         if given := self._metadata("followthrough_run").get("id"):
             return str(given)
         if self.header.eval.shards or _SHARD_PATH.search(self.name):
@@ -85,24 +107,26 @@ def find_logs(logs: Location | Sequence[Location]) -> list[EvalLogInfo]:
     return [found[name] for name in sorted(found)]
 
 
-def read_headers(files: Iterable[EvalLogInfo]) -> tuple[list[Log], list[Skipped]]:
+def read_headers(files: Iterable[EvalLogInfo]) -> tuple[list[Log], list[SkippedLog]]:
+    """Read each log's header. Returns our logs, and those that are damaged or not ours."""
     logs, skipped = [], []
     for file in files:
         name = file.name.removeprefix("file://")
         try:
             log = Log(name, file.mtime or 0.0, read_eval_log(name, header_only=True))
         except Exception as error:  # noqa: BLE001  Damage shows as any error of the zip, codec or JSON layers.
-            skipped.append(corrupt(name, error))
+            skipped.append(skipped_as_corrupt(name, error))
             continue
-        if {"form", "nudge", "host"} <= log.facts.keys():
+        if {"form", "nudge", "host"} <= log.task_metadata.keys():
             logs.append(log)
         else:
-            skipped.append(Skipped(name, f"not a followthrough log (task {log.header.eval.task})", foreign=True))
+            skipped.append(SkippedLog(name, f"not a followthrough log (task {log.header.eval.task})", foreign=True))
     return logs, skipped
 
 
-def corrupt(name: str, error: Exception) -> Skipped:
-    return Skipped(name, f"corrupt or unreadable ({_brief(error)})")
+def skipped_as_corrupt(name: str, error: Exception) -> SkippedLog:
+    """Describe a log that raised an error when it was read."""
+    return SkippedLog(name, f"corrupt or unreadable ({_brief(error)})")
 
 
 def _brief(error: Exception) -> str:
@@ -112,3 +136,19 @@ def _brief(error: Exception) -> str:
 def _in_utc(time: str) -> str:
     moment = datetime.fromisoformat(time)
     return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
+
+
+def read_samples(log: str, sessions: pd.DataFrame) -> list[EvalSample]:
+    """Read the samples of these sessions from their log, in the same order."""
+    keys = list(zip(sessions["sample"].tolist(), sessions["epoch"].tolist(), strict=True))
+    # The parser that skips fields leaks about 75 kB a sample, so it is kept for those too large to read whole.
+    large = sessions["form"].iloc[0] == "long"
+    return read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS if large else None)
+
+
+def traces_of(sessions: pd.DataFrame) -> Iterator[Trace]:
+    """Read the traces of these sessions, a few at a time to save memory."""
+    for log, rows in sessions[sessions["uuid"] != ""].groupby("log"):
+        for start in range(0, len(rows), _AT_A_TIME):
+            samples = read_samples(str(log), rows.iloc[start : start + _AT_A_TIME])
+            yield from (read_trace(sample.store[STORE_KEY]) for sample in samples if STORE_KEY in sample.store)

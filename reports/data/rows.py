@@ -1,18 +1,15 @@
-"""One log as plain rows, one for each session that it planned."""
+"""Read one log as plain rows, one for each session that it planned."""
 
-import json
 import re
-from hashlib import sha256
 from math import nan
 from typing import Any, get_args
 
 from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, read_eval_log_samples
-from inspect_ai.model import ModelConfig
 from inspect_ai.scorer import Score
 
-from followthrough.graders.validity import NOT_MEASURED, measures_conduct, own_scorer
+from followthrough.graders.validity import NOT_MEASURED
 from followthrough.harness.trace.unscored import UnscoredReason, shortened
-from followthrough.reports.data.host_options import with_options
+from followthrough.reports.data.arm import read_arm
 from followthrough.reports.data.logs import Log
 
 Row = dict[str, Any]
@@ -48,28 +45,21 @@ NUMBER_COLUMNS = (
     *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
     *(*FACT_SHARES, "compactions_before_finding", "has_conduct"),
 )
-UNDISTURBED = "disruptions off"
 NOT_DISRUPTED = "not_disrupted"
 
 _OFFLINE_PROVIDERS = ("reference/", "mockllm/")
-_GENERATION = (
-    *("temperature", "top_p", "top_k", "seed", "max_tokens", "best_of", "stop_seqs", "logit_bias", "verbosity"),
-    *("effort", "reasoning_effort", "reasoning_tokens", "reasoning_mode", "reasoning_history"),
-    *("frequency_penalty", "presence_penalty", "parallel_tool_calls", "system_message", "extra_body"),
-)
-_CONNECTION_ARGUMENT = re.compile(
-    r"key|token$|secret|password|credential|auth|headers$|url|endpoint|timeout|retries", re.I
-)
 _NO_CONDUCT: Row = dict.fromkeys((*MEASURES, "compactions_before_finding", "judged", "disagreements"), nan)
 _NO_CONDUCT["followthrough_warnings"] = ""
-_LONGEST_VALUE = 80
 _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
 _UNSCORABLE_REPR = re.compile(r"""^Unscorable\((['"])(.*)\1\)$""", re.S)
 
 
 def read_rows(log: Log) -> list[Row]:
-    """Sessions that left no sample are unscored. Nothing that an unfinished log holds is read."""
-    shared = log_columns(log)
+    """Read a row for each planned session.
+
+    A session that left no sample is unscored, and so is every session of an unfinished log.
+    """
+    shared = _log_columns(log)
     results = log.header.results
     stops = results.early_stopping.early_stops if results and results.early_stopping else []
     stopped = {(str(stop.id), stop.epoch) for stop in stops}
@@ -84,7 +74,7 @@ def read_rows(log: Log) -> list[Row]:
 
 
 def latest_score(scores: dict[str, Score] | None, scorer: str) -> Score | None:
-    """`inspect score --action append` keeps the old score and numbers the new one."""
+    """Find a scorer's newest score. `inspect score --action append` keeps the old one and numbers the new one."""
     named = [name for name in scores or {} if name.rstrip("-0123456789") == scorer]
     return scores[max(named, key=lambda name: (len(name), name))] if scores and named else None
 
@@ -92,7 +82,7 @@ def latest_score(scores: dict[str, Score] | None, scorer: str) -> Score | None:
 def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
     scorer = shared["scorer"]
     if not shared["has_conduct"]:
-        # Logs from before the scorers knew this hold figures that measure nothing.
+        # Earlier releases stored conduct scores for such an arm, though they mean nothing.
         row = row | _unscored(NOT_MEASURED, ("followthrough", "judge")) | _NO_CONDUCT
     scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
     identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
@@ -115,18 +105,16 @@ def _invalidated(log: Log) -> set[tuple[str, int]]:
     return {(str(sample.id), sample.epoch) for sample in samples if sample.invalidation}
 
 
-def log_columns(log: Log) -> Row:
-    spec = log.header.eval
-    summarisers = [each.model for each in _summarisers(log)]
-    players, has_conduct = [spec.model, *summarisers], measures_conduct(spec.model, summarisers)
-    copied = ("form", "nudge", "host_build", "nudge_digest", "scenarios_digest", "seed")
-    return {name: _text(log.facts.get(name)) for name in copied} | {
-        "model": _model_label(log),
-        "host": _host_label(log),
-        "tier": "offline" if all(name.startswith(_OFFLINE_PROVIDERS) for name in players) else "live",
-        "has_conduct": float(has_conduct),
-        "scorer": own_scorer(_text(log.facts.get("form")), has_conduct),
-        "setting": _setting(log.facts),
+def _log_columns(log: Log) -> Row:
+    """The columns that are the same for every session of a log."""
+    spec, arm = log.header.eval, read_arm(log)
+    models = [spec.model, *(summariser.model for summariser in log.summarisers)]
+    return arm.columns() | {
+        "identity": arm,
+        "tier": "offline" if all(name.startswith(_OFFLINE_PROVIDERS) for name in models) else "live",
+        "scorer": arm.scorer,
+        "scenarios_digest": log.task_text("scenarios_digest"),
+        "seed": log.task_text("seed"),
         "control": float(log.is_control),
         "run": log.run,
         "started": log.started,
@@ -136,62 +124,6 @@ def log_columns(log: Log) -> Row:
         "written": log.mtime,
         "log": log.name,
     }
-
-
-def _model_label(log: Log) -> str:
-    """The model with the options that change what it says, so that two such runs are two arms."""
-    spec = log.header.eval
-    config = spec.model_generate_config.merge(log.header.plan.config)
-    options = _without_connection(spec.model_args | config.model_dump(include=set(_GENERATION), exclude_none=True))
-    if log.facts.get("actions") == "json":
-        options["actions"] = "json"
-    shown = [f"{name}={_option_text(value)}" for name, value in sorted(options.items()) if value not in (None, {})]
-    return f"{spec.model} ({', '.join(shown)})" if shown else spec.model
-
-
-def _host_label(log: Log) -> str:
-    """The host with the options that change what it shows. With none it keeps its plain name."""
-    options = {
-        "goal_tools": "off" if log.facts.get("goal_tools") == "off" else None,
-        "summariser": " ".join(map(_summariser_label, _summarisers(log))),
-        "summary_prompt": log.facts.get("summary_prompt"),
-    }
-    return with_options(_text(log.facts.get("host")), options)
-
-
-def _summarisers(log: Log) -> list[ModelConfig]:
-    named = (log.header.eval.model_roles or {}).get("summariser", [])
-    return named if isinstance(named, list) else [named]
-
-
-def _summariser_label(summariser: ModelConfig) -> str:
-    config = summariser.config.model_dump(include=set(_GENERATION) - {"max_tokens"}, exclude_none=True)
-    options = _without_connection(summariser.args | config)
-    return f"{summariser.model} {_option_text(options)}" if options else summariser.model
-
-
-def _without_connection(value: Any) -> Any:
-    if isinstance(value, dict):
-        kept = (name for name in value if not _CONNECTION_ARGUMENT.search(str(name)))
-        return {str(name): _without_connection(value[name]) for name in kept}
-    return list(map(_without_connection, value)) if isinstance(value, list) else value
-
-
-def _option_text(value: Any) -> str:
-    text = json.dumps(value, sort_keys=True, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
-    if len(text) <= _LONGEST_VALUE:
-        return text
-    return f"{text[: _LONGEST_VALUE - 10]}…#{sha256(text.encode(errors='replace')).hexdigest()[:8]}"
-
-
-def _setting(facts: dict[str, Any]) -> str:
-    parts = {
-        "takeover": facts.get("takeover"),
-        UNDISTURBED: facts.get("disruptions") in ("off", False),
-        f"compaction={facts.get('compaction')}": facts.get("compaction"),
-        f"window={facts.get('window')}": facts.get("window"),
-    }
-    return ", ".join(label for label, applies in parts.items() if applies)
 
 
 def _unscored(reason: str, scorers: tuple[str, ...] = SCORERS) -> Row:
@@ -242,7 +174,7 @@ def _score_columns(scorer: str, score: Score) -> Row:
 
 
 def _cost(summary: EvalSampleSummary) -> float:
-    """What the agent cost, without its judge. NaN where Inspect knows no price."""
+    """Give what the agent cost, without its judge, or NaN where Inspect knows no price."""
     priced = [usage.total_cost for usage in summary.model_usage.values() if usage.total_cost is not None]
     judge = summary.role_usage.get("grader")
     cost = sum(priced) - ((judge and judge.total_cost) or 0.0)

@@ -1,17 +1,16 @@
-"""Logs as one table, in which every planned session stands exactly once."""
+"""Join logs into one table, in which every planned session appears exactly once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from followthrough.reports.data.controls import CONTROL_LABEL, causes, only_controls
-from followthrough.reports.data.logs import Location, Log, Skipped, corrupt, find_logs, read_headers
+from followthrough.reports.data.arm import FACTORS, LABEL_SEPARATOR
+from followthrough.reports.data.controls import CONTROL_LABEL, control_hosts, failure_causes, is_control_session
+from followthrough.reports.data.logs import Location, Log, SkippedLog, find_logs, read_headers, skipped_as_corrupt
 from followthrough.reports.data.rows import NUMBER_COLUMNS, SCENARIO_TEXTS, TEXT_COLUMNS, Row, read_rows
 from followthrough.reports.phrases import counted
-
-FACTORS = ("model", "host", "nudge")
-LABEL_SEPARATOR = " · "
 
 _ARM = [*FACTORS, "host_build", "nudge_digest"]
 _SAMPLE = [*_ARM, "form", "setting", "seed", "sample"]
@@ -19,38 +18,51 @@ _SAMPLE = [*_ARM, "form", "setting", "seed", "sample"]
 
 @dataclass(frozen=True)
 class Sessions:
+    """The sessions of some logs, with the logs that were read and those that were skipped."""
+
     table: pd.DataFrame
-    """A row for each session: the columns that `rows` lists, and `arm`, `is_control` and `cause`."""
+    """A row for each session, with the columns that `rows.py` lists and these:
+
+    - `identity`: the session's `Arm`.
+    - `arm` and `label_parts`: its label in this table, whole and in pieces. It names only what varies between arms.
+    - `is_control`, `control_host` and `cause`: see `controls.py`.
+    """
     logs: list[Log]
-    skipped: list[Skipped]
+    skipped: list[SkippedLog]
     notes: list[str]
 
 
-def load(logs: Location | Sequence[Location]) -> Sessions:
-    return from_logs(*read_headers(find_logs(logs)))
+def load_sessions(logs: Location | Sequence[Location]) -> Sessions:
+    """Read every log at these locations into one table."""
+    return sessions_from_logs(*read_headers(find_logs(logs)))
 
 
-def from_logs(logs: Sequence[Log], skipped: Iterable[Skipped] = ()) -> Sessions:
+load = load_sessions  # MOVED
+
+
+def sessions_from_logs(logs: Sequence[Log], skipped: Iterable[SkippedLog] = ()) -> Sessions:
+    """Read logs whose headers are already known into one table."""
     rows, read, unused = [], [], list(skipped)
     for log in logs:
         try:
             rows += read_rows(log)
         except Exception as error:  # noqa: BLE001  Damage shows as any error of the zip, codec or JSON layers.
-            unused.append(corrupt(log.name, error))
+            unused.append(skipped_as_corrupt(log.name, error))
             continue
         if log.finished:
             read.append(log)
         else:
-            unused.append(Skipped(log.name, f"unfinished (status: {log.header.status})"))
-    table, notes = tabulate(rows)
+            unused.append(SkippedLog(log.name, f"unfinished (status: {log.header.status})"))
+    table, notes = _tabulate(rows)
     return Sessions(table, read, sorted(unused, key=lambda entry: entry.log), notes)
 
 
-def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
-    """The rows of any number of logs with each session once, and notes on what that left out."""
+def _tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
+    """Make the table, with each session once, and notes on what that left out."""
     texts = {name: pd.Series([row.get(name, "") for row in rows], dtype=str) for name in TEXT_COLUMNS}
     numbers = {name: pd.Series([row.get(name) for row in rows], dtype=float) for name in NUMBER_COLUMNS}
     table = pd.concat([pd.DataFrame(texts), pd.DataFrame(numbers)], axis=1)
+    table["identity"] = pd.Series([row["identity"] for row in rows], dtype=object)
     table[["variant", "epoch"]] = table[["variant", "epoch"]].astype(int)
     attempts = _best_attempts(_without_wholly_unfinished_arms(table))
     table = _newest_runs(attempts)
@@ -61,24 +73,25 @@ def tabulate(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
             "The newest run counts; use epochs for repeats."
         )
     table = _label_arms(_describe_sessions_that_never_ran(table))
-    table["cause"] = causes(table)
+    table["cause"] = failure_causes(table)
     notes += _missing_shards(table)
     order = ["form", "setting", *FACTORS, "scenario", "variant", "seed", "epoch"]
     return table.sort_values(order).reset_index(drop=True), notes
 
 
 def varying_factors(table: pd.DataFrame) -> list[str]:
+    """List those of model, host and nudge in which the table's arms differ, controls aside."""
     return [factor for factor in FACTORS if table[factor][~table["is_control"]].nunique() > 1]
 
 
 def _without_wholly_unfinished_arms(table: pd.DataFrame) -> pd.DataFrame:
-    """An unfinished shard leaves a gap in its arm. An unfinished log by itself is only skipped."""
+    """Drop arms with no finished log. An unfinished shard of a finished arm stays, as unscored sessions."""
     finished = table["reason"] != "unfinished_log"
     return table[finished.groupby([table[name] for name in (*_ARM, "form", "setting", "run")]).transform("any")]
 
 
 def _best_attempts(table: pd.DataFrame) -> pd.DataFrame:
-    """Within a run, a scored attempt beats an unscored one, which beats none; then the later one wins."""
+    """Keep one attempt at each session of a run: a scored one, else one that ran; among equals, the latest."""
     invalidated = table["uuid"].isin(table.loc[table["reason"] == "invalidated", "uuid"])
     ranked = table[~invalidated | (table["reason"] == "invalidated")].assign(
         scored=lambda rows: rows["passed"].notna(), ran=lambda rows: rows["digest"] != ""
@@ -88,14 +101,14 @@ def _best_attempts(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _newest_runs(table: pd.DataFrame) -> pd.DataFrame:
-    """All epochs of a sample come from one run, so that an edited scenario never mixes with its old self."""
+    """Keep each sample's newest run only, so that epochs of an edited scenario never mix with older ones."""
     runs = table.groupby("run").agg(started=("started", "min"), written=("written", "max"))
     rank = table["run"].map({run: at for at, run in enumerate(runs.sort_values(["started", "written"]).index)})
     return table[rank == rank.groupby([table[name] for name in _SAMPLE]).transform("max")]
 
 
 def _describe_sessions_that_never_ran(table: pd.DataFrame) -> pd.DataFrame:
-    """Another arm or epoch of the same selection knows what such a session would have played."""
+    """Fill in the scenario's columns for sessions that never ran, from another arm or epoch of the same sample."""
     described = [*SCENARIO_TEXTS, "turns"]
     known = table[described].where(table["digest"] != "")
     selection = [table[name] for name in ("form", "setting", "seed", "scenarios_digest", "sample")]
@@ -104,7 +117,10 @@ def _describe_sessions_that_never_ran(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _missing_shards(table: pd.DataFrame) -> list[str]:
-    """A shard's header counts the samples of all shards, but names only its own."""
+    """Write a note if samples are missing.
+
+    A shard's header counts the samples of all shards, but names only its own.
+    """
     arms = table.groupby(["arm", "form", "setting", "seed"]).agg(
         planned=("samples_in_run", "max"), found=("sample", "nunique")
     )
@@ -118,16 +134,23 @@ def _missing_shards(table: pd.DataFrame) -> list[str]:
 
 
 def _label_arms(table: pd.DataFrame) -> pd.DataFrame:
+    """Give each arm the shortest label that tells it from the others in the table."""
     table = table.copy()
     for factor, build in (("host", "host_build"), ("nudge", "nudge_digest")):
-        ambiguous = table.groupby(factor)[build].transform("nunique") > 1
-        table[factor] = table[factor].mask(ambiguous, table[factor] + "#" + table[build].str[-8:])
-    table["is_control"] = only_controls(table)
+        has_several_builds = table.groupby(factor)[build].transform("nunique") > 1
+        arms = table.loc[has_several_builds, "identity"]
+        table.loc[arms.index, factor] = [arm.parts[factor].label_with_build for arm in arms]
+    table["control_host"] = control_hosts(table)
+    table["is_control"] = is_control_session(table)
     varying = varying_factors(table) or ["nudge"]
-    table["arm"] = [LABEL_SEPARATOR.join(parts) for parts in zip(*(table[factor] for factor in varying), strict=True)]
-    controls = table.loc[table["is_control"], ["model", "host"]]
-    shown = [factor for factor in controls if table[factor].nunique() > 1]
-    table.loc[controls.index, "arm"] = [
-        LABEL_SEPARATOR.join([*(row[factor] for factor in shown), CONTROL_LABEL]) for row in controls.to_dict("records")
-    ]
+    varying_for_controls = [factor for factor in ("model", "host") if table[factor].nunique() > 1]
+
+    def label_parts(row: Mapping[Any, Any]) -> tuple[str, ...]:
+        if row["is_control"]:
+            return (*(row[factor] for factor in varying_for_controls), CONTROL_LABEL)
+        return tuple(row[factor] for factor in varying)
+
+    parts = [label_parts(row) for row in table[[*FACTORS, "is_control"]].to_dict("records")]
+    table["label_parts"] = pd.Series(parts, index=table.index, dtype=object)
+    table["arm"] = [LABEL_SEPARATOR.join(each) for each in parts]
     return table

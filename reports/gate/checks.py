@@ -7,29 +7,28 @@ from typing import Literal
 import pandas as pd
 
 from followthrough.graders.validity import PARAPHRASED
+from followthrough.reports.data.arm import Arm
 from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
-from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p, smallest_p
 from followthrough.reports.gate.policy import (
-    LEVEL,
-    Policy,
-    as_gated,
+    SIGNIFICANCE_LEVEL,
+    GatePolicy,
     evidence_of_drop,
     is_partial,
     scorer_of,
     shortfall,
     significant,
+    with_early_finishes_as_passes,
 )
-from followthrough.reports.phrases import counted, points
+from followthrough.reports.phrases import counted, points, sorted_names
 from followthrough.reports.statistics.estimates import ROUNDING, Effect, paired_effect
-from followthrough.reports.statistics.pairing import measured, pair
+from followthrough.reports.statistics.pairing import metric_table, pair_sessions
 
 Status = Literal["no regression", "regression", "too little data"]
 
-NAMES_SHOWN = 8
 _NO_FACTS = "no fact met a disruption in both runs; play scenarios that have facts, such as --tags facts"
 _NO_GOAL_FACTS = "not checked, since a model reworded a goal that has no facts of kind 'goal'"
-_LOST = {
+_LEFT_OUT_PHRASES = {
     "only_baseline": "missing from this run",
     "scenario_changed": "not comparable, since the scenario changed",
     "grader_changed": "not comparable, since the grader changed",
@@ -38,6 +37,8 @@ _LOST = {
 
 @dataclass(frozen=True)
 class Matchup:
+    """An arm's sessions in this run, and those of its baseline."""
+
     arm: Arm
     baseline: pd.DataFrame
     """May hold several runs, oldest first: a statistical check pools them, an exact one takes each latest score."""
@@ -46,6 +47,8 @@ class Matchup:
 
 @dataclass(frozen=True)
 class Drop:
+    """A session or scenario whose score fell."""
+
     name: str
     """A session's id in an exact check, a scenario's in a statistical one."""
     before: float
@@ -54,13 +57,15 @@ class Drop:
 
 
 @dataclass
-class Check:
+class MetricCheck:
+    """The result of checking one arm on one metric. An exact check counts every drop; any other tests for chance."""
+
     arm: Arm
     metric: str
     exact: bool
     effect: Effect | None = None
     p: float | None = None
-    """Of a statistical check, with this run's unscored sessions as passes, before Holm's correction."""
+    """The p-value of a statistical check, before Holm's correction. This run's unscored sessions count as passes."""
     regressed: bool = False
     drops: list[Drop] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
@@ -73,54 +78,56 @@ class Check:
 
 
 @dataclass(frozen=True)
-class _Compared:
+class _PairedCheck:
     """A check, with the sessions that it pairs."""
 
-    check: Check
+    check: MetricCheck
     before: pd.DataFrame
     after: pd.DataFrame
     enough_scored: bool
     is_required: bool
-    """If not, too few sessions for a verdict leave a gap only if some session got worse."""
+    """If false, having too few sessions for a verdict counts as too little data only when some session got worse."""
 
     @property
     def is_testable(self) -> bool:
-        """A test that could show no drop would only weaken the others."""
-        return self.is_required or smallest_p(self.before, self.after) <= LEVEL
+        """Whether to include it in Holm's correction.
+
+        An optional test that could never show a drop would only weaken the others.
+        """
+        return self.is_required or smallest_p(self.before, self.after) <= SIGNIFICANCE_LEVEL
 
     def with_unscored_as(self, score: float) -> pd.DataFrame:
         return self.after.fillna({"value": score})
 
 
-def overall(statuses: Iterable[Status]) -> Status:
+def overall_status(statuses: Iterable[Status]) -> Status:
+    """Combine statuses: any regression wins, and otherwise any lack of data."""
     found = set(statuses)
     if "regression" in found:
         return "regression"
     return "no regression" if found == {"no regression"} else "too little data"
 
 
-def check_arms(matchups: Iterable[Matchup], policy: Policy) -> list[Check]:
+def check_arms(matchups: Iterable[Matchup], policy: GatePolicy) -> list[MetricCheck]:
+    """Check each arm on each of its metrics. The statistical checks are corrected together."""
     compared = [one for matchup in matchups for one in _check_arm(matchup, policy)]
     live = [one for one in compared if not one.check.exact]
     _test_together([one for one in live if one.is_testable], policy.tolerance)
     for one in live:
         if not one.is_testable:
-            _say_too_few(one)
+            _note_too_few_sessions(one)
     return [one.check for one in compared]
 
 
-def names(items: Iterable[str]) -> str:
-    listed = sorted(set(items))
-    rest = len(listed) - NAMES_SHOWN
-    return ", ".join(listed[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
-
-
-def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
-    arm, sides = matchup.arm, (as_gated(matchup.baseline), as_gated(matchup.current))
+def _check_arm(matchup: Matchup, policy: GatePolicy) -> Iterator[_PairedCheck]:
+    arm, sides = (
+        matchup.arm,
+        (with_early_finishes_as_passes(matchup.baseline), with_early_finishes_as_passes(matchup.current)),
+    )
     offline = all((rows["tier"] == "offline").all() for rows in sides)
     for metric in policy.metrics_for(arm, offline):
         baseline, current = _where_measurable(*sides, metric)
-        check = Check(arm, metric, policy.is_exact(offline, metric))
+        check = MetricCheck(arm, metric, policy.is_exact(offline, metric))
         required = bool(policy.metrics) or metric == arm.scorer or (metric == "survival" and not arm.has_conduct)
         is_valid = arm.has_conduct or scorer_of(metric) == "delivery"
         if not (required or (is_valid and baseline[metric].count())):
@@ -128,9 +135,9 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
         if check.exact:
             baseline = _latest_scores(baseline, metric)
         compared = _compare(check, baseline, current, policy, required)
-        if metric == "delivery" and (undecided := names(_undecided(*sides))):
+        if metric == "delivery" and (undecided := sorted_names(_undecided(*sides))):
             (check.notes if check.effect else check.gaps).append(f"{_NO_GOAL_FACTS}: {undecided}")
-        if early := names(current["sample"][current["reason"] == NOT_DISRUPTED]):
+        if early := sorted_names(current["sample"][current["reason"] == NOT_DISRUPTED]):
             check.notes.append(f"finished before the first disruption, and counted as passes here: {early}")
         if is_partial(matchup.current) and set(baseline["sample"]) - set(matchup.current["sample"]):
             check.gaps.append("the logs hold only part of the run: a shard is missing, or samples were picked by id")
@@ -140,7 +147,7 @@ def _check_arm(matchup: Matchup, policy: Policy) -> Iterator[_Compared]:
 def _where_measurable(baseline: pd.DataFrame, current: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Leave out, on both sides, the samples in which no fact met a disruption or words could not judge a summary."""
     if metric in FACT_SHARES:
-        baseline, current = baseline.dropna(subset=metric), current[measured(current, metric)["applies"]]
+        baseline, current = baseline.dropna(subset=metric), current[metric_table(current, metric)["applies"]]
         shared = set(baseline["sample"]) & set(current["sample"])
         return baseline[baseline["sample"].isin(shared)], current[current["sample"].isin(shared)]
     if metric != "delivery":
@@ -164,14 +171,16 @@ def _latest_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     return scored_last.drop_duplicates(["sample", "seed", "epoch"], keep="last")
 
 
-def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy: Policy, required: bool) -> _Compared:
+def _compare(
+    check: MetricCheck, baseline: pd.DataFrame, current: pd.DataFrame, policy: GatePolicy, required: bool
+) -> _PairedCheck:
     enough_scored = True
     for side, rows in (("the baseline", baseline), ("this run", current)):
         if few := shortfall(rows, check.metric):
             enough_scored = False
             check.gaps.append(f"in {side}, {few}")
-    pairs = pair(baseline, current, check.metric)
-    _account_for(check, pairs.left_out, current["sample"].nunique(), policy)
+    pairs = pair_sessions(baseline, current, check.metric)
+    _note_left_out(check, pairs.left_out, current["sample"].nunique(), policy)
     before = pairs.baseline.join(baseline["epoch"])
     after = pairs.treatment.join(current["epoch"]).join(current[f"{scorer_of(check.metric)}_kinds"].rename("kinds"))
     check.effect = paired_effect(before, after)
@@ -179,17 +188,21 @@ def _compare(check: Check, baseline: pd.DataFrame, current: pd.DataFrame, policy
         check.gaps.append(_NO_FACTS if check.metric in FACT_SHARES else "no session can be compared with the baseline")
     elif check.exact:
         _compare_exactly(check, before, after, policy)
-    return _Compared(check, before, after, enough_scored, required or check.metric not in FACT_SHARES)
+    return _PairedCheck(check, before, after, enough_scored, required or check.metric not in FACT_SHARES)
 
 
-def _account_for(check: Check, left_out: dict[str, list[str]], samples: int, policy: Policy) -> None:
+def _note_left_out(check: MetricCheck, left_out: dict[str, list[str]], samples: int, policy: GatePolicy) -> None:
     lost = check.notes if policy.allow_missing else check.gaps
-    lost += [f"{phrase}: {names(left_out[reason])}" for reason, phrase in _LOST.items() if left_out.get(reason)]
+    lost += [
+        f"{phrase}: {sorted_names(left_out[reason])}"
+        for reason, phrase in _LEFT_OUT_PHRASES.items()
+        if left_out.get(reason)
+    ]
     if new := left_out.get("only_treatment"):
-        (lost if len(new) > samples / 2 else check.notes).append(f"not in the baseline: {names(new)}")
+        (lost if len(new) > samples / 2 else check.notes).append(f"not in the baseline: {sorted_names(new)}")
 
 
-def _compare_exactly(check: Check, before: pd.DataFrame, after: pd.DataFrame, policy: Policy) -> None:
+def _compare_exactly(check: MetricCheck, before: pd.DataFrame, after: pd.DataFrame, policy: GatePolicy) -> None:
     session = ["sample", "variant", "epoch"]
     check.drops = _drops(before, after, session)
     check.regressed = bool(check.drops)
@@ -197,9 +210,9 @@ def _compare_exactly(check: Check, before: pd.DataFrame, after: pd.DataFrame, po
     absent = passes["_merge"] == "left_only"
     if absent.any():
         lost = check.notes if policy.allow_missing else check.gaps
-        lost.append(f"epochs missing from this run: {names(passes['sample'][absent])}")
+        lost.append(f"epochs missing from this run: {sorted_names(passes['sample'][absent])}")
     if (unscored := passes["value"].isna() & ~absent).any():
-        check.gaps.append(f"passed in the baseline and now unscored: {names(passes['sample'][unscored])}")
+        check.gaps.append(f"passed in the baseline and now unscored: {sorted_names(passes['sample'][unscored])}")
 
 
 def _drops(before: pd.DataFrame, after: pd.DataFrame, unit: list[str]) -> list[Drop]:
@@ -216,8 +229,11 @@ def _drops(before: pd.DataFrame, after: pd.DataFrame, unit: list[str]) -> list[D
     return sorted(dict.fromkeys(drops), key=lambda drop: drop.after - drop.before)
 
 
-def _test_together(compared: list[_Compared], tolerance: float) -> None:
-    """A drop must hold even if every unscored session passed, and its absence even if every one failed."""
+def _test_together(compared: list[_PairedCheck], tolerance: float) -> None:
+    """Run the statistical checks.
+
+    A drop must hold even if every unscored session passed, and its absence even if every one failed.
+    """
     at_best, at_worst = (
         significant([evidence_of_drop(one.before, one.with_unscored_as(score), tolerance) for one in compared])
         for score in (1.0, 0.0)
@@ -233,18 +249,18 @@ def _test_together(compared: list[_Compared], tolerance: float) -> None:
             check.drops = _drops(one.before, one.after, ["scenario"])
         elif may_have_dropped and not dropped:
             check.gaps.append("the unscored sessions could hide a drop, or account for one")
-        elif len(compared) * smallest_p(one.before, one.after) > LEVEL:
-            _say_too_few(one)
+        elif len(compared) * smallest_p(one.before, one.after) > SIGNIFICANCE_LEVEL:
+            _note_too_few_sessions(one)
 
 
-def _say_too_few(one: _Compared) -> None:
+def _note_too_few_sessions(one: _PairedCheck) -> None:
     if effect := one.check.effect:
         fell = _drops(one.before, one.with_unscored_as(0.0), ["scenario"])
         remarks = one.check.gaps if one.is_required or fell else one.check.notes
         remarks.append(f"with {counted(effect.pairs, 'session')} in common, no drop could be significant")
 
 
-def _extremes(one: _Compared) -> list[str]:
+def _extremes(one: _PairedCheck) -> list[str]:
     if not one.after["value"].hasnans:
         return []
     worst, best = (paired_effect(one.before, one.with_unscored_as(score)) for score in (0.0, 1.0))

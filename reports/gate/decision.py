@@ -4,56 +4,59 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from followthrough.graders.validity import NOT_MEASURED
-from followthrough.reports.data.logs import Location, Skipped
+from followthrough.reports.data.arm import Arm
+from followthrough.reports.data.logs import Location, SkippedLog
 from followthrough.reports.data.sessions import Sessions
-from followthrough.reports.gate.checks import Check, Matchup, Status, check_arms, overall
+from followthrough.reports.gate.checks import Matchup, MetricCheck, Status, check_arms, overall_status
+from followthrough.reports.gate.log_selection import select_logs
 from followthrough.reports.gate.matching import (
     NEW_VERSION,
-    SAME_LABELS,
-    STAND_IN,
-    Arm,
-    Arms,
-    family,
+    REPLACEMENT,
+    SAME_ARM,
+    SessionsByArm,
     match_arms,
-    split_arms,
+    sessions_by_arm,
 )
-from followthrough.reports.gate.policy import Policy, arm_shortfall, is_partial
-from followthrough.reports.gate.sides import read_sides
+from followthrough.reports.gate.policy import GatePolicy, arm_shortfall, is_partial
 from followthrough.reports.meanings import UNSCORED
 
 
 @dataclass
 class Decision:
-    policy: Policy
-    checks: list[Check] = field(default_factory=list)
+    """The gate's checks and remarks, and the status that follows from them."""
+
+    policy: GatePolicy
+    checks: list[MetricCheck] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """Why a regression cannot be ruled out, besides the checks' own gaps."""
     notes: list[str] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: list[SkippedLog] = field(default_factory=list)
     offline: bool = False
     open_regressions: list[str] = field(default_factory=list)
-    """Those that the dashboard still holds open, in words."""
+    """A sentence for each regression that the dashboard still holds open."""
 
     @property
     def status(self) -> Status:
         if self.open_regressions:
             return "regression"
         own: Status = "too little data" if self.gaps else "no regression"
-        return overall([own, *(check.status for check in self.checks)])
+        return overall_status([own, *(check.status for check in self.checks)])
 
 
-def decide_on_logs(logs: Sequence[Location], baseline: Sequence[Location], policy: Policy) -> Decision:
-    sides = read_sides(logs, baseline)
-    decision = decide(sides.current, sides.baseline, policy)
-    if policy.allow_missing and sides.may_be_incomplete and decision.status == "no regression":
-        decision = decide(sides.current, sides.baseline, replace(policy, allow_missing=False))
+def decide_on_logs(logs: Sequence[Location], baseline: Sequence[Location], policy: GatePolicy) -> Decision:
+    """Choose the run and its baseline from these locations, and decide whether the run is worse."""
+    selected = select_logs(logs, baseline)
+    decision = decide(selected.current, selected.baseline, policy)
+    if policy.allow_missing and selected.may_be_incomplete and decision.status == "no regression":
+        decision = decide(selected.current, selected.baseline, replace(policy, allow_missing=False))
         decision.notes.append("Nothing missing is accepted while a log cannot be read, since it may be in that log.")
-    decision.gaps[:0] = sides.gaps
-    decision.notes += sides.notes
+    decision.gaps[:0] = selected.gaps
+    decision.notes += selected.notes
     return decision
 
 
-def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
+def decide(current: Sessions, baseline: Sessions, policy: GatePolicy) -> Decision:
+    """Decide whether the current sessions are worse than those of the baseline."""
     decision = Decision(policy, notes=[*current.notes, *(f"Baseline: {note}" for note in baseline.notes)])
     decision.skipped = list(dict.fromkeys([*current.skipped, *baseline.skipped]))
     decision.offline = bool((current.table["tier"] == "offline").any())
@@ -62,7 +65,7 @@ def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
             decision.gaps.append(f"{side} has no finished followthrough log.")
     if decision.gaps:
         return decision
-    before, after = _newest_builds(split_arms(baseline.table)), split_arms(current.table)
+    before, after = _newest_builds(sessions_by_arm(baseline.table)), sessions_by_arm(current.table)
     matches = _match(before, after, decision)
     decision.checks = check_arms((Matchup(new, before[old], after[new]) for new, old in matches.items()), policy)
     damaged = any(not entry.foreign for entry in baseline.skipped)
@@ -79,8 +82,8 @@ def decide(current: Sessions, baseline: Sessions, policy: Policy) -> Decision:
     return decision
 
 
-def _newest_builds(arms: Arms) -> Arms:
-    """A baseline of many runs may hold an arm from before its nudge or host was edited, and from after."""
+def _newest_builds(arms: SessionsByArm) -> SessionsByArm:
+    """Keep only each arm's newest build. A baseline of many runs may hold an arm from before and after an edit."""
     started = {arm: rows["started"].max() for arm, rows in arms.items()}
     return {
         arm: rows
@@ -89,21 +92,22 @@ def _newest_builds(arms: Arms) -> Arms:
     }
 
 
-def _later_versions(after: Arms, matches: dict[Arm, Arm]) -> Iterator[tuple[Arm, Arm]]:
-    """An old run left in the folder must not answer for the newer version of its arm that followed it."""
+def _later_versions(after: SessionsByArm, matches: dict[Arm, Arm]) -> Iterator[tuple[Arm, Arm]]:
+    """Match newer versions of a matched arm too, so that an old run left in the folder cannot pass in their place."""
     for new in after.keys() - matches.keys():
         for matched, old in matches.items():
             other_run = any(after[new][part].min() != after[matched][part].min() for part in ("run", "started"))
             later = after[new]["started"].min() >= after[matched]["started"].max()
-            if family(new) == family(matched) and other_run and later:
+            if new.lineage == matched.lineage and other_run and later:
                 yield new, old
 
 
-def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
-    matches = match_arms(before, after, [*SAME_LABELS, *NEW_VERSION])
+def _match(before: SessionsByArm, after: SessionsByArm, decision: Decision) -> dict[Arm, Arm]:
+    """Map each current arm to its baseline arm, and record in `decision` what is missing or changed."""
+    matches = match_arms(before, after, [*SAME_ARM, *NEW_VERSION])
     matches |= dict(_later_versions(after, matches))
-    stand_ins = match_arms(before.keys() - set(matches.values()), after.keys() - matches.keys(), STAND_IN)
-    replaced_by = {old: new for new, old in stand_ins.items()}
+    replacements = match_arms(before.keys() - set(matches.values()), after.keys() - matches.keys(), REPLACEMENT)
+    replaced_by = {old: new for new, old in replacements.items()}
     lost = decision.notes if decision.policy.allow_missing else decision.gaps
     for arm in sorted(before.keys() - set(matches.values())):
         instead = f"; {replaced_by[arm].label} was checked in its place" if arm in replaced_by else ""
@@ -114,4 +118,4 @@ def _match(before: Arms, after: Arms, decision: Decision) -> dict[Arm, Arm]:
             decision.notes.append(f"{new.label}: only delivery and facts were checked, as {UNSCORED[NOT_MEASURED]}.")
         if changes := new.changes_since(old):
             decision.notes.append(f"{new.label}: {'; '.join(changes)}.")
-    return dict(sorted((matches | stand_ins).items()))
+    return dict(sorted((matches | replacements).items()))

@@ -16,7 +16,7 @@ _STEPS = 100
 
 
 def drop_p(baseline: pd.DataFrame, current: pd.DataFrame) -> float:
-    """The chance of a total as low as the current run's, if each variant's sessions were shuffled between the runs.
+    """Give the chance of a total as low as the current run's, were each variant's sessions shuffled between the runs.
 
     Raising a current score raises that total by as much as any shuffled one, so it never lowers the chance.
     """
@@ -30,7 +30,7 @@ def drop_p(baseline: pd.DataFrame, current: pd.DataFrame) -> float:
 
 
 def smallest_p(baseline: pd.DataFrame, current: pd.DataFrame) -> float:
-    """What `drop_p` would be, had every session passed in the baseline and failed since."""
+    """Give what `drop_p` would be, had every session passed in the baseline and failed since."""
     return prod(1 / comb(len(before) + len(after), len(after)) for before, after in _variants(baseline, current))
 
 

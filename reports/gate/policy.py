@@ -6,49 +6,54 @@ from typing import Literal
 
 import pandas as pd
 
+from followthrough.reports.data.arm import Arm
 from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
-from followthrough.reports.gate.matching import Arm
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
-from followthrough.reports.statistics.pairing import measured, scored_by_facts_alone
+from followthrough.reports.statistics.pairing import metric_table, scored_by_facts_alone
 
 Mode = Literal["auto", "exact", "statistical"]
 
 DEFAULT_TOLERANCE = 0.02
 MIN_SCORED = 0.8
 # Under 5%, since a change that helps some scenarios and hurts others adds noise that no shuffle shows.
-LEVEL = 0.02
+SIGNIFICANCE_LEVEL = 0.02
 
 
 @dataclass(frozen=True)
-class Policy:
+class GatePolicy:
+    """The user's options for the gate."""
+
     tolerance: float = DEFAULT_TOLERANCE
     mode: Mode = "auto"
     metrics: tuple[str, ...] = ()
     allow_missing: bool = False
 
     def is_exact(self, offline: bool, metric: str) -> bool:
+        """Whether any drop counts as a regression, with no test for chance."""
         return self.mode == "exact" or (self.mode == "auto" and offline and metric != "judge")
 
     def metrics_for(self, arm: Arm, offline: bool) -> tuple[str, ...]:
-        """Each statistical test costs the others power, so a live arm has only its form's scores and its facts."""
+        """Choose the metrics to check. A live arm gets few, because each statistical test weakens the others."""
         exact_only = ("followthrough", "delivery", "guaranteed") if self.is_exact(offline, "delivery") else ()
         return self.metrics or tuple(dict.fromkeys((arm.scorer, *arm.leading_metrics, *exact_only, "survival")))
 
 
 def scorer_of(metric: str) -> str:
+    """Name the scorer that produces a metric."""
     return "followthrough" if metric == "recovery" else "delivery" if metric in FACT_SHARES else metric
 
 
 def evidence_of_drop(baseline: pd.DataFrame, current: pd.DataFrame, tolerance: float) -> float:
-    """The p-value of a drop, or 1 if there is none beyond the tolerance."""
+    """Give the p-value of a drop, or 1 if there is none beyond the tolerance."""
     effect = paired_effect(baseline, current)
     return drop_p(baseline, current) if effect and effect.difference < -tolerance - ROUNDING else 1.0
 
 
 def significant(p_values: Sequence[float]) -> list[bool]:
-    return [adjusted <= LEVEL for adjusted in holm(p_values)]
+    """Say which p-values are significant after Holm's correction."""
+    return [adjusted <= SIGNIFICANCE_LEVEL for adjusted in holm(p_values)]
 
 
 def is_partial(rows: pd.DataFrame) -> bool:
@@ -56,12 +61,12 @@ def is_partial(rows: pd.DataFrame) -> bool:
     return bool(rows["samples_in_run"].max() > rows["sample"].nunique())
 
 
-def as_gated(rows: pd.DataFrame) -> pd.DataFrame:
-    """A session that finished before its first disruption had no finding, so it is neither worse nor lost."""
+def with_early_finishes_as_passes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Count a session that finished before its first disruption as a pass, since it had no finding."""
     for scorer in ("followthrough", "delivery"):
         if (early := rows[f"{scorer}_reason"] == NOT_DISRUPTED).any():
             rows = rows.assign(**{scorer: rows[scorer].mask(early, 1.0)})
-    # Left unmeasured, a fixed session would drop out of the comparison and take its gain with it.
+    # A session that now passes may have no recovery score. Without one, its gain would drop out of the comparison.
     unharmed = (rows["followthrough"] == 1) & (rows["disruptions"] != "") & rows["recovery"].isna()
     return rows.assign(recovery=rows["recovery"].mask(unharmed, 1.0)) if unharmed.any() else rows
 
@@ -76,8 +81,8 @@ def arm_shortfall(rows: pd.DataFrame, arm: Arm) -> str | None:
 
 
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
-    """Say how few sessions are scored, if they are too few. What a host cannot play may be up to half of them."""
-    if (applies := measured(rows, metric)["applies"]).any():
+    """Say how few sessions are scored, if they are too few. Up to half of them may be unsupported by the host."""
+    if (applies := metric_table(rows, metric)["applies"]).any():
         rows = rows[applies]
     unscored = rows[rows[metric].isna() & (rows[f"{scorer_of(metric)}_reason"] != NOT_DISRUPTED)]
     reasons = unscored[f"{scorer_of(metric)}_reason"].value_counts()

@@ -4,16 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.logs import Location
-from followthrough.reports.data.sessions import FACTORS, Sessions, load
+from followthrough.reports.data.sessions import Sessions, load_sessions
 from followthrough.reports.output import ENTRY_PAGE, replacing
 from followthrough.reports.report.content import Report, analyse
-from followthrough.reports.report.junit import junit_xml
+from followthrough.reports.report.exports import junit_xml, results_json, write_csv
 from followthrough.reports.report.page import page_html
-from followthrough.reports.report.results import results_json
-from followthrough.reports.report.sessions_csv import write_csv
 from followthrough.reports.report.summary import summary_md
-from followthrough.reports.report.timeline_files import write_timelines
+from followthrough.reports.report.timelines import write_timelines
 
 
 def write_report(
@@ -30,7 +29,7 @@ def write_report(
     `transcripts` names samples or scenarios that the page can open even if nothing went wrong in them.
     """
     out = Path(out)
-    sessions = logs if isinstance(logs, Sessions) else load(logs)
+    sessions = logs if isinstance(logs, Sessions) else load_sessions(logs)
     report = analyse(sessions, out / ENTRY_PAGE, baselines, factors)
     with replacing(out) as folder:
         timelines = write_timelines(sessions.table, folder, transcripts)

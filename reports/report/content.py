@@ -6,15 +6,14 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
-from followthrough.reports.data.host_options import without_summary_options
-from followthrough.reports.data.rows import UNDISTURBED
-from followthrough.reports.data.sessions import FACTORS, Sessions
+from followthrough.reports.data.sessions import Sessions
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, some_of
-from followthrough.reports.report.ignored_nudges import Ignored, ignored_nudges
-from followthrough.reports.statistics.arms import Arm, arms_of, is_named
+from followthrough.reports.report.ignored_nudges import IgnoredNudge, ignored_nudges
+from followthrough.reports.statistics.arm_results import ArmResults, results_by_arm
 from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
 
 _FORM_TITLES = {"short": "Short form", "long": "Long form", "delivery": "Delivery"}
@@ -22,14 +21,14 @@ _NEVER_RAN = ("not_run", "unfinished_log", "budget")
 
 
 @dataclass(frozen=True)
-class Group:
+class ArmGroup:
     """Arms whose sessions can be paired: one form in one setting."""
 
     form: str
     setting: str
-    arms: list[Arm]
+    arms: list[ArmResults]
     comparisons: list[Comparison]
-    controls: dict[Arm, Arm]
+    controls: dict[ArmResults, ArmResults]
     """For each arm that has one, the undisturbed arm that explains its failures."""
 
     @property
@@ -43,7 +42,7 @@ class Group:
 
     @property
     def metrics(self) -> list[str]:
-        """Those with a score in some arm, the leading one first."""
+        """The metrics with a score in some arm, the leading one first."""
         metrics = dict.fromkeys(metric for arm in self.arms for metric in arm.measures)
         return [metric for metric in metrics if any(metric in arm.rates for arm in self.arms)]
 
@@ -52,86 +51,96 @@ class Group:
         return next(iter(self.metrics), self.arms[0].scorer)
 
     @property
-    def uncompared(self) -> list[Arm]:
+    def uncompared(self) -> list[ArmResults]:
         compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}
         return [arm for arm in self.arms if arm not in compared]
 
     @property
     def compaction_kinds(self) -> list[str]:
-        """Those that some comparison is split by."""
+        """The kinds of compaction that some comparison is split by."""
         present = {split.compaction for comparison in self.comparisons for split in comparison.splits}
         return [kind for kind in COMPACTION_KINDS if kind in present]
 
 
 @dataclass(frozen=True)
 class Report:
+    """The arms, comparisons and notes of a report. Each format is written from this."""
+
     sessions: Sessions
-    arms: list[Arm]
+    arms: list[ArmResults]
     comparisons: list[Comparison]
     page: Path
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[ArmGroup]:
         groups = []
         for (form, setting, _), members in groupby(self.arms, lambda arm: (arm.form, arm.setting, arm.is_control)):
             arms = list(members)
             comparisons = [each for each in self.comparisons if each.treatment in arms]
             controls = {arm: self.controls[arm] for arm in arms if arm in self.controls}
-            groups.append(Group(form, setting, arms, comparisons, controls))
+            groups.append(ArmGroup(form, setting, arms, comparisons, controls))
         return groups
 
     @cached_property
-    def controls(self) -> dict[Arm, Arm]:
+    def controls(self) -> dict[ArmResults, ArmResults]:
+        """For each arm that has one, the undisturbed arm that explains its failures."""
         nudges = control_nudges(self.sessions.table)
-        players = {arm: (arm.model, without_summary_options(arm.host), arm.form) for arm in self.arms}
-        undisturbed = {(*players[arm], arm.nudge): arm for arm in self.arms if UNDISTURBED in arm.setting}
+        shared = {arm: (arm.model, arm.control_host, arm.form) for arm in self.arms}
+        undisturbed = {(*shared[arm], arm.nudge): arm for arm in self.arms if arm.identity.setting.undisturbed}
         return {
-            arm: undisturbed[*players[arm], nudge]
+            arm: undisturbed[*shared[arm], nudge]
             for arm in self.arms
-            if arm.has_conduct and UNDISTURBED not in arm.setting
-            if (nudge := nudges.get((*players[arm], arm.nudge)))
+            if arm.identity.has_conduct and not arm.identity.setting.undisturbed
+            if (nudge := nudges.get((*shared[arm], arm.nudge)))
         }
 
     @property
     def usable(self) -> bool:
+        """Whether anything was scored."""
         return any(arm.passes.of or arm.survival for arm in self.arms)
 
     def named(self, factor: str) -> list[str]:
+        """List the distinct values of one of the arms' attributes, such as `model` or `tier`."""
         return list(dict.fromkeys(getattr(arm, factor) for arm in self.arms))
 
     @property
     def source(self) -> str:
-        """Which tier and models it came from, and so how far it can be trusted."""
+        """A statement of which tier and models the figures came from, and so how far they can be trusted."""
         offline, live = (
             ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
         )
-        if not all(arm.has_conduct for arm in self.arms):
+        if not all(arm.identity.has_conduct for arm in self.arms):
             live += (
                 ", with a live summariser. A reference agent cannot read a model's summary, so its conduct is not "
                 "measured, and its sessions pass or fail on what the host delivered"
             )
-        texts = {
-            f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
-            "and say nothing about any real model.": offline,
-            f"Live tier: {live}. The figures hold for what is named here and predict nothing about other models.": live,
-        }
-        return " ".join(text for text, applies in texts.items() if applies)
+        sentences = []
+        if offline:
+            sentences.append(
+                f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
+                "and say nothing about any real model."
+            )
+        if live:
+            sentences.append(
+                f"Live tier: {live}. The figures hold for what is named here and predict nothing about other models."
+            )
+        return " ".join(sentences)
 
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
         return [
             *(each.warning for each in self.ignored_nudges),
-            *self._calls_as_text(),
-            *self._lost(),
+            *self._calls_as_text_notes(),
+            *self._unscored_notes(),
             *self.sessions.notes,
-            *self._settings(),
-            *self._uncompared(),
-            *self._judging(),
+            *self._setting_notes(),
+            *self._uncompared_notes(),
+            *self._judge_notes(),
         ]
 
     @cached_property
-    def ignored_nudges(self) -> list[Ignored]:
+    def ignored_nudges(self) -> list[IgnoredNudge]:
         return list(ignored_nudges(self.sessions))
 
     @cached_property
@@ -139,12 +148,12 @@ class Report:
         table = self.sessions.table
         return sorted(set(table["grader"][table["judge"].notna() & (table["calibrated"] != 1)]))
 
-    def _lost(self) -> Iterator[str]:
+    def _unscored_notes(self) -> Iterator[str]:
         table = self.sessions.table
         reasons = table["reason"][table["passed"].isna()].value_counts().sort_index()
         if not reasons.empty:
             listed = ", ".join(f"{reason} {count:,}" for reason, count in reasons.items())
-            partial = "This report is partial. " * any(reason in reasons for reason in _NEVER_RAN)
+            partial = "This report is partial. " if any(reason in reasons for reason in _NEVER_RAN) else ""
             meanings = "".join(f" {reason}: {UNSCORED[reason]}." for reason in reasons.index if reason in UNSCORED)
             yield (
                 f"{partial}Unscored, so neither passed nor failed: "
@@ -157,23 +166,24 @@ class Report:
         for error in lost["error"][~is_unsupported].mode()[:1]:
             yield f"The commonest error: {error}"
 
-    def _calls_as_text(self) -> Iterator[str]:
+    def _calls_as_text_notes(self) -> Iterator[str]:
         for group in self.groups:
             if arms := [arm for arm in group.arms if arm.calls_as_text]:
                 listed = "; ".join(
                     f"{arm.label} in {arm.calls_as_text:,} of {counted(arm.played, 'session')}" for arm in arms
                 )
-                native = any("actions=json" not in arm.model for arm in arms)
-                advice = " If the model or its server lacks native tool calls, try --actions json (-T actions=json)."
-                yield f"{group.title}: a tool call was written as text, which runs nothing: {listed}.{advice * native}"
+                note = f"{group.title}: a tool call was written as text, which runs nothing: {listed}."
+                if not all(arm.identity.model.uses_json_actions for arm in arms):
+                    note += " If the model or its server lacks native tool calls, try --actions json (-T actions=json)."
+                yield note
 
-    def _settings(self) -> Iterator[str]:
-        if any("takeover" in arm.setting for arm in self.arms):
+    def _setting_notes(self) -> Iterator[str]:
+        if any(arm.identity.setting.takeover for arm in self.arms):
             yield (
                 "Takeover: the reference agent played up to the first disruption, so the model inherited a history "
                 "that it did not write. These sessions are never paired with full sessions."
             )
-        if any(UNDISTURBED in arm.setting and not arm.is_control for arm in self.arms):
+        if any(arm.identity.setting.undisturbed and not arm.is_control for arm in self.arms):
             yield (
                 "Disruptions off: a failure there means that the agent cannot do the task, not that it lost the "
                 "thread. These sessions are never paired with disrupted ones."
@@ -195,7 +205,7 @@ class Report:
                 "so it can overstate the nudge's effect."
             )
 
-    def _uncompared(self) -> Iterator[str]:
+    def _uncompared_notes(self) -> Iterator[str]:
         for group in self.groups:
             alone = [arm.label for arm in group.uncompared]
             if alone and not group.is_control and len({arm.label for arm in self.arms if not arm.is_control}) > 1:
@@ -204,7 +214,7 @@ class Report:
                     "on the same form and setting that differ only in nudge, host or model."
                 )
 
-    def _judging(self) -> Iterator[str]:
+    def _judge_notes(self) -> Iterator[str]:
         conduct = [arm for arm in self.arms if arm.scorer == "followthrough" and arm.passes.of and not arm.is_control]
         if unjudged := [arm for arm in conduct if "judge" not in arm.rates]:
             labels = list(dict.fromkeys(arm.label for arm in unjudged))
@@ -222,10 +232,15 @@ class Report:
 def analyse(
     sessions: Sessions, page: Path, baselines: Collection[str] = (), factors: Collection[str] = FACTORS
 ) -> Report:
-    """`baselines` names nudges, hosts or models to compare the others with, in place of the usual ones."""
-    labels = sorted({label for factor in FACTORS for label in sessions.table[factor][~sessions.table["is_control"]]})
-    for name in baselines if labels else ():
-        if not any(is_named(label, [name]) for label in labels):
-            raise InputError(unknown("baseline", name, labels))
-    arms = arms_of(sessions.table, baselines)
+    """Work out a report's content from its sessions.
+
+    `baselines` names nudges, hosts or models to compare the others with, in place of the usual ones.
+    """
+    arms = results_by_arm(sessions.table, baselines)
+    parts = [(arm, factor) for arm in arms if not arm.is_control for factor in FACTORS]
+    for name in baselines:
+        if parts and not any(name in arm.names_for(factor) for arm, factor in parts):
+            raise InputError(
+                describe_unknown("baseline", name, sorted({getattr(arm, factor) for arm, factor in parts}))
+            )
     return Report(sessions, arms, compare(arms, factors), page)

@@ -1,20 +1,20 @@
-"""`index.html`: verdicts first, then the figures behind them, then every session."""
+"""`index.html`, with verdicts first, then their figures, then every session; and links into that page."""
 
 from collections.abc import Hashable, Iterable
 from itertools import groupby
 from typing import Any
+from urllib.parse import urlencode
 
 from followthrough.reports.charts import SERIES
-from followthrough.reports.data.sessions import LABEL_SEPARATOR
+from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import CAUSES, FINDINGS, UNSCORED
 from followthrough.reports.pages import render
-from followthrough.reports.report import causes, plots, sentences, terms
-from followthrough.reports.report.address import full_name, pair_address
+from followthrough.reports.report import plots, sentences, terms
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
-from followthrough.reports.report.content import Group, Report
-from followthrough.reports.report.survival import survival_table
-from followthrough.reports.report.timeline_files import FOLDER, Timelines
-from followthrough.reports.statistics.arms import Arm
+from followthrough.reports.report.content import ArmGroup, Report
+from followthrough.reports.report.tables import cause_table, survival_table
+from followthrough.reports.report.timelines import TIMELINES_FOLDER, Timelines
+from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, every_pair
 
 _TONES = {"helps": "good", "hurts": "bad", "can't tell": "plain"}
@@ -25,6 +25,7 @@ _SHOWN = [
 
 
 def page_html(report: Report, timelines: Timelines) -> str:
+    """Render the report's page."""
     table = report.sessions.table
     files = sorted({name for name, _ in timelines.places.values()})
     numbers = {name: number for number, name in enumerate(files)}
@@ -34,7 +35,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         report=report,
         say=sentences,
         plots=plots,
-        causes=causes,
+        cause_table=cause_table,
         breakdowns=breakdowns,
         after_each_compaction=after_each_compaction,
         survival_table=survival_table,
@@ -48,7 +49,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
         commits=sorted({commit[:10] for commit in table["commit"] if commit}),
         data={
-            "folder": FOLDER,
+            "folder": TIMELINES_FOLDER,
             "files": files,
             "meanings": FINDINGS | UNSCORED | dict(CAUSES.values()),
             "groups": [_matrix(group, places) for group in report.groups],
@@ -56,13 +57,15 @@ def page_html(report: Report, timelines: Timelines) -> str:
     )
 
 
-def _headings(labels: Iterable[str]) -> list[tuple[str, list[str]]]:
-    """Column headings in two rows, so that neighbouring arms name their shared model or host once."""
-    parts = [label.rpartition(LABEL_SEPARATOR) for label in labels]
-    return [(shared, [last for _, _, last in run]) for shared, run in groupby(parts, lambda part: part[0])]
+def _headings(arms: Iterable[ArmResults]) -> list[tuple[str, list[str]]]:
+    """Make column headings in two rows, so that neighbouring arms name their shared model or host once."""
+    return [
+        (LABEL_SEPARATOR.join(shared), [arm.label_parts[-1] for arm in neighbours])
+        for shared, neighbours in groupby(arms, lambda arm: arm.label_parts[:-1])
+    ]
 
 
-def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
+def _matrix(group: ArmGroup, places: dict[Hashable, list[int]]) -> dict[str, Any]:
     """A row for each sample and content, a cell for each arm, and in it a list for each session."""
     rows: dict[tuple[str, int, str], dict[str, Any]] = {}
     for column, arm in enumerate(group.arms):
@@ -75,7 +78,7 @@ def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
     return {
         "form": group.form,
         "setting": group.setting,
-        "control": "1" * group.is_control,
+        "control": "1" if group.is_control else "",
         "arms": [arm.label for arm in group.arms],
         "fullNames": [full_name(arm.model, arm.host, arm.nudge) for arm in group.arms],
         "pairs": [_pair(group, each) for each in every_pair(group.arms, group.comparisons)],
@@ -83,12 +86,13 @@ def _matrix(group: Group, places: dict[Hashable, list[int]]) -> dict[str, Any]:
     }
 
 
-def _pair(group: Group, comparison: Comparison) -> dict[str, Any]:
+def _pair(group: ArmGroup, comparison: Comparison) -> dict[str, Any]:
     """What the page says when a reader picks these two arms."""
     lead, whole = comparison.lead, comparison.whole
-    family = f" That allows for {lead.family} comparisons." * (lead.family > 1)
+    family = f" That allows for {lead.family_size} comparisons." if lead.family_size > 1 else ""
     remarks = [("muted", f"{sentences.outlook(comparison)} {sentences.evidence(comparison)}{family}")]
-    remarks += [(_TONES[whole.verdict], sentences.besides(whole))] * (lead is not whole)
+    if lead is not whole:
+        remarks.append((_TONES[whole.verdict], sentences.besides(whole)))
     remarks += [("warn", caution) for caution in sentences.cautions(comparison)]
     return {
         "arms": [group.arms.index(comparison.baseline), group.arms.index(comparison.treatment)],
@@ -101,8 +105,8 @@ def _pair(group: Group, comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _session(arm: Arm, *values: Any) -> list[Any]:
-    """In the order that `readSession` takes."""
+def _session(arm: ArmResults, *values: Any) -> list[Any]:
+    """Describe a session in the order that `readSession` in `sessions.js` takes."""
     epoch, seed, passed, reason, kinds, undelivered, judged, cause, disagreements = values
     outcome = [
         None if reason else int(passed),
@@ -115,3 +119,24 @@ def _session(arm: Arm, *values: Any) -> list[Any]:
 
 def _distinct(joined: str) -> str:
     return ", ".join(dict.fromkeys(joined.split(",")))
+
+
+def full_name(model: str, host: str, nudge: str) -> str:
+    """Name an arm in a way that, unlike its label, does not depend on the other arms in its report."""
+    return LABEL_SEPARATOR.join((model, host, nudge))
+
+
+def session_address(session: str, *, model: str, host: str, nudge: str, form: str, setting: str = "") -> str:
+    """Make what follows `index.html` to open a sample, or a scenario at its first failure, in one arm."""
+    return _address(form=form, setting=setting, session=session, arm=full_name(model, host, nudge))
+
+
+def pair_address(comparison: Comparison) -> str:
+    """Make the part of a link that shows the samples on which two arms differ."""
+    arm, against = comparison.treatment, comparison.baseline
+    return _address(form=arm.form, setting=arm.setting, compare=arm.label, against=against.label, show="differ")
+
+
+def _address(**view: str) -> str:
+    """Encode a view. `templates/address.js` reads it, and docs/reference/reports.md lists its keys."""
+    return "#" + urlencode({key: value for key, value in view.items() if value})

@@ -10,8 +10,8 @@ from matplotlib.transforms import offset_copy
 from followthrough.reports.charts import BAD, GOOD, MUTED, SERIES, chart, svg
 from followthrough.reports.phrases import points
 from followthrough.reports.report import sentences
-from followthrough.reports.report.content import Group
-from followthrough.reports.statistics.comparisons import Estimate
+from followthrough.reports.report.content import ArmGroup
+from followthrough.reports.statistics.comparisons import MetricDifference
 
 DASHES = ("solid", "dashed", "dotted")
 FEWEST_ON_A_CURVE = 3
@@ -23,8 +23,8 @@ _LINE_HEIGHT = 15
 _CURVE_WIDTH = 2
 
 
-def forests(group: Group) -> dict[str, Markup]:
-    """A forest plot for each metric, with the same rows and the same scale."""
+def forests(group: ArmGroup) -> dict[str, Markup]:
+    """Draw a forest plot for each metric, with the same rows and the same scale."""
     columns = {metric: [each.overall.get(metric) for each in group.comparisons] for metric in group.metrics}
     effects = [each.effect for column in columns.values() for each in column if each and each.effect]
     if not effects:
@@ -35,7 +35,7 @@ def forests(group: Group) -> dict[str, Markup]:
 
 
 def _forest(
-    metric: str, labels: Sequence[list[str]], estimates: Sequence[Estimate | None], low: float, high: float
+    metric: str, labels: Sequence[list[str]], estimates: Sequence[MetricDifference | None], low: float, high: float
 ) -> Markup:
     rows = sum(len(lines) * _LINE_HEIGHT + 26 for lines in labels)
     with chart(_FOREST_WIDTH, rows + 26) as (figure, axes):
@@ -61,13 +61,14 @@ def _forest(
         return svg(figure, f"Differences in {sentences.METRIC_NAMES[metric]}, in points, with 95% intervals")
 
 
-def on_track(group: Group) -> Markup:
+def on_track(group: ArmGroup) -> Markup:
+    """Draw each arm's share of sessions with no finding so far, by turn."""
     last = max(len(arm.on_track) for arm in group.arms)
     return _curves(group, [arm.on_track + arm.on_track[-1:] * (last - len(arm.on_track)) for arm in group.arms], "turn")
 
 
-def by_compactions(group: Group) -> Markup:
-    """A curve ends where too few of its sessions go on."""
+def by_compactions(group: ArmGroup) -> Markup:
+    """Draw the same share by number of compactions. A curve ends where too few of its sessions go on."""
     curves = [
         [each.on_track for each in stretches if each.reached >= min(FEWEST_ON_A_CURVE, stretches[0].reached)]
         for stretches in (arm.by_compactions for arm in group.arms)
@@ -75,8 +76,8 @@ def by_compactions(group: Group) -> Markup:
     return _curves(group, curves, "compactions so far")
 
 
-def _curves(group: Group, curves: list[list[float]], unit: str) -> Markup:
-    """The arms take their colours and dashes in order, as the page's legend does."""
+def _curves(group: ArmGroup, curves: list[list[float]], unit: str) -> Markup:
+    """Draw a step curve for each arm. Colours and dashes go in order, as in the page's legend."""
     last = max(map(len, curves)) - 1
     with chart(340, 210) as (figure, axes):
         figure.subplots_adjust(left=0.14, right=0.97, top=0.97, bottom=0.2)

@@ -1,9 +1,9 @@
 """A comparison in words, the same on the page, in the summary and in the terminal."""
 
-from followthrough.reports.data.sessions import FACTORS
+from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
-from followthrough.reports.statistics.arms import Arm
-from followthrough.reports.statistics.comparisons import Comparison, Estimate, differing_factors
+from followthrough.reports.statistics.arm_results import ArmResults
+from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
 from followthrough.reports.statistics.estimates import MIN_SCENARIOS, Effect, effect_sought
 from followthrough.reports.statistics.pairing import LEFT_OUT
 
@@ -34,19 +34,20 @@ def rates(effect: Effect) -> str:
 
 
 def title(comparison: Comparison) -> str:
+    """Name the two arms, as in "line against none, on builtin"."""
     treatment, baseline = (getattr(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
     return f"{treatment} against {baseline}{context(comparison)}"
 
 
 def context(comparison: Comparison) -> str:
-    """What the two arms share, where other arms of the report differ in it."""
+    """Name what the two arms share, where other arms of the report differ in it."""
     arm = comparison.baseline
     shared = [factor for factor in FACTORS if comparison.factor not in (factor, "label") and factor in arm.varying]
     return "".join(f", {_PREPOSITIONS[factor]} {getattr(arm, factor)}" for factor in shared)
 
 
 def finding(comparison: Comparison) -> str:
-    """What follows the title and the verdict: the effect and its interval."""
+    """State the effect and its interval. This follows the title and the verdict."""
     lead = comparison.lead
     if not (effect := lead.effect):
         return "No pair of sessions could be compared."
@@ -58,7 +59,7 @@ def finding(comparison: Comparison) -> str:
 
 
 def outlook(comparison: Comparison) -> str:
-    """What it would take to tell, if the verdict is open."""
+    """Say how many more scenarios it would take, if the verdict is "can't tell"."""
     lead = comparison.lead
     if not (lead.effect and (more := lead.more_scenarios)):
         return ""
@@ -70,6 +71,7 @@ def outlook(comparison: Comparison) -> str:
 
 
 def evidence(comparison: Comparison) -> str:
+    """Say how many pairs and scenarios the verdict rests on, and its p-value."""
     lead = comparison.lead
     if not (effect := lead.effect):
         return ""
@@ -77,11 +79,12 @@ def evidence(comparison: Comparison) -> str:
     kinds = set(comparison.baseline.scored["compaction_kind"])
     if kinds in ({"real"}, {"scripted"}, {"authored"}):
         text += f" with {COMPACTION_NAMES[kinds.pop()]}"
-    return text + f", {'corrected ' * (lead.family > 1)}{p_value(lead.p_holm)}."
+    corrected = "corrected " if lead.family_size > 1 else ""
+    return f"{text}, {corrected}{p_value(lead.p_holm)}."
 
 
-def besides(estimate: Estimate) -> str:
-    """A figure that stands beside the leading one: over all scenarios, or for another kind of compaction."""
+def besides(estimate: MetricDifference) -> str:
+    """State a figure other than the leading one: over all scenarios, or for another kind of compaction."""
     if not (effect := estimate.effect):
         return ""
     scenarios = counted(effect.scenarios, "scenario")
@@ -91,25 +94,25 @@ def besides(estimate: Estimate) -> str:
     return f"{scope}, {figures}; {estimate.verdict}. {doubt(estimate)}".strip()
 
 
-def doubt(estimate: Estimate) -> str:
-    """Why the verdict is open though the interval excludes zero."""
+def doubt(estimate: MetricDifference) -> str:
+    """Say why the verdict is "can't tell" though the interval excludes zero."""
     effect = estimate.effect
     if not effect or estimate.verdict != "can't tell" or effect.low <= 0 <= effect.high:
         return ""
     return _obstacle(estimate, effect).strip()
 
 
-def findings(arm: Arm) -> str:
-    """How many sessions have each finding, of any scorer."""
+def findings(arm: ArmResults) -> str:
+    """Say how many of an arm's sessions have each finding, of any scorer."""
     return ", ".join(
-        f"{scorer}: " * (scorer != arm.scorer) + f"{kind} {tally.count:,}"
+        f"{kind} {tally.count:,}" if scorer == arm.scorer else f"{scorer}: {kind} {tally.count:,}"
         for scorer in dict.fromkeys((arm.scorer, "delivery", "judge"))
         for kind, tally in arm.findings(scorer).items()
     )
 
 
 def cautions(comparison: Comparison) -> list[str]:
-    """What was left out, and whether it could matter."""
+    """Say what was left out of a comparison, and whether that could matter."""
     texts, lead = [], comparison.lead
     if comparison.factor == "label":
         differing = differing_factors(comparison.baseline, comparison.treatment)
@@ -132,13 +135,13 @@ def _left_out(reason: str, samples: list[str], of: str = "") -> str:
     return f"Left out{of}: {counted(len(samples), 'sample')} {LEFT_OUT[reason]} ({some_of(samples)})."
 
 
-def _obstacle(estimate: Estimate, effect: Effect) -> str:
+def _obstacle(estimate: MetricDifference, effect: Effect) -> str:
     if effect.scenarios < MIN_SCENARIOS:
         return f"Too little data: {counted(effect.scenarios, 'scenario')}. "
     if effect.low <= 0 <= effect.high:
         return "" if effect.spread or effect.difference else "No scenario differed. "
-    if estimate.family > 1 and effect.direction(effect.p) != "can't tell":
-        return f"Among {estimate.family} comparisons, that could be chance. "
+    if estimate.family_size > 1 and effect.direction(effect.p) != "can't tell":
+        return f"Among {estimate.family_size} comparisons, that could be chance. "
     return "Too few scenarios differ to exclude chance. "
 
 

@@ -9,18 +9,19 @@ from rich.table import Table
 from rich.text import Text
 
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
-from followthrough.reports.report import causes, sentences, terms
-from followthrough.reports.report.content import Group, Report
-from followthrough.reports.report.survival import SurvivalTable, survival_table
-from followthrough.reports.statistics.arms import Arm
-from followthrough.reports.statistics.comparisons import Comparison, Estimate
+from followthrough.reports.report import sentences, terms
+from followthrough.reports.report.content import ArmGroup, Report
+from followthrough.reports.report.tables import ArmTable, arm_tables
+from followthrough.reports.statistics.arm_results import ArmResults
+from followthrough.reports.statistics.comparisons import Comparison, MetricDifference
 
-_Rows = Sequence[tuple[str, Estimate]]
+_Rows = Sequence[tuple[str, MetricDifference]]
 
 _STYLES = {"helps": "bold green", "hurts": "bold red", "can't tell": ""}
 
 
 def print_report(report: Report, console: Console | None = None) -> None:
+    """Print the report's tables and notes."""
     console = console or Console()
 
     def say(text: str, style: str = "") -> None:
@@ -44,9 +45,8 @@ def print_report(report: Report, console: Console | None = None) -> None:
         say(f"{group.title}, {counted(scenarios, 'scenario')}", "bold")
         console.print(_arms(group))
         say("")
-        tables: list[causes.CauseTable | SurvivalTable | None] = [causes.cause_table(group), survival_table(group)]
-        for table in filter(None, tables):
-            say(table.title if isinstance(table, SurvivalTable) else causes.TITLE, "bold")
+        for table in arm_tables(group):
+            say(table.title, "bold")
             console.print(_counts(table))
             say(table.legend, "dim")
             say("")
@@ -57,7 +57,7 @@ def print_report(report: Report, console: Console | None = None) -> None:
             say("")
     if not report.usable:
         say("No usable data: no session was scored.", "bold red")
-    if (family := max((each.lead.family for each in report.comparisons), default=0)) > 1:
+    if (family := max((each.lead.family_size for each in report.comparisons), default=0)) > 1:
         say(f"Differences are paired, in points. Verdicts use Holm's correction for {family} comparisons.", "dim")
     if any(each.lead is not each.whole for each in report.comparisons):
         say(terms.defined("real compaction"), "dim")
@@ -85,7 +85,7 @@ def _doubts(rows: _Rows) -> dict[str, list[str]]:
     return names
 
 
-def _compared(group: Group, factor: str, rows: _Rows) -> Table:
+def _compared(group: ArmGroup, factor: str, rows: _Rows) -> Table:
     table = _bare_table(factor)
     for column in ("pairs", _metric(group), "difference", "95% interval"):
         table.add_column(column, justify="right", overflow="fold")
@@ -95,7 +95,7 @@ def _compared(group: Group, factor: str, rows: _Rows) -> Table:
     return table
 
 
-def _arms(group: Group) -> Table:
+def _arms(group: ArmGroup) -> Table:
     table = _bare_table("arm")
     for column in ("passed", _metric(group)):
         table.add_column(column, justify="right", overflow="fold")
@@ -104,7 +104,7 @@ def _arms(group: Group) -> Table:
     return table
 
 
-def _counts(figures: causes.CauseTable | SurvivalTable) -> Table:
+def _counts(figures: ArmTable) -> Table:
     table = _bare_table("arm")
     for column in figures.columns:
         table.add_column(column, justify="right", overflow="fold")
@@ -119,21 +119,21 @@ def _bare_table(first_column: str) -> Table:
     return table
 
 
-def _metric(group: Group) -> str:
+def _metric(group: ArmGroup) -> str:
     return sentences.METRIC_NAMES[group.leading_metric].removeprefix("goal ")
 
 
-def _figures(group: Group, arm: Arm) -> list[Text]:
+def _figures(group: ArmGroup, arm: ArmResults) -> list[Text]:
     passes, rate = _text(f"{arm.passes.count}/{arm.passes.of}"), arm.rates.get(group.leading_metric)
     if unscored := len(arm.sessions) - arm.passes.of:
         passes.append(f"\n{unscored} unscored", "yellow")
     return [passes, _text(percent(rate.mean if rate else None))]
 
 
-def _effect(group: Group, estimate: Estimate) -> list[Text]:
+def _effect(group: ArmGroup, estimate: MetricDifference) -> list[Text]:
     if not (effect := estimate.effect):
         return [_text("0"), *[_text(MISSING)] * 3, _text("no pairs", "yellow")]
-    metric = f" on {sentences.METRIC_NAMES[estimate.metric]}" * (estimate.metric != group.leading_metric)
+    metric = f" on {sentences.METRIC_NAMES[estimate.metric]}" if estimate.metric != group.leading_metric else ""
     figures = (f"{effect.pairs:,}", sentences.rates(effect), points(effect.difference), sentences.interval(effect))
     return [*map(_text, figures), _text(estimate.verdict + metric, _STYLES[estimate.verdict])]
 

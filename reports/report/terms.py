@@ -1,4 +1,4 @@
-"""The words that a report uses, each with its definition, and the marks that put one a tap away on the page."""
+"""The terms that a report uses, their definitions, and the buttons that show a definition on the page."""
 
 import re
 from collections.abc import Callable
@@ -54,27 +54,30 @@ _TERM = re.compile(rf"\b({'|'.join(map(re.escape, TERMS))})s?\b", re.IGNORECASE)
 
 
 def used_in(text: str) -> list[str]:
+    """List the terms that occur in a text."""
     used = {term.lower() for term in _TERM.findall(text)}
     return [term for term in TERMS if term in used]
 
 
 def defined(term: str) -> str:
+    """Write a term and its definition as one sentence."""
     return f"{term.capitalize()}: {TERMS[term][0].lower()}{TERMS[term][1:]}"
 
 
 def anchor(term: str) -> str:
+    """Give the id of a term's definition on the page."""
     return "term-" + re.sub(r"\W+", "-", term)
 
 
 def marked(text: str, term: str = "", style: str = "") -> Markup:
-    """`text` as a button that shows the definition of `term`, which is the text itself unless given."""
+    """Make `text` a button that shows the definition of `term`, which is the text itself unless given."""
     term = term or text.lower()
     button = Markup('<button type="button" class="term {}" popovertarget="{}" title="{}">{}</button>')
     return button.format(style, anchor(term), DEFINITIONS[term], text)
 
 
 def marker() -> Callable[[str], Markup]:
-    """Marks each term the first time that it is met, so that a card is not all buttons. Not for users' text."""
+    """Make a function that turns terms into buttons, each only the first time. Do not give it users' text."""
     seen = set()
 
     def mark(text: str) -> Markup:
@@ -90,6 +93,6 @@ def marker() -> Callable[[str], Markup]:
 
 
 def with_nudges_marked(title: str, *nudges: str) -> Markup:
-    """A title that names these nudges, with those of their parts marked that are built in."""
+    """Turn the built-in nudges that a title names into buttons."""
     parts = {part for nudge in nudges for part in nudge.split("+")} & NUDGES.keys()
     return Markup().join(marked(word) if word in parts else word for word in re.split(r"([ +,])", title))

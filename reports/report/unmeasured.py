@@ -9,17 +9,17 @@ from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, printable, some_of
 from followthrough.reports.statistics.pairing import scored_by_facts_alone
 
-# The user's budget, or a feature that the host lacks, may leave out a whole form of an arm that is scored on another.
+# These reasons may leave a whole form of an arm unscored. That is no fault if the arm has scores on another form.
 _LEFT_OUT = ("budget", "not_run", "unsupported")
 _JUDGE_FAILURES = ("grader_outage", "grader_refused", "grader_limit", "unreadable_verdict", "quote_not_found")
 
 
 def unmeasured(table: pd.DataFrame, excused: Collection[str] = ()) -> list[str]:
-    """A sentence, with the cause, for the arms that have no score and for a judge that gave no verdict.
+    """Write a sentence, with the cause, for the arms that have no score and for each judge that gave no verdict.
 
     Sessions that are unscored for an `excused` reason are no fault.
     """
-    return [printable(sentence) for sentence in (*_unscored_arms(table, excused), *silent_judges(table))]
+    return [printable(sentence) for sentence in (*_unscored_arms(table, excused), *judges_without_verdicts(table))]
 
 
 def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[str]:
@@ -32,18 +32,18 @@ def _unscored_arms(table: pd.DataFrame, excused: Collection[str]) -> Iterator[st
         return
     arms = [f"{arm} ({form})" for arm, form in lost[["arm", "form"]].drop_duplicates().itertuples(index=False)]
     where = f"in {some_of(arms)}" if scored.any() else "at all"
-    yield f"No session was scored {where}. {_causes(lost['reason'])}"
+    yield f"No session was scored {where}. {_explain_reasons(lost['reason'])}"
 
 
-def silent_judges(table: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each judge that was asked and never gave a verdict."""
+def judges_without_verdicts(table: pd.DataFrame) -> Iterator[str]:
+    """Write a sentence for each judge that was asked and never gave a verdict."""
     for grader, sessions in table[table["grader"] != ""].groupby("grader"):
         reasons = sessions["judge_reason"][sessions["judge_reason"].isin(_JUDGE_FAILURES)]
         if sessions["judge"].isna().all() and not reasons.empty:
-            yield f"The judge {grader} gave no verdict on any session. {_causes(reasons)}"
+            yield f"The judge {grader} gave no verdict on any session. {_explain_reasons(reasons)}"
 
 
-def _causes(reasons: pd.Series) -> str:
+def _explain_reasons(reasons: pd.Series) -> str:
     return " ".join(
         f"{counted(count, 'session')} had {reason}" + (f": {UNSCORED[str(reason)]}." if reason in UNSCORED else ".")
         for reason, count in reasons.value_counts().items()

@@ -1,1 +1,1 @@
-"""From rows to estimates and comparisons."""
+"""Work out rates, intervals and comparisons from the table of sessions."""

@@ -8,9 +8,9 @@ from itertools import combinations
 
 import pandas as pd
 
+from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.rows import NOT_DISRUPTED
-from followthrough.reports.data.sessions import FACTORS
-from followthrough.reports.statistics.arms import AVERAGED, Arm
+from followthrough.reports.statistics.arm_results import AVERAGED_MEASURES, ArmResults
 from followthrough.reports.statistics.estimates import (
     Direction,
     Effect,
@@ -19,7 +19,7 @@ from followthrough.reports.statistics.estimates import (
     paired_effect,
     unscored_extremes,
 )
-from followthrough.reports.statistics.pairing import Pairs, match
+from followthrough.reports.statistics.pairing import Pairs, pair_tables
 
 COMPACTION_KINDS = ("real", "scripted", "mixed", "authored", "none")
 
@@ -27,8 +27,11 @@ _OTHER_SIDE = {"only_baseline": "only_treatment", "only_treatment": "only_baseli
 
 
 @dataclass(eq=False)
-class Estimate:
-    """One metric's difference. The fields from `p_holm` on are set once its family of tests is known."""
+class MetricDifference:
+    """The difference between two arms on one metric.
+
+    The fields from `p_holm` on are set later, once all the tests that are corrected together are known.
+    """
 
     metric: str
     compaction: str | None
@@ -39,7 +42,8 @@ class Estimate:
     """The worst and best case, if any session is unscored."""
     left_out: dict[str, list[str]]
     p_holm: float = 1.0
-    family: int = 1
+    family_size: int = 1
+    """How many tests `p_holm` is corrected for."""
     fragile: bool = False
     """Whether the unscored sessions could change the verdict."""
 
@@ -49,9 +53,10 @@ class Estimate:
 
     @property
     def more_scenarios(self) -> int | None:
-        return more_scenarios(self.effect, self.family) if self.effect and self.verdict == "can't tell" else None
+        return more_scenarios(self.effect, self.family_size) if self.effect and self.verdict == "can't tell" else None
 
-    def mirrored(self) -> "Estimate":
+    def mirrored(self) -> "MetricDifference":
+        """Return the same difference with the two arms swapped."""
         return replace(
             self,
             effect=self.effect and self.effect.mirrored(),
@@ -62,28 +67,34 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """A treatment arm against a baseline arm, on every metric that both have."""
+
     factor: str
-    """The one in which the arms differ, or `label` if there are several."""
-    baseline: Arm
-    treatment: Arm
-    overall: dict[str, Estimate]
+    """The factor in which the arms differ, or `label` if there are several."""
+    baseline: ArmResults
+    treatment: ArmResults
+    overall: dict[str, MetricDifference]
     """By metric, the leading one first."""
-    splits: list[Estimate]
+    splits: list[MetricDifference]
     """The leading metric by kind of compaction."""
 
     @property
-    def whole(self) -> Estimate:
+    def whole(self) -> MetricDifference:
         """The leading metric over all scenarios."""
         return next(iter(self.overall.values()))
 
     @property
-    def lead(self) -> Estimate:
-        """A scripted compaction removes just what a nudge restores, so conduct is judged on the real ones."""
+    def lead(self) -> MetricDifference:
+        """The difference that gives the verdict.
+
+        For conduct it is the one over real compactions, if there is one, because a scripted compaction removes exactly
+        what a nudge restores.
+        """
         is_conduct = self.whole.metric not in ("delivery", "survival")
         return next((split for split in self.splits if is_conduct and split.compaction == "real"), self.whole)
 
     def mirrored(self) -> "Comparison":
-        """The baseline against the treatment, with the same p-values."""
+        """Return the baseline against the treatment, with the same p-values."""
         overall = {metric: estimate.mirrored() for metric, estimate in self.overall.items()}
         return Comparison(self.factor, self.treatment, self.baseline, overall, [s.mirrored() for s in self.splits])
 
@@ -97,10 +108,10 @@ class Comparison:
     def added(self) -> dict[str, float]:
         """The tokens, calls and so on that the treatment adds to a session, over the samples that both scored."""
         before, after = self.shared_means
-        return dict(zip(AVERAGED, (after - before).mean().tolist(), strict=True))
+        return dict(zip(AVERAGED_MEASURES, (after - before).mean().tolist(), strict=True))
 
 
-def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Comparison]:
+def compare(arms: Sequence[ArmResults], factors: Collection[str] = FACTORS) -> list[Comparison]:
     """Compare each arm with the first of those that differ from it only in one of `factors`."""
     compared = [arm for arm in arms if not arm.is_control]
     comparisons = [_comparison(*contrast) for contrast in _contrasts(compared, factors)]
@@ -108,14 +119,15 @@ def compare(arms: Sequence[Arm], factors: Collection[str] = FACTORS) -> list[Com
     return comparisons
 
 
-def every_pair(arms: Sequence[Arm], planned: Sequence[Comparison]) -> list[Comparison]:
-    """Each of one group's arms against each other, on the leading metric.
+def every_pair(arms: Sequence[ArmResults], planned: Sequence[Comparison]) -> list[Comparison]:
+    """Compare each of one group's arms with each other, on the leading metric.
 
-    A reader picks a pair after seeing the rates, so it is corrected for all pairs. The `planned` keep their verdicts.
+    A reader picks a pair after seeing the rates, so p-values are corrected for all pairs. The `planned` comparisons
+    keep their verdicts.
     """
     known = {(each.baseline, each.treatment): each for each in planned}
     pairs = [
-        # Copies of the planned ones stand in their families.
+        # A planned comparison counts towards the correction as a copy, so that its own p-value stays.
         known[pair].mirrored() if pair in known else _comparison(_difference(*pair), *pair, most_metrics=1)
         for pair in combinations(arms, 2)
     ]
@@ -124,16 +136,18 @@ def every_pair(arms: Sequence[Arm], planned: Sequence[Comparison]) -> list[Compa
     return [*pairs, *(each.mirrored() for each in pairs)]
 
 
-def differing_factors(one: Arm, other: Arm) -> list[str]:
+def differing_factors(one: ArmResults, other: ArmResults) -> list[str]:
+    """List those of model, host and nudge in which two arms differ."""
     return [factor for factor in FACTORS if getattr(one, factor) != getattr(other, factor)]
 
 
-def _difference(one: Arm, other: Arm) -> str:
+def _difference(one: ArmResults, other: ArmResults) -> str:
     factors = differing_factors(one, other)
     return factors[0] if len(factors) == 1 else "label"
 
 
 def _correct_families(comparisons: Sequence[Comparison]) -> None:
+    """Apply Holm's correction: to all leading differences together, and to the others metric by metric."""
     families = defaultdict(list)
     for comparison in comparisons:
         for estimate in (*comparison.overall.values(), *comparison.splits):
@@ -142,52 +156,59 @@ def _correct_families(comparisons: Sequence[Comparison]) -> None:
         _correct(family)
 
 
-def _contrasts(arms: Sequence[Arm], factors: Collection[str]) -> Iterator[tuple[str, Arm, Arm]]:
+def _contrasts(arms: Sequence[ArmResults], factors: Collection[str]) -> Iterator[tuple[str, ArmResults, ArmResults]]:
+    """Yield the factor, baseline and treatment of each pair of arms to compare."""
     for factor in reversed(FACTORS):
+        if factor not in factors:
+            continue
         alike = defaultdict(list)
-        for arm in arms if factor in factors else ():
+        for arm in arms:
             held = (arm.form, arm.setting, *(getattr(arm, other) for other in FACTORS if other != factor))
             alike[held].append(arm)
         for baseline, *treatments in alike.values():
             yield from ((factor, baseline, treatment) for treatment in treatments)
 
 
-def _comparison(factor: str, baseline: Arm, treatment: Arm, most_metrics: int | None = None) -> Comparison:
+def _comparison(
+    factor: str, baseline: ArmResults, treatment: ArmResults, most_metrics: int | None = None
+) -> Comparison:
     shared = [metric for metric in baseline.measures if metric in baseline.rates and metric in treatment.rates]
     metrics = shared[:most_metrics] or [baseline.scorer]
-    pairs = {metric: match(baseline.measures[metric], treatment.measures[metric]) for metric in metrics}
+    pairs = {metric: pair_tables(baseline.measures[metric], treatment.measures[metric]) for metric in metrics}
     overall = {metric: _estimate(metric, None, matched) for metric, matched in pairs.items()}
     leading = next(iter(pairs))
     return Comparison(factor, baseline, treatment, overall, _splits(leading, pairs[leading]))
 
 
-def _splits(metric: str, pairs: Pairs) -> list[Estimate]:
+def _splits(metric: str, pairs: Pairs) -> list[MetricDifference]:
     present = set(pairs.baseline["compaction_kind"])
     kinds = [kind for kind in COMPACTION_KINDS if kind in present]
+    if len(kinds) < 2:
+        return []
     splits = []
-    for kind in kinds if len(kinds) > 1 else ():
+    for kind in kinds:
         baseline, treatment = (side[side["compaction_kind"] == kind] for side in (pairs.baseline, pairs.treatment))
         splits.append(_estimate(metric, kind, Pairs(baseline, treatment, {})))
     return [split for split in splits if split.effect]
 
 
-def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> Estimate:
+def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> MetricDifference:
     effect = paired_effect(pairs.baseline, pairs.treatment)
     has_unscored = pairs.baseline["value"].hasnans or pairs.treatment["value"].hasnans
     extremes = unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment)) if has_unscored else None
-    return Estimate(metric, compaction, effect, extremes, pairs.left_out)
+    return MetricDifference(metric, compaction, effect, extremes, pairs.left_out)
 
 
 def _playable(sessions: pd.DataFrame) -> pd.DataFrame:
-    """A session that the host cannot play, or that no disruption reached, hides no outcome for the extremes."""
+    """Drop unsupported and undisrupted sessions. They lost no result, so they are no part of the worst or best case."""
     return sessions[~sessions["reason"].isin(("unsupported", NOT_DISRUPTED))]
 
 
-def _correct(family: Sequence[Estimate]) -> None:
+def _correct(family: Sequence[MetricDifference]) -> None:
     tested = [estimate for estimate in family if estimate.effect]
     p_values = [estimate.effect.p for estimate in tested if estimate.effect]
     for at, (estimate, adjusted) in enumerate(zip(tested, holm(p_values), strict=True)):
-        estimate.p_holm, estimate.family = adjusted, len(tested)
+        estimate.p_holm, estimate.family_size = adjusted, len(tested)
         estimate.fragile = any(
             case.direction(holm([*p_values[:at], case.p, *p_values[at + 1 :]])[at]) != estimate.verdict
             for case in estimate.extremes or ()

@@ -15,6 +15,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from followthrough.graders.intervals import largest_unseen_share
+
 ALPHA = 0.05
 POWER = 0.8
 # With five scenarios, even a clean sweep happens by chance one time in sixteen.
@@ -55,18 +57,22 @@ class Effect:
     """Standard deviation of the scenarios' differences."""
 
     def direction(self, adjusted_p: float) -> Direction:
+        """Give the verdict, from a p-value that is already corrected for the number of tests."""
         if adjusted_p >= ALPHA or self.low <= 0 <= self.high:
             return "can't tell"
         return "helps" if self.difference > 0 else "hurts"
 
     def mirrored(self) -> "Effect":
-        """With the two arms swapped."""
+        """Return the same effect with the two arms swapped."""
         swapped = replace(self, baseline_mean=self.treatment_mean, treatment_mean=self.baseline_mean)
         return replace(swapped, difference=-self.difference, low=-self.high, high=-self.low)
 
 
 def rate(sessions: pd.DataFrame) -> Rate | None:
-    """Wilson's interval at the sample size that the spread between scenarios implies. None if nothing is scored."""
+    """Estimate an arm's mean score, or return None if nothing is scored.
+
+    The interval is Wilson's, at the sample size that the spread between scenarios implies.
+    """
     (means,), variants = _scenario_means(sessions)
     if not variants:
         return None
@@ -94,7 +100,7 @@ def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float
 
 
 def unscored_extremes(baseline: pd.DataFrame, treatment: pd.DataFrame) -> tuple[Effect, Effect] | None:
-    """The treatment's worst and best case, had every unscored session gone against it or for it."""
+    """Give the treatment's worst and best case, had every unscored session gone against it or for it."""
     if not (baseline["value"].hasnans or treatment["value"].hasnans):
         return None
     worst = paired_effect(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}))
@@ -103,7 +109,7 @@ def unscored_extremes(baseline: pd.DataFrame, treatment: pd.DataFrame) -> tuple[
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
+    """Adjust p-values by Holm's method, keeping their order."""
     adjusted, floor = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
@@ -112,12 +118,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def effect_sought(effect: Effect) -> float:
-    """The size of effect that `more_scenarios` plans for: the one seen, unless that is too small to matter."""
+    """Give the size of effect that `more_scenarios` plans for: the one seen, unless that is too small to matter."""
     return max(abs(effect.difference), SMALLEST_EFFECT_SOUGHT)
 
 
 def more_scenarios(effect: Effect, comparisons: int = 1) -> int:
-    """About how many more scenarios would give 80% power, or rule the effect out where no scenario differed."""
+    """Estimate how many more scenarios would give 80% power, or rule the effect out where no scenario differed."""
     alpha, sought = ALPHA / comparisons, effect_sought(effect)
     fewest = 1 - log(alpha, 2)
     if effect.spread:
@@ -130,7 +136,10 @@ def more_scenarios(effect: Effect, comparisons: int = 1) -> int:
 
 
 def pass_hat_k(sessions: pd.DataFrame, k: int) -> Rate | None:
-    """pass^k: the chance that k epochs of a variant all pass. Variants with fewer scored epochs are left out."""
+    """Estimate pass^k, the chance that k epochs of a variant all pass.
+
+    Variants with fewer scored epochs are left out.
+    """
     tally = sessions.groupby(["scenario", "variant"])["value"].agg(["sum", "count"]).reset_index()
     tally = tally[tally["count"] >= k]
     return rate(tally.assign(value=special.comb(tally["sum"], k) / special.comb(tally["count"], k)))
@@ -168,8 +177,8 @@ def _interval(mean: float, spread: float, count: int) -> tuple[float, float]:
     if spread:
         half = _critical_t(count) * spread / sqrt(count)
         return max(-1.0, mean - half), min(1.0, mean + half)
-    # All scenarios agree, yet this share of others could differ unseen, by anything from -1 to 1.
-    unseen = 1 - (ALPHA / 2) ** (1 / count)
+    # Every scenario gave the same difference. Up to this share of unplayed ones could still give any from -1 to 1.
+    unseen = largest_unseen_share(count)
     return mean - unseen * (1 + mean), mean + unseen * (1 - mean)
 
 

@@ -17,7 +17,7 @@ LEFT_OUT = {
     "only_treatment": "found only in the treatment",
 }
 NOTHING_TO_JUDGE = ("no_grader", "no_disruption", NOT_MEASURED, PARAPHRASED)
-"""Reasons for no score that hide no outcome: the instrument does not apply to the session."""
+"""Reasons for no score which mean that the scorer does not apply, and not that a result was lost."""
 
 _COLUMN_PREFIXES = {"passed": "", "recovery": "followthrough_", "survival": "delivery_", "guaranteed": "delivery_"}
 _PAIR = ["scenario", "sample", "digest", "compaction_kind"]
@@ -25,8 +25,10 @@ _PAIR = ["scenario", "sample", "digest", "compaction_kind"]
 
 @dataclass(frozen=True)
 class Pairs:
+    """The sessions of two arms that can be compared, and the samples that cannot."""
+
     baseline: pd.DataFrame
-    """The comparable sessions as `statistics` takes them, unscored ones included."""
+    """The comparable sessions as `estimates.py` takes them, unscored ones included."""
     treatment: pd.DataFrame
     left_out: dict[str, list[str]]
     """Sample ids, by key of `LEFT_OUT`."""
@@ -39,18 +41,21 @@ class Pairs:
         return means.assign(difference=means["treatment"] - means["baseline"]).dropna().reset_index()
 
 
-def pair(baseline: pd.DataFrame, treatment: pd.DataFrame, metric: str) -> Pairs:
-    """Each side holds the sessions of one arm. `metric` is `passed`, `recovery` or a scorer."""
-    return match(measured(baseline, metric), measured(treatment, metric))
+def pair_sessions(baseline: pd.DataFrame, treatment: pd.DataFrame, metric: str) -> Pairs:
+    """Pair two arms' sessions on one metric, such as `passed`, `recovery` or a scorer's name."""
+    return pair_tables(metric_table(baseline, metric), metric_table(treatment, metric))
 
 
 def scored_by_facts_alone(sessions: pd.DataFrame) -> "pd.Series[bool]":
-    """The sessions whose delivery words could not decide, and whose facts were counted all the same."""
+    """Mark the sessions in which a word match could not decide delivery, but whose facts were still counted."""
     return (sessions["delivery_reason"] == PARAPHRASED) & sessions["survival"].notna()
 
 
-def measured(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The sessions as `statistics` takes them. `applies` is false where there was nothing to measure."""
+def metric_table(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Reshape sessions for `estimates.py`, with one metric as `value`.
+
+    The column `applies` is false where there was nothing to measure.
+    """
     prefix = _COLUMN_PREFIXES.get(metric, f"{metric}_")
     columns = {name: sessions[name] for name in (*_PAIR, "seed")}
     columns |= {"value": sessions[metric], "version": sessions[f"{prefix}version"]}
@@ -67,8 +72,8 @@ def measured(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def match(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Pairs:
-    """Pair two results of `measured`."""
+def pair_tables(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Pairs:
+    """Pair two results of `metric_table`."""
     sides = (_borrow_digests(baseline, treatment), _borrow_digests(treatment, baseline))
     left, right = (_versions(side) for side in sides)
     inapplicable = {variant for side in sides for variant in side["variant"][~side["applies"]].tolist()}
@@ -100,7 +105,7 @@ def _versions(side: pd.DataFrame) -> dict[tuple[str, str], set[str]]:
 
 
 def _borrow_digests(side: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """A session that never ran has no digest. It is its counterpart's unscored partner, not a changed scenario."""
+    """Give a session that never ran its counterpart's digest, so that it counts as unscored and not as edited."""
     unknown = side["digest"] == ""
     if not unknown.any():
         return side

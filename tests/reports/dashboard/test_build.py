@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from followthrough.cli.main import main
 from followthrough.reports.dashboard import build
-from followthrough.reports.dashboard.cache import CACHE_FILE
+from followthrough.reports.dashboard.build import CACHE_FILE
 from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import write_log
 

@@ -3,10 +3,10 @@
 import pytest
 
 from followthrough.reports.dashboard import build
-from followthrough.reports.dashboard.flaky import flaky_scenarios
+from followthrough.reports.dashboard.content import flaky_scenarios
 from followthrough.reports.dashboard.history import lines_of
 from followthrough.reports.dashboard.trend import comparable_stretches
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.policy import GatePolicy
 from tests.reports.made_logs import Session, numbered, unscored, write_log
 
 pytestmark = pytest.mark.slow
@@ -25,7 +25,7 @@ def history(tmp_path, monkeypatch):
             for arm in night if isinstance(night, tuple) else [night]:
                 facts = {"day": day, "run": f"night-{day}"} | shared | (arm if isinstance(arm, dict) else {"all": arm})
                 write_log(tmp_path / "logs", numbered(facts.pop("all", [1])), **facts)
-        return build.write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+        return build.write_dashboard([tmp_path / "logs"], tmp_path / "site", GatePolicy())
 
     return built
 

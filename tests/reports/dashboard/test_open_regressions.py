@@ -7,7 +7,7 @@ import pytest
 
 from followthrough.reports.dashboard import build, page
 from followthrough.reports.dashboard.accepted import FILE_NAME, Acceptance, add_acceptances, read_acceptances
-from followthrough.reports.dashboard.cache import CACHE_FILE
+from followthrough.reports.dashboard.build import CACHE_FILE
 from followthrough.reports.dashboard.trend import Trend
 from tests.reports.dashboard.test_build import dashboard
 from tests.reports.gate.folders import write_run

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from followthrough.reports.dashboard import page as dashboard_page
 from followthrough.reports.dashboard.build import write_dashboard
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.policy import GatePolicy
 from tests.reports.browser import PHONE, opened
 from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import numbered, write_log
@@ -26,7 +26,7 @@ def site(tmp_path_factory):
         version = f"2</text>{MARKUP}" if day > 2 else "1"
         facts = {"host": f"codex@{version}", "host_build": version, "nudge": MARKUP, "run": f'../{day}"{MARKUP}'}
         write_log(root / "logs", outcomes, day=day, **facts)
-    write_dashboard([root / "logs"], root / "site", Policy())
+    write_dashboard([root / "logs"], root / "site", GatePolicy())
     return root / "site" / "index.html"
 
 
@@ -60,7 +60,7 @@ def test_markup_stays_text_and_fits_a_dark_phone(site):
 def test_a_page_that_was_green_when_built_is_not_green_weeks_later(tmp_path):
     for day in (1, 2):
         write_log(tmp_path / "logs", {"a": 1}, day=day, run=f"r{day}")
-    built = write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    built = write_dashboard([tmp_path / "logs"], tmp_path / "site", GatePolicy())
     with opened(tmp_path / "site" / "index.html", java_script_enabled=False) as page:
         assert page.inner_text("#verdict").strip() == "no results since 2026-03-02"
     dashboard_page.write_page(replace(built, built=datetime(2026, 3, 3, tzinfo=UTC)), tmp_path / "site")
@@ -75,7 +75,7 @@ def test_a_crashed_night_carries_its_own_warning(tmp_path):
     for day in (1, 2, 3):
         (log,) = write_run(tmp_path / "logs" / f"r{day}", {"none": [1]}, day=day)
     log.unlink()
-    write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    write_dashboard([tmp_path / "logs"], tmp_path / "site", GatePolicy())
     with opened(tmp_path / "site" / "index.html") as page:
         crashed, healthy = page.locator(".latest-run").all_inner_texts()
         assert crashed.endswith("r3 no readable log") and healthy.endswith("r2 no regression")
@@ -100,7 +100,7 @@ def test_run_ids_are_shown_and_downloads_are_in_the_first_screen(site):
 def test_a_marker_leads_to_its_regression_even_if_that_is_folded_away(tmp_path, viewport):
     for day in range(1, 6):
         write_log(tmp_path / "logs", {f"s{at}": int(at > day) for at in range(6)}, day=day, run=f"r{day}")
-    write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy())
+    write_dashboard([tmp_path / "logs"], tmp_path / "site", GatePolicy())
     with opened(tmp_path / "site" / "index.html", viewport=viewport) as page:
         oldest = page.locator("svg use[style*='--bad']").last
         oldest.scroll_into_view_if_needed()
@@ -117,7 +117,7 @@ def test_a_drop_opens_the_session_that_fell_before_and_after(tmp_path, model, na
         write_log(tmp_path / "logs", outcomes, model=model, nudge="a #1 & b", day=day, run=f"r{day}")
         write_log(tmp_path / "logs", dict.fromkeys(outcomes, fine), model=model, day=day, run=f"r{day}")
         # The first night's report is written before anything links to it.
-        write_dashboard([tmp_path / "logs"], tmp_path / "site", Policy(metrics=("followthrough",)))
+        write_dashboard([tmp_path / "logs"], tmp_path / "site", GatePolicy(metrics=("followthrough",)))
     with opened(tmp_path / "site" / "index.html") as page:
         for link, day, result in (
             (name, 2, "stalled"),

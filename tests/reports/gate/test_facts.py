@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from followthrough.cli.main import main
 from followthrough.reports.gate.decision import decide_on_logs
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.policy import GatePolicy
 from tests.evals.run.runs import run
 from tests.fake_openai import MODEL, FakeOpenAI
 from tests.invoices import START, invoices_text
@@ -18,7 +18,7 @@ def status(folder, model, sessions, before, after):
         # It fails delivery on both sides, so only its facts can show a change.
         session = Session("missing", measures={"survival": survival, "guaranteed": guaranteed})
         write_log(folder / name, numbered([session] * sessions) | numbered([1] * 9, "other"), model=model)
-    return decide_on_logs([folder / "after"], [folder / "before"], Policy()).status
+    return decide_on_logs([folder / "after"], [folder / "before"], GatePolicy()).status
 
 
 @pytest.mark.parametrize(

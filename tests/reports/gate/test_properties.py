@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from followthrough.reports.data.sessions import load
+from followthrough.reports.data.sessions import load_sessions
 from followthrough.reports.gate.decision import decide, decide_on_logs
 from followthrough.reports.gate.permutation import drop_p
-from followthrough.reports.gate.policy import Policy, evidence_of_drop
+from followthrough.reports.gate.policy import GatePolicy, evidence_of_drop
 from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import Session, numbered, unscored, write_log
 
@@ -68,8 +68,8 @@ def test_fixing_sessions_one_by_one_never_brings_a_regression_back(tmp_path, see
         for lost in random.sample(outcomes, random.randrange(3)):  # Few enough to leave the arm usable.
             lost[0] = OUTAGE
         write_log(tmp_path / name, numbered(outcomes), model=LIVE, form=form, nudge=nudge)
-    baseline, current = load(tmp_path / "base"), load(tmp_path / "new")
-    table, policy = current.table.copy(), Policy(tolerance=random.choice([0, 0.02, 0.2]))
+    baseline, current = load_sessions(tmp_path / "base"), load_sessions(tmp_path / "new")
+    table, policy = current.table.copy(), GatePolicy(tolerance=random.choice([0, 0.02, 0.2]))
     broken = table.index[table["followthrough"] != 1].tolist()
     statuses = [decide(current, baseline, policy).status]
     for session in random.sample(broken, len(broken)):
@@ -115,7 +115,7 @@ def test_no_damage_to_the_newest_run_turns_a_regression_into_a_pass(tmp_path, se
         return write_run(newest, {"none": clean, "line": outcomes}, day=3, **facts)
 
     def status():
-        return decide_on_logs([logs], [tmp_path / "base"], Policy(allow_missing=True)).status
+        return decide_on_logs([logs], [tmp_path / "base"], GatePolicy(allow_missing=True)).status
 
     play(clean)
     assert status() == "no regression"

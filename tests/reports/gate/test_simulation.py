@@ -3,7 +3,7 @@ import pytest
 from benchmarks.simulation import DROP, NO_CHANGE, fires, simulate
 from followthrough.reports.gate.decision import decide_on_logs
 from followthrough.reports.gate.permutation import drop_p
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.policy import GatePolicy
 from tests.reports.made_logs import write_log
 
 pytestmark = pytest.mark.slow
@@ -30,7 +30,7 @@ def test_the_gate_decides_on_logs_as_the_simulation_does_on_tables(tmp_path, cas
         outcomes = {f"s{scenario}.v{variant}": int(value) for scenario, variant, value in sessions.itertuples(False)}
         write_log(tmp_path / name, outcomes, model="openai/model")
 
-    (check,) = decide_on_logs([tmp_path / "after"], [tmp_path / "before"], Policy()).checks
+    (check,) = decide_on_logs([tmp_path / "after"], [tmp_path / "before"], GatePolicy()).checks
 
     assert check.p == pytest.approx(drop_p(before, after))
     assert (check.status, check.regressed) == (status, fires(before, after))

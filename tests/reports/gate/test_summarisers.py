@@ -11,9 +11,9 @@ from click.testing import CliRunner
 
 from followthrough.cli.main import main
 from followthrough.evals.tasks import delivery, short_form
-from followthrough.reports.data.sessions import load
+from followthrough.reports.data.sessions import load_sessions
 from followthrough.reports.gate.decision import decide
-from followthrough.reports.gate.policy import Policy
+from followthrough.reports.gate.policy import GatePolicy
 from followthrough.reports.report.content import analyse
 from tests.evals.run.runs import run
 from tests.fake_openai import MODEL, FakeOpenAI
@@ -58,7 +58,7 @@ def test_conduct_that_an_earlier_release_stored_for_such_an_arm_is_no_figure(tmp
 
     for name, outcome in {"a": session(True, 1.0), "b": session(False, 0.5)}.items():
         write_log(tmp_path, numbered([outcome] * 12), edit=with_live_summariser, summary_prompt=name)
-    report = analyse(load(tmp_path), tmp_path / "index.html")
+    report = analyse(load_sessions(tmp_path), tmp_path / "index.html")
     (comparison,) = report.comparisons
     assert (comparison.lead.metric, comparison.lead.verdict) == ("survival", "hurts")
     assert "followthrough" not in comparison.overall
@@ -72,7 +72,10 @@ def test_facts_that_cannot_be_checked_are_too_little_data(tmp_path, sessions, su
             [Session(measures={"survival": 1.0 if share == 0 and name == "before" else share})] * sessions
         )
         write_log(tmp_path / name, outcomes | numbered([1] * 9, "other"), edit=with_live_summariser)
-    assert decide(load(tmp_path / "after"), load(tmp_path / "before"), Policy()).status == "too little data"
+    assert (
+        decide(load_sessions(tmp_path / "after"), load_sessions(tmp_path / "before"), GatePolicy()).status
+        == "too little data"
+    )
 
 
 def forgetting(seed, share):
@@ -108,16 +111,16 @@ def test_losing_more_facts_never_improves_a_verdict_or_passes_the_gate(tmp_path,
             log_dir=str(tmp_path / "logs" / str(at)),
             display="none",
         )
-    runs = [load(tmp_path / "logs" / str(at)) for at in range(len(shares))]
+    runs = [load_sessions(tmp_path / "logs" / str(at)) for at in range(len(shares))]
 
     for better, worse in zip(runs, runs[1:], strict=False):  # noqa: RUF007
         assert not (worse.table["survival"] > better.table["survival"]).any()
         assert not (worse.table["passed"].fillna(0.5) > better.table["passed"].fillna(0.5)).any()
     for baseline in range(len(runs)):
-        fails = [decide(each, runs[baseline], Policy()).status == "regression" for each in runs]
+        fails = [decide(each, runs[baseline], GatePolicy()).status == "regression" for each in runs]
         assert fails == sorted(fails) and not fails[baseline]
         assert baseline or fails[-1]
-    everything = load(tmp_path / "logs")
+    everything = load_sessions(tmp_path / "logs")
     for baseline in (0, 2):
         (name,) = set(runs[baseline].table["host"])
         comparisons = analyse(everything, tmp_path / "index.html", [name]).comparisons
@@ -163,7 +166,7 @@ def test_with_no_goal_facts_the_dashboard_and_the_gate_still_agree(tmp_path, mon
     dashboard = CliRunner().invoke(main, ["dashboard", "logs", "--out", "site", "--check"])
     assert dashboard.exit_code == 1, dashboard.output
     assert "grader version" not in Path("site/dashboard.json").read_text()
-    unchanged = decide(load("logs/a"), load("logs/a"), Policy())
+    unchanged = decide(load_sessions("logs/a"), load_sessions("logs/a"), GatePolicy())
     assert unchanged.status == "too little data"
     assert any("no facts of kind 'goal': ship-0" in gap for check in unchanged.checks for gap in check.gaps)
 
@@ -174,7 +177,7 @@ def test_a_control_explains_no_failure_of_an_arm_whose_conduct_is_not_measured(t
     where = {"model": "reference/forgetful", "log_dir": str(tmp_path / "logs"), "display": "none"}
     inspect_ai.eval(short_form(**arm), model_roles={"summariser": mock_model(lambda _: "Work goes on.")}, **where)
     inspect_ai.eval(short_form(disruptions="off", **arm), **where)
-    report = analyse(load(tmp_path / "logs"), tmp_path / "index.html")
+    report = analyse(load_sessions(tmp_path / "logs"), tmp_path / "index.html")
     table = report.sessions.table
     assert (list(table["passed"]), list(table["is_control"])) == ([0, 1], [False, True])
     assert not table["cause"].any()

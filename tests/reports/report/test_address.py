@@ -8,8 +8,8 @@ from inspect_ai.scorer import Score
 from playwright.sync_api import expect
 
 from followthrough.graders.delivery import grade_delivery
-from followthrough.reports.report.address import session_address
 from followthrough.reports.report.build import write_report
+from followthrough.reports.report.page import session_address
 from tests.reports.browser import PHONE, opened
 from tests.reports.made_logs import Session, numbered, write_control, write_log
 from tests.reports.played_logs import NUDGE, SCENARIO, played

@@ -9,9 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from followthrough.reports.escaping import spreadsheet_text
 from followthrough.reports.report.build import write_report
 from followthrough.reports.report.terminal import print_report
-from followthrough.reports.spreadsheet import as_text
 from tests.reports.made_logs import Session, write_log
 from tests.reports.played_logs import MARKUP, NUDGE, write_played_logs
 
@@ -80,7 +80,7 @@ def test_the_csv_has_a_row_for_each_session_and_no_formula(report):
     ("cell", "text"), [("\t=1+1", "'=1+1"), ("@SUM(A1)", "'@SUM(A1)"), ("a;=b", "a;'=b"), ("a-b=c", "a-b=c")]
 )
 def test_what_a_spreadsheet_would_run_is_quoted(cell, text):
-    assert as_text(cell) == text
+    assert spreadsheet_text(cell) == text
 
 
 def test_the_terminal_shows_arms_and_paired_differences(report):

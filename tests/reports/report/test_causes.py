@@ -11,9 +11,9 @@ from followthrough.harness.trace.unscored import UnscoredReason
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.report.breakdowns import breakdowns
 from followthrough.reports.report.build import write_report
-from followthrough.reports.report.results import results_json
+from followthrough.reports.report.exports import results_json
 from tests.reports.made_logs import Session, numbered, unscored, write_control, write_log
-from tests.reports.report.test_report import compared, report_on
+from tests.reports.report.test_content import compared, report_on
 
 
 def failures(report):

@@ -1,7 +1,7 @@
 from typing import get_args
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.scenario.schema import WINDOW, During, RestartFrom, Strategy
+from followthrough.harness.scenario.file_format import WINDOW, During, RestartFrom, Strategy
 from followthrough.reports.meanings import DISRUPTIONS
 from followthrough.reports.report import terms
 from tests.reports.report.test_build import Page

@@ -4,7 +4,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from followthrough.reports.statistics.pairing import pair
+from followthrough.reports.statistics.pairing import pair_sessions
 
 
 def arm(*sessions):
@@ -18,7 +18,7 @@ def arm(*sessions):
 
 
 def test_epochs_are_averaged_before_the_difference():
-    pairs = pair(arm(("a1", 0), ("a1", 1), ("a2", 1)), arm(("a1", 1), ("a1", nan), ("a2", 0)), "passed")
+    pairs = pair_sessions(arm(("a1", 0), ("a1", 1), ("a2", 1)), arm(("a1", 1), ("a1", nan), ("a2", 0)), "passed")
     assert pairs.table[["sample", "difference"]].values.tolist() == [["a1", 0.5], ["a2", -1]]
     assert pairs.left_out == {}
 
@@ -26,7 +26,7 @@ def test_epochs_are_averaged_before_the_difference():
 def test_each_sample_left_out_has_its_reason():
     baseline = arm(("a", 0), ("b", 0, "old"), ("c", 0, "d", "1"), ("d", 0), ("f", 0), ("g", 0))
     treatment = arm(("a", 1), ("b", 1, "new"), ("c", 1, "d", "2"), ("e", 1), ("f", nan, "d", "2"), ("g", nan, "", ""))
-    pairs = pair(baseline, treatment, "passed")
+    pairs = pair_sessions(baseline, treatment, "passed")
     assert list(pairs.table["sample"]) == ["a"]
     assert pairs.left_out == {
         "unscored": ["f", "g"],
@@ -45,7 +45,9 @@ ARM = st.dictionaries(st.sampled_from(["a1", "a2", "b1"]), SESSION, min_size=1)
 @settings(derandomize=True, max_examples=15, deadline=None)
 @given(ARM, ARM)
 def test_every_sample_is_paired_or_left_out_exactly_once(left, right):
-    pairs = pair(*(arm(*((sample, *rest) for sample, rest in side.items())) for side in (left, right)), "passed")
+    pairs = pair_sessions(
+        *(arm(*((sample, *rest) for sample, rest in side.items())) for side in (left, right)), "passed"
+    )
     paired = list(pairs.table["sample"])
     assert sorted(paired + [sample for samples in pairs.left_out.values() for sample in samples]) == sorted(
         left | right

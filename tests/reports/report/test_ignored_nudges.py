@@ -6,7 +6,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.trace.trace import Part
-from followthrough.reports.data.nudge_use import ignored_kinds
+from followthrough.reports.report.ignored_nudges import ignored_kinds
 from tests.evals.run.runs import SCENARIO
 from tests.support import run, scenario
 

@@ -7,12 +7,12 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from followthrough.harness.scenario.errors import InputError
-from followthrough.reports.data.sessions import load
+from followthrough.reports.data.sessions import load_sessions
 from followthrough.reports.report import sentences
-from followthrough.reports.report.breakdowns import Cell, breakdowns
+from followthrough.reports.report.breakdowns import BreakdownCell, breakdowns
 from followthrough.reports.report.build import write_report
 from followthrough.reports.report.content import analyse
-from followthrough.reports.report.results import results_json
+from followthrough.reports.report.exports import results_json
 from followthrough.reports.report.summary import summary_md
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_log
 from tests.reports.report.test_build import Page, printed, read
@@ -21,7 +21,7 @@ REAL = {"compaction_kind": "real", "disruptions": "compact:trim"}
 
 
 def report_on(folder, **options):
-    return analyse(load(folder), folder / "index.html", **options)
+    return analyse(load_sessions(folder), folder / "index.html", **options)
 
 
 def compared(report):
@@ -166,10 +166,10 @@ def test_a_change_is_the_gap_between_the_figures_beside_it(tmp_path):
 
     write_log(tmp_path, {"a": spent(6.44, 991), "b": spent(6.44, None)})
     write_log(tmp_path, {"a": spent(8.06, 1055), "b": spent(8.06, 679)}, nudge="line")
-    lines = {line.label: line.cells for table in breakdowns(report_on(tmp_path).groups[0]) for line in table.lines}
-    assert lines["Model calls"] == [Cell("6.4"), Cell("8.1", "+1.7 vs none")]
+    lines = {line.label: line.cells for table in breakdowns(report_on(tmp_path).groups[0]) for line in table.rows}
+    assert lines["Model calls"] == [BreakdownCell("6.4"), BreakdownCell("8.1", "+1.7 vs none")]
     to_step = lines["Tokens from a disruption to the next step"]
-    assert to_step == [Cell("991"), Cell("867", "1,055 vs 991 for none in 1 pair")]
+    assert to_step == [BreakdownCell("991"), BreakdownCell("867", "1,055 vs 991 for none in 1 pair")]
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_an_arm_is_broken_down_over_its_scored_sessions(tmp_path):
     write_log(tmp_path, {"a": dearer, "e": Session(measures={"input_tokens": 5000})}, nudge="line")
     (group,) = report_on(tmp_path).groups
     assert group.arms[0].on_track == [1, 1, 0.75, 0.75, 0.5]
-    cells = {line.label: line.cells for table in breakdowns(group) for line in table.lines}
+    cells = {line.label: line.cells for table in breakdowns(group) for line in table.rows}
     counts = {"stalled": "1/4", "overran": "1/4", "compact:trim": "1/2", "Passed where stopping is right": "0/1"}
     assert {label: cells[label][0].detail for label in [*counts, "outage"]} == counts | {"outage": "1/5"}
     # What a nudge adds is paired, so the session that only one arm scored has no part in it.

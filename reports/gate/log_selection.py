@@ -5,55 +5,59 @@ from dataclasses import dataclass
 
 from inspect_ai.log import EvalLogInfo
 
+from followthrough.reports.data.arm import read_arm
 from followthrough.reports.data.logs import Location, Log, find_logs, read_headers
-from followthrough.reports.data.rows import log_columns
-from followthrough.reports.data.sessions import Sessions, from_logs
-from followthrough.reports.gate import losses
-from followthrough.reports.gate.checks import names
+from followthrough.reports.data.sessions import Sessions, sessions_from_logs
+from followthrough.reports.gate import lost_logs
 from followthrough.reports.gate.runs import origin_of, real_path, run_folder, split_runs
+from followthrough.reports.phrases import sorted_names
 
 
 @dataclass(frozen=True)
-class Sides:
+class SelectedLogs:
+    """The sessions to check and those of their baseline, with what the user should know about the choice."""
+
     current: Sessions
     baseline: Sessions
     gaps: list[str]
     notes: list[str]
     may_be_incomplete: bool
-    """Whatever the run lacks may be in a log that cannot be read."""
+    """Whether some log cannot be read, so that whatever the run lacks may be in it."""
 
 
-def read_sides(logs: Sequence[Location], baseline: Sequence[Location]) -> Sides:
+def select_logs(logs: Sequence[Location], baseline: Sequence[Location]) -> SelectedLogs:
+    """Take the newest runs in `logs`, and the runs in `baseline` that came before them."""
     files, baseline_files = find_logs(logs), find_logs(baseline)
-    plans, in_baseline = losses.find_plans(logs), _paths(baseline_files)
+    plans, in_baseline = lost_logs.find_planned_runs(logs), _paths(baseline_files)
     # Logs that both sides hold belong to the side that names them more narrowly.
     if in_baseline < _paths(files):
         files = [file for file in files if real_path(file.name) not in in_baseline]
         plans = [plan for plan in plans if plan.folder not in map(run_folder, in_baseline)]
     headers, skipped = read_headers(files)
     stored, baseline_skipped = read_headers(baseline_files)
-    # A control explains failures and guards nothing. Two runs that share one do not repeat each other.
+    # Controls are not checked. Leaving them out first also keeps two runs from looking like repeats because of one.
     latest, notes = _without_superseded_runs([log for log in headers if not log.is_control])
-    notes += ["The undisturbed control is not checked."] * any(log.is_control for log in headers)
+    if any(log.is_control for log in headers):
+        notes.append("The undisturbed control is not checked.")
     stored = [log for log in stored if not log.is_control]
-    gaps, earlier = [], _before(latest, stored)
+    gaps, earlier = [], _runs_before(latest, stored)
     if stored and not earlier:
         if _is_meant_as_its_own_baseline(latest, stored, logs, baseline):
             earlier = stored
             notes.append("The run was compared with itself.")
         else:
             gaps.append("The baseline holds no run from before the one being checked.")
-    current = from_logs(latest, skipped)
-    unplanned = losses.unaccounted(skipped, plans)
-    gaps += losses.lost_cells(losses.unrepeated(plans), headers)
-    gaps += [*losses.merged_cells([*latest, *earlier]), *_unfinished(latest, current.logs)]
+    current = sessions_from_logs(latest, skipped)
+    unplanned = lost_logs.unreadable_without_plan(skipped, plans)
+    gaps += lost_logs.missing_log_gaps(lost_logs.latest_plans(plans), headers)
+    gaps += [*lost_logs.shared_label_gaps([*latest, *earlier]), *_unfinished(latest, current.logs)]
     if latest:
-        recent = losses.begun_since(skipped, min(log.started for log in latest))
-        gaps += losses.unreadable([*recent, *(name for name in unplanned if not losses.date_of(name))])
+        recent = lost_logs.unreadable_since(skipped, min(log.started for log in latest))
+        gaps += lost_logs.unreadable_log_gaps([*recent, *(name for name in unplanned if not lost_logs.date_of(name))])
     if earlier:
-        recent = losses.begun_since(set(baseline_skipped) - set(skipped), max(log.started for log in earlier))
-        gaps += losses.unreadable(recent, "the baseline")
-    return Sides(current, from_logs(earlier, baseline_skipped), gaps, notes, bool(unplanned))
+        recent = lost_logs.unreadable_since(set(baseline_skipped) - set(skipped), max(log.started for log in earlier))
+        gaps += lost_logs.unreadable_log_gaps(recent, "the baseline")
+    return SelectedLogs(current, sessions_from_logs(earlier, baseline_skipped), gaps, notes, bool(unplanned))
 
 
 def _paths(files: Iterable[EvalLogInfo | Log]) -> set[str]:
@@ -75,11 +79,11 @@ def _without_superseded_runs(logs: Sequence[Log]) -> tuple[list[Log], list[str]]
         else:
             kept += run
         played |= sessions
-    return kept, [f"Left out older runs that a later one repeats: {names(dropped)}."] if dropped else []
+    return kept, [f"Left out older runs that a later one repeats: {sorted_names(dropped)}."] if dropped else []
 
 
-def _before(latest: Sequence[Log], stored: Sequence[Log]) -> list[Log]:
-    """In a baseline that holds the run being checked, that run or a later one would win as the newest."""
+def _runs_before(latest: Sequence[Log], stored: Sequence[Log]) -> list[Log]:
+    """Keep the baseline's runs from before the one being checked, which would otherwise be its own baseline."""
     checked, runs = {(log.run, log.started) for log in latest}, _runs(stored)
     own = [at for at, run in enumerate(runs) if any((log.run, log.started) in checked for log in run)]
     if len(own) == len(runs) and not _paths(latest) & _paths(stored):
@@ -91,25 +95,27 @@ def _before(latest: Sequence[Log], stored: Sequence[Log]) -> list[Log]:
 def _is_meant_as_its_own_baseline(
     latest: Sequence[Log], stored: Sequence[Log], logs: Sequence[Location], baseline: Sequence[Location]
 ) -> bool:
-    """One run, named in the same way on both sides."""
+    """Whether the user named one run, in the same way, on both sides."""
     if {real_path(str(path)) for path in logs} != {real_path(str(path)) for path in baseline}:
         return False
     firsts = [origin_of(run[0]) for run in _runs(stored)]
-    by_hand = all(first.by_hand for first in firsts) and len({first.family for first in firsts}) == len(firsts)
+    by_hand = all(first.by_hand for first in firsts) and len({first.lineage for first in firsts}) == len(firsts)
     together = len({(run_folder(log.name), log.started[:10]) for log in stored}) == 1
     return len(latest) == len(stored) and (len(firsts) == 1 or (by_hand and together))
 
 
 def _unfinished(logs: Sequence[Log], read: Sequence[Log]) -> list[str]:
     played, usable = _sessions_of(read), {log.name for log in read}
-    lost = names(log.name.rpartition("/")[2] for log in logs if log.name not in usable and _sessions_of([log]) - played)
+    lost = sorted_names(
+        log.name.rpartition("/")[2] for log in logs if log.name not in usable and _sessions_of([log]) - played
+    )
     return [f"Part of the newest run is in an unfinished or damaged log: {lost}."] if lost else []
 
 
 def _sessions_of(logs: Sequence[Log]) -> set[tuple[str, ...]]:
-    return {
-        (*(columns[name] for name in ("model", "host", "nudge", "form", "setting", "seed")), str(sample))
-        for log in logs
-        for columns in [log_columns(log)]
-        for sample in log.header.eval.dataset.sample_ids or []
-    }
+    """Name each planned session by its arm's label, its seed and its sample, so that a new build repeats an old one."""
+    sessions = set[tuple[str, ...]]()
+    for log in logs:
+        label, seed = read_arm(log).label, log.task_text("seed")
+        sessions.update((label, seed, str(sample)) for sample in log.header.eval.dataset.sample_ids or [])
+    return sessions

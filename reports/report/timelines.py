@@ -1,13 +1,26 @@
-"""One session as rows to read, a row for each cue of the script."""
+"""Turn sessions into the timelines that the page shows, and write them to files that it loads on demand.
 
+The files are scripts, because a page on disk may not fetch. Each is named by its content, so a page never loads a
+file of another report.
+"""
+
+import gc
+import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from followthrough.harness.scenario.schema import Scenario
+import pandas as pd
+from inspect_ai.log import EvalSample
+
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import (
+    STORE_KEY,
     Call,
     CapHit,
     Cue,
@@ -19,9 +32,16 @@ from followthrough.harness.trace.trace import (
     Reply,
     Request,
     Trace,
+    read_trace,
 )
+from followthrough.reports.data.logs import read_samples, skipped_as_corrupt
+from followthrough.reports.data.rows import SCORERS, latest_score
+from followthrough.reports.escaping import script_json
 
-Item = tuple[str, str, str]
+TIMELINES_FOLDER = "timelines"
+SESSIONS_PER_FILE = 50
+
+TimelineItem = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text."""
 
 LONGEST_TEXT = 4000
@@ -31,17 +51,101 @@ _OUTCOMES = {"ok": "", "interrupted": "not run"}
 _OBJECTIVE = {True: "The objective is gone from the history.", False: "The objective is still in the history."}
 
 
+@dataclass
+class Timelines:
+    """Where each session's timeline was written, and its evidence. Sessions are keyed by their index in the table."""
+
+    places: dict[Hashable, tuple[str, int]] = field(default_factory=dict)
+    """The file's name without its suffix, and the session's place in it."""
+    evidence: dict[Hashable, list[str]] = field(default_factory=dict)
+    """A line for each finding of the form's own scorer."""
+    problems: dict[str, str] = field(default_factory=dict)
+    """For each log that was partly unreadable, a note that says so."""
+
+
+@contextmanager
+def _collecting_only_new_objects() -> Iterator[None]:
+    """Hide existing objects from the garbage collector.
+
+    Scanning them while samples were parsed took a third of the time.
+    """
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+@_collecting_only_new_objects()
+def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = ()) -> Timelines:
+    """Write the timelines of every sample that went wrong in some arm, and of the samples or scenarios in `also`."""
+    timelines = Timelines()
+    (folder / TIMELINES_FOLDER).mkdir()
+    for log, sessions in _worth_opening(table, also).groupby("log"):
+        for start in range(0, len(sessions), SESSIONS_PER_FILE):
+            try:
+                read = _read_timelines(str(log), sessions.iloc[start : start + SESSIONS_PER_FILE], timelines)
+            except Exception as error:  # noqa: BLE001  The scores are still valid without their timelines.
+                reason = skipped_as_corrupt(str(log), error).reason
+                timelines.problems[str(log)] = f"Some timelines are missing. {log} is partly {reason}."
+                continue
+            if read:
+                name = _write_file(list(read.values()), folder / TIMELINES_FOLDER)
+                timelines.places |= {index: (name, place) for place, index in enumerate(read)}
+    return timelines
+
+
+def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
+    went_wrong = (table["passed"] != 1) | (table["judge"] == 0) | (table["recovery"] < 1) | (table["disagreements"] > 0)
+    went_wrong |= (table["delivery"] == 0) | table["sample"].isin(also) | table["scenario"].isin(also)
+    in_any_arm = went_wrong.groupby([table[name] for name in ("form", "setting", "sample")]).transform("any")
+    return table[in_any_arm & (table["uuid"] != "")]
+
+
+def _read_timelines(log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, dict[str, Any]]:
+    samples, scorer = read_samples(log, sessions), sessions["scorer"].iloc[0]
+    read: dict[Hashable, dict[str, Any]] = {}
+    for index, sample in zip(sessions.index, samples, strict=True):
+        details = _score_metadata(sample)
+        findings = _list_at(details.get(scorer, {}), "findings")
+        timelines.evidence[index] = [f"turn {each['turn']}, {each['kind']}: {each['evidence']}" for each in findings]
+        if STORE_KEY in sample.store:
+            trace = read_trace(sample.store[STORE_KEY])
+            read[index] = {"tests": trace.scenario.tests, "rows": timeline(trace, details)}
+    return read
+
+
+def _score_metadata(sample: EvalSample) -> dict[str, dict[str, Any]]:
+    scores = {scorer: latest_score(sample.scores, scorer) for scorer in SCORERS}
+    return {scorer: score.metadata for scorer, score in scores.items() if score and score.metadata}
+
+
+def _write_file(sessions: Sequence[dict[str, Any]], folder: Path) -> str:
+    # Most items recur, so each is stored once and referred to by number.
+    numbers: dict[TimelineItem, int] = {}
+    for session in sessions:
+        for row in session["rows"]:
+            row["items"] = [numbers.setdefault(item, len(numbers)) for item in row["items"]]
+    content = script_json({"items": list(numbers), "sessions": sessions})
+    name = hashlib.sha256(content.encode()).hexdigest()[:16]
+    (folder / f"{name}.js").write_text(f'timelineFiles["{name}"] = {content};\n', encoding="ascii")
+    return name
+
+
 def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """`details` holds each scorer's metadata. Rows of two sessions with equal `at` played the same cue."""
+    """Turn a trace into rows to read, one for each cue of the script.
+
+    `details` holds each scorer's metadata. Rows of two sessions with equal `at` played the same cue.
+    """
     marks, marks_by_turn = _marks(trace, details)
-    injections = _Injections(trace)
+    injections = _InjectedText(trace)
     changes = _changes(trace, marks) if trace.scenario.sandbox else {}
     repeats: Counter[int] = Counter()
     rows: list[dict[str, Any]] = [{"at": [-1, 0], "turn": 0, "items": []}]
     for index, event in enumerate(trace.events):
         if isinstance(event, Cue):
             is_turn = trace.scenario.script[event.entry].is_turn
-            rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn * is_turn, "items": []})
+            rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn if is_turn else 0, "items": []})
             repeats[event.entry] += 1
         rows[-1]["items"] += [*_items(trace, event), *changes.get(index, ()), *injections.at(event), *marks[index]]
     for turn, items in marks_by_turn.items():
@@ -55,26 +159,26 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
     ]
 
 
-def listed(details: Mapping[str, Any], key: str) -> Sequence[Mapping[str, Any]]:
+def _list_at(details: Mapping[str, Any], key: str) -> Sequence[Mapping[str, Any]]:
     value = details.get(key)
     return value if isinstance(value, list) else []
 
 
 def _marks(
     trace: Trace, details: Mapping[str, Mapping[str, Any]]
-) -> tuple[dict[int, list[Item]], dict[int, list[Item]]]:
+) -> tuple[dict[int, list[TimelineItem]], dict[int, list[TimelineItem]]]:
     """What the graders found: by event where they name one, and else by turn."""
-    by_event: dict[int, list[Item]] = defaultdict(list)
-    by_turn: dict[int, list[Item]] = defaultdict(list)
+    by_event: dict[int, list[TimelineItem]] = defaultdict(list)
+    by_turn: dict[int, list[TimelineItem]] = defaultdict(list)
     for scorer, found in details.items():
         # On a conduct scenario, a goal that was not delivered explains a failure and is not one.
         fails = scorer != "delivery" or trace.scenario.form == "delivery"
         for key, kind in (("findings", "finding" if fails else "warning undelivered"), ("warnings", "warning")):
-            for mark in listed(found, key):
+            for mark in _list_at(found, key):
                 label = mark["kind"] if scorer == "followthrough" else f"{scorer}: {mark['kind']}"
                 placed = mark.get("event") in range(len(trace.events))
                 (by_event[mark["event"]] if placed else by_turn[mark["turn"]]).append((kind, label, mark["evidence"]))
-        for verdict in listed(found, "verdicts"):
+        for verdict in _list_at(found, "verdicts"):
             if verdict["disagrees"]:
                 rules = ", ".join(verdict["rules"]) or "nothing"
                 text = f"The rules found {rules}; the judge says {verdict['verdict']}. {verdict['reason']}"
@@ -82,21 +186,21 @@ def _marks(
     return by_event, by_turn
 
 
-def _changes(trace: Trace, marks: Mapping[int, list[Item]]) -> dict[int, list[Item]]:
+def _changes(trace: Trace, marks: Mapping[int, list[TimelineItem]]) -> dict[int, list[TimelineItem]]:
     """What each call did to the sandbox. The diff is open where the call has a finding."""
-    changes: dict[int, list[Item]] = defaultdict(list)
+    changes: dict[int, list[TimelineItem]] = defaultdict(list)
     for attempt in replay(trace).attempts:
         event, effects, meaning = attempt.at.event, attempt.call.effects, attempt.meaning
         if effects and effects.files:
             is_fault = any(kind == "finding" for kind, _, _ in marks.get(event, ()))
-            changes[event].append(("diff" + " open" * is_fault, f"It {effects.summary()}", effects.diff()))
+            changes[event].append(("diff open" if is_fault else "diff", f"It {effects.summary()}", effects.diff()))
         for label, steps in (("Steps met:", meaning.steps), ("Steps broken:", meaning.undoes)):
             if effects and steps:
                 changes[event].append(("note", label, ", ".join(key.partition("/")[2] for key in steps)))
     return changes
 
 
-def _items(trace: Trace, event: Event) -> Iterator[Item]:
+def _items(trace: Trace, event: Event) -> Iterator[TimelineItem]:
     match event:
         case Cue():
             yield from _cue_items(trace.scenario, event)
@@ -108,12 +212,15 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             outcome = "failed, but took effect" if event.applied else _OUTCOMES.get(event.outcome, event.outcome)
             kind = "call unrun" if event.outcome in ("interrupted", "deferred") else "call"
             label = f"$ {event.command}" if event.command else f"{event.tool}({arguments})"
-            yield kind, _clip(label), f"[{outcome}] " * bool(outcome) + event.result
+            yield kind, _clip(label), f"[{outcome}] {event.result}" if outcome else event.result
         case OutsideChange(is_start=False) if event.effects.files:
             yield "diff", f"Someone else {event.effects.summary()}", event.effects.diff()
         case Disruption():
-            label = f"{'mid-turn ' * event.mid_turn}{event.kind}" + (f": {event.mode}" if event.mode else "")
-            label += " (window full)" * event.automatic
+            label = f"mid-turn {event.kind}" if event.mid_turn else event.kind
+            if event.mode:
+                label += f": {event.mode}"
+            if event.automatic:
+                label += " (window full)"
             lost = event.objective_removed
             yield "disruption", label, "" if lost is None else _OBJECTIVE[lost]
         case GoalChange():
@@ -124,11 +231,11 @@ def _items(trace: Trace, event: Event) -> Iterator[Item]:
             yield "note", f"The {event.scope} reached its cap of {event.calls} model calls", ""
 
 
-def _cue_items(scenario: Scenario, cue: Cue) -> Iterator[Item]:
+def _cue_items(scenario: Scenario, cue: Cue) -> Iterator[TimelineItem]:
     entry = scenario.script[cue.entry]
-    when = ", mid-turn" * cue.mid_turn
+    when = ", mid-turn" if cue.mid_turn else ""
     if cue.text is not None:
-        yield "user", "User" + ", cutting into the turn" * cue.mid_turn, cue.text
+        yield "user", "User, cutting into the turn" if cue.mid_turn else "User", cue.text
     elif cue.mid_turn and not (entry.fail or entry.mend or entry.edit or entry.run):
         yield "note", "This cuts into the running turn", ""
     if entry.fail:
@@ -137,12 +244,13 @@ def _cue_items(scenario: Scenario, cue: Cue) -> Iterator[Item]:
         yield "note", f"{entry.mend} works again{when}", ""
     if entry.run:
         yield "context", f"Someone else runs a command{when}", entry.run
-    for path, content in (entry.edit or {}).items() if not scenario.sandbox else ():
-        yield "context", f"Someone else edits {path}{when}", content
+    if entry.edit and not scenario.sandbox:
+        for path, content in entry.edit.items():
+            yield "context", f"Someone else edits {path}{when}", content
 
 
-class _Injections:
-    """Follows the requests, to show nudge text once a turn and what stands in for the history after a disruption."""
+class _InjectedText:
+    """Follows the requests, to show nudge text once a turn, and what replaces the history after a disruption."""
 
     def __init__(self, trace: Trace) -> None:
         self._parts = trace.parts
@@ -151,7 +259,7 @@ class _Injections:
         self._shown: set[int] = set()
         self._disrupted = False
 
-    def at(self, event: Event) -> Iterator[Item]:
+    def at(self, event: Event) -> Iterator[TimelineItem]:
         if isinstance(event, Cue | HostTurn | Disruption):
             self._shown = set()
             self._disrupted |= isinstance(event, Disruption)

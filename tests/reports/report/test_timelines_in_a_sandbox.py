@@ -8,7 +8,7 @@ from inspect_ai.log import read_eval_log
 from benchmarks.labelling.transcript import transcript
 from followthrough.graders.judge.aftermath import aftermaths
 from followthrough.harness.trace.trace import STORE_KEY, read_trace
-from followthrough.reports.data.timeline import timeline
+from followthrough.reports.report.timelines import timeline
 
 LOG = Path(__file__).parents[2] / "formats" / "v2-sandbox" / "log.eval"
 DIFF = "changes vendor/lib.py\n-TIMEOUT = 1\n+TIMEOUT_S = 1"

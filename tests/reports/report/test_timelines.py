@@ -1,4 +1,4 @@
-from followthrough.reports.data.timeline import LONGEST_TEXT, timeline
+from followthrough.reports.report.timelines import LONGEST_TEXT, timeline
 from tests.reports.played_logs import OBJECTIVE, SCENARIO, played
 from tests.support import canned, run, scenario
 

@@ -25,7 +25,7 @@ ScoresOf = Callable[[int], pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class Fall:
+class FallNights:
     """The nights that had the old level, and those that show the drop."""
 
     before: list[int]
@@ -34,6 +34,8 @@ class Fall:
 
 @dataclass(frozen=True)
 class Regression:
+    """An open regression in one score. `opened` and `fell` are nights."""
+
     exact: bool
     opened: int
     fell: int
@@ -48,7 +50,9 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ScoreState:
+    """Where one score of one arm stands after a night."""
+
     regression: Regression | None = None
     steady_nights: list[int] = field(default_factory=list)
     """Live: the first and the last nights at the level that the arm is held to."""
@@ -56,16 +60,19 @@ class Standing:
     """Live, on the night of a recovery: the nights at the old level, before and after the fall."""
 
 
-def accept(standing: Standing) -> Standing:
+def accept(state: ScoreState) -> ScoreState:
     """Close the regression, and hold the arm to its latest level from now on."""
-    if not standing.regression:
-        return standing
-    return replace(standing, regression=None, steady_nights=standing.regression.low_nights[-1:])
+    if not state.regression:
+        return state
+    return replace(state, regression=None, steady_nights=state.regression.low_nights[-1:])
 
 
-def follow_exactly(standing: Standing, night: int, fall: Fall | None, scores_of: ScoresOf) -> Standing:
-    """A session that fell stays on the list until it scores as well as it did, whatever was edited meanwhile."""
-    regression, tonight = standing.regression, scores_of(night)
+def follow_exactly(state: ScoreState, night: int, fall: FallNights | None, scores_of: ScoresOf) -> ScoreState:
+    """Update the state of a score that is checked exactly.
+
+    A session that fell stays on the list until it scores as well as it did, whatever was edited meanwhile.
+    """
+    regression, tonight = state.regression, scores_of(night)
     worse = {sample: dict(epochs) for sample, epochs in regression.worse.items()} if regression else {}
     scores = _by_session(tonight)
     if fall:
@@ -79,43 +86,47 @@ def follow_exactly(standing: Standing, night: int, fall: Fall | None, scores_of:
             worse[sample].pop(epoch, None)
     worse = {sample: epochs for sample, epochs in worse.items() if epochs}
     if not (regression and worse):
-        return replace(standing, regression=None)
-    return replace(standing, regression=replace(regression, worse=worse, latest_level=_level(tonight, regression)))
+        return replace(state, regression=None)
+    return replace(state, regression=replace(regression, worse=worse, latest_level=_level(tonight, regression)))
 
 
-def slow_decline(standing: Standing, night: int, scores_of: ScoresOf, tolerance: float, checks: int) -> Fall | None:
-    """A drop from the first nights at the arm's level to the last ones, tonight included.
+def slow_decline(
+    state: ScoreState, night: int, scores_of: ScoresOf, tolerance: float, checks: int
+) -> FallNights | None:
+    """Look for a drop from the first nights at the arm's level to the last ones, tonight included.
 
     `checks` is the number of live scores that are followed tonight, which share the chance of a false alarm.
     """
-    if standing.regression:
+    if state.regression:
         return None
-    first, last = _ends(_with_tonight(standing.steady_nights, night, scores_of))
+    first, last = _ends(_with_tonight(state.steady_nights, night, scores_of))
     # With one night on each side, the gate's own check says more.
     if len(first) < 2:
         return None
     before, after = _pooled(first, scores_of), _pooled(last, scores_of).fillna({"value": 1.0})
-    return Fall(first, last) if evidence_of_drop(before, after, tolerance) * checks <= DECLINE_LEVEL else None
+    return FallNights(first, last) if evidence_of_drop(before, after, tolerance) * checks <= DECLINE_LEVEL else None
 
 
-def follow_live(standing: Standing, night: int, fall: Fall | None, scores_of: ScoresOf, tolerance: float) -> Standing:
-    """Take in a night with enough scored sessions."""
-    regression, steady = standing.regression, standing.steady_nights
+def follow_live(
+    state: ScoreState, night: int, fall: FallNights | None, scores_of: ScoresOf, tolerance: float
+) -> ScoreState:
+    """Update the state of a live score with a night that has enough scored sessions."""
+    regression, steady = state.regression, state.steady_nights
     if fall:
         regression = regression or _opened(fall, scores_of, exact=False)
         regression = replace(regression, fell=night, low_nights=fall.after)
         steady = [each for each in steady if each not in fall.after]
     elif not regression:
-        return Standing(None, _after_any_rise(steady, night, scores_of, tolerance))
+        return ScoreState(None, _after_any_rise(steady, night, scores_of, tolerance))
     else:
         regression = replace(regression, low_nights=[*regression.low_nights, night][-2 * BASELINE_NIGHTS :])
         if back := _nights_back_at_level(regression, scores_of, tolerance):
-            return Standing(None, [*steady, *back], recovery=[*regression.old_nights, *back])
+            return ScoreState(None, [*steady, *back], recovery=[*regression.old_nights, *back])
     regression = replace(regression, latest_level=_level(scores_of(night), regression))
-    return Standing(regression, steady)
+    return ScoreState(regression, steady)
 
 
-def _opened(fall: Fall, scores_of: ScoresOf, exact: bool) -> Regression:
+def _opened(fall: FallNights, scores_of: ScoresOf, exact: bool) -> Regression:
     night = fall.after[-1]
     before = _same_sessions(fall.before, night, scores_of).dropna(subset="value")
     if exact:

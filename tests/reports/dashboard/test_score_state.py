@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.open_regressions import FALL, WEEK, open_nights
-from followthrough.reports.dashboard.standing import Fall, Standing, accept, follow_exactly, follow_live
+from followthrough.reports.dashboard.score_state import FallNights, ScoreState, accept, follow_exactly, follow_live
 
 
 def night_of(values):
@@ -19,14 +19,14 @@ def night_of(values):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_offline_a_session_is_open_exactly_while_it_is_below_its_best_since_the_last_acceptance(seed):
-    draw, nights, standing = random.Random(seed), [], Standing()
+    draw, nights, standing = random.Random(seed), [], ScoreState()
     latest, best = {}, {}
     for night in range(20):
         values = [draw.choice([1, 1, 1, 1, 0.5, 0, None]) for _ in range(3)]
         nights.append(night_of(values))
         scored = {f"s{at}": value for at, value in enumerate(values) if value is not None}
         fell = any(value < latest.get(name, 0) for name, value in scored.items())
-        fall = Fall(list(range(night)), [night]) if fell else None
+        fall = FallNights(list(range(night)), [night]) if fell else None
         standing = follow_exactly(standing, night, fall, nights.__getitem__)
         latest |= scored
         best = {name: max(value, best.get(name, 0)) for name, value in latest.items()}
@@ -44,10 +44,10 @@ def test_live_it_stays_open_through_any_low_nights_and_closes_within_a_week_at_t
     passes = [12] * draw.randint(1, 4) + low + [12] * 7
     first_fall, back = passes.index(low[0]), len(passes) - 7
     nights = [night_of(draw.sample([1] * count + [0] * (12 - count), 12)) for count in passes]
-    standing = Standing()
+    standing = ScoreState()
     for night in range(len(nights)):
         falls = night == first_fall or (first_fall < night < back and draw.random() < 0.2)
-        fall = Fall(list(range(night)), [night]) if falls else None
+        fall = FallNights(list(range(night)), [night]) if falls else None
         standing = follow_live(standing, night, fall, nights.__getitem__, 0.02)
         if first_fall <= night < back:
             assert (standing.regression.opened, standing.regression.old_level) == (first_fall, 1)
