@@ -94,7 +94,7 @@ def test_the_warnings_of_both_scorers_are_kept(tmp_path):
             )
 
     write_log(tmp_path, numbered([1, "stopped_early"]), edit=warn)
-    lines = {line.label: line for line in breakdowns(report_on(tmp_path).groups[0])[0].lines}
+    lines = {line.label: line for line in breakdowns(report_on(tmp_path).groups[0])[0].rows}
     assert [lines[f"warning: {kind}"].cells[0].detail for kind in ("drifted", "cache_unfriendly")] == ["1/2", "1/2"]
     assert lines["stopped_early"].meaning
 
