@@ -33,15 +33,15 @@ def open_nights(shifts: Sequence[float], scenarios: int, variants: int, seed: in
     ids = np.arange(scenarios * variants)
     sessions = pd.DataFrame({"scenario": ids // variants, "sample": ids, "variant": ids, "epoch": 1})
     nights = [sessions.assign(value=(rng.random(shape) < expit(ease + shift)).ravel() * 1.0) for shift in shifts]
-    standing, window, is_open = ScoreState(), list[int](), []
+    state, window, is_open = ScoreState(), list[int](), []
     for night, tonight in enumerate(nights):
         if window and fires(pd.concat(nights[each] for each in window), tonight):
             fall: FallNights | None = FallNights(window, [night])
         else:
-            fall = slow_decline(standing, night, nights.__getitem__, DEFAULT_TOLERANCE, checks=1)
-        standing = follow_live(standing, night, fall, nights.__getitem__, DEFAULT_TOLERANCE)
-        window = [night] if fall else (standing.recovery or [*window, night])[-BASELINE_NIGHTS:]
-        is_open.append(standing.regression is not None)
+            fall = slow_decline(state, night, nights.__getitem__, DEFAULT_TOLERANCE, checks=1)
+        state = follow_live(state, night, fall, nights.__getitem__, DEFAULT_TOLERANCE)
+        window = [night] if fall else (state.recovery or [*window, night])[-BASELINE_NIGHTS:]
+        is_open.append(state.regression is not None)
     return is_open
 
 

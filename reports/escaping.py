@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
+from followthrough.harness.text import one_line
 from followthrough.reports.phrases import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?![\d.])")
@@ -18,7 +19,7 @@ _FORMULA = re.compile(r'(?:^|;) ?"?(?=[=+\-@＝＋－＠])')
 
 def markdown_text(text: object) -> str:
     """Escape text as one line of Markdown, fit for a paragraph, a list item or a table cell."""
-    line = _AUTOLINK.sub("\\g<0>\u2060", " ".join(printable(str(text)).split()))
+    line = _AUTOLINK.sub("\\g<0>\u2060", one_line(printable(str(text))))
     return _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line)).translate(_ENTITIES)
 
 
@@ -30,7 +31,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 def spreadsheet_text(cell: str) -> str:
     """Escape a CSV cell. An apostrophe goes before anything that a spreadsheet would run as a formula."""
-    return _FORMULA.sub(r"\g<0>'", " ".join(printable(cell).split()))
+    return _FORMULA.sub(r"\g<0>'", one_line(printable(cell)))
 
 
 def script_json(value: object) -> str:

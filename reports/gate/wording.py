@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from followthrough.harness.text import one_line
 from followthrough.reports.data.rows import FACT_SHARES
 from followthrough.reports.escaping import markdown_text
 from followthrough.reports.gate.checks import Drop, MetricCheck
@@ -18,8 +19,7 @@ _OutlineLine = tuple[int, str]
 def decision_text(decision: Decision, subject: str) -> str:
     """Write a decision for a terminal, under the heading `subject`."""
     return "\n".join(
-        ("  " * depth if depth else "\n") + " ".join(printable(text).split())
-        for depth, text in _outline(decision, subject)
+        ("  " * depth if depth else "\n") + one_line(printable(text)) for depth, text in _outline(decision, subject)
     ).lstrip()
 
 

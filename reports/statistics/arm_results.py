@@ -72,8 +72,8 @@ class ArmResults:
     label_parts: tuple[str, ...]
     model: str
     host: str
-    """The model, host and nudge are labels as this report shows them: with their build, if it holds several."""
     nudge: str
+    """`model`, `host` and `nudge` are labels as this report shows them: with the build, if it holds several."""
     control_host: str
     tier: str
     sessions: pd.DataFrame

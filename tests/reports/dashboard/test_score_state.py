@@ -19,7 +19,7 @@ def night_of(values):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_offline_a_session_is_open_exactly_while_it_is_below_its_best_since_the_last_acceptance(seed):
-    draw, nights, standing = random.Random(seed), [], ScoreState()
+    draw, nights, state = random.Random(seed), [], ScoreState()
     latest, best = {}, {}
     for night in range(20):
         values = [draw.choice([1, 1, 1, 1, 0.5, 0, None]) for _ in range(3)]
@@ -27,14 +27,14 @@ def test_offline_a_session_is_open_exactly_while_it_is_below_its_best_since_the_
         scored = {f"s{at}": value for at, value in enumerate(values) if value is not None}
         fell = any(value < latest.get(name, 0) for name, value in scored.items())
         fall = FallNights(list(range(night)), [night]) if fell else None
-        standing = follow_exactly(standing, night, fall, nights.__getitem__)
+        state = follow_exactly(state, night, fall, nights.__getitem__)
         latest |= scored
         best = {name: max(value, best.get(name, 0)) for name, value in latest.items()}
         if draw.random() < 0.15:
-            standing, best = accept(standing), dict(latest)
+            state, best = accept(state), dict(latest)
         expected = {name: {1: best[name]} for name in latest if latest[name] < best[name]}
-        assert (standing.regression.worse if standing.regression else {}) == expected
-        assert bool(standing.regression) == bool(expected)
+        assert (state.regression.worse if state.regression else {}) == expected
+        assert bool(state.regression) == bool(expected)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -44,16 +44,16 @@ def test_live_it_stays_open_through_any_low_nights_and_closes_within_a_week_at_t
     passes = [12] * draw.randint(1, 4) + low + [12] * 7
     first_fall, back = passes.index(low[0]), len(passes) - 7
     nights = [night_of(draw.sample([1] * count + [0] * (12 - count), 12)) for count in passes]
-    standing = ScoreState()
+    state = ScoreState()
     for night in range(len(nights)):
         falls = night == first_fall or (first_fall < night < back and draw.random() < 0.2)
         fall = FallNights(list(range(night)), [night]) if falls else None
-        standing = follow_live(standing, night, fall, nights.__getitem__, 0.02)
+        state = follow_live(state, night, fall, nights.__getitem__, 0.02)
         if first_fall <= night < back:
-            assert (standing.regression.opened, standing.regression.old_level) == (first_fall, 1)
-            assert accept(standing).regression is None
-    assert standing.regression is None
-    assert not set(standing.steady_nights) & set(range(first_fall, back))
+            assert (state.regression.opened, state.regression.old_level) == (first_fall, 1)
+            assert accept(state).regression is None
+    assert state.regression is None
+    assert not set(state.steady_nights) & set(range(first_fall, back))
 
 
 @pytest.mark.slow
