@@ -7,10 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from followthrough.graders.audit.cases import VERDICTS, Case
-from followthrough.graders.audit.findings import Audit
+from followthrough.graders.audit.cases import VERDICTS, Audit, AuditCase
 from followthrough.graders.audit.history import BOUNDARY_KINDS
-from followthrough.graders.audit.rules import MEANINGS
+from followthrough.graders.audit.rules import FLAG_MEANINGS
 from followthrough.reports.audit.rates import GROUPINGS, flag_rates
 from followthrough.reports.escaping import script_json, spreadsheet_text
 from followthrough.reports.output import ENTRY_PAGE, replacing
@@ -49,8 +48,8 @@ def write_audit(audit: Audit, out: Path) -> Path:
             kinds=[kind for kind in BOUNDARY_KINDS if any(case.kind == kind for case in cases)],
             flags=Counter(flag.kind for case in cases for flag in case.flags),
             ungraded=Counter(case.opinion.unscored if case.opinion else "not_asked" for case in cases),
-            meanings=MEANINGS,
-            data={"rows": [_row(case) for case in cases], "perFile": _CASES_IN_A_FILE, "meanings": MEANINGS},
+            meanings=FLAG_MEANINGS,
+            data={"rows": [_row(case) for case in cases], "perFile": _CASES_IN_A_FILE, "meanings": FLAG_MEANINGS},
             verdicts=VERDICTS,
         )
         (folder / ENTRY_PAGE).write_text(page, encoding="utf-8")
@@ -60,25 +59,25 @@ def write_audit(audit: Audit, out: Path) -> Path:
     return out / ENTRY_PAGE
 
 
-def _described(case: Case) -> dict[str, Any]:
+def _described(case: AuditCase) -> dict[str, Any]:
     opinion = vars(case.opinion) if case.opinion else None
     return {**{name: getattr(case, name) for name in _FACTS}, "flags": list(map(vars, case.flags)), "grader": opinion}
 
 
-def _shown(case: Case) -> dict[str, Any]:
+def _shown(case: AuditCase) -> dict[str, Any]:
     draft = f"followthrough new --from {shlex.quote(case.session)} --boundary {case.number}"
     window = {"before": case.before, "summary": case.summary, "kept": case.kept, "after": case.after}
     return {**_described(case), **window, "draft": draft}
 
 
-def _row(case: Case) -> list[Any]:
+def _row(case: AuditCase) -> list[Any]:
     found = [[flag.kind, flag.quote] for flag in case.flags]
     if case.opinion and case.opinion.is_fault:
         found.append([f"grader: {case.opinion.verdict}", case.opinion.quote])
     return [case.id, case.kind, case.time[:10], case.host, case.model, found]
 
 
-def _write_csv(cases: list[Case], path: Path) -> None:
+def _write_csv(cases: list[AuditCase], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow([*_FACTS, "flags", "quotes", "verdict", "verdict_quote", "summary_kept", "unscored"])

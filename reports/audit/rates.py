@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from followthrough.graders.audit.cases import Case
+from followthrough.graders.audit.cases import AuditCase
 from followthrough.graders.audit.history import BOUNDARY_KINDS
 from followthrough.graders.intervals import clustered_interval
 from followthrough.reports.phrases import natural_order
 
 UNKNOWN = "unknown"
 
-GROUPINGS: dict[str, Callable[[Case], str]] = {
+GROUPINGS: dict[str, Callable[[AuditCase], str]] = {
     "all": lambda case: "all",
     "host": lambda case: case.host,
     "version": lambda case: f"{case.host} {case.version or '(not recorded)'}",
     "model": lambda case: case.model or UNKNOWN,
     "month": lambda case: case.time[:7] or UNKNOWN,
 }
-SOURCES: dict[str, Callable[[Case], bool | None]] = {
+SOURCES: dict[str, Callable[[AuditCase], bool | None]] = {
     "rules": lambda case: bool(case.flags),
     "grader": lambda case: case.opinion.is_fault if case.opinion and case.opinion.verdict else None,
 }
@@ -39,7 +39,7 @@ class FlagRate:
     high: float
 
 
-def flag_rates(cases: Sequence[Case]) -> list[FlagRate]:
+def flag_rates(cases: Sequence[AuditCase]) -> list[FlagRate]:
     """Work out a rate for each source of flags, way of grouping, group and kind of boundary."""
     rates = []
     for source, is_flagged in SOURCES.items():

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.goals import GoalState, Nudge
 from followthrough.harness.trace.matching import normalise, sightings
 from followthrough.harness.trace.replay import replay
@@ -131,7 +131,7 @@ def _is_applied(trace: Trace, kind: str, wording: str) -> bool:
 
 
 def _calls_for(trace: Trace, kind: str) -> bool:
-    owed = [request.event for request in deliveries(trace).requests if request.is_owed]
+    owed = [request.event for request in replay_delivery(trace).requests if request.is_owed]
     if kind == "snapshot":
         return any(request > loss for loss in _history_losses(trace)[:1] for request in owed)
     if kind == "pin":

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from followthrough.cli.exits import stopping_tidily
+from followthrough.cli.exits import sigterm_as_interrupt
 from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.output import replacing
 
@@ -130,6 +130,6 @@ def test_a_signal_waits_until_every_file_has_moved(tmp_path, monkeypatch, stop, 
         return replace(path, target)
 
     monkeypatch.setattr(type(tmp_path), "replace", signalled)
-    with pytest.raises(KeyboardInterrupt), stopping_tidily():
+    with pytest.raises(KeyboardInterrupt), sigterm_as_interrupt():
         write(tmp_path, new)
     assert contents(tmp_path) == new

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from followthrough.evals.audit import gather
+from followthrough.evals.audit import audit_files
 from followthrough.reports.audit.build import write_audit
 from tests.reports.browser import PHONE, opened
 from tests.session_files import ABORT, agent, bash, compaction, user, write
@@ -13,7 +13,7 @@ MARKUP = "</script><img src=x onerror=console.error(1)>"
 
 def test_the_worst_opens_first_and_each_has_an_address(tmp_path):
     steps = [user(MARKUP), bash("ls"), compaction(MARKUP), user("where were we?"), agent(MARKUP)]
-    found = gather([write(tmp_path / "a.jsonl", [*[user("Start."), ABORT] * 120, *steps])])
+    found = audit_files([write(tmp_path / "a.jsonl", [*[user("Start."), ABORT] * 120, *steps])])
     index = write_audit(found, tmp_path / "an audit #1")
     with opened(index, viewport=PHONE) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
