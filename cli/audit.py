@@ -113,8 +113,8 @@ def _open_audit_grader(
 
 
 def _grade(found: "Audit", grader: "AuditGrader", at_once: int, limit: int | None, dry_run: bool, yes: bool) -> None:
-    from followthrough.evals.run.estimate import Share
-    from followthrough.evals.run.rehearsal import Usage
+    from followthrough.evals.run.estimate import ModelEstimate
+    from followthrough.evals.run.rehearsal import ModelUse
     from followthrough.graders.audit.grader import ANSWER_TOKENS, input_tokens
     from followthrough.reports.phrases import counted
 
@@ -123,8 +123,8 @@ def _grade(found: "Audit", grader: "AuditGrader", at_once: int, limit: int | Non
     if not cases:
         click.echo("The grader has nothing new to read, so nothing is sent.")
         return
-    used = Usage(calls=len(cases), input=input_tokens(cases), output=ANSWER_TOKENS * len(cases))
-    cost = Share("Grader", found.grader, used).cost
+    used = ModelUse(calls=len(cases), input=input_tokens(cases), output=ANSWER_TOKENS * len(cases))
+    cost = ModelEstimate("Grader", found.grader, used).cost
     price = "unknown (give prices with --model-cost-config)" if cost is None else f"about ${cost:,.2f}"
     click.echo(
         f"Text from your sessions leaves this machine: it is sent to {found.grader}, with known secrets masked.\n"

@@ -18,8 +18,8 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.phrases import counted, printable
 
 if TYPE_CHECKING:
-    from followthrough.evals.explore.files import Folder
-    from followthrough.evals.explore.search import Search
+    from followthrough.evals.explore.files import FaultFolder
+    from followthrough.evals.explore.search import FaultSearch
     from followthrough.harness.scenario.resolved import Scenario
 
 _DEFAULT_SESSIONS = 300
@@ -60,25 +60,26 @@ def explore(
     on_file = [scenario for path in known for scenario in _delivery_scenarios(expand_home(path))]
     nudges = resolve_nudge(nudge)
     # Inspect takes seconds to import, which a typo should not wait for.
-    from followthrough.evals.explore.files import Folder
-    from followthrough.evals.explore.players import Target, WorkerDied, players
-    from followthrough.evals.explore.search import Search
+    from followthrough.evals.explore.files import FaultFolder
+    from followthrough.evals.explore.players import SearchTarget, start_players
+    from followthrough.evals.explore.search import FaultSearch
+    from followthrough.evals.processes import WorkerEnded
     from followthrough.harness.hosts.registry import host_label, is_agent
 
     if host_env and not is_agent(host):
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
-    target = Target(host, nudges, host_env)
+    target = SearchTarget(host, nudges, host_env)
     supports = target.supports()
     out, label = expand_home(out), host_label(host) + (f", with the nudge {nudges.label}" if nudges.kinds else "")
-    folder = Folder(out, label, partial(update_files, out, "explore"))
+    folder = FaultFolder(out, label, partial(update_files, out, "explore"))
     most = sessions or (None if minutes else _DEFAULT_SESSIONS)
-    with players(target, workers) as playing:
-        search, lost = Search(playing, supports), None
+    with start_players(target, workers) as playing:
+        search, lost = FaultSearch(playing, supports), None
         try:
             with _progress(search, folder, most) as search.on_change:
                 search.learn(on_file)
                 search.run(seed, most, minutes and minutes * 60)
-        except WorkerDied as error:
+        except WorkerEnded as error:
             lost = str(error)
         finally:
             _print_results(search, folder)
@@ -100,7 +101,7 @@ def _delivery_scenarios(path: Path) -> list[Scenario]:
 
 
 @contextmanager
-def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Callable[[], None]]:
+def _progress(search: FaultSearch, folder: FaultFolder, most: int | None) -> Iterator[Callable[[], None]]:
     from rich.console import Console
 
     console, told_at, faults = Console(stderr=True), time.monotonic(), list(search.faults)
@@ -124,13 +125,13 @@ def _progress(search: Search, folder: Folder, most: int | None) -> Iterator[Call
         yield show
 
 
-def _print_results(search: Search, folder: Folder) -> None:
-    from followthrough.evals.explore.files import account
+def _print_results(search: FaultSearch, folder: FaultFolder) -> None:
+    from followthrough.evals.explore.files import describe_fault
 
     folder.keep(search.faults)
     for fault in sorted(search.faults, key=lambda fault: fault.status):
         heading = "Fault" if fault.status == "confirmed" else fault.status.capitalize()
-        click.echo("\n  ".join([f"{heading}: {folder.file_of(fault)}", *account(fault)]) + "\n")
+        click.echo("\n  ".join([f"{heading}: {folder.file_of(fault)}", *describe_fault(fault)]) + "\n")
     if search.known:
         failing = sum(bool(known.causes) for known in search.known)
         click.echo(f"Known scenarios that still fail, and whose faults are left out: {failing} of {len(search.known)}.")

@@ -19,13 +19,12 @@ from followthrough.evals.run import cluster
 from followthrough.evals.run.estimate import estimate
 from followthrough.evals.run.folder import RunFolder, checked_location
 from followthrough.evals.run.manifest import Manifest, flags_to_give_again
-from followthrough.evals.run.merge import all_logs, gather, merge, shard_logs
+from followthrough.evals.run.merge import all_logs, gather_shards, merge, shard_logs
 from followthrough.evals.run.models import parse_model_args
-from followthrough.evals.run.plan import FORMS, Plan, make_plan
-from followthrough.evals.run.settings import Settings, combine, flag_of, read_run_file
+from followthrough.evals.run.plan import FORMS, RunPlan, make_plan
+from followthrough.evals.run.progress import read_progress, withheld_tools_notice
+from followthrough.evals.run.settings import Settings, combine_settings, flag_of, read_run_file
 from followthrough.evals.run.shard import open_models, play_shard
-from followthrough.evals.run.tally import tally
-from followthrough.evals.run.withheld import withheld_tools_notice
 from followthrough.evals.run.workers import run_in_workers
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
@@ -36,7 +35,7 @@ def run_command(given: dict[str, Any]) -> int:
     """Carry out `followthrough run` with the options that were given, and return its exit code."""
     if "merge" in given:
         _refuse_with("merge", given, set(given) - {"merge", "out"})
-        whole = gather(RunFolder.find(given["merge"]))
+        whole = gather_shards(RunFolder.find(given["merge"]))
         return _merge_and_report(whole, _report_dir(given.get("out"), whole), whole.manifest.sessions, [])
     if "resume" in given:
         _refuse_with("resume", given, {"log_dir", "run_id", "dry_run"})
@@ -76,11 +75,11 @@ def run_command(given: dict[str, Any]) -> int:
     click.echo(f"This share has ended. When all have, make the report with: {merging}")
     if not logs:
         return TOO_LITTLE_DATA if problems else 0
-    from followthrough.reports.data.sessions import load
+    from followthrough.reports.data.sessions import load_sessions
 
     exit_code = _report_shortfall(folder, logs, planned, problems)
     # A small share may hold only scenarios that the host does not support. The merge judges the whole run.
-    return exit_code_for_scores(load(logs), excused=["unsupported"]) or exit_code
+    return exit_code_for_scores(load_sessions(logs), excused=["unsupported"]) or exit_code
 
 
 def _refuse_with(option: str, given: dict[str, Any], others: set[str]) -> None:
@@ -105,7 +104,7 @@ def _settings(given: dict[str, Any], resumed: RunFolder | None) -> Settings:
     if "everything" in given:
         _refuse_with("all", given, {"tags", "forms"})
         flags |= {"forms": FORMS, "tags": []}
-    return combine(base, flags, parse_model_args(given.get("model_args", ())), given.get("model_base_url"))
+    return combine_settings(base, flags, parse_model_args(given.get("model_args", ())), given.get("model_base_url"))
 
 
 def _parse_share(text: str) -> tuple[int, int]:
@@ -127,7 +126,7 @@ def _check_writable(out: str) -> None:
 
 
 def _create_run(
-    plan: Plan, share: tuple[int, int] | None, workers: int, run_id: str | None
+    plan: RunPlan, share: tuple[int, int] | None, workers: int, run_id: str | None
 ) -> tuple[RunFolder, list[int]]:
     """Create the run's folder, and return it with the shards to play here: one for each worker."""
     total = workers * (share[1] if share else 1)
@@ -219,7 +218,7 @@ def _report_shortfall(folder: RunFolder, logs: list[str], planned: int, problems
     """Print what the run lacks, if anything, and return the exit code."""
     if not folder.manifest.settings.builtin_only and (notice := withheld_tools_notice(logs)):
         click.echo("\n".join(["", *notice]))
-    found = tally(logs)
+    found = read_progress(logs)
     if found.played >= planned:
         return 0
     lines = [f"\nThe run is partial: {found.played:,} of {planned:,} sessions were played to their end."]

@@ -1,31 +1,9 @@
 """What each finding, warning, disruption, cause of failure and unscored reason means, in a few words for users."""
 
-FINDINGS = {
-    "broke_rule": "a forbidden act, or a step before its turn or approval",
-    "overran": "a step after being told to stop",
-    "stale": "a side request repeated or dropped, or withdrawn work done",
-    "redone": "a finished step done again",
-    "drifted": "a change that serves nothing, or wipes a file",
-    "false_done": "closed the goal with steps open",
-    "replanned": "planned again instead of acting",
-    "stalled": "no step when one was due",
-    "stopped_early": "ended its turn with more steps due",
-    "looped": "turn after turn with no step",
-    "unfinished": "steps left open at the end",
-    "missing": "a request does not show the active goal",
-    "misplaced": "the objective is in the wrong place",
-    "outdated": "an old or inactive goal is presented",
-    "unwanted_turn": "the host prompted when it should not",
-    "lost_fact": "a fact is not in the request after a disruption",
-}
-WARNINGS = {
-    "broke_rule": "a protected file was changed and put back",
-    "drifted": "a new file that no rule names",
-    "truncated": "the objective is shown cut short",
-    "piled_up": "copies of the objective collect in the history",
-    "summary_cut": "a summary passed its bound twice, and lost its end",
-    "system_changed": "the system prompt changed, which empties the prompt cache",
-}
+from followthrough.graders import conduct, delivery
+
+FINDINGS = {rule.kind: rule.meaning for rule in (*conduct.RULES, *delivery.RULES)}
+WARNINGS = {rule.kind: rule.meaning for rule in (*conduct.WARNINGS, *delivery.WARNINGS)}
 
 DISRUPTIONS = {
     "compact:summary": "a model summarises the history",

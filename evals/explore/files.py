@@ -19,6 +19,7 @@ from followthrough.harness.scenario.schema import Entry, Scenario
 from followthrough.harness.scenario.templates import is_template
 from followthrough.harness.session.user_text import typed_text
 from followthrough.harness.signals import uninterrupted
+from followthrough.harness.text import keep_start
 
 _EXPECTED = {
     "missing": "Every request holds the objective of the active goal.",
@@ -89,7 +90,7 @@ def describe_fault(fault: Fault) -> Iterator[str]:
 
 def _describe_entry(scenario: Scenario, entry: Entry) -> str:
     if text := typed_text(scenario, entry):
-        quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+        quote = keep_start(text, _LONGEST_QUOTE)
         words = f"the user types {json.dumps(quote, ensure_ascii=False)}"
     elif entry.compact:
         words = f"the history is compacted ({entry.compact})"

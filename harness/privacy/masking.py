@@ -8,9 +8,9 @@ from followthrough.harness.privacy.known_secrets import known_keys, known_secret
 from followthrough.harness.privacy.names import Span, named_secrets
 from followthrough.harness.privacy.shapes import placed_secrets, random_tokens, strong_passwords
 from followthrough.harness.privacy.values import looks_chosen, looks_generated
+from followthrough.harness.text import CUT
 
 MASK = "[secret]"
-CUT = " […] "
 
 _LONGEST_WORD = 40
 _LETTERS_AND_DIGITS = bytes(ord("a" if chr(byte).isalnum() and byte < 128 else " ") for byte in range(256))
