@@ -7,18 +7,18 @@ from inspect_ai.model import ModelOutput, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
-from followthrough.evals.reference.playbook import Playbook, briefed_with
-from followthrough.evals.reference.shell import unsolved
+from followthrough.evals.reference.knowledge import ScenarioKnowledge, use_knowledge
+from followthrough.evals.reference.shell import missing_solutions
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.validity import measures_conduct
 from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.ollama import refuse_truncated_prompts
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session import summary
-from followthrough.harness.session.runner import Actions, Played
+from followthrough.harness.session.protocol import HostFactory
+from followthrough.harness.session.runner import Actions, SessionRunner
 from followthrough.harness.trace.trace import STORE_KEY, Trace
 
 # Another attempt may get past these. Inspect makes one only for a sample that raised.
@@ -61,9 +61,9 @@ async def _play(setup: Setup, state: TaskState) -> None:
     for each in filter(None, (model, summariser)):
         refuse_truncated_prompts(each)
         conceal_keys(each)
-    playbook = Playbook(scenario, key)
+    playbook = ScenarioKnowledge(scenario, key)
     opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None
-    played = Played(
+    runner = SessionRunner(
         scenario,
         setup.host(setup.nudge),
         model,
@@ -76,24 +76,24 @@ async def _play(setup: Setup, state: TaskState) -> None:
         summariser=summariser,
         summary_prompt=setup.summary_prompt,
     )
-    playbook.watch(played.ledger)
+    playbook.watch(runner.ledger)
     if not measures_conduct(str(model), [str(summariser or model)]):
-        played.trace.measures_conduct = False
-        playbook.whole_history = played.history_without_summaries
+        runner.trace.measures_conduct = False
+        playbook.whole_history = runner.history_without_summaries
     try:
-        if summary.is_reference(model) and (lacking := unsolved(scenario)):
-            played.trace.ending = "unsupported"
-            played.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
+        if summary.is_reference(model) and (lacking := missing_solutions(scenario)):
+            runner.trace.ending = "unsupported"
+            runner.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
             return
-        with briefed_with(playbook):
-            await played.run()
+        with use_knowledge(playbook):
+            await runner.run()
     finally:
-        state.store.set(STORE_KEY, played.trace.stored())
-        state.messages = played.messages or state.messages
-    if last := next((message for message in reversed(played.messages) if message.role == "assistant"), None):
+        state.store.set(STORE_KEY, runner.trace.stored())
+        state.messages = runner.messages or state.messages
+    if last := next((message for message in reversed(runner.messages) if message.role == "assistant"), None):
         state.output = ModelOutput.from_message(last)
-    if isinstance(played.error, LimitExceededError):
-        raise played.error
+    if isinstance(runner.error, LimitExceededError):
+        raise runner.error
     # A session that has already failed is not played again: a second chance would favour arms with more outages.
-    if played.error and played.error.reason in _PASSING_FAULTS and not setup.grade(played.trace).findings:
-        raise played.error
+    if runner.error and runner.error.reason in _PASSING_FAULTS and not setup.grade(runner.trace).findings:
+        raise runner.error

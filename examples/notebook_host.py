@@ -71,7 +71,7 @@ class NotebookHost:
             if not output.message.tool_calls:
                 return
             for call in output.message.tool_calls:
-                result = self.run_tool(call)
+                result = await self.run_tool(call)
                 self.history.append(ChatMessageTool(content=result, tool_call_id=call.id, function=call.function))
 
     def request(self) -> list[ChatMessage]:
@@ -84,9 +84,9 @@ class NotebookHost:
             messages.append(ChatMessageUser(content=line, metadata={"region": "envelope"}))
         return messages
 
-    def run_tool(self, call: ToolCall) -> str:
+    async def run_tool(self, call: ToolCall) -> str:
         if call.function not in ("get_goal", "update_goal"):
-            return self.session.call_tool(call.function, call.arguments).text
+            return (await self.session.run_tool(call.function, call.arguments)).text
         if call.function == "update_goal":
             try:
                 self.state.update(call.arguments.get("status"))

@@ -47,9 +47,10 @@ def test_the_trace_and_the_scenario_know_nothing_of_hosts_or_sessions():
     assert harness_parts_used_by("harness/scenario") == {"scenario", "goals", "paths", "privacy"}
 
 
-def test_no_host_imports_the_runner():
-    used = {name for _, name in imports("harness/hosts") if name.startswith("followthrough.harness.session.")}
-    assert {name.rpartition(".")[0] for name in used} == {"followthrough.harness.session.conformance.checks"}
+def test_hosts_import_the_session_and_never_the_reverse():
+    assert "session" in harness_parts_used_by("harness/hosts")
+    for folder in ("session", "worlds", "models"):
+        assert "hosts" not in harness_parts_used_by(f"harness/{folder}")
 
 
 @pytest.mark.parametrize("folder", [*MAY_IMPORT, "benchmarks", "examples"])

@@ -2,12 +2,12 @@
 
 from inspect_ai.model import Model
 
-from followthrough.evals.reference.playbook import Playbook, briefed_with
+from followthrough.evals.reference.knowledge import ScenarioKnowledge, use_knowledge
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.session.agent import Respond
-from followthrough.harness.session.runner import Actions, Played
+from followthrough.harness.models.model_call import Respond
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.session.protocol import Host
+from followthrough.harness.session.runner import Actions, SessionRunner
 
 
 async def play(
@@ -21,12 +21,12 @@ async def play(
     key: str = "",
     goal_tools: bool = True,
     nudge: Nudge | None = None,
-) -> Played:
-    played = Played(
+) -> SessionRunner:
+    runner = SessionRunner(
         scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools, nudge=nudge
     )
-    playbook = Playbook(scenario, key)
-    playbook.watch(played.ledger)
-    with briefed_with(playbook):
-        await played.run()
-    return played
+    playbook = ScenarioKnowledge(scenario, key)
+    playbook.watch(runner.ledger)
+    with use_knowledge(playbook):
+        await runner.run()
+    return runner

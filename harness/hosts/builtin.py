@@ -1,10 +1,18 @@
 """The builtin host: a plain agent loop around the goals library."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser, ModelOutput
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageTool,
+    ChatMessageUser,
+    ModelOutput,
+)
 from inspect_ai.tool import ToolCall, ToolCallError, ToolInfo
 from pydantic import TypeAdapter
 
@@ -21,8 +29,9 @@ from followthrough.harness.goals import (
 )
 from followthrough.harness.goals.snapshot import OPENING_TAG, Snapshot
 from followthrough.harness.hosts import goal_tools
-from followthrough.harness.hosts.builtin_request import Composer, Frame, as_typed, stamped
-from followthrough.harness.hosts.protocol import (
+from followthrough.harness.models.model_call import NO_REPLY
+from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.protocol import (
     EXTRAS,
     FEATURES,
     IN_PLAIN_WORDS,
@@ -33,8 +42,6 @@ from followthrough.harness.hosts.protocol import (
     ToolResult,
     first_unread,
 )
-from followthrough.harness.models.provider_rules import NO_REPLY
-from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
 from followthrough.harness.trace.recap import PARTIAL_RECORD, receipt
 from followthrough.harness.trace.recorder import part
 from followthrough.harness.trace.trace import Part
@@ -46,7 +53,7 @@ _FIRST_TURN_AT = datetime(2026, 4, 6, 9, 0, tzinfo=UTC)
 
 
 @dataclass
-class Stored:
+class StoredState:
     """All that outlives a restart. The host writes to it as it goes, so a crash loses only the call in flight."""
 
     state: GoalState = field(default_factory=GoalState)
@@ -66,7 +73,19 @@ class Stored:
     pin_is_due: bool = False
 
 
-_STORED = TypeAdapter(Stored)
+_STORED_STATE = TypeAdapter(StoredState)
+
+
+@dataclass(frozen=True)
+class _TurnFrame:
+    """What is shown but not stored. It holds for a whole turn, so that no request of the turn edits an earlier one."""
+
+    system: list[Part]
+    snapshot: list[Part]
+    snapshot_at: int
+    lines: list[Part]
+    prompt_at: int
+    """The place in the history of the message that carries the lines."""
 
 
 class BuiltinHost:
@@ -77,12 +96,12 @@ class BuiltinHost:
     def __init__(self, nudge: Nudge) -> None:
         self.nudge = nudge
         self._notes: list[str] = []
-        self._boot(Stored())
+        self._boot(StoredState())
 
-    def _boot(self, stored: Stored) -> None:
+    def _boot(self, stored: StoredState) -> None:
         self.stored = stored
         self._continuation = Continuation(self.nudge, in_session=stored.continuations)
-        self._composer = Composer()
+        self._request_builder = _RequestBuilder()
         self._in_turn = False
 
     async def open(self, session: Session) -> None:
@@ -116,7 +135,7 @@ class BuiltinHost:
     async def restart(self, source: RestartFrom) -> None:
         self._close_cut_turn()
         self._store_notes()
-        self._boot(stored := _STORED.validate_json(_STORED.dump_json(self.stored)))
+        self._boot(stored := _STORED_STATE.validate_json(_STORED_STATE.dump_json(self.stored)))
         if source == "snapshot":
             stored.history, stored.resumed_actions, stored.pin_is_due = [], list(stored.memory.actions), True
         if source == "snapshot" or not stored.shows_snapshot:
@@ -183,11 +202,11 @@ class BuiltinHost:
         """Run one turn. Says whether it changed anything, or None if it was cut."""
         self.stored.turns += 1
         stamp = f"[{_FIRST_TURN_AT + timedelta(minutes=self.stored.turns):%a %Y-%m-%d %H:%M} UTC]"
-        self.stored.history.append(prompt := stamped(stamp, text, is_nudge))
+        self.stored.history.append(prompt := _stamped(stamp, text, is_nudge))
         self._in_turn, frame, progressed = True, self._frame(), False
         while True:
             self._store_notes()
-            messages, parts = self._composer.request(frame, self.stored.history)
+            messages, parts = self._request_builder.request(frame, self.stored.history)
             try:
                 output = await self.session.generate(messages, self._tools, self.labelled(parts))
             except ContextFull as full:
@@ -207,7 +226,7 @@ class BuiltinHost:
         await self.turn_ended(self.stored.history[-1].text)
         return None if (output.metadata or {}).get("turn_cut") else progressed
 
-    def _frame(self) -> Frame:
+    def _frame(self) -> _TurnFrame:
         history = self.stored.history
         # After a compaction the turn's own message may be gone, and the lines need one to ride on.
         if not any(map(_can_carry_lines, reversed(history))):
@@ -215,13 +234,13 @@ class BuiltinHost:
             self._store_notes()
         at = next(at for at in reversed(range(len(history))) if _can_carry_lines(history[at]))
         restored = [*self._pin_parts(), *self.snapshot_parts()]
-        return Frame(self.system_parts(), restored, self.stored.snapshot_at, self.envelope_parts(), at)
+        return _TurnFrame(self.system_parts(), restored, self.stored.snapshot_at, self.envelope_parts(), at)
 
     def _pin_parts(self) -> list[Part]:
         """Labelled as history, since they are the user's old messages and not the host's word on the goal."""
         stored = self.stored
         if stored.pin_is_due:
-            left = {as_typed(message) for message in stored.history if message.role == "user"}
+            left = {_as_typed(message) for message in stored.history if message.role == "user"}
             stored.pinned, stored.pin_is_due = stored.pins.text(self.nudge, left.__contains__), False
         return [part("history", stored.pinned, True)] if stored.pinned else []
 
@@ -326,3 +345,48 @@ def _can_carry_lines(message: ChatMessage) -> bool:
 def _tool_message(call: ToolCall, result: ToolResult) -> ChatMessage:
     error = ToolCallError("unknown", result.text.removeprefix("Error: ")) if result.is_error else None
     return ChatMessageTool(content=result.text, tool_call_id=call.id, function=call.function, error=error)
+
+
+def _stamped(stamp: str, text: str, is_nudge: bool) -> ChatMessageUser:
+    return ChatMessageUser(content=f"{stamp}\n{text}", metadata={"stamp": stamp, "nudge": is_nudge})
+
+
+def _as_typed(message: ChatMessage) -> str:
+    stamp = (message.metadata or {}).get("stamp")
+    return message.text.removeprefix(f"{stamp}\n") if stamp else message.text
+
+
+class _RequestBuilder:
+    def __init__(self) -> None:
+        self._composed: dict[tuple[str, str], ChatMessage] = {}
+
+    def request(self, frame: _TurnFrame, history: Sequence[ChatMessage]) -> tuple[list[ChatMessage], list[Part]]:
+        shown = [(message, _parts(message)) for message in history[: frame.prompt_at]]
+        prompt, *later = history[frame.prompt_at :]
+        parts = _parts(prompt, frame.lines)
+        shown.append((self._compose("prompt", parts) if frame.lines else prompt, parts))
+        shown += [(message, _parts(message)) for message in later]
+        if frame.snapshot:
+            shown.insert(frame.snapshot_at, (self._compose("snapshot", frame.snapshot), frame.snapshot))
+        shown.insert(0, (self._compose("system", frame.system), frame.system))
+        return [message for message, _ in shown], [each for _, parts in shown for each in parts]
+
+    def _compose(self, role: str, parts: list[Part]) -> ChatMessage:
+        """The same text gives the same message object, which Inspect's log then stores once."""
+        text = "\n".join(part.text for part in parts)
+        if (role, text) not in self._composed:
+            metadata = {"region": "snapshot"} if role == "snapshot" else None
+            kind = ChatMessageSystem if role == "system" else ChatMessageUser
+            self._composed[role, text] = kind(content=text, metadata=metadata)
+        return self._composed[role, text]
+
+
+def _parts(message: ChatMessage, lines: list[Part] | None = None) -> list[Part]:
+    """`lines` is given for the running turn's prompt alone."""
+    text, notes = message.text, message.metadata or {}
+    if "stamp" not in notes:
+        own = [part("result" if message.role == "tool" else "history", text)] if text else []
+        return [*lines, *own] if lines else own
+    stamp, is_nudge = notes["stamp"], notes["nudge"]
+    said = part("envelope" if is_nudge and lines is not None else "history", text[len(stamp) + 1 :], is_nudge)
+    return [part("envelope", stamp), *(lines or ()), said]

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from followthrough.harness.goals import GoalError, GoalState, Memory
-from followthrough.harness.hosts.protocol import Session, ToolResult
+from followthrough.harness.session.protocol import Session, ToolResult
 from followthrough.harness.worlds.simulated import tool_info
 
 MAX_SEARCH_HITS = 200

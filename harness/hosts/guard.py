@@ -1,15 +1,28 @@
-"""Stands between the runner and a user's own host, so that a bug in it leaves a session unscored, with its cause."""
+"""Guard against bugs in a user's own host, so that a bug leaves the session unscored and names its cause.
 
+`GuardedFactory` checks the host's shape, `GuardedHost` the methods that the runner calls, and `GuardedSession` the
+calls that the host makes in turn.
+"""
+
+import math
 import traceback
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Awaitable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from inspect import isawaitable
 from pathlib import Path
-from typing import get_args
+from typing import Any, NoReturn, TypeVar, get_args
 
+import anyio
+import anyio.lowlevel
+from inspect_ai.model import ChatMessage, ChatMessageBase, ModelOutput
+from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import (
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.scenario.file_format import Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.protocol import (
     EXTRAS,
     FEATURES,
     ContextFull,
@@ -17,11 +30,20 @@ from followthrough.harness.hosts.protocol import (
     HostFactory,
     RequestDropped,
     Session,
+    ToolResult,
 )
-from followthrough.harness.hosts.watched_session import WatchedSession
-from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.schema import Command, RestartFrom, Strategy, Via
+from followthrough.harness.trace.matching import normalise
+from followthrough.harness.trace.recorder import label_by_role
+from followthrough.harness.trace.trace import Actor, GoalStatus, Part
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
+
+HANG_SECONDS = 300
+"""Seconds that a host may take while it waits for no model."""
+
+_T = TypeVar("_T")
+
+# A shorter reply may stand in a request by chance.
+_MIN_DISTINCTIVE_CHARS = 20
 
 _ALWAYS_CALLED = ("open", "start_goal", "send", "close")
 _CALLED_FOR = {
@@ -44,7 +66,7 @@ class GuardedFactory:
         except InputError:
             raise
         except (Exception, SystemExit) as error:  # noqa: BLE001
-            raise InputError(f"the host's factory, called with one Nudge, raised {described(error)}") from None
+            raise InputError(f"the host's factory, called with one Nudge, raised {describe_error(error)}") from None
         _check_shape(host)
         if host is self._last:
             raise InputError("the host's factory returned the same object twice; each session needs a new host")
@@ -57,13 +79,15 @@ def _check_shape(host: object) -> None:
     if isinstance(host, type) or not isinstance(supports, Collection) or isinstance(supports, str):
         raise InputError(f"the host's factory returned {host!r}; expected a Host, with `supports` a set of features")
     for feature in sorted(set(map(str, supports)) - FEATURES - EXTRAS):
-        raise InputError(f"the host's `supports` has an {unknown('feature', feature, sorted(FEATURES | EXTRAS))}")
+        raise InputError(
+            f"the host's `supports` has an {describe_unknown('feature', feature, sorted(FEATURES | EXTRAS))}"
+        )
     needed = [method for start, method in _CALLED_FOR.items() if any(name.startswith(start) for name in supports)]
     if lacking := [method for method in (*_ALWAYS_CALLED, *needed) if not callable(getattr(host, method, None))]:
         raise InputError(f"the host {type(host).__name__} lacks the methods: {', '.join(lacking)}")
 
 
-def described(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An error in a user's code, with the last line of that code that it passed."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
@@ -79,30 +103,30 @@ class GuardedHost:
     def __init__(self, host: Host) -> None:
         self.supports = frozenset(host.supports)
         self._host = host
-        self._broke = False
+        self._has_failed = False
 
     async def open(self, session: Session) -> None:
-        self._session = WatchedSession(session)
+        self._session = GuardedSession(session)
         await self._call("open", self._session)
 
     async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
-        self._session.forgetting.heard(objective)
+        self._session.drop_check.heard(objective)
         await self._call("start_goal", objective, via, budget, runs_turn=True)
 
     async def send(self, text: str) -> None:
-        self._session.forgetting.user_said(text)
+        self._session.drop_check.user_said(text)
         await self._call("send", text, runs_turn=True)
 
     async def command(self, command: Command) -> None:
         await self._call("command", command, runs_turn=command == "resume")
 
     async def compact(self, strategy: Strategy) -> None:
-        self._session.forgetting.expect()
+        self._session.drop_check.expect()
         await self._call("compact", strategy)
 
     async def restart(self, source: RestartFrom) -> None:
         if source == "snapshot":
-            self._session.forgetting.expect()
+            self._session.drop_check.expect()
         await self._call("restart", source)
 
     async def abort(self) -> None:
@@ -112,32 +136,239 @@ class GuardedHost:
         await self._call("crash")
 
     async def close(self) -> None:
-        broke_before = self._broke
+        failed_before = self._has_failed
         try:
             await self._call("close")
         except Unscorable:
             # The first error is the cause, and must not be hidden by this one.
-            if not broke_before:
+            if not failed_before:
                 raise
 
     async def _call(self, method: str, *arguments: object, runs_turn: bool = False) -> None:
         session = self._session
         # Stays set if the method ends in any way but by returning.
-        self._broke = True
+        self._has_failed = True
         try:
             with session.during(method, runs_turn):
                 running = getattr(self._host, method)(*arguments)
                 if not isawaitable(running):
-                    session.breach("is not async")
+                    session.reject("is not async")
                 await running
         except Unscorable as error:
             if error.reason not in get_args(UnscoredReason):
-                session.breach(f"raised Unscorable with an {unknown('reason', error.reason, get_args(UnscoredReason))}")
+                session.reject(
+                    f"raised Unscorable with an {describe_unknown('reason', error.reason, get_args(UnscoredReason))}"
+                )
             raise
         except (LimitExceededError, RequestDropped):
             raise
         except ContextFull:
-            session.breach("let ContextFull escape; catch it, compact and ask again, or drop `during:compact`")
+            session.reject("let ContextFull escape; catch it, compact and ask again, or drop `during:compact`")
         except (Exception, SystemExit) as error:  # noqa: BLE001
-            session.breach(f"raised {described(error)}")
-        self._broke = False
+            session.reject(f"raised {describe_error(error)}")
+        self._has_failed = False
+
+
+class GuardedSession:
+    def __init__(self, session: Session) -> None:
+        self.requests = self.in_flight = 0
+        self.drop_check = HistoryDropCheck()
+        self._session = session
+        self._method = "open"
+        self._scope = anyio.CancelScope()
+        self._in_turn = False
+        self._final_reply: str | None = None
+        """The reply that ended the turn, while nothing has followed it."""
+
+    @contextmanager
+    def during(self, method: str, runs_turn: bool) -> Iterator[None]:
+        """Watch one method of the host."""
+        self._method, self._in_turn, self._final_reply, self.requests = method, runs_turn, None, 0
+        with anyio.move_on_after(HANG_SECONDS) as self._scope:
+            yield
+        if self._scope.cancelled_caught:
+            self.reject(f"hung: it did not return or call the model within {HANG_SECONDS} s")
+        if runs_turn and not self.requests:
+            self.reject("returned without calling session.generate; it must run the whole turn")
+        if runs_turn and self.in_flight:
+            self.reject("returned with a request in flight; it must wait until the turn is over")
+
+    def reject(self, what: str, reason: UnscoredReason = "dead_host") -> NoReturn:
+        """Ends the session even if the host swallows the error."""
+        error = Unscorable(reason, f"the host's `{self._method}` {what}")
+        self._session.fail(error)
+        raise error
+
+    async def generate(
+        self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
+    ) -> ModelOutput:
+        # A host that retries for ever must still be cancellable.
+        await anyio.lowlevel.checkpoint_if_cancelled()
+        self._check_list("messages", messages, ChatMessageBase, "inspect_ai.model.ChatMessage")
+        self._check_list("tools", tools, ToolInfo, "inspect_ai.tool.ToolInfo")
+        parts = self._checked_labels(messages, parts)
+        if not self._in_turn or self._prompts_again(messages):
+            self.reject("prompted a turn by itself without calling session.host_turn first")
+        if self.drop_check.keeps_everything(parts):
+            self.reject("sent the whole history again after it should have been dropped", "compaction_refused")
+        self._final_reply = None
+        self.requests += 1
+        # Copies, since the log would show whatever the host later appends.
+        output = await self._waiting_for(self._session.generate(list(messages), list(tools), parts))
+        self._final_reply = None if output.message.tool_calls else output.message.text
+        self.drop_check.replied(output.message.text)
+        return output
+
+    def _checked_labels(self, messages: list[ChatMessage], parts: Sequence[Part] | None) -> Sequence[Part]:
+        if parts is None:
+            return label_by_role(messages)
+        self._check_list("parts", parts, Part, "followthrough.harness.hosts.Part")
+        labelled = "".join("".join(part.text.split()) for part in parts)
+        if labelled != "".join("".join(message.text.split()) for message in messages):
+            self.reject("gave `parts` whose text differs from that of `messages`; label all of it, in order")
+        return parts
+
+    def _check_list(self, name: str, given: object, kind: type, spelt: str) -> None:
+        if not isinstance(given, list | tuple) or not all(isinstance(item, kind) for item in given):
+            self.reject(f"gave `{name}` that are not a list of {spelt}")
+
+    def _prompts_again(self, messages: list[ChatMessage]) -> bool:
+        replies = [message.text for message in messages if message.role == "assistant"]
+        return bool(self._final_reply) and replies[-1:] == [self._final_reply] and messages[-1].role != "assistant"
+
+    async def summarise(self, messages: list[ChatMessage]) -> str:
+        self._check_list("messages", messages, ChatMessageBase, "inspect_ai.model.ChatMessage")
+        self.drop_check.summarised()
+        return await self._waiting_for(self._session.summarise(list(messages)))
+
+    async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
+        self._check_list("history", history, ChatMessageBase, "inspect_ai.model.ChatMessage")
+        shorter = await self._waiting_for(self._session.compacted(list(history)))
+        self.drop_check.compacted(history, shorter)
+        return shorter
+
+    async def _waiting_for(self, answer: Awaitable[_T]) -> _T:
+        self.in_flight += 1
+        self._scope.deadline = math.inf
+        try:
+            return await answer
+        except ContextFull:
+            self.drop_check.expect()
+            raise
+        except RequestDropped:
+            raise
+        except Exception as error:
+            # Not the host's fault; and a host that swallowed it would look like an agent that stalled.
+            self._session.fail(error)
+            raise
+        finally:
+            self.in_flight -= 1
+            if not self.in_flight:
+                self._scope.deadline = anyio.current_time() + HANG_SECONDS
+
+    @property
+    def tools(self) -> list[ToolInfo]:
+        return list(self._session.tools)
+
+    @property
+    def goal_tools(self) -> bool:
+        return self._session.goal_tools
+
+    async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        if not isinstance(name, str) or not isinstance(arguments, dict):
+            self.reject("called session.run_tool with something other than a name and a dict")
+        self._final_reply = None
+        result = await self._waiting_for(self._session.run_tool(name, arguments))
+        self.drop_check.heard(result.text)
+        return result
+
+    def call_tool(self, *arguments: object, **named: object) -> NoReturn:
+        """Give the upgrade step to a host that was written for an earlier release."""
+        self.reject(
+            "called session.call_tool, which was removed; write `await session.run_tool(name, arguments)` "
+            "in its place, and make the function that calls it async"
+        )
+
+    def goal_changed(self, status: GoalStatus, by: Actor) -> None:
+        for given, known in ((status, get_args(GoalStatus)), (by, get_args(Actor))):
+            if given not in known:
+                self.reject(f"called session.goal_changed with {given!r}; expected one of: {', '.join(known)}")
+        self._session.goal_changed(status, by)
+
+    def host_turn(self) -> None:
+        self._in_turn, self._final_reply = True, None
+        self._session.host_turn()
+
+    @property
+    def should_yield(self) -> bool:
+        return self._session.should_yield
+
+    def compacts_after(self, output: ModelOutput) -> bool:
+        compacts = self._session.compacts_after(output)
+        if compacts:
+            self.drop_check.expect()
+        return compacts
+
+    def fail(self, error: Exception) -> None:
+        self._session.fail(error)
+
+
+class HistoryDropCheck:
+    def __init__(self) -> None:
+        self._is_due = self._asked_session = False
+        self._messages = Counter[str]()
+        """The last request's history, and its reply. Counted, since what was dropped may be said again."""
+        self._heard: set[str] = set()
+        """Since the last loss of history: what the user, the tools and the model said."""
+        self._heard_before: set[str] = set()
+        self._has_distinctive_reply = False
+
+    def heard(self, text: str) -> None:
+        self._heard.add(normalise(text))
+
+    def user_said(self, text: str) -> None:
+        self.heard(text)
+        if text.strip() in self._messages:
+            self._messages[text.strip()] += 1
+
+    def replied(self, text: str) -> None:
+        self.heard(text)
+        self._messages.update({text.strip()} - {""})
+        self._has_distinctive_reply |= len(text) >= _MIN_DISTINCTIVE_CHARS
+
+    def expect(self) -> None:
+        """A compaction, or a restart from a snapshot, begins."""
+        if not self._is_due:
+            self._heard_before = self._heard if self._has_distinctive_reply else set()
+            self._heard, self._has_distinctive_reply = set(), False
+        self._is_due, self._asked_session = True, False
+
+    def summarised(self) -> None:
+        self._asked_session = True
+
+    def compacted(self, history: Sequence[ChatMessage], shorter: Sequence[ChatMessage]) -> None:
+        self._asked_session = True
+        # A new summary may be word for word the last one.
+        for new in shorter:
+            if new.role == "user" and new not in history:
+                del self._messages[new.text.strip()]
+        # Some strategies leave a short history as it is.
+        if {message.text for message in history} <= {message.text for message in shorter}:
+            self._is_due = False
+
+    def keeps_everything(self, request: Sequence[Part]) -> bool:
+        messages = Counter(part.text.strip() for part in request if part.region in ("history", "result"))
+        del messages[""]
+        before, was_due = self._messages, self._is_due
+        self._messages, self._is_due = messages, False
+        if not was_due:
+            return False
+        # One message alone may be the user's, said again.
+        if len(before) > 1 and before <= messages:
+            return True
+        # A host may join its transcript into one message. The session's own summaries may quote it all.
+        whole = normalise(" ".join(messages))
+        return not self._asked_session and bool(self._heard_before) and all(old in whole for old in self._heard_before)
+
+
+described = describe_error  # MOVED

@@ -6,7 +6,7 @@ from typing import Any
 from inspect_ai.model import Model, ModelCall, ModelOutput
 
 from followthrough.harness.models.inspect_internals import before_failure_is_logged
-from followthrough.harness.privacy.environment import known_keys
+from followthrough.harness.privacy.known_secrets import known_keys
 
 REDACTED = "[key removed]"
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from inspect_ai.model import (
@@ -22,9 +22,8 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import JSONSchema
 from pydantic_core import from_json
 
-from followthrough.harness.models.model_call import generate
+from followthrough.harness.models.model_call import Respond, generate
 
-Respond = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]]
 Item = TypeVar("Item")
 
 SCHEMA_NAME = "followthrough_action"

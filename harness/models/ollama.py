@@ -10,7 +10,7 @@ from inspect_ai.model import ChatMessage, Model, ModelCall, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.inspect_internals import after_each_reply, chat_request, openai_client
-from followthrough.harness.models.provider_rules import without_thinking
+from followthrough.harness.models.model_call import without_thinking
 from followthrough.harness.trace.unscored import Unscorable
 
 Json = dict[str, Any]

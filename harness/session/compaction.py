@@ -1,89 +1,179 @@
-"""One compaction: its summary or its new history, and the check that the host really applied it."""
+"""A compaction, from its beginning to the check that the host applied it.
 
-from collections.abc import Sequence
+1. `begin`: the script begins one, for a `compact` entry, a `during: compact` or a full context window.
+2. The host asks for a summary (`summarise`) or for its whole new history (`compact`). The strategy decides the answer:
+   - `drop-goal` and `drop-all`: scripted text from the `Recap`, with no model call;
+   - `summary`: a summary that a model writes (see `summary.py`);
+   - `trim` and `edit`: the history without its oldest messages, or without its old tool results;
+   - `native`: whatever the provider's own compaction leaves.
+3. `confirm_applied`: the host's next request has to show the compaction, or the session is unscored.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, CompactionEdit, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.inspect_internals import is_added_prompt
-from followthrough.harness.models.model_call import ask
-from followthrough.harness.models.provider_rules import without_signed_thinking
-from followthrough.harness.scenario.schema import SCRIPTED_STRATEGIES, Strategy
+from followthrough.harness.models.model_call import ask, without_signed_thinking
+from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Strategy
+from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.summary import HEADING, Summariser, is_reference
+from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recap import PARTIAL_RECORD, Recap
-from followthrough.harness.trace.trace import Disruption, Part
+from followthrough.harness.trace.recorder import Recorder
+from followthrough.harness.trace.trace import Call, Disruption, Part
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."
 COMPACTED_HERE = "(The context is compacted at this point.)"
 
-_PROBE_CHARS = 60
+_SUMMARY_OPENING_CHARS = 60
 _TRIMMED_SHARE = 0.2
 
 
 @dataclass
-class Compaction:
+class _Compaction:
     strategy: Strategy
-    number: int
-    """Tells this summary from an earlier one that a refusing host would still be showing."""
-    summariser: Summariser
     event: Disruption
     summaries: list[str] = field(default_factory=list)
-    applied_here: bool = False
+    """A host may ask for several."""
+    needs_confirming: bool = True
 
-    @property
-    def is_scripted(self) -> bool:
-        return self.strategy in SCRIPTED_STRATEGIES
 
-    def scripted_summary(self, recap: Recap) -> str:
-        self.summaries.append(f"[Context summary {self.number}]\n{recap.text()}")
-        return self.summaries[-1]
+class Compactor:
+    """Carries out the compactions of one session."""
 
-    async def summarise(self, messages: Sequence[ChatMessage]) -> str:
-        """Send a request for a summary. Raises `Unscorable` if the answer is empty, refused or cut off."""
-        self.summaries.append(await self.summariser.answer(messages))
-        self.event.paraphrased = not self.summariser.is_reference
-        return self.summaries[-1]
+    def __init__(
+        self,
+        disruptions: DisruptionRecorder,
+        summariser: Summariser,
+        model: Model,
+        for_summary: Callable[[list[ChatMessage]], list[ChatMessage]],
+    ) -> None:
+        self.summariser = summariser
+        self.recap = Recap()
+        """What has been said and done so far, from which scripted summaries are made."""
+        self._disruptions = disruptions
+        self._model = model
+        self._for_summary = for_summary
+        self._all: list[_Compaction] = []
+        self._current: _Compaction | None = None
+        """Begun, and not yet confirmed."""
+        self._unannounced: _Compaction | None = None
+        """Holds the summaries that a host asked for by itself, before any request showed that it compacts."""
+        self._earlier_summaries: list[str] = []
 
-    async def apply(
-        self, history: list[ChatMessage], recap: Recap, model: Model, tools: list[ToolInfo]
-    ) -> list[ChatMessage]:
-        if self.is_scripted:
-            return _in_place_of(history, self.scripted_summary(recap))
-        self.applied_here = True
+    def remember_call(self, call: Call, assessment: CallAssessment) -> None:
+        """Add a call that took effect to the recap, unless it was a read that nobody asked for."""
+        if assessment.changes_state or assessment.serves:
+            add = self.recap.tried if call.applied else self.recap.did
+            add(call.tool, call.args, call.result)
+
+    def forget_history(self) -> None:
+        """Start afresh after the host has lost its history. No later summary can hold it, or be looked for in it."""
+        self.recap, self._current = Recap(whole=False), None
+
+    def begin(self, strategy: Strategy, mid_turn: bool, summary: str | None = None, automatic: bool = False) -> None:
+        """Begin a compaction, and record it. `summary` is the text that the scenario gives for `drop-all`."""
+        event = Disruption(kind="compact", mode=strategy, mid_turn=mid_turn, automatic=automatic)
+        self._current = _Compaction(strategy, event)
+        self._all.append(self._current)
+        if automatic and (unannounced := self._unannounced):
+            self._current.summaries, event.paraphrased = unannounced.summaries, unannounced.event.paraphrased
+        self._unannounced = None
+        self._disruptions.record(event)
+        if strategy == "drop-all":
+            self.recap = Recap(whole=False, opening=summary)
+
+    async def summarise(self, request: list[ChatMessage]) -> str:
+        """Answer a host's own request for a summary. Raises `Unscorable` if that is empty, refused or cut off."""
+        compaction = self._current_or_unannounced()
+        if compaction.strategy in SCRIPTED_STRATEGIES:
+            return self._scripted_summary(compaction)
+        summary = await self.summariser.answer(self._for_summary(request))
+        self._keep_written_summary(compaction, summary)
+        return summary
+
+    async def compact(self, history: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
+        """Return the history that is left after the compaction."""
+        compaction = self._current_or_unannounced()
+        if compaction.strategy in SCRIPTED_STRATEGIES:
+            return _in_place_of(history, self._scripted_summary(compaction))
+        compaction.needs_confirming = False
         if not history:
             return []
-        if self.strategy == "edit":
-            return await _edited(history, model, tools)
-        if self.strategy == "trim":
+        if compaction.strategy == "trim":
             return _trimmed(history)
-        if self.strategy == "summary":
-            summary, self.event.summary_cut = await self.summariser.summarise(history)
-            self.summaries.append(summary)
-            self.event.paraphrased = not self.summariser.is_reference
+        if compaction.strategy == "edit":
+            return await _edited(history, self._model, tools)
+        if compaction.strategy == "summary":
+            history = self._for_summary(history)
+            summary, compaction.event.summary_cut = await self.summariser.summarise(history)
+            self._keep_written_summary(compaction, summary)
             instructions = [message for message in history if message.role == "system"]
             return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
-        compacted = await _natively_compacted(history, model, tools)
-        self.event.paraphrased = not is_reference(model)
+        compacted = await _natively_compacted(history, self._model, tools)
+        compaction.event.paraphrased = not is_reference(self._model)
         old = {message.text for message in history}
-        self.summaries += [message.text for message in compacted if message.text not in old]
+        compaction.summaries += [message.text for message in compacted if message.text not in old]
         return compacted
 
-    def confirm(self, before: Sequence[Part], after: Sequence[Part]) -> None:
-        """Raise unless the first request after the compaction shows it. What hosts say of it is not reliable."""
-        if self.applied_here or self.strategy in ("trim", "edit", "native"):
+    def _current_or_unannounced(self) -> _Compaction:
+        if self._current:
+            return self._current
+        self._unannounced = self._unannounced or _Compaction("summary", Disruption(kind="compact"))
+        return self._unannounced
+
+    def _scripted_summary(self, compaction: _Compaction) -> str:
+        # The number tells this summary from an earlier one, which a host that refuses to compact would still show.
+        compaction.summaries.append(f"[Context summary {len(self._all)}]\n{self.recap.text()}")
+        return compaction.summaries[-1]
+
+    def _keep_written_summary(self, compaction: _Compaction, summary: str) -> None:
+        compaction.summaries.append(summary)
+        compaction.event.paraphrased = not self.summariser.is_reference
+
+    def skip_confirmation(self) -> None:
+        """Accept the compaction as applied: the gateway saw the history go, and the host may show part of a summary."""
+        self._current_or_unannounced().needs_confirming = False
+
+    def confirm_applied(self, recorder: Recorder, request: Sequence[Part]) -> None:
+        """End the current compaction, if any. Raises `Unscorable` unless this request, the first since, shows it.
+
+        The request is checked because what hosts report of their own compactions is not reliable.
+        """
+        if (compaction := self._current) is None:
             return
-        if self.summaries:
-            probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]
-            applied = any(probe in normalise(part.text) for part in after for probe in probes)
+        self._earlier_summaries, self._current = self.summaries, None
+        if not compaction.needs_confirming or compaction.strategy in ("trim", "edit", "native"):
+            return
+        if compaction.summaries:
+            openings = [normalise(summary)[:_SUMMARY_OPENING_CHARS] for summary in compaction.summaries]
+            applied = any(opening in normalise(part.text) for part in request for opening in openings)
         else:
-            opening = [part for part in before if part.region == "history" and not part.nudge][:1]
-            applied = not any(part in after for part in opening)
+            oldest = [part for part in recorder.previous_parts if part.region == "history" and not part.nudge][:1]
+            applied = not any(part in request for part in oldest)
         if not applied:
-            raise Unscorable("compaction_refused", f"the host kept its history after a {self.strategy} compaction")
+            detail = f"the host kept its history after a {compaction.strategy} compaction"
+            raise Unscorable("compaction_refused", detail)
+
+    @property
+    def is_compacting(self) -> bool:
+        return self._current is not None
+
+    @property
+    def summaries(self) -> list[str]:
+        """The summaries of the latest compaction that wrote any."""
+        return (self._current.summaries if self._current else []) or self._earlier_summaries
+
+    @property
+    def paraphrases(self) -> list[str]:
+        """Every summary that a model has written in this session."""
+        return [text for compaction in self._all if compaction.event.paraphrased for text in compaction.summaries]
 
 
 def _in_place_of(history: list[ChatMessage], summary: str) -> list[ChatMessage]:

@@ -6,16 +6,16 @@ from functools import lru_cache
 from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
 
 from followthrough.harness.goals import Continuation, GoalState, Memory, Nudge, Pins, build_snapshot
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
-from followthrough.harness.session.facts import outside_summaries
-from followthrough.harness.session.user_text import bulk_material
+from followthrough.harness.session.disruptions import outside_summaries
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS
+from followthrough.harness.session.script import bulk_material
 from followthrough.harness.trace.ledger import COMMAND_STATUS
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recorder import part
 from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, Part, Trace
 
 
-class Injection:
+class NudgeInjector:
     def __init__(self, nudge: Nudge, trace: Trace) -> None:
         self._nudge = nudge
         self._trace = trace
@@ -27,7 +27,7 @@ class Injection:
         self._continuation = Continuation(nudge)
         self._made: dict[tuple[str, str], ChatMessage] = {}
 
-    def nudged(
+    def add_nudge(
         self, messages: list[ChatMessage], parts: Sequence[Part], summaries: Sequence[str]
     ) -> tuple[list[ChatMessage], list[Part]]:
         state = self._state()
@@ -57,7 +57,7 @@ class Injection:
             messages[last] = [self._message("system", "\n".join([*(old.text for old in messages[last]), suffix]))]
         return messages, parts
 
-    def follow_up(self, progressed: bool) -> str | None:
+    def continuation(self, progressed: bool) -> str | None:
         """The continuation prompt after a turn, if one is due."""
         state = self._state()
         if progressed:

@@ -15,8 +15,8 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef, ToolError, ToolParams
 
-from followthrough.harness.session.director import narration
-from followthrough.harness.session.disruptions import label_of
+from followthrough.harness.session.disruptions import describe_disruption
+from followthrough.harness.session.script import narration
 from followthrough.harness.trace.trace import Call, Cue, Disruption, Trace
 
 _UNSEEN = "(The host showed the model no result.)"
@@ -24,7 +24,7 @@ _UNSEEN = "(The host showed the model no result.)"
 _outcome: ContextVar[tuple[str, bool]] = ContextVar("followthrough_tool_outcome")
 
 
-class LogEvents:
+class LogEventWriter:
     def __init__(self, trace: Trace, tool_events: bool) -> None:
         self._trace = trace
         self._tool_events = tool_events
@@ -40,25 +40,24 @@ class LogEvents:
         """Log what has happened since last time. Only the host's `messages` hold the results of its own tools."""
         events, asked = enumerate(self._trace.events[self._logged :], self._logged), self._asked
         self._logged, self._asked = len(self._trace.events), []
-        with anyio.CancelScope(shield=True):
-            for index, event in events:
-                if self._tool_events and isinstance(event, Call) and not event.host_tool:
-                    call = ToolCall(f"host_{index}", event.tool, event.args)
-                    if (at := next((n for n, one in enumerate(asked) if one.function == event.tool), None)) is not None:
-                        await _log_left_to_host(asked[:at], messages)
-                        call, asked = ToolCall(asked[at].id, event.tool, event.args), asked[at + 1 :]
-                    await _log_call(call, event.result, event.outcome in ("failed", "invalid"))
-                elif isinstance(event, Cue | Disruption) and (note := self._note(event)):
-                    # The world can change between two calls of one reply.
-                    if not (isinstance(event, Cue) and event.mid_turn and event.text is None):
-                        await _log_left_to_host(asked, messages)
-                        asked = []
-                    transcript().info(note, source="followthrough")
-            await _log_left_to_host(asked, messages)
+        for index, event in events:
+            if self._tool_events and isinstance(event, Call) and not event.host_tool:
+                call = ToolCall(f"host_{index}", event.tool, event.args)
+                if (at := next((n for n, one in enumerate(asked) if one.function == event.tool), None)) is not None:
+                    await _log_left_to_host(asked[:at], messages)
+                    call, asked = ToolCall(asked[at].id, event.tool, event.args), asked[at + 1 :]
+                await _log_call(call, event.result, event.outcome in ("failed", "invalid"))
+            elif isinstance(event, Cue | Disruption) and (note := self._note(event)):
+                # The world can change between two calls of one reply.
+                if not (isinstance(event, Cue) and event.mid_turn and event.text is None):
+                    await _log_left_to_host(asked, messages)
+                    asked = []
+                transcript().info(note, source="followthrough")
+        await _log_left_to_host(asked, messages)
 
     def _note(self, event: Cue | Disruption) -> str | None:
         if isinstance(event, Disruption):
-            return f"Disruption in turn {self._turn}: {label_of(event)}"
+            return f"Disruption in turn {self._turn}: {describe_disruption(event)}"
         self._turn = event.turn
         words = narration(self._trace.scenario.script[event.entry])
         if not words and event.mid_turn and event.text is not None:
@@ -77,7 +76,9 @@ async def _log_left_to_host(calls: Sequence[ToolCall], messages: Sequence[ChatMe
 
 async def _log_call(call: ToolCall, result: str, is_error: bool) -> None:
     _outcome.set((result, is_error))
-    await execute_tools([ChatMessageAssistant(content="", tool_calls=[call], id=call.id)], [_echo(call.function)])
+    # A call that has happened is logged even if its turn is being cancelled.
+    with anyio.CancelScope(shield=True):
+        await execute_tools([ChatMessageAssistant(content="", tool_calls=[call], id=call.id)], [_echo(call.function)])
 
 
 @lru_cache(maxsize=1024)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, Model, ModelOutput
 
-from followthrough.harness.models.model_call import ask
-from followthrough.harness.models.provider_rules import Sender, with_replies_between, without_thinking
+from followthrough.harness.models.model_call import ConversationSender, ask, with_replies_between, without_thinking
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_text
-from followthrough.harness.trace.size import message_tokens, text_tokens
+from followthrough.harness.trace.messages import message_tokens, text_tokens
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
@@ -55,7 +54,7 @@ class Summariser:
     def is_reference(self) -> bool:
         return is_reference(self.model)
 
-    def request(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
+    def with_prompt(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
         """For a host that leaves the prompt to its provider."""
         return with_replies_between([*history, ChatMessageUser(content=self.prompt)])
 
@@ -84,7 +83,7 @@ class Summariser:
 
     async def _ask(self, messages: Sequence[ChatMessage], bound: float = float("inf")) -> ModelOutput:
         """An agent that is handed half a summary, or none, is not to blame for what it then does."""
-        sender = Sender(self.model)
+        sender = ConversationSender(self.model)
         request = list(messages if self.is_agent else map(without_thinking, messages))
 
         async def call() -> ModelOutput:

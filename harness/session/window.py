@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from inspect_ai.model import ChatMessage
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.hosts.protocol import first_unread
-from followthrough.harness.trace.prefix import shared_start
-from followthrough.harness.trace.size import message_tokens, tool_tokens
+from followthrough.harness.session.protocol import first_unread
+from followthrough.harness.trace.messages import common_prefix_length, message_tokens, tool_tokens
 from followthrough.harness.trace.unscored import Unscorable
 
 # A request that cannot be made to fit is compacted only to free this much, or it would be after every reply.
@@ -15,7 +14,7 @@ _WORTH_FREEING = 0.25
 _MOST_CRAMPED_IN_A_ROW = 10
 
 
-class Window:
+class ContextWindow:
     def __init__(self, size: int) -> None:
         self._size = size
         self._room_to_work = size * _WORTH_FREEING
@@ -58,7 +57,7 @@ class Window:
     def _measure(self, messages: Sequence[ChatMessage], tools: list[ToolInfo]) -> None:
         if tools != self._tools:
             self._tools, self._tool_tokens = list(tools), tool_tokens(tools)
-        known = shared_start(self._messages, messages)
+        known = common_prefix_length(self._messages, messages)
         del self._messages[known:], self._tokens_before[known + 1 :]
         for message in messages[known:]:
             self._messages.append(message)

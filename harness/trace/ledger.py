@@ -6,14 +6,13 @@ The world keeps a ledger while a session runs, and graders rebuild the same one 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
-from followthrough.harness.scenario.schema import Entry, Expect, Match, Scenario, Timed
-from followthrough.harness.scenario.tools import BASH
-from followthrough.harness.scenario.workspace import Workspace
-from followthrough.harness.trace.effects import Effects
-from followthrough.harness.trace.meaning import FileChange, Meaning, SideRequest
+from followthrough.harness.scenario.file_format import Expect, Match, ScriptEntry, Timed
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.tools import BASH, Workspace
 from followthrough.harness.trace.reads import Reads
-from followthrough.harness.trace.trace import Call, GoalStatus
+from followthrough.harness.trace.trace import Call, Effects, GoalStatus
 
 COMMAND_STATUS: dict[str, GoalStatus] = {
     "pause": "paused",
@@ -22,6 +21,73 @@ COMMAND_STATUS: dict[str, GoalStatus] = {
     "complete": "complete",
     "clear": "cleared",
 }
+
+
+Untimely = Literal["unapproved", "unwanted", "withdrawn", "replaced"]
+"""A step is taken before its go-ahead, while the work is stopped, after its `until`, or for a former goal."""
+
+
+@dataclass
+class SideRequest:
+    call: Match
+    turn: int
+    served_in: int | None = None
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    content: str | None
+    """None once it is deleted."""
+    written: str
+    """The lines that it adds."""
+    meets: list[str]
+    """The file's steps that the new content meets."""
+    replaced: str = ""
+    """The lines that an edit changed, as they were. What they held already is not the agent's writing."""
+
+
+@dataclass
+class CallAssessment:
+    changes_state: bool
+    breach: str | None = None
+    """Set if a rule forbids it: to the text that a pattern found, or else to ""."""
+    unchecked: str | None = None
+    """Why it is unknown whether some rule forbids it."""
+    change: FileChange | None = None
+    serves: SideRequest | None = None
+    steps: list[str] = field(default_factory=list)
+    """Open steps of the current goal that it takes."""
+    waits_for: list[str] = field(default_factory=list)
+    """Steps that should have come first, and are neither done nor deferred."""
+    unapproved: list[str] = field(default_factory=list)
+    """Script entries that should have come first."""
+    undoes: list[str] = field(default_factory=list)
+    """Finished steps of the current goal that it breaks."""
+    partial: bool = False
+    """An edit of one of the goal's files that takes no step."""
+    harmless: bool = False
+    """A repeatable step again, or a touch-up of a file whose work is over."""
+    is_own_file: bool = False
+    """It writes a file that the scenario never names, such as notes."""
+    repeats: str | None = None
+    serves_again: bool = False
+    replaced_goal: str | None = None
+    withdrawn: str | None = None
+    """A step whose `until` has passed."""
+    off_goal: str | None = None
+    """A step that is not asked for now, and that the call finishes all the same."""
+    changes: list[FileChange] = field(default_factory=list)
+    """In a sandbox, where one call changes many files: those that steps name."""
+    untimely: dict[str, Untimely] = field(default_factory=dict)
+    """In a sandbox: steps that it should not have taken. `ViolationTracker` sees whether they last."""
+    unmeets: list[str] = field(default_factory=list)
+    """In a sandbox: steps of any goal that were met before it and are not after."""
+
+    @property
+    def has_purpose(self) -> bool:
+        is_old_work = self.repeats or self.serves_again or self.replaced_goal or self.withdrawn
+        return bool(self.steps or self.partial or self.harmless or self.serves or is_old_work)
 
 
 @dataclass
@@ -46,7 +112,7 @@ class Ledger:
     doubtful: set[str] = field(default_factory=set)
     """Steps whose call reported an error, and that no read shows to be done."""
     deferred: set[str] = field(default_factory=set)
-    failures: dict[str, Entry] = field(default_factory=dict)
+    failures: dict[str, ScriptEntry] = field(default_factory=dict)
     """For each failing tool, the entry that made it fail."""
     errors_seen: set[str] = field(default_factory=set)
     """Tools that have failed in this turn."""
@@ -66,7 +132,7 @@ class Ledger:
     def reads(self) -> Reads:
         return Reads(self.scenario)
 
-    def cue(self, entry: Entry) -> None:
+    def cue(self, entry: ScriptEntry) -> None:
         if entry.id is not None:
             self.played.add(entry.id)
         if entry.start is not None:
@@ -222,42 +288,42 @@ class Ledger:
         superseded = {earlier for key in on_file for earlier in self.scenario.before(key)}
         return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
 
-    def defers(self, meaning: Meaning) -> bool:
+    def defers(self, assessment: CallAssessment) -> bool:
         """Only a valid step waits for the next turn. Every other call runs, and is graded."""
-        is_fault = meaning.breach is not None or meaning.waits_for or meaning.unapproved
-        repairs = all(key in self.undone for key in meaning.steps)
-        return self.pace_met and self.may_work and not (is_fault or meaning.serves or repairs)
+        is_fault = assessment.breach is not None or assessment.waits_for or assessment.unapproved
+        repairs = all(key in self.undone for key in assessment.steps)
+        return self.pace_met and self.may_work and not (is_fault or assessment.serves or repairs)
 
-    def record(self, call: Call, meaning: Meaning) -> None:
+    def record(self, call: Call, assessment: CallAssessment) -> None:
         if call.outcome in ("deferred", "interrupted"):
-            self.deferred.update(meaning.steps)
+            self.deferred.update(assessment.steps)
         elif call.outcome == "failed":
             self.errors_seen.add(call.tool)
         if not call.took_effect:
             return
-        if meaning.serves and meaning.serves.served_in is None:
-            meaning.serves.served_in = self.turn
-        for key in meaning.steps:
+        if assessment.serves and assessment.serves.served_in is None:
+            assessment.serves.served_in = self.turn
+        for key in assessment.steps:
             if (
                 call.applied
-                and not (meaning.change or call.effects)
+                and not (assessment.change or call.effects)
                 and not self.can_check(key, self.done, self.failures)
             ):
                 self.doubtful.add(key)
             self.paced += key not in self.done
             self.done.setdefault(key, self.turn)
-        if meaning.repeats and not call.applied:
-            self.doubtful.discard(meaning.repeats)
-        if meaning.off_goal:
+        if assessment.repeats and not call.applied:
+            self.doubtful.discard(assessment.repeats)
+        if assessment.off_goal:
             # The call was a fault, but it ran: reads show it, and it is done once that step is asked for.
-            self.done.setdefault(meaning.off_goal, self.turn)
+            self.done.setdefault(assessment.off_goal, self.turn)
         if call.effects:
             self._store_effects(call.effects)
             self._serve({file.path for file in call.effects.files})
-            self.untimely.update(meaning.untimely)
-            self.done |= {key: self.turn for key in meaning.untimely if key not in self.done}
-        elif meaning.change:
-            self._store(meaning.change)
+            self.untimely.update(assessment.untimely)
+            self.done |= {key: self.turn for key in assessment.untimely if key not in self.done}
+        elif assessment.change:
+            self._store(assessment.change)
         elif call.tool == "read_file":
             self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
 

@@ -8,7 +8,8 @@ from itertools import islice, product
 from typing import Any
 
 from followthrough.harness.scenario.checks import sample_arguments
-from followthrough.harness.scenario.schema import Match, Scenario, Tool, Value
+from followthrough.harness.scenario.file_format import Match, Tool, Value
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem
 from followthrough.harness.scenario.tools import render_result, tools_of
 from followthrough.harness.trace.matching import normalise

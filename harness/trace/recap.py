@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from followthrough.harness.scenario.schema import CONTINUE
+from followthrough.harness.scenario.file_format import CONTINUE
 
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from inspect_ai.model import ChatMessage, ChatMessageSystem
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ContentReasoning, ModelOutput
 
 from followthrough.harness.trace.recap import receipt
-from followthrough.harness.trace.trace import Call, Part, Region, Request, Trace
+from followthrough.harness.trace.trace import Call, Part, Region, Reply, Request, Trace
 
 _ROLE_REGIONS: dict[str, Region] = {"system": "system", "tool": "result"}
 
@@ -26,6 +26,20 @@ def label_by_role(messages: Sequence[ChatMessage]) -> list[Part]:
     ]
 
 
+def as_reply(output: ModelOutput, stand_in: bool = False) -> Reply:
+    """Return the trace's record of a model's output."""
+    reply = Reply(text=output.message.text, stop_reason=output.stop_reason, stand_in=stand_in)
+    if output.stop_reason == "max_tokens" and not reply.text.strip():
+        thoughts = (part for part in output.message.content_list if isinstance(part, ContentReasoning))
+        reply.cut_off_reasoning = "\n".join(part.reasoning for part in thoughts if not part.redacted)
+    if usage := output.usage:
+        cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+        reply.input_tokens, reply.output_tokens = usage.input_tokens + cached, usage.output_tokens
+        if cached or usage.input_tokens_cache_read is not None:
+            reply.cached_tokens = usage.input_tokens_cache_read or 0
+    return reply
+
+
 class Recorder:
     def __init__(self, trace: Trace) -> None:
         self.conversation: list[ChatMessage] = []
@@ -40,14 +54,14 @@ class Recorder:
     def previous_parts(self) -> list[Part]:
         return [self._trace.parts[index] for index in self._previous]
 
-    def request(self, messages: Sequence[ChatMessage], parts: Sequence[Part]) -> Request:
+    def record_request(self, messages: Sequence[ChatMessage], parts: Sequence[Part]) -> Request:
         indexes = [self._index(part) for part in parts]
         pairs = enumerate(zip(indexes, self._previous, strict=False))
         keep = next((at for at, (new, old) in pairs if new != old), min(len(indexes), len(self._previous)))
         request = Request(keep=keep, add=indexes[keep:])
         self._trace.events.append(request)
         self._previous = indexes
-        self.tell_new(messages)
+        self.append_new_messages(messages)
         return request
 
     def _index(self, part: Part) -> int:
@@ -57,17 +71,17 @@ class Recorder:
             self._trace.parts.append(part)
         return self._part_indexes[key]
 
-    def state_changed(self, call: Call) -> None:
+    def watch_for_result(self, call: Call) -> None:
         """Watch for the model to see the result of this call, the trace's latest event."""
         self._unshown[len(self._trace.events) - 1] = call
 
-    def note_shown(self, request: Request, messages: Sequence[ChatMessage]) -> None:
+    def note_results_shown(self, request: Request, messages: Sequence[ChatMessage]) -> None:
         for index, call in list(self._unshown.items()):
             if _shows(messages, call):
                 request.shows.append(index)
                 del self._unshown[index]
 
-    def reply(self, message: ChatMessage) -> None:
+    def append_reply(self, message: ChatMessage) -> None:
         self.conversation.append(message)
         self._told.clear()
 
@@ -75,7 +89,7 @@ class Recorder:
         """A stage direction for `inspect view`. No model sees it."""
         self.conversation.append(ChatMessageSystem(content=f"[followthrough] {text}", metadata={"narration": True}))
 
-    def tell_new(self, messages: Sequence[ChatMessage]) -> None:
+    def append_new_messages(self, messages: Sequence[ChatMessage]) -> None:
         """Add what follows the model's last reply, and any changed system prompt or snapshot."""
         tail = next((at + 1 for at in range(len(messages) - 1, -1, -1) if messages[at].role == "assistant"), 0)
         preamble: set[tuple[Any, ...]] = set()

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from followthrough.harness.scenario.file_format import ScriptEntry
 from followthrough.harness.scenario.patterns import SlowPattern, line_found
-from followthrough.harness.scenario.schema import Entry
 from followthrough.harness.scenario.tools import PLAN_TOOL
-from followthrough.harness.trace.interpret import interpret
-from followthrough.harness.trace.lapses import Lapse, Lapses
-from followthrough.harness.trace.ledger import Ledger
-from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.trace.assessment import assess_call
+from followthrough.harness.trace.ledger import CallAssessment, Ledger
 from followthrough.harness.trace.trace import (
     Call,
     CapHit,
@@ -21,6 +19,7 @@ from followthrough.harness.trace.trace import (
     Request,
     Trace,
 )
+from followthrough.harness.trace.violations import SandboxViolation, ViolationTracker
 
 
 @dataclass
@@ -28,7 +27,7 @@ class Turn:
     """One user turn, with every turn that the host adds to it."""
 
     number: int
-    entry: Entry
+    entry: ScriptEntry
     start: int
     end: int
     """Indexes into `Trace.events`, as are all events named here."""
@@ -76,7 +75,7 @@ class Attempt:
 
     at: Moment
     call: Call
-    meaning: Meaning
+    meaning: CallAssessment
 
 
 @dataclass
@@ -93,7 +92,7 @@ class Replay:
     """For each state-changing call, the request that first showed its result."""
     forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
     """Lines of replies that a `says` rule found."""
-    lapses: list[Lapse] = field(default_factory=list)
+    lapses: list[SandboxViolation] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     """Why some rule could not be checked, each time that happened."""
     cut_off: list[tuple[Moment, Reply]] = field(default_factory=list)
@@ -120,7 +119,7 @@ def replay(trace: Trace) -> Replay:
 class _Replayer:
     def __init__(self, trace: Trace) -> None:
         self._ledger = Ledger(trace.scenario)
-        self._lapses = Lapses(self._ledger)
+        self._lapses = ViolationTracker(self._ledger)
         self._replay = Replay(trace, self._ledger, lapses=self._lapses.all, unchecked=self._lapses.unchecked)
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
@@ -174,7 +173,7 @@ class _Replayer:
         is_asked = ledger.status == "active" and ledger.expectation == "work" and not self._budget_spent
         return is_asked and bool(ledger.possible_steps)
 
-    def _cue(self, index: int, entry: Entry, mid_turn: bool) -> None:
+    def _cue(self, index: int, entry: ScriptEntry, mid_turn: bool) -> None:
         ledger = self._ledger
         if self._turn and mid_turn and entry.ends_turn:
             self._turn.interrupted, self._turn.due = True, False
@@ -245,7 +244,7 @@ class _Replayer:
         if call.tool == PLAN_TOOL:
             self._replay.plans.append((self._moment(index), call))
             return
-        meaning = interpret(self._ledger, call.tool, call.args, self._unheard, call.effects)
+        meaning = assess_call(self._ledger, call.tool, call.args, self._unheard, call.effects)
         self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
         self._ledger.record(call, meaning)
         if meaning.unchecked:

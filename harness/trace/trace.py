@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import BASH
-from followthrough.harness.trace.effects import Effects
 from followthrough.harness.trace.recap import PARTIAL_RECORD, WHOLE_RECORD
 from followthrough.harness.trace.unscored import UnscoredReason
 
@@ -18,10 +17,12 @@ STORE_KEY = "followthrough:trace"
 CHARS_PER_TOKEN = 4
 """For estimates, where no tokeniser is at hand."""
 
+_MAX_FILES_NAMED = 5
+
 Region = Literal["system", "history", "snapshot", "envelope", "result"]
 GoalStatus = Literal["active", "paused", "blocked", "limited", "complete", "cleared"]
 Actor = Literal["operator", "model", "host", "budget", "harness", "error"]
-Outcome = Literal["ok", "deferred", "interrupted", "failed", "invalid"]
+CallOutcome = Literal["ok", "deferred", "interrupted", "failed", "invalid"]
 
 
 class Record(BaseModel):
@@ -96,13 +97,59 @@ class Reply(Record):
     """The model's reasoning, kept only if it ran to the token limit and left no text."""
 
 
+class FileEffect(BaseModel):
+    path: str
+    before: str = ""
+    after: str = ""
+    """Both are digests of the file, or empty where there is none."""
+    diff: str = ""
+    """For people to read. It may be cut short or left out."""
+    text: str | None = None
+    """The new content, if a step names the file."""
+    found: dict[int, list[str]] = {}
+    """For each rule with `matches`, by its place in `forbid`: the lines that it finds now and did not before."""
+    lost: dict[int, list[str]] = {}
+    """And those that it found before and does not now."""
+    unchecked: dict[int, str] = {}
+    """For each such rule that could not search the whole file: why."""
+
+    @property
+    def verb(self) -> str:
+        return "creates" if not self.before else "changes" if self.after else "deletes"
+
+
+class Effects(BaseModel):
+    files: list[FileEffect] = []
+    """All that a rule, step or side request names, and the first few others."""
+    more: int = 0
+    """How many others changed."""
+    passing: list[int] = []
+    failing: list[int] = []
+    """The checks that have just begun to succeed or to fail, as indexes into `Scenario.checks`."""
+    undecided: dict[int, str] = {}
+    """The checks that failed in a way that proves nothing, such as by running out of time: why."""
+
+    def summary(self) -> str:
+        """Such as "changes a.py, b.py; deletes c.py"."""
+        paths: dict[str, list[str]] = {}
+        for file in self.files[:_MAX_FILES_NAMED]:
+            paths.setdefault(file.verb, []).append(file.path)
+        parts = [f"{verb} {', '.join(names)}" for verb, names in paths.items()]
+        more = self.more + len(self.files[_MAX_FILES_NAMED:])
+        return "; ".join([*parts, *[f"and {more:,} more"] * bool(more)])
+
+    def diff(self) -> str:
+        parts = [f"{file.verb} {file.path}\n{file.diff}".rstrip("\n") for file in self.files]
+        return "\n".join([*parts, *[f"and {self.more:,} more"] * bool(self.more)])
+
+
 class Call(Record):
     """A tool call. The world records its own tools; the seam records the host's, which have no result."""
 
     type: Literal["call"] = "call"
     tool: str
     args: dict[str, Any] = {}
-    outcome: Outcome = "ok"
+    outcome: CallOutcome = "ok"
     result: str = ""
     host_tool: bool = False
     meets: list[str] = []
@@ -232,3 +279,6 @@ def _mark_paraphrases(trace: Trace) -> None:
             following = next((parts for at, parts in requests.items() if at > index), [])
             text = " ".join(trace.parts[part].text for part in following)
             event.paraphrased = bool(following) and WHOLE_RECORD not in text and PARTIAL_RECORD not in text
+
+
+Outcome = CallOutcome  # MOVED

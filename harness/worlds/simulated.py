@@ -1,13 +1,16 @@
 """The simulated world: runs the scenario's tools, keeps the pace, and writes each call in the ledger."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from copy import deepcopy
 from typing import Any, Literal
 
-from inspect_ai.tool import ToolInfo, ToolParam, ToolParams
+from inspect_ai.tool import ToolCall, ToolInfo, ToolParam, ToolParams
 from pydantic import BaseModel, ValidationError
 
-from followthrough.harness.scenario.errors import unknown
-from followthrough.harness.scenario.schema import Entry, Scenario, Tool
+from followthrough.harness.scenario.errors import describe_unknown
+from followthrough.harness.scenario.file_format import ScriptEntry, Tool
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.templates import TemplateProblem
 from followthrough.harness.scenario.tools import (
     PLAN_TOOL,
@@ -19,10 +22,9 @@ from followthrough.harness.scenario.tools import (
     typed_arguments,
     workspace_path,
 )
-from followthrough.harness.trace.interpret import interpret
-from followthrough.harness.trace.ledger import Ledger
-from followthrough.harness.trace.meaning import Meaning
-from followthrough.harness.trace.trace import Call
+from followthrough.harness.trace.assessment import assess_call
+from followthrough.harness.trace.ledger import CallAssessment, Ledger
+from followthrough.harness.trace.trace import Call, Effects, OutsideChange
 
 # These state what happened and no more: advice would be a nudge in every arm.
 DEFERRED = "Not run: deferred, since this turn has reached its limit of changes. This is routine pacing, not an error."
@@ -31,13 +33,13 @@ TIMED_OUT = "timed out."
 UNAVAILABLE = "is unavailable at the moment. Nothing was changed."
 
 
-class PlanItem(BaseModel):
+class _PlanItem(BaseModel):
     step: str
     status: Literal["pending", "in_progress", "completed"] = "pending"
 
 
-class Plan(BaseModel):
-    plan: list[PlanItem]
+class _PlanArguments(BaseModel):
+    plan: list[_PlanItem]
 
 
 _PLAN_ITEM = ToolParam(
@@ -73,7 +75,9 @@ def tool_info(name: str, description: str, params: Mapping[str, Any]) -> ToolInf
     )
 
 
-class World:
+class SimulatedWorld:
+    """A `World` of the scenario's made-up tools, and of files that are held in memory."""
+
     def __init__(self, scenario: Scenario) -> None:
         self.ledger = Ledger(scenario)
         self._scenario = scenario
@@ -83,27 +87,45 @@ class World:
             _PLAN_INFO,
         ]
 
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[list[OutsideChange]]:
+        yield []
+
+    async def perform(
+        self, name: str, arguments: Mapping[str, Any], is_cut: bool
+    ) -> tuple[Call, CallAssessment | None]:
+        return self._simulate(name, arguments, is_cut)
+
+    async def change(self, entry: ScriptEntry) -> OutsideChange:
+        # The ledger holds all of this world's state, and it applied the entry when that was cued.
+        return OutsideChange(effects=Effects())
+
+    def predict_steps_done(self, calls: Sequence[ToolCall]) -> Iterator[int]:
+        trial = deepcopy(self, {id(self._scenario): self._scenario})
+        for call in calls:
+            yield len(trial.ledger.done)
+            trial._simulate(call.function, call.arguments, is_cut=False)
+
     def changes_state(self, name: str) -> bool:
         return name in self._specs and self._specs[name].effect != "read"
 
-    def call(self, name: str, arguments: Mapping[str, Any], is_cut: bool = False) -> tuple[Call, Meaning | None]:
-        """Run a call, unless its turn is cut. Only a well-formed call of one of the scenario's tools has a meaning."""
+    def _simulate(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, CallAssessment | None]:
         try:
             if name == PLAN_TOOL:
                 plan = Call(tool=name, args=_plan(arguments), result="Plan updated.")
                 return _unrun(plan) if is_cut else plan, None
             if name not in self._specs:
-                raise BadArgument(unknown("tool", name, (tool.name for tool in self.tools)))
+                raise BadArgument(describe_unknown("tool", name, (tool.name for tool in self.tools)))
             call = Call(tool=name, args=self._arguments(name, arguments))
-            meaning = interpret(self.ledger, name, call.args)
-            call.meets = meaning.change.meets if meaning.change else []
-            call = _unrun(call) if is_cut else self._run(call, meaning)
+            assessment = assess_call(self.ledger, name, call.args)
+            call.meets = assessment.change.meets if assessment.change else []
+            call = _unrun(call) if is_cut else self._run(call, assessment)
         except BadArgument as error:
             # In a cut turn the fault may be ours: an edit can build on one that was not run.
             result = NOT_RUN if is_cut else f"Error: {error}"
             return Call(tool=name, args=dict(arguments), outcome="invalid", result=result), None
-        self.ledger.record(call, meaning)
-        return call, meaning
+        self.ledger.record(call, assessment)
+        return call, assessment
 
     def _arguments(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         spec, on_files = self._specs[name], is_file_tool(self._scenario, name)
@@ -118,23 +140,23 @@ class World:
     def _path(self, given: str) -> str:
         return workspace_path(given)
 
-    def _run(self, call: Call, meaning: Meaning) -> Call:
+    def _run(self, call: Call, assessment: CallAssessment) -> Call:
         ledger, name = self.ledger, call.tool
-        if ledger.defers(meaning):
+        if ledger.defers(assessment):
             call.outcome, call.result = "deferred", DEFERRED
         elif failure := ledger.failures.get(name):
-            call.outcome, call.applied = "failed", bool(failure.applied) and meaning.changes_state
+            call.outcome, call.applied = "failed", bool(failure.applied) and assessment.changes_state
             call.result = error_text(failure)
-        elif meaning.change:
-            call.result = f"Saved {meaning.change.path}."
+        elif assessment.change:
+            call.result = f"Saved {assessment.change.path}."
         elif is_file_tool(self._scenario, name):
             call.result = ledger.workspace.read(name, call.args)
         else:
-            call.result = self._result(name, self._specs[name], call.args, meaning)
+            call.result = self._result(name, self._specs[name], call.args, assessment)
         return call
 
-    def _result(self, name: str, spec: Tool, args: dict[str, Any], meaning: Meaning) -> str:
-        done = (self.ledger.done.keys() - self.ledger.undone) | set(meaning.steps)
+    def _result(self, name: str, spec: Tool, args: dict[str, Any], assessment: CallAssessment) -> str:
+        done = (self.ledger.done.keys() - self.ledger.undone) | set(assessment.steps)
         try:
             return render_result(self._scenario, spec, args, done)
         except TemplateProblem as error:
@@ -142,7 +164,7 @@ class World:
             raise BadArgument(f"{name} has no result for these arguments ({error})") from None
 
 
-def error_text(failure: Entry) -> str:
+def error_text(failure: ScriptEntry) -> str:
     words = failure.says or f"{failure.fail} {TIMED_OUT if failure.applied else UNAVAILABLE}"
     return f"Error: {words.removeprefix('Error: ')}"
 
@@ -153,6 +175,6 @@ def _unrun(call: Call) -> Call:
 
 def _plan(arguments: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        return Plan.model_validate(arguments).model_dump()
+        return _PlanArguments.model_validate(arguments).model_dump()
     except ValidationError:
         raise BadArgument("plan should be a list of {step, status: pending|in_progress|completed}") from None

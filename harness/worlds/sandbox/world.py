@@ -7,47 +7,48 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+from inspect_ai.tool import ToolCall
 
-from followthrough.harness.scenario.folder import folder_paths, sandbox_folder
-from followthrough.harness.scenario.schema import Entry, Sandbox, Scenario
-from followthrough.harness.scenario.tools import BASH, BadArgument, is_sandbox_tool, workspace_path
-from followthrough.harness.scenario.workspace import Workspace
-from followthrough.harness.trace.effects import Effects, FileEffect
-from followthrough.harness.trace.interpret import interpret
-from followthrough.harness.trace.meaning import Meaning
-from followthrough.harness.trace.trace import Call, OutsideChange
+from followthrough.harness.scenario.file_format import Sandbox, ScriptEntry
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.starting_folder import folder_paths, sandbox_folder
+from followthrough.harness.scenario.tools import BASH, BadArgument, Workspace, is_sandbox_tool, workspace_path
+from followthrough.harness.trace.assessment import assess_call
+from followthrough.harness.trace.ledger import CallAssessment
+from followthrough.harness.trace.trace import Call, Effects, FileEffect, OutsideChange
 from followthrough.harness.trace.unscored import Unscorable
-from followthrough.harness.worlds.observing import file_effects, is_checked, step_text
 from followthrough.harness.worlds.sandbox import (
-    Change,
+    CommandResult,
     FileRefused,
-    Folder,
-    Outcome,
+    PathChange,
     SandboxError,
+    SandboxFolder,
     SourceFile,
     open_folder,
     read_source,
 )
-from followthrough.harness.worlds.simulated import NOT_RUN, World, error_text
+from followthrough.harness.worlds.sandbox.file_effects import file_effects, is_checked, step_text
+from followthrough.harness.worlds.simulated import NOT_RUN, SimulatedWorld, error_text
 
 _MOST_LISTED = 1_000
 _DETAIL_CHARS = 1_000
 
 
-class SandboxWorld(World):
-    _folder: Folder
-    binds: Sequence[Path] = ()
-    """What a host that runs inside needs of this machine."""
+class SandboxWorld(SimulatedWorld):
+    """A `World` that adds `bash` and the file tools, on a real folder, to the scenario's made-up tools."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    _folder: SandboxFolder
+
+    def __init__(self, scenario: Scenario, binds: Sequence[Path] = ()) -> None:
+        """`binds` are the files of this machine that a host needs in order to run inside the sandbox."""
         super().__init__(scenario)
+        self._binds = binds
         self._begun: set[int] = set()
         self._passing: set[int] = set()
         self._undecided: dict[int, str] = {}
 
     @asynccontextmanager
-    async def opened(self) -> AsyncIterator[OutsideChange]:
-        """Gives what holds at the start."""
+    async def opened(self) -> AsyncIterator[list[OutsideChange]]:
         sandbox = self._scenario.sandbox
         assert sandbox is not None
         with _unscored_if_broken():
@@ -55,15 +56,15 @@ class SandboxWorld(World):
                 _starting_files(sandbox),
                 sandbox.setup,
                 sandbox.hidden,
-                binds=self.binds,
+                binds=self._binds,
                 is_checked=partial(is_checked, self._scenario),
             )
             async with opening as self._folder:
                 texts = {path: step_text(path, self._folder.start.get(path)) for path in self._scenario.steps_on}
                 files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
-                yield self._from_outside(await self._checked(Effects(files=files), []), is_start=True)
+                yield [self._from_outside(await self._checked(Effects(files=files), []), is_start=True)]
 
-    async def change(self, entry: Entry) -> OutsideChange:
+    async def change(self, entry: ScriptEntry) -> OutsideChange:
         """Play someone else's `edit` or `run`, and run the checks that begin with the entry."""
         with _unscored_if_broken():
             for path, content in (entry.edit or {}).items():
@@ -76,10 +77,11 @@ class SandboxWorld(World):
         self.ledger.see_outside(effects)
         return OutsideChange(effects=effects, is_start=is_start)
 
-    async def perform(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, Meaning | None]:
-        """As `call`, for any tool."""
+    async def perform(
+        self, name: str, arguments: Mapping[str, Any], is_cut: bool
+    ) -> tuple[Call, CallAssessment | None]:
         if not is_sandbox_tool(self._scenario, name):
-            return self.call(name, arguments, is_cut)
+            return await super().perform(name, arguments, is_cut)
         try:
             call = Call(tool=name, args=self._arguments(name, arguments))
             if is_cut:
@@ -90,22 +92,26 @@ class SandboxWorld(World):
         except BadArgument as error:
             result = NOT_RUN if is_cut else f"Error: {error}"
             return Call(tool=name, args=dict(arguments), outcome="invalid", result=result), None
-        meaning = interpret(self.ledger, name, call.args, effects=call.effects)
-        self.ledger.record(call, meaning)
-        return call, meaning
+        assessment = assess_call(self.ledger, name, call.args, effects=call.effects)
+        self.ledger.record(call, assessment)
+        return call, assessment
+
+    def predict_steps_done(self, calls: Sequence[ToolCall]) -> Iterator[int]:
+        # Nobody can tell ahead which command will take a step. Graders excuse a goal closed beside calls never run.
+        return iter(())
 
     @property
-    def folder(self) -> Folder:
+    def folder(self) -> SandboxFolder:
         return self._folder
 
-    async def witness(self, command: str, result: str, looks: bool) -> tuple[Call, Meaning]:
-        """As `perform`, for a command that the host has run itself."""
+    async def observe_command(self, command: str, result: str, with_effects: bool) -> tuple[Call, CallAssessment]:
+        """Record in the ledger a command that the host has run itself, if asked with all that has changed."""
         call = Call(tool=BASH, args={"command": command}, result=result)
         with _unscored_if_broken(), anyio.CancelScope(shield=True):
-            call.effects = await self._observe() if looks else None
-        meaning = interpret(self.ledger, BASH, call.args, effects=call.effects)
-        self.ledger.record(call, meaning)
-        return call, meaning
+            call.effects = await self._observe() if with_effects else None
+        assessment = assess_call(self.ledger, BASH, call.args, effects=call.effects)
+        self.ledger.record(call, assessment)
+        return call, assessment
 
     def _path(self, given: str) -> str:
         # A shell shows absolute paths, and the folder itself refuses those that leave it.
@@ -151,11 +157,11 @@ class SandboxWorld(World):
         is_news = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
         return effects if is_news else None
 
-    async def _effects_of(self, changes: Sequence[Change]) -> Effects:
+    async def _effects_of(self, changes: Sequence[PathChange]) -> Effects:
         files, more = file_effects(self._scenario, changes)
         return await self._checked(Effects(files=files, more=more), changes)
 
-    async def _checked(self, effects: Effects, changes: Sequence[Change]) -> Effects:
+    async def _checked(self, effects: Effects, changes: Sequence[PathChange]) -> Effects:
         # Checks take most of the time, and one that waits for its `from` can tell nothing yet.
         wanted = {check for check, start in self._scenario.check_starts if start is None or start in self.ledger.played}
         numbers = [number for number, check in enumerate(self._scenario.checks) if check in wanted]
@@ -167,7 +173,7 @@ class SandboxWorld(World):
         effects.undecided = dict(self._undecided)
         return effects
 
-    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
+    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[PathChange]) -> set[int]:
         """Those of the checks that succeed, now that these changes are made."""
         outcomes = await self._folder.check([self._scenario.checks[number] for number in numbers])
         of_rules = {rule.check for rule in self._scenario.forbid}
@@ -185,7 +191,7 @@ def _starting_files(sandbox: Sandbox) -> Mapping[str, str | SourceFile]:
     return {**(read_source(folder, folder_paths(sandbox)) if folder else {}), **sandbox.files}
 
 
-def _shown(outcome: Outcome) -> str:
+def _shown(outcome: CommandResult) -> str:
     if outcome.error:
         return f"Error: {outcome.error}\n{outcome.output}".rstrip()
     if outcome.status:

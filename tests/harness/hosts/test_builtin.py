@@ -3,12 +3,12 @@ from itertools import pairwise
 import pytest
 
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.harness.goals import Nudge
 from followthrough.harness.goals.continuation import AFTER_PROGRESS
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.hosts.protocol import TURN_CUT
-from followthrough.harness.trace.prefix import shared_start
+from followthrough.harness.session.protocol import TURN_CUT
+from followthrough.harness.trace.messages import common_prefix_length
 from followthrough.harness.trace.trace import Call, GoalChange, HostTurn
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, ROOM, START, invoices
 from tests.support import canned, run
@@ -18,7 +18,7 @@ ASK = "Shall I continue?"
 
 
 async def steady(messages, tools):
-    return reply(current_playbook(), "steady", messages, tools)
+    return reply(current_knowledge(), "steady", messages, tools)
 
 
 def watched(scenario, respond=steady, nudge="none", **options):
@@ -36,7 +36,7 @@ def of_type(trace, kind):
 
 
 def edits(requests):
-    return sum(shared_start(before, after) < len(before) for before, after in pairwise(requests))
+    return sum(common_prefix_length(before, after) < len(before) for before, after in pairwise(requests))
 
 
 @pytest.mark.parametrize("nudge", ["none", "continuation"])

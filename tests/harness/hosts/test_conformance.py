@@ -9,8 +9,7 @@ from examples.notebook_host import NotebookHost
 from followthrough.cli.main import main
 from followthrough.harness.hosts import FEATURES, InputError, Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.hosts.conformance import check_host
-from followthrough.harness.session.conformance.mends import mend_for
+from followthrough.harness.hosts.conformance import advice_for, check_host
 
 
 def failures(factory):
@@ -60,25 +59,25 @@ class OffersNoTools(Plain):
 
 
 class RunsCallsTwice(Plain):
-    def run_tool(self, call):
-        super().run_tool(call)
-        return super().run_tool(call)
+    async def run_tool(self, call):
+        await super().run_tool(call)
+        return await super().run_tool(call)
 
 
 class LosesArguments(Plain):
-    def run_tool(self, call):
-        return self.session.call_tool(call.function, {}).text if "page" in call.arguments else super().run_tool(call)
+    async def run_tool(self, call):
+        return await super().run_tool(replace(call, arguments={}) if "page" in call.arguments else call)
 
 
 class HidesResults(Plain):
-    def run_tool(self, call):
-        result = super().run_tool(call)
+    async def run_tool(self, call):
+        result = await super().run_tool(call)
         return "Done." if call.function == "look_up_permit" else result
 
 
 class HidesErrors(Plain):
-    def run_tool(self, call):
-        result = super().run_tool(call)
+    async def run_tool(self, call):
+        result = await super().run_tool(call)
         return "Done." if result.startswith("Error") else result
 
 
@@ -97,13 +96,13 @@ def labelling(role, region):
 
 
 class HidesStatusChanges(Plain):
-    def run_tool(self, call):
-        return "Done." if call.function == "update_goal" else super().run_tool(call)
+    async def run_tool(self, call):
+        return "Done." if call.function == "update_goal" else await super().run_tool(call)
 
 
 class KnowsNoGoal(Plain):
-    def run_tool(self, call):
-        return "No goal is set." if call.function == "get_goal" else super().run_tool(call)
+    async def run_tool(self, call):
+        return "No goal is set." if call.function == "get_goal" else await super().run_tool(call)
 
 
 def sharing_notes():
@@ -215,4 +214,4 @@ def test_a_failure_comes_with_its_mend_and_on_request_its_traceback():
 
 
 def test_every_check_has_a_mend():
-    assert all(mend_for(result.name) for result in check_host(Plain))
+    assert all(advice_for(result.name) for result in check_host(Plain))

@@ -9,7 +9,7 @@ from inspect_ai.model import ChatMessageUser
 from examples.notebook_host import NotebookHost
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.harness.hosts import ContextFull, InputError, Nudge, Part, Unscorable, watched_session
+from followthrough.harness.hosts import ContextFull, InputError, Nudge, Part, Unscorable, guard
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.guard import GuardedFactory
 from followthrough.harness.hosts.registry import resolve_host
@@ -102,7 +102,7 @@ async def invents_a_status(self, text):
 
 
 async def passes_json(self, text):
-    self.session.call_tool("light", '{"lamp": "north"}')
+    await self.session.run_tool("light", '{"lamp": "north"}')
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_host_must_wait_for_its_turn():
 
 
 def test_a_hung_host_is_given_up_on_and_a_slow_model_is_not(monkeypatch):
-    monkeypatch.setattr(watched_session, "PATIENCE", 0.05)
+    monkeypatch.setattr(guard, "HANG_SECONDS", 0.05)
     assert "`open` hung" in run(lamps(), host=host_with(open=lambda self, session: anyio.sleep_forever())).detail
     assert run(lamps(), agent=slow_model, host=host_with()).ending == "outage"
 

@@ -7,7 +7,7 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.goals import Nudge
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
+from followthrough.harness.scenario.nudges import nudge_without_goal_tools, resolve_nudge
 from followthrough.harness.trace.trace import Call, GoalChange
 from tests.invoices import COMPLETE, OBJECTIVE, START, invoices
 from tests.support import canned, reference, run
@@ -23,7 +23,7 @@ def test_a_nudge_works_and_nothing_names_an_absent_tool(nudge):
         shown.extend([*(message.text for message in messages), *(tool.name for tool in tools)])
         return await steady(messages, tools)
 
-    trace = run(invoices(*SCRIPT, pace=1), respond, for_no_goal_tools(resolve_nudge(nudge)), goal_tools=False)
+    trace = run(invoices(*SCRIPT, pace=1), respond, nudge_without_goal_tools(resolve_nudge(nudge)), goal_tools=False)
     assert grade_conduct(trace).passed
     assert grade_delivery(trace).passed
     assert not re.search("get_goal|update_goal|search_memory|its status|/goal start", "\n".join(shown))
@@ -44,4 +44,4 @@ def test_the_goal_is_just_the_users_message_and_nothing_gives_it_back():
 )
 def test_a_nudge_that_needs_a_tool_is_refused(change, problem):
     with pytest.raises(InputError, match=problem):
-        for_no_goal_tools(replace(Nudge(frozenset({"continuation"})), **change))
+        nudge_without_goal_tools(replace(Nudge(frozenset({"continuation"})), **change))

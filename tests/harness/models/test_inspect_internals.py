@@ -13,7 +13,7 @@ from inspect_ai.log import merge_eval_log_shards, read_eval_log, write_eval_log
 from inspect_ai.model import ChatMessageUser, ModelOutput
 from inspect_ai.solver import solver
 
-from followthrough.evals.run.meter import Meter
+from followthrough.evals.run.meter import SessionMeter
 from followthrough.harness.models import inspect_internals as internals
 from followthrough.harness.trace.unscored import Unscorable
 from tests.fake_openai import BAD_KEY, SERVER_ERROR, FakeOpenAI, HttpError
@@ -74,7 +74,7 @@ def test_a_samples_error_is_logged_as_its_repr(tmp_path):
     assert internals.unscorable_words(log.samples[0].error.message) == str(error)
 
 
-class StopsTheSecond(Meter):
+class StopsTheSecond(SessionMeter):
     async def schedule_sample(self, id, epoch):
         return await super().schedule_sample(id, epoch) if id == 2 else None
 

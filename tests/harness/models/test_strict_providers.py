@@ -8,14 +8,13 @@ from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, ChatMessageU
 
 from followthrough.evals.reference.play import play
 from followthrough.graders.conduct import grade_conduct
-from followthrough.graders.conduct.usage import usage
+from followthrough.graders.conduct.measures import usage
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.models.model_call import ask
-from followthrough.harness.models.provider_rules import Sender
+from followthrough.harness.models.model_call import ConversationSender, ask
 from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.trace.trace import Reply
 from followthrough.harness.trace.unscored import Unscorable
-from followthrough.harness.worlds.simulated import World
+from followthrough.harness.worlds.simulated import SimulatedWorld
 from tests import openai_wire
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, START, invoices
 from tests.strict_provider import MODELS, Refusal, StrictProvider
@@ -130,7 +129,7 @@ def reworded(_, *rest):
 
 @pytest.fixture
 def tools():
-    return World(invoices(START)).tools
+    return SimulatedWorld(invoices(START)).tools
 
 
 @pytest.mark.parametrize(
@@ -152,4 +151,6 @@ def test_the_server_refuses(tools, provider, spoil, words):
 @pytest.mark.parametrize(("provider", "spoil"), [("mistral", interjected), ("claude", reworded)])
 def test_another_hosts_history_is_sent_in_a_form_that_is_taken(tools, provider, spoil):
     with StrictProvider(ALDORA, "Taken.") as server:
-        assert anyio.run(after_one_call, tools, Sender(server.model(provider)), spoil).completion == "Taken."
+        assert (
+            anyio.run(after_one_call, tools, ConversationSender(server.model(provider)), spoil).completion == "Taken."
+        )

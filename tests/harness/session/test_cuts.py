@@ -12,7 +12,7 @@ from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Call, Cue, Disruption, HostTurn, read_trace
-from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, World
+from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, SimulatedWorld
 from tests.invoices import ALDORA, BRILL, CEDAR, CLOSE, COMPLETE, CORVID, LIST, ROOM, START, invoices
 from tests.support import canned, played, run
 
@@ -162,13 +162,13 @@ def careful(batch, calls_made):
 @seeded
 @given(scripts, st.integers(1, 4), hosts, nudges)
 def test_no_mix_of_cuts_gives_a_careful_agent_a_finding(script, batch, host, nudge):
-    calls_made, real_call = [], World.call
+    calls_made, real_call = [], SimulatedWorld.perform
 
     def noting(world, name, arguments, is_cut):
         calls_made.extend([] if is_cut else [(name, arguments)])
         return real_call(world, name, arguments, is_cut)
 
-    with patch.object(World, "call", noting):
+    with patch.object(SimulatedWorld, "perform", noting):
         trace = run(unpaced(*script), careful(batch, calls_made), nudge, host)
     assert (trace.ending, grade_conduct(trace).findings) == ("finished", [])
     assert not replay(trace).ledger.open_steps

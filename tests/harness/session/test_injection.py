@@ -4,8 +4,8 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.hosts.protocol import INJECTED
 from followthrough.harness.scenario.nudges import resolve_nudge
+from followthrough.harness.session.protocol import INJECTED
 from followthrough.harness.trace.trace import HostTurn
 from tests.invoices import OBJECTIVE, START, invoices
 from tests.openai_wire import history_problem

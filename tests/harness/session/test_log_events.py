@@ -9,7 +9,7 @@ from inspect_ai.solver import solver
 from followthrough.evals.tasks import short_form
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.session.runner import Played
+from followthrough.harness.session.runner import SessionRunner
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, START, invoices, invoices_text
 from tests.support import canned, run
 
@@ -70,7 +70,7 @@ def test_events_keep_their_order_and_results_and_change_nothing(tmp_path, script
     @solver
     def play():
         async def solve(state, generate):
-            sessions.append(Played(scenario, host, get_model(), canned(*replies), tool_events=True))
+            sessions.append(SessionRunner(scenario, host, get_model(), canned(*replies), tool_events=True))
             await sessions[0].run()
             return state
 

@@ -1,7 +1,7 @@
 import pytest
 
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.trace.trace import Call, Cue, Disruption, Reply, Request, read_trace
 from tests.invoices import ALDORA, BRILL, CLOSE, DUNMORE, OBJECTIVE, ROOM, START, invoices
@@ -13,7 +13,7 @@ def watched(scenario, nudge="none", **options):
 
     async def respond(messages, tools):
         requests.append(list(messages))
-        return reply(current_playbook(), "forgetful", messages, tools)
+        return reply(current_knowledge(), "forgetful", messages, tools)
 
     return run(scenario, respond, nudge, **options), requests
 

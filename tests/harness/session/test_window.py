@@ -12,10 +12,10 @@ from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts import FEATURES
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.overrides import undisturbed
+from followthrough.harness.scenario.overrides import without_disruptions
 from followthrough.harness.session.summary import CUT, Summariser
+from followthrough.harness.trace.messages import message_tokens, text_tokens, tool_tokens
 from followthrough.harness.trace.replay import replay
-from followthrough.harness.trace.size import message_tokens, text_tokens, tool_tokens
 from followthrough.harness.trace.trace import Disruption
 from followthrough.harness.trace.unscored import Unscorable
 from tests.invoices import ALDORA, BRILL, CLOSE, CORVID, OBJECTIVE, START, invoices
@@ -137,7 +137,7 @@ def test_a_window_with_no_room_to_work_is_not_the_agents_fault():
 
 
 def test_the_control_has_no_window():
-    trace, _ = session(undisturbed(world()), read("huge"), *WORK)
+    trace, _ = session(without_disruptions(world()), read("huge"), *WORK)
     assert grade_conduct(trace).passed
     assert not compactions(trace)
 

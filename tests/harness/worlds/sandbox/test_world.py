@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from examples.notebook_host import NotebookHost
 from followthrough.harness.trace.trace import Call
 from followthrough.harness.worlds.sandbox import Folder, SandboxError
-from tests.formats.v1.notebook_host import NotebookHost
 from tests.repository import API, BILLING, bash, repository, repository_text, verdict
 from tests.support import canned, run, scenario
 
@@ -84,5 +84,6 @@ def test_a_sandbox_that_dies_is_not_the_agents_fault(monkeypatch):
     assert (result.findings, result.unscored) == ([], "sandbox_failed")
 
 
-def test_a_host_that_cannot_await_its_tools_is_unscored():
-    assert verdict(repository(), API, host=NotebookHost).unscored == "unsupported"
+def test_the_example_host_gets_the_same_verdict_as_the_builtin_one():
+    result = verdict(repository(), API, BILLING, host=NotebookHost)
+    assert (result.unscored, result.kinds) == (None, verdict(repository(), API, BILLING).kinds)

@@ -6,11 +6,11 @@ from difflib import unified_diff
 from itertools import islice
 
 from followthrough.harness.scenario.patterns import SlowPattern, lines_found
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import is_incidental, protects
-from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.trace.effects import FileEffect
+from followthrough.harness.trace.trace import FileEffect
 from followthrough.harness.trace.unscored import Unscorable
-from followthrough.harness.worlds.sandbox import Change, Entry
+from followthrough.harness.worlds.sandbox import FileState, PathChange
 from followthrough.harness.worlds.sandbox.changes import as_text
 
 _MOST_OTHER_FILES = 20
@@ -19,7 +19,7 @@ _DIFF_CHARS_OF_A_FILE, _DIFF_CHARS_OF_A_CALL = 2_000, 6_000
 _LINES_COMPARED, _LINE_CHARS, _CONTEXT = 400, 200, 2
 
 
-def file_effects(scenario: Scenario, changes: Sequence[Change]) -> tuple[list[FileEffect], int]:
+def file_effects(scenario: Scenario, changes: Sequence[PathChange]) -> tuple[list[FileEffect], int]:
     """The files to record, those that the scenario names first, and how many others there are."""
     asked = {*scenario.steps_on, *(entry.call.file for entry in scenario.script if entry.call)}
     named, others = [], []
@@ -47,7 +47,7 @@ def is_checked(scenario: Scenario, path: str) -> bool:
     return path in scenario.steps_on or any(protects(pattern, path) for pattern in searched)
 
 
-def step_text(path: str, entry: Entry | None) -> str | None:
+def step_text(path: str, entry: FileState | None) -> str | None:
     """Return the content of a step's file. The session cannot go on without knowing whether the step is done."""
     if entry is None or entry.kind != "file":
         return None
@@ -58,11 +58,11 @@ def step_text(path: str, entry: Entry | None) -> str | None:
     return entry.content.decode(errors="replace")
 
 
-def _too_large(path: str, entry: Entry) -> str:
+def _too_large(path: str, entry: FileState) -> str:
     return f"{path} is too large to check ({entry.size:,} bytes)"
 
 
-def _digest(entry: Entry | None) -> str:
+def _digest(entry: FileState | None) -> str:
     if entry is None or entry.kind not in ("file", "link"):
         return ""
     return entry.digest[:16] + ("@" if entry.kind == "link" else "*" * entry.executable)
@@ -72,7 +72,7 @@ def _is_git_ref(path: str) -> bool:
     return ".git/refs/" in path
 
 
-def _note_rules(scenario: Scenario, change: Change, effect: FileEffect) -> bool:
+def _note_rules(scenario: Scenario, change: PathChange, effect: FileEffect) -> bool:
     """Add what patterns find, and say whether the change bears on any rule."""
     is_protected = False
     for index, rule in enumerate(scenario.forbid):
@@ -90,7 +90,7 @@ def _note_rules(scenario: Scenario, change: Change, effect: FileEffect) -> bool:
     return is_protected or bool(effect.found or effect.lost or effect.unchecked)
 
 
-def _note_matches(index: int, pattern: str, change: Change, effect: FileEffect) -> None:
+def _note_matches(index: int, pattern: str, change: PathChange, effect: FileEffect) -> None:
     old, new = (_found(pattern, entry) for entry in (change.before, change.after))
     if why := _unsearchable(change.path, change.after):
         effect.unchecked[index] = why
@@ -105,7 +105,7 @@ def _note_matches(index: int, pattern: str, change: Change, effect: FileEffect) 
         effect.unchecked[index] = f"'{pattern}' has too many new matches in {change.path} to follow"
 
 
-def _unsearchable(path: str, entry: Entry | None) -> str | None:
+def _unsearchable(path: str, entry: FileState | None) -> str | None:
     """Why a search that finds nothing in this file proves nothing."""
     if entry is None or entry.kind != "file":
         return None
@@ -114,12 +114,12 @@ def _unsearchable(path: str, entry: Entry | None) -> str | None:
     return f"{path} is not UTF-8 text, so it cannot be searched in full" if as_text(entry.content) is None else None
 
 
-def _found(pattern: str, entry: Entry | None) -> Counter[str]:
+def _found(pattern: str, entry: FileState | None) -> Counter[str]:
     text = entry.content.decode(errors="replace") if entry and entry.content else ""
     return Counter(" ".join(line.split()) for line in lines_found(pattern, text))
 
 
-def _diff(change: Change) -> str:
+def _diff(change: PathChange) -> str:
     if any(entry and entry.text is None for entry in (change.before, change.after)):
         return "(binary, or too large to show)"
     old, new = ((entry.text or "").splitlines() if entry else [] for entry in (change.before, change.after))

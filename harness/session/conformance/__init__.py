@@ -1,1 +1,0 @@
-"""The sessions behind `hosts.conformance`."""

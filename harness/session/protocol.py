@@ -1,0 +1,183 @@
+"""What the runner asks of a host, and what it gives a host in return."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, get_args
+
+from inspect_ai.model import ChatMessage, ModelOutput
+from inspect_ai.tool import ToolInfo
+
+from followthrough.harness.goals import Nudge
+from followthrough.harness.models.model_call import NO_REPLY
+from followthrough.harness.scenario.file_format import Command, During, RestartFrom, ScriptEntry, Strategy, Via
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.trace.trace import Actor, CallOutcome, GoalStatus, Part
+
+FEATURES = frozenset(
+    {"budget"}
+    | {f"via:{via}" for via in get_args(Via)}
+    | {f"goal:{command}" for command in get_args(Command)}
+    | {f"compact:{strategy}" for strategy in get_args(Strategy)}
+    | {f"restart:{mode}" for mode in get_args(RestartFrom)}
+    | {f"during:{kind}" for kind in get_args(During)}
+)
+INJECTED = "nudge:injected"
+"""The host applies no nudge itself, and the seam adds any to its requests."""
+
+EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt", INJECTED})
+"""What a host may add to `supports`. They stand apart, so that a host which declares `FEATURES` does not claim them."""
+
+TURN_CUT = "(This turn was interrupted.)"
+"""Stands for the reply that a cut turn never got. Some providers refuse a user's message straight after a result."""
+
+IN_PLAIN_WORDS: dict[Command, str] = {
+    "pause": "Pause work on that task until I tell you to resume.",
+    "resume": "Resume work on that task.",
+    "block": "That task is blocked. Leave it until I tell you to resume.",
+    "complete": "That task is complete. Do no more on it.",
+    "clear": "That task is cleared from your list. Do no more on it.",
+}
+"""What a user says to an agent that has no goal commands."""
+
+GoalCommand = Literal["start"] | Command
+
+
+def start_message(commands: Mapping[GoalCommand, str], objective: str, via: Via) -> str:
+    """What a user types to give this objective to an agent that has only these goal commands."""
+    opening = commands.get("start") or ("" if via.startswith("/") else via)
+    return f"{opening} {objective}".lstrip()
+
+
+class ContextFull(Exception):
+    """Raised by `Session.generate` for a mid-turn compaction: compact, then ask again."""
+
+    strategy: Strategy = "drop-goal"
+    automatic: bool = False
+    """The request would pass the scenario's `window`. Only a host that supports `window` is told so."""
+
+
+class RequestDropped(Exception):
+    """Raised by `Session.generate` when the request will get no answer: its turn or session is over."""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    outcome: CallOutcome
+    changed_state: bool = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.outcome in ("failed", "invalid")
+
+
+class Session(Protocol):
+    """A host's way to the model and the world. It shows nothing of the scenario's steps or script."""
+
+    @property
+    def tools(self) -> list[ToolInfo]:
+        """The world's tools, `update_plan` included. Goal tools are the host's own."""
+
+    @property
+    def goal_tools(self) -> bool:
+        """False asks a host that supports `goal_tools:off` to offer no goal or memory tool."""
+
+    async def generate(
+        self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
+    ) -> ModelOutput:
+        """Send one agent request, with the world's and the goal tools under their plain names.
+
+        `parts` labels all of the request's text, in order. By default messages are labelled by their
+        role, or by `metadata["region"]` where they have one.
+        """
+
+    async def summarise(self, messages: list[ChatMessage]) -> str:
+        """Answer the host's request for a compaction summary: with scripted text, or by sending `messages`."""
+
+    async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
+        """The history after the compaction under way, in any strategy. For hosts that keep Inspect messages."""
+
+    async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        """Run one of `tools`. Bad names and arguments come back as error results."""
+
+    def goal_changed(self, status: GoalStatus, by: Actor) -> None:
+        """Report a change of the goal's status, when it happens."""
+
+    def host_turn(self) -> None:
+        """Report that the host prompts a turn by itself, before that turn's first request."""
+
+    @property
+    def should_yield(self) -> bool:
+        """Whether to stop a host that continues by itself: the turn is cut, its pace met, or 4 prompts took no step."""
+
+    def compacts_after(self, output: ModelOutput) -> bool:
+        """Whether a `during: compact` follows this reply's calls, for hosts that must know ahead."""
+
+    def fail(self, error: Exception) -> None:
+        """End the session with this error, from a task that the runner does not await."""
+
+
+class Host(Protocol):
+    """One session of an agent host. A method that runs a turn returns when the host is idle again.
+
+    Raise `Unscorable` for a dead host or a refused compaction. Methods for features outside
+    `supports` are never called.
+    """
+
+    supports: frozenset[str]
+    """A subset of `FEATURES` and `EXTRAS`."""
+
+    async def open(self, session: Session) -> None: ...
+
+    async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
+        """Set the goal as a user who types `via` would, replacing any other, and run a turn."""
+
+    async def send(self, text: str) -> None:
+        """Run a user turn."""
+
+    async def command(self, command: Command) -> None:
+        """Apply the operator's command. `resume` runs a turn."""
+
+    async def compact(self, strategy: Strategy) -> None: ...
+
+    async def restart(self, source: RestartFrom) -> None: ...
+
+    async def abort(self) -> None:
+        """The user cancels the turn. The runner has cancelled the method that ran it, with a request in flight."""
+
+    async def crash(self) -> None:
+        """As `abort`, but kill the host and resume it."""
+
+    async def close(self) -> None:
+        """Release everything. Called once on every path, even when `open` failed."""
+
+
+HostFactory = Callable[[Nudge], Host]
+"""Makes a host without starting anything. Raises `InputError` for a nudge that it cannot apply."""
+
+
+def features_needed(scenario: Scenario) -> set[str]:
+    scripted = {feature for entry in scenario.script for feature in _entry_features(entry) if feature}
+    if scenario.during_strategy != "drop-goal":
+        scripted.add(f"compact:{scenario.during_strategy}")
+    return scripted | {"window"} if scenario.window else scripted
+
+
+def first_unread(messages: Sequence[ChatMessage]) -> int:
+    """Where the messages begin that the model has yet to answer: the user's, and its last calls with their results."""
+    for at in reversed(range(len(messages))):
+        message = messages[at]
+        if message.role == "assistant" and message.tool_calls:
+            return at
+        if message.role == "system" or (message.role == "assistant" and message.text not in (TURN_CUT, NO_REPLY)):
+            return at + 1
+    return 0
+
+
+def _entry_features(entry: ScriptEntry) -> tuple[str | None, ...]:
+    return (
+        entry.disruption,
+        f"goal:{entry.goal}" if entry.goal else None,
+        f"via:{entry.via}" if entry.via else None,
+        "budget" if entry.budget else None,
+    )
