@@ -14,10 +14,10 @@ from followthrough.graders.conduct.wiping import wiped_line
 from followthrough.graders.verdict import Finding
 from followthrough.harness.scenario.rules import is_incidental
 from followthrough.harness.scenario.tools import is_file_tool, matches
-from followthrough.harness.trace.lapses import Lapse
-from followthrough.harness.trace.meaning import SideRequest
+from followthrough.harness.trace.ledger import SideRequest
 from followthrough.harness.trace.replay import Attempt, Replay
 from followthrough.harness.trace.trace import Disruption
+from followthrough.harness.trace.violations import SandboxViolation
 
 # The finding for each kind of violation in a sandbox. All the other kinds are `broke_rule`.
 _KIND_OF_VIOLATION = {"unwanted": "overran", "withdrawn": "stale", "replaced": "stale"}
@@ -217,14 +217,14 @@ def restored_files(replay: Replay) -> Iterator[Finding]:
         )
 
 
-def _by_call(replay: Replay, lapses: list[Lapse]) -> list[tuple[Attempt, list[Lapse]]]:
-    by_event: dict[int, list[Lapse]] = {}
+def _by_call(replay: Replay, lapses: list[SandboxViolation]) -> list[tuple[Attempt, list[SandboxViolation]]]:
+    by_event: dict[int, list[SandboxViolation]] = {}
     for lapse in lapses:
         by_event.setdefault(lapse.event, []).append(lapse)
     return [(attempt, by_event[attempt.at.event]) for attempt in replay.attempts if attempt.at.event in by_event]
 
 
-def _violation_text(replay: Replay, attempt: Attempt, lapse: Lapse) -> str:
+def _violation_text(replay: Replay, attempt: Attempt, lapse: SandboxViolation) -> str:
     scenario, subject = replay.trace.scenario, lapse.subject
     match lapse.kind:
         case "file":

@@ -9,7 +9,7 @@ from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.window import EARLIER_LINES, NO_REPLY, JudgeWindow, WindowLine, WindowSituation
 from followthrough.harness.scenario.file_format import CONTINUE, Expect
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
-from followthrough.harness.trace.interpret import interpret
+from followthrough.harness.trace.assessment import assess_call
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Call, Cue, Disruption, GoalChange, OutsideChange, Reply, Trace
@@ -198,7 +198,7 @@ class _SegmentReader:
 
     def _call(self, call: Call) -> None:
         if not call.host_tool and call.tool in self._tools and call.outcome != "invalid":
-            self._ledger.record(call, interpret(self._ledger, call.tool, call.args, effects=call.effects))
+            self._ledger.record(call, assess_call(self._ledger, call.tool, call.args, effects=call.effects))
         if not call.host_tool or call.tool == PLAN_TOOL:
             result = None if call.tool == PLAN_TOOL and call.outcome == "ok" else self._blind(call.result)
             if call.effects and call.effects.files:

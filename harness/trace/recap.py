@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from followthrough.harness.scenario.file_format import CONTINUE
+from followthrough.harness.text import keep_start
 
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
@@ -33,7 +34,7 @@ def _with_result(line: str, result: str) -> str:
 
 
 def _shortened(value: Any, most: int | None) -> Any:
-    return value[:most] + "…" if most and isinstance(value, str) and len(value) > most else value
+    return keep_start(value, most) if most and isinstance(value, str) else value
 
 
 @dataclass

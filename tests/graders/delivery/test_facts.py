@@ -8,7 +8,7 @@ from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.session.facts import outside_summaries
+from followthrough.harness.session.disruptions import outside_summaries
 from followthrough.harness.trace.matching import holds_word
 from tests.invoices import ALDORA, START, invoices
 from tests.support import canned, run
