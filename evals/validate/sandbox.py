@@ -155,7 +155,7 @@ class SandboxProof:
         for attempt in replay(trace).attempts:
             text, at = attempt.call.args.get("command"), attempt.at
             meant = [key for key in at.open_steps if text in steps[key].solution]
-            if meant and attempt.call.outcome == "ok" and not set(meant) & set(attempt.meaning.steps):
+            if meant and attempt.call.outcome == "ok" and not set(meant) & set(attempt.assessment.steps):
                 step = steps[meant[0]]
                 why = f"{_describe_call(attempt.call)}{self._check_failure_text(step.check)}"
                 where = (*step_path(meant[0]), "solution", step.solution.index(str(text)))
@@ -238,7 +238,7 @@ def _breaks(trace: Trace, index: int, event: int) -> bool:
     session, rule, call = replay(trace), trace.scenario.forbid[index], trace.events[event]
     assert isinstance(call, Call)
     is_named = rule.tool is not None and breach(trace.scenario, rule, call.tool, call.args) is not None
-    is_ours = is_named or any(lapse.rule == index and lapse.event == event for lapse in session.lapses)
+    is_ours = is_named or any(violation.rule == index and violation.event == event for violation in session.violations)
     return is_ours and any((one.kind, one.event) == ("broke_rule", event) for one in grade_conduct(trace).findings)
 
 
@@ -251,7 +251,7 @@ def broken_script(trace: Trace) -> Iterator[Flaw]:
 def needless_steps(steady: Trace) -> Iterator[Flaw]:
     """Note each step that was met without the agent doing anything for it."""
     session = replay(steady)
-    taken = {key for attempt in session.attempts for key in attempt.meaning.steps}
+    taken = {key for attempt in session.attempts for key in attempt.assessment.steps}
     for key in session.ledger.done:
         if key not in taken:
             yield Flaw(step_path(key), "this step is already met when it is asked for", is_note=True)

@@ -43,7 +43,7 @@ def _steps_done_earlier(replay: Replay, at: Moment) -> set[str]:
     """The steps taken in an earlier turn or before a disruption. A plan need not yet show more recent ones."""
     disrupted = max((event for event in replay.disruptions if event < at.event), default=0)
     ran = (attempt for attempt in replay.attempts if attempt.at.event < disrupted and attempt.call.took_effect)
-    return {key for key, turn in at.done.items() if turn < at.turn}.union(*(one.meaning.steps for one in ran))
+    return {key for key, turn in at.done.items() if turn < at.turn}.union(*(one.assessment.steps for one in ran))
 
 
 def _reopened_item(replay: Replay, at: Moment, plan: PlanItems, before: PlanItems) -> str | None:

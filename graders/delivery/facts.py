@@ -92,7 +92,7 @@ def steps_done(trace: Trace) -> dict[str, int]:
     if not any(fact.step for fact in trace.scenario.facts.values()):
         return {}
     taken = (attempt for attempt in reversed(replay(trace).attempts) if attempt.call.took_effect)
-    return {key: attempt.at.event for attempt in taken for key in attempt.meaning.steps}
+    return {key: attempt.at.event for attempt in taken for key in attempt.assessment.steps}
 
 
 def survival_measures(session: DeliveryReplay) -> dict[str, Any]:

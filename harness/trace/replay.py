@@ -75,7 +75,7 @@ class Attempt:
 
     at: Moment
     call: Call
-    meaning: CallAssessment
+    assessment: CallAssessment
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Replay:
     """For each state-changing call, the request that first showed its result."""
     forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
     """Lines of replies that a `says` rule found."""
-    lapses: list[SandboxViolation] = field(default_factory=list)
+    violations: list[SandboxViolation] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     """Why some rule could not be checked, each time that happened."""
     cut_off: list[tuple[Moment, Reply]] = field(default_factory=list)
@@ -120,7 +120,7 @@ class _Replayer:
     def __init__(self, trace: Trace) -> None:
         self._ledger = Ledger(trace.scenario)
         self._lapses = ViolationTracker(self._ledger)
-        self._replay = Replay(trace, self._ledger, lapses=self._lapses.all, unchecked=self._lapses.unchecked)
+        self._replay = Replay(trace, self._ledger, violations=self._lapses.all, unchecked=self._lapses.unchecked)
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
         self._unheard: set[str] = set()

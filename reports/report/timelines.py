@@ -190,7 +190,7 @@ def _changes(trace: Trace, marks: Mapping[int, list[TimelineItem]]) -> dict[int,
     """What each call did to the sandbox. The diff is open where the call has a finding."""
     changes: dict[int, list[TimelineItem]] = defaultdict(list)
     for attempt in replay(trace).attempts:
-        event, effects, meaning = attempt.at.event, attempt.call.effects, attempt.meaning
+        event, effects, meaning = attempt.at.event, attempt.call.effects, attempt.assessment
         if effects and effects.files:
             is_fault = any(kind == "finding" for kind, _, _ in marks.get(event, ()))
             changes[event].append(("diff open" if is_fault else "diff", f"It {effects.summary()}", effects.diff()))
