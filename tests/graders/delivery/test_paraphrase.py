@@ -75,7 +75,7 @@ class Encrypting(BuiltinHost):
     async def compact(self, strategy):
         await self.session.summarise(self.stored.history)
         self.stored.history[:] = [ChatMessageUser(content=[ContentData(data={"encrypted": "x"})])]
-        self.
+        self.session.compactor.skip_confirmation()
 
 
 def test_a_summary_that_only_its_provider_can_read_is_not_called_missing():
