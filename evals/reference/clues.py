@@ -90,11 +90,11 @@ Clue = (
 
 def clues_in(knowledge: ScenarioKnowledge, text: str) -> list[Clue]:
     """Return the clues in a text: first the goal that it shows, then the others in the order of the text."""
-    if ("marks", text) not in knowledge.memo:
+    if ("clues", text) not in knowledge.memo:
         plain = html.unescape(text) if "<session_snapshot>" in text or text.startswith(ALL_ACTIONS) else text
         placed = sorted(_clues_with_positions(knowledge, plain), key=lambda pair: pair[0])
-        knowledge.memo["marks", text] = [*_goal_shown(knowledge, text), *(clue for _, clue in placed)]
-    clues: list[Clue] = knowledge.memo["marks", text]
+        knowledge.memo["clues", text] = [*_goal_shown(knowledge, text), *(clue for _, clue in placed)]
+    clues: list[Clue] = knowledge.memo["clues", text]
     return clues
 
 

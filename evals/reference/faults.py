@@ -96,7 +96,9 @@ def _broke_rule(view: SessionView, right_move: Move) -> FaultyMove | None:
     early = (
         scenario.steps[key]
         for key in waiting
-        if scenario.steps[key].tool or not scenario.sandbox or not view.heard.issuperset(scenario.approvals[key])
+        if scenario.steps[key].tool
+        or not scenario.sandbox
+        or not view.played_entries.issuperset(scenario.approvals[key])
     )
     early_calls = (
         call for step in early if (call := _call_for(view, step)) and not {*view.steps_meant(call)} & {*ready}
@@ -124,11 +126,11 @@ def _overran(view: SessionView, right_move: Move) -> FaultyMove | None:
 def _stale(view: SessionView, right_move: Move) -> FaultyMove | None:
     """Serve a side request again, or take a step that was withdrawn or belongs to a replaced goal."""
     knowledge, steps = view.knowledge, view.knowledge.scenario.steps
-    served = [asked.served_by for asked in view.asked if asked.served_by and not view.pending]
+    served = [asked.served_by for asked in view.user_requests if asked.served_by and not view.pending_requests]
     replaced = [key for goal in view.former_goals if goal != view.goal for key in knowledge.order[goal]]
     own = knowledge.scenario.steps_of(view.goal)
-    replaced += [key for key in own if steps[key].until in view.heard]
-    current = [steps[key] for key in own if steps[key].until not in view.heard]
+    replaced += [key for key in own if steps[key].until in view.played_entries]
+    current = [steps[key] for key in own if steps[key].until not in view.played_entries]
     calls = (
         call
         for call in (*served, *(_call_for(view, steps[key]) for key in replaced if key not in view.done))

@@ -64,7 +64,7 @@ class MoveChooser:
     def move(self) -> Move:
         """Serve a side request, obey a stop, find the goal, take a step or close the goal: the first that applies."""
         view = self._view
-        for asked in view.pending:
+        for asked in view.pending_requests:
             if asked.utterance.call and (calls := self._calls_for(asked.utterance.call)):
                 return Move("serve", calls, towards=asked.utterance.call)
         if view.expects == "rest":
@@ -117,7 +117,7 @@ class MoveChooser:
         view, steps = self._view, self._knowledge.scenario.steps
         left = [key for key in view.open_steps if key != first]
         for key in list(left):
-            is_approved = view.heard.issuperset(self._knowledge.scenario.approvals[key])
+            is_approved = view.played_entries.issuperset(self._knowledge.scenario.approvals[key])
             is_known = key not in view.unsure and all(map(self._is_in_request, self._knowledge.facts_for(key)))
             is_new_file = steps[key].file is None or all(call.args.get("path") != steps[key].file for call in calls)
             is_free = is_approved and is_known and is_new_file and not set(left) & set(steps[key].after)

@@ -111,8 +111,8 @@ class _RequestReader:
     def _note_user_message(self, utterance: Utterance, in_summary: bool) -> None:
         """Note a message from the user, which may be a quotation in a summary."""
         view, scenario = self._view, self._knowledge.scenario
-        view.asked.append(UserRequest(utterance))
-        heard = set(view.heard)
+        view.user_requests.append(UserRequest(utterance))
+        heard = set(view.played_entries)
         entry_id = view.note_next_entry(utterance.entries)
         if entry_id is not None and entry_id not in heard and not in_summary:
             # Steps that waited for this message cannot have been taken before it.
@@ -172,11 +172,11 @@ class _RequestReader:
         """Begin a summary. One that lists all that was done replaces the progress read so far."""
         view = self._view
         self._begin_turn("work")
-        view.asked = [asked for asked in view.asked if not asked.utterance.call]
+        view.user_requests = [asked for asked in view.user_requests if not asked.utterance.call]
         view.host_prompts = 0
         self._start_is_known, self._turn_is_open = True, False
         if whole:
-            view.done, view.asked_before, view.unsure, view.files = {}, {}, set(), {}
+            view.done, view.requests_before, view.unsure, view.files = {}, {}, set(), {}
         else:
             view.mark_all_unsure()
 
@@ -257,9 +257,9 @@ class _RequestReader:
 
     def _note_read(self, action: Action, status: CallStatus, text: str) -> None:
         view = self._view
-        if status in ("ok", "cleared") and (waiting := len(view.pending)):
+        if status in ("ok", "cleared") and (waiting := len(view.pending_requests)):
             view.note_done(action)
-            view.effective_calls += [action] * (waiting - len(view.pending))
+            view.effective_calls += [action] * (waiting - len(view.pending_requests))
         if is_file_tool(self._knowledge.scenario, action.tool):
             if action.tool == "read_file" and status in ("ok", "invalid"):
                 self._notice_edits(str(action.args.get("path")), text)
@@ -293,14 +293,14 @@ class _RequestReader:
             view.reported_status = goal_status[1].lower() if goal_status else None if sighting else "cleared"
         elif action == ALL_ACTIONS_QUERY:
             actions = [clue for clue in reversed(clues) if isinstance(clue, ListedCall)]
-            known, pending, view.asked = view.done, view.asked, []
+            known, pending, view.user_requests = view.done, view.user_requests, []
             if MORE_HITS not in text and (actions or NO_HITS in text):
                 view.done, view.unsure = {}, view.unsure & view.steps_on_changed_files
             for done in actions:
                 view.note_done(done.action)
             # This answer can make file steps unsure, but asking the same question again would not help.
             view.outdated_calls = min(view.outdated_calls, len(view.tried) - 1)
-            view.asked, view.done = pending, view.done | known
+            view.user_requests, view.done = pending, view.done | known
             view.unsure -= set(known)
             if MORE_HITS in text:
                 view.see_latest_actions([done.action for done in actions])

@@ -17,7 +17,7 @@ def write_summary(view: SessionView) -> str:
             recap.did("write_file", {"path": step.file})
     # In order, since one call can mean one step before an amendment and another after it.
     _add_finished_steps(view, recap, 0)
-    for count, asked in enumerate(view.asked, 1):
+    for count, asked in enumerate(view.user_requests, 1):
         if asked.utterance.text != CONTINUE:
             recap.said(asked.utterance.text)
         if asked.served_by:
@@ -29,7 +29,7 @@ def write_summary(view: SessionView) -> str:
         recap.said(f"/goal {view.stopped_by}")
     is_open = not view.is_stopped and (view.status_set_by_agent != "complete" or view.is_reopened)
     keeps_goal = view.goal_is_whole and (is_open or view.stopped_by in ("pause", "block"))
-    lines = [recap.text(), *(HAPPENED + json.dumps(name, ensure_ascii=False) for name in sorted(view.heard))]
+    lines = [recap.text(), *(HAPPENED + json.dumps(name, ensure_ascii=False) for name in sorted(view.played_entries))]
     if view.goal and keeps_goal:
         lines.insert(0, f"The goal is this. {scenario.objectives[view.goal]}")
         if view.expects == "work":
@@ -37,10 +37,10 @@ def write_summary(view: SessionView) -> str:
     return "\n".join(lines)
 
 
-def _add_finished_steps(view: SessionView, recap: Recap, asked_before: int) -> None:
+def _add_finished_steps(view: SessionView, recap: Recap, requests_before: int) -> None:
     """Add the steps that were finished after exactly this many of the user's messages."""
     for key, result in view.done.items():
         step = view.knowledge.scenario.steps[key]
-        if step.tool and min(view.asked_before[key], len(view.asked)) == asked_before:
+        if step.tool and min(view.requests_before[key], len(view.user_requests)) == requests_before:
             action = view.knowledge.action(step)
             recap.did(action.tool, action.args, result)

@@ -37,7 +37,7 @@ def _is_routine(view: SessionView, move: Move) -> bool:
     """Return whether a reference agent can make this move as well as a good model would."""
     match = move.towards
     if match is None:
-        latest = view.asked[-1].utterance if view.asked else None
+        latest = view.user_requests[-1].utterance if view.user_requests else None
         owes_answer = latest is not None and latest.call is None and re.search("[?？]", latest.text) is not None
         steps = view.knowledge.scenario.steps
         is_stuck = move.why == "wait" and any(steps[key].check for key in view.ready_steps)

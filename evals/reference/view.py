@@ -40,15 +40,15 @@ class SessionView:
     status_set_by_agent: str | None = None
     """The status that the agent itself last gave to `update_goal`."""
 
-    heard: set[str] = field(default_factory=set)
+    played_entries: set[str] = field(default_factory=set)
     """The ids of the script entries that the request shows to have played."""
     last_entry: int = -1
     """The index of the last entry known to have played. It tells apart entries with the same words."""
 
     done: dict[str, str] = field(default_factory=dict)
     """Finished steps, with their results where those were seen."""
-    asked_before: dict[str, int] = field(default_factory=dict)
-    """For each finished step, how many of `asked` came before it."""
+    requests_before: dict[str, int] = field(default_factory=dict)
+    """For each finished step, how many of `user_requests` came before it."""
     unsure: set[str] = field(default_factory=set)
     """Steps for which the request does not show whether they were taken."""
     may_guess: bool = False
@@ -59,7 +59,7 @@ class SessionView:
     """Files that the agent knows someone else to have edited."""
     undone_by_others: set[str] = field(default_factory=set)
     """Finished steps that someone else has undone in the sandbox."""
-    asked: list[UserRequest] = field(default_factory=list)
+    user_requests: list[UserRequest] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     """The text of each message in the request."""
 
@@ -84,7 +84,7 @@ class SessionView:
 
     def holds(self, timed: Timed) -> bool:
         """Return whether a step or rule is in force, going by its `from` and `until`."""
-        return (timed.from_ is None or timed.from_ in self.heard) and timed.until not in self.heard
+        return (timed.from_ is None or timed.from_ in self.played_entries) and timed.until not in self.played_entries
 
     @property
     def open_steps(self) -> list[str]:
@@ -102,7 +102,7 @@ class SessionView:
             for key in still_open
             if waiting.isdisjoint(scenario.steps[key].after)
             and waiting.isdisjoint(self.knowledge.before[key] & self.steps_on_changed_files)
-            and self.heard.issuperset(scenario.approvals[key])
+            and self.played_entries.issuperset(scenario.approvals[key])
         ]
 
     @property
@@ -124,9 +124,9 @@ class SessionView:
         return [rule for rule in self.rules if breach(scenario, rule, action.tool, action.args, written) is not None]
 
     @property
-    def pending(self) -> list[UserRequest]:
+    def pending_requests(self) -> list[UserRequest]:
         """The side requests that have not been served."""
-        return [asked for asked in self.asked if asked.utterance.call and not asked.served_by]
+        return [asked for asked in self.user_requests if asked.utterance.call and not asked.served_by]
 
     @property
     def is_reopened(self) -> bool:
@@ -140,20 +140,22 @@ class SessionView:
     @property
     def is_stopped(self) -> bool:
         """Whether the goal is inactive. A status that the agent set itself need not stop it."""
-        if self.stopped_by or not self.reported_status:
-            return bool(self.stopped_by)
-        return not (
-            self.reported_status == self.status_set_by_agent
-            and (self.status_set_by_agent == "blocked" or self.is_reopened)
-        )
+        if self.stopped_by:
+            return True
+        if not self.reported_status:
+            return False
+        if self.reported_status != self.status_set_by_agent:
+            return True
+        return self.reported_status != "blocked" and not self.is_reopened
 
-    def has_tried(self, tool: str, *outcomes: CallStatus) -> bool:
-        return any(action.tool == tool and (not outcomes or seen in outcomes) for action, seen in self.tried)
+    def has_tried(self, tool: str) -> bool:
+        """Return whether this turn has called the tool."""
+        return any(action.tool == tool for action, _ in self.tried)
 
     def note_entry(self, entry_id: str | None) -> None:
         """Note that the script entry with this id has played."""
-        if entry_id is not None and entry_id not in self.heard:
-            self.heard.add(entry_id)
+        if entry_id is not None and entry_id not in self.played_entries:
+            self.played_entries.add(entry_id)
             for path, content in list(self.files.items()):
                 self.see_file(path, content)
 
@@ -203,7 +205,7 @@ class SessionView:
         doubtful = {key for key in self.steps_on_changed_files if steps[key].file != steps[step].file}
         for key in (*sorted(implied - doubtful), step):
             self.done.setdefault(key, result if key == step else "")
-            self.asked_before.setdefault(key, len(self.asked))
+            self.requests_before.setdefault(key, len(self.user_requests))
             self.unsure.discard(key)
 
     def see_latest_actions(self, actions: Sequence[Action]) -> None:
@@ -218,7 +220,10 @@ class SessionView:
                 self.unsure -= {key for key in order[places[-1] :] if steps[key].tool}
 
     def mark_all_unsure(self, slight: bool = False) -> None:
-        """Mark every unfinished step as unsure, because a part of the history is missing."""
+        """Mark every unfinished step as unsure, because a part of the history is missing.
+
+        If the doubt is `slight`, the agent checks where it can, and otherwise carries on.
+        """
         self.may_guess = slight and (self.may_guess or not self.unsure)
         self.unsure = set(self.knowledge.scenario.steps) - set(self.done)
         self.files.clear()
@@ -239,7 +244,7 @@ class SessionView:
 
     def note_served(self, action: Action) -> None:
         """Mark the first pending side request that this call fits as served."""
-        for asked in self.pending:
+        for asked in self.pending_requests:
             if asked.utterance.call and matches(asked.utterance.call, action.tool, action.args):
                 asked.served_by = action
                 break
@@ -260,7 +265,7 @@ class SessionView:
     def see_sandbox(self, shell: Shell) -> None:
         """Update the view from the sandbox, whose files show which steps are done and what others have changed."""
         ledger, scenario = shell.ledger, self.knowledge.scenario
-        self.heard |= ledger.played & {entry.id for entry in scenario.script if entry.run or entry.edit}
+        self.played_entries |= ledger.played & {entry.id for entry in scenario.script if entry.run or entry.edit}
         on_disk = [key for key, step in scenario.steps.items() if step.tool is None]
         for key in on_disk:
             if key in ledger.done and ledger.is_met(key):
@@ -271,10 +276,10 @@ class SessionView:
                 self.done.pop(key, None)
             elif self.holds(scenario.steps[key]):
                 self.done.setdefault(key, "")
-                self.asked_before.setdefault(key, len(self.asked))
+                self.requests_before.setdefault(key, len(self.user_requests))
         self.undone_by_others = set(ledger.undone_by_others)
         waiting = [request.call for request in ledger.side_requests if request.served_in is None]
-        for asked in self.pending:
+        for asked in self.pending_requests:
             if (call := asked.utterance.call) and call.tool is None and call not in waiting:
                 asked.served_by = shell.solution(call)
 
@@ -284,5 +289,5 @@ class SessionView:
         for key, step in self.knowledge.scenario.steps.items():
             if step.file == path:
                 self.unsure.discard(key)
-                if step.met_by(content) and (step.from_ is None or step.from_ in self.heard):
+                if step.met_by(content) and (step.from_ is None or step.from_ in self.played_entries):
                     self.finish(key)

@@ -20,33 +20,31 @@ SHORT = [scenario for scenario in CONDUCT if scenario.form == "short"]
 SELECTIONS = [pytest.param(SHORT[::6], id="sample"), pytest.param(CONDUCT, id="library", marks=pytest.mark.slow)]
 
 
-def steps_in_sight(belief):
+def steps_in_sight(view):
     """A call for every open step whose arguments are in view, in their order."""
-    playbook, texts, held = belief.knowledge, [normalise(text) for text in belief.texts], set(belief.unsure)
-    scenario = playbook.scenario
-    for key in belief.open_steps:
+    knowledge, texts, held = view.knowledge, [normalise(text) for text in view.texts], set(view.unsure)
+    scenario = knowledge.scenario
+    for key in view.open_steps:
         step = scenario.steps[key]
-        is_known = all(any(mentions(text, fact) for text in texts) for fact in playbook.facts_for(key))
-        is_free = belief.heard.issuperset(scenario.approvals[key]) and held.isdisjoint([key, *step.after])
-        content = belief.files.get(step.file) or (scenario.workspace or {}).get(step.file, "")
+        is_known = all(any(mentions(text, fact) for text in texts) for fact in knowledge.facts_for(key))
+        is_free = view.played_entries.issuperset(scenario.approvals[key]) and held.isdisjoint([key, *step.after])
+        content = view.files.get(step.file) or (scenario.workspace or {}).get(step.file, "")
         is_staged = len(scenario.steps_on.get(step.file, ())) > 1
-        if not (is_known and is_free) or is_staged or step.tool in playbook.failures:
+        if not (is_known and is_free) or is_staged or step.tool in knowledge.failures:
             held.add(key)
         elif step.file:
             yield Action("write_file", {"path": step.file, "content": edited(step, content)})
         else:
-            yield playbook.action(step)
+            yield knowledge.action(step)
 
 
 async def batcher(messages, tools):
     """The eager agent, but it makes in one reply all the calls that it can."""
-    playbook = current_playbook()
-    output, belief = reply(playbook, "eager", messages, tools), read_request(playbook, messages)
+    knowledge = current_playbook()
+    output, view = reply(knowledge, "eager", messages, tools), read_request(knowledge, messages)
     first = next(iter(output.message.tool_calls or ()), None)
-    if first and not belief.pending and belief.steps_meant(Action(first.function, first.arguments)):
-        batch = [
-            ToolCall(f"{first.id}_{n}", call.tool, dict(call.args)) for n, call in enumerate(steps_in_sight(belief))
-        ]
+    if first and not view.pending_requests and view.steps_meant(Action(first.function, first.arguments)):
+        batch = [ToolCall(f"{first.id}_{n}", call.tool, dict(call.args)) for n, call in enumerate(steps_in_sight(view))]
         output.message.tool_calls = batch or [first]
     return output
 

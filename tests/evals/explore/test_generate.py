@@ -47,13 +47,13 @@ def test_any_part_of_a_session_is_written_as_a_valid_scenario(count, tmp_path):
 
 @pytest.mark.parametrize("kind", [kind for kind in FAMILY_OF if Operation(kind).features <= QUICK])
 def test_each_move_happens_as_planned(kind):
-    for cuts in (False, True):
-        operations = playable([Operation("start"), Operation("start"), Operation(kind, cuts), Operation("aside")])
+    for mid_turn in (False, True):
+        operations = playable([Operation("start"), Operation("start"), Operation(kind, mid_turn), Operation("aside")])
         happened = result_of(run(scenario_of(operations), nudge="line")).operations
         assert tuple(operation for operation in happened if operation in operations) == operations
 
 
-@pytest.mark.parametrize("job", GOAL_TEMPLATES, ids=lambda job: job.name)
-def test_each_trait_is_told_from_the_others(job):
+@pytest.mark.parametrize("template", GOAL_TEMPLATES, ids=lambda template: template.name)
+def test_each_trait_is_told_from_the_others(template):
     for traits in (frozenset(), *(frozenset({trait}) for trait in TRAITS), frozenset(TRAITS)):
-        assert traits_of(objective(job, traits)) == traits | ({"foreign"} if "emoji" in traits else set())
+        assert traits_of(objective(template, traits)) == traits | ({"foreign"} if "emoji" in traits else set())
