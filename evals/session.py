@@ -1,4 +1,4 @@
-"""The solver: it plays one scenario on one host, and stores the trace."""
+"""The Inspect solver, which plays one scenario on one host and stores the trace."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,14 +21,16 @@ from followthrough.harness.session.protocol import HostFactory
 from followthrough.harness.session.runner import Actions, SessionRunner
 from followthrough.harness.trace.trace import STORE_KEY, Trace
 
-# Another attempt may get past these. Inspect makes one only for a sample that raised.
-_PASSING_FAULTS = ("outage", "dead_host")
+# A retry may get past these, and Inspect retries only a sample that raised.
+_TRANSIENT_FAULTS = ("outage", "dead_host")
 
 
 @dataclass(frozen=True)
 class Setup:
+    """What all the sessions of a task have in common."""
+
     draw: Callable[[str, int], Scenario]
-    """From a scenario's id and a variant's number."""
+    """Returns the scenario for an id and a variant's number."""
     host: HostFactory
     nudge: Nudge
     actions: Actions
@@ -42,6 +44,8 @@ class Setup:
 
 
 def session_solver(setup: Setup) -> Solver:
+    """Return the solver that plays each sample as one session."""
+
     # It takes no arguments, since Inspect would log them and make them part of the task's identity.
     @solver
     def session() -> Solver:
@@ -62,13 +66,13 @@ async def _play(setup: Setup, state: TaskState) -> None:
         refuse_truncated_prompts(each)
         conceal_keys(each)
     playbook = ScenarioKnowledge(scenario, key)
-    opener = stand_in(playbook) if setup.takeover and scenario.disruptions else None
+    opening_agent = stand_in(playbook) if setup.takeover and scenario.disruptions else None
     runner = SessionRunner(
         scenario,
         setup.host(setup.nudge),
         model,
         actions=setup.actions,
-        stand_in=opener,
+        stand_in=opening_agent,
         key=key,
         tool_events=setup.tool_events,
         nudge=setup.nudge,
@@ -95,5 +99,5 @@ async def _play(setup: Setup, state: TaskState) -> None:
     if isinstance(runner.error, LimitExceededError):
         raise runner.error
     # A session that has already failed is not played again: a second chance would favour arms with more outages.
-    if runner.error and runner.error.reason in _PASSING_FAULTS and not setup.grade(runner.trace).findings:
+    if runner.error and runner.error.reason in _TRANSIENT_FAULTS and not setup.grade(runner.trace).findings:
         raise runner.error

@@ -22,6 +22,7 @@ async def play(
     goal_tools: bool = True,
     nudge: Nudge | None = None,
 ) -> SessionRunner:
+    """Play a session with the playbook that reference agents need. The arguments are those of `SessionRunner`."""
     runner = SessionRunner(
         scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools, nudge=nudge
     )

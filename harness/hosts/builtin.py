@@ -54,18 +54,18 @@ _FIRST_TURN_AT = datetime(2026, 4, 6, 9, 0, tzinfo=UTC)
 
 @dataclass
 class StoredState:
-    """All that outlives a restart. The host writes to it as it goes, so a crash loses only the call in flight."""
+    """All that survives a restart. It is always up to date, so a crash loses only the request in flight."""
 
     state: GoalState = field(default_factory=GoalState)
     memory: Memory = field(default_factory=lambda: Memory(intent=""))
-    """With no intent: "implement" would urge every arm on, even under a paused goal."""
+    """It has no intent, since the default "implement" would urge the agent on in every arm, even under a paused goal."""
     history: list[ChatMessage] = field(default_factory=list)
     """Between compactions it only grows."""
     shows_snapshot: bool = False
     snapshot_at: int = 0
     """The snapshot's place in the history."""
     resumed_actions: list[str] | None = None
-    """What had been done when the history was lost, while nothing else tells of it."""
+    """The actions done before a restart from a snapshot, kept until a compaction covers them."""
     turns: int = 0
     continuations: int = 0
     pins: Pins = field(default_factory=Pins)
@@ -78,7 +78,7 @@ _STORED_STATE = TypeAdapter(StoredState)
 
 @dataclass(frozen=True)
 class _TurnFrame:
-    """What is shown but not stored. It holds for a whole turn, so that no request of the turn edits an earlier one."""
+    """What a turn's requests show beside the history. It is fixed for the turn, so each request extends the last."""
 
     system: list[Part]
     snapshot: list[Part]
@@ -89,16 +89,16 @@ class _TurnFrame:
 
 
 class BuiltinHost:
-    """Subclasses may override any public method. Those from `user_typed` on are there for that."""
+    """A `Host` that applies every nudge. `_run_turn` is its agent loop, and `user_typed` begins its subclass hooks."""
 
     supports = FEATURES | EXTRAS - {INJECTED}
 
     def __init__(self, nudge: Nudge) -> None:
         self.nudge = nudge
         self._notes: list[str] = []
-        self._boot(StoredState())
+        self._load(StoredState())
 
-    def _boot(self, stored: StoredState) -> None:
+    def _load(self, stored: StoredState) -> None:
         self.stored = stored
         self._continuation = Continuation(self.nudge, in_session=stored.continuations)
         self._request_builder = _RequestBuilder()
@@ -135,7 +135,7 @@ class BuiltinHost:
     async def restart(self, source: RestartFrom) -> None:
         self._close_cut_turn()
         self._store_notes()
-        self._boot(stored := _STORED_STATE.validate_json(_STORED_STATE.dump_json(self.stored)))
+        self._load(stored := _STORED_STATE.validate_json(_STORED_STATE.dump_json(self.stored)))
         if source == "snapshot":
             stored.history, stored.resumed_actions, stored.pin_is_due = [], list(stored.memory.actions), True
         if source == "snapshot" or not stored.shows_snapshot:
@@ -164,6 +164,7 @@ class BuiltinHost:
         self._in_turn = False
 
     async def _receive(self, text: str, budget: int | None = None) -> None:
+        """Handle what the user typed: apply its goal command, if any, and run a turn unless that stops the work."""
         self._store_notes()
         await self.user_typed(text)
         state, directive = self.stored.state, parse_directive(text)
@@ -179,31 +180,31 @@ class BuiltinHost:
         if "pin" in self.nudge.kinds:
             self.stored.pins.user_typed(text, sets_goal=directive is not None and directive.command == "start")
         if directive and directive.command not in ("start", "resume"):
-            # The model has to learn of a pause somehow, in every arm.
+            # The command runs no turn, but the model has to see it, in every arm.
             self.stored.history.append(ChatMessageUser(content=text))
             return
         self._continuation.user_spoke()
-        await self._prompt_while_idle(await self._turn(text))
+        await self._prompt_while_idle(await self._run_turn(text))
 
     async def _prompt_while_idle(self, progressed: bool | None) -> None:
-        while text := self._follow_up(progressed):
+        while text := self._continuation_prompt(progressed):
             self.stored.continuations = self._continuation.in_session
             self.session.host_turn()
-            progressed = await self._turn(text, is_nudge=True)
+            progressed = await self._run_turn(text, is_nudge=True)
 
-    def _follow_up(self, progressed: bool | None) -> str | None:
+    def _continuation_prompt(self, progressed: bool | None) -> str | None:
         if progressed is None or (progressed and self.session.should_yield):
             return None
         if progressed:
             return self._continuation.after_progress(self.stored.state)
         return self._continuation.after_turn(self.stored.state, progressed=False)
 
-    async def _turn(self, text: str, is_nudge: bool = False) -> bool | None:
-        """Run one turn. Says whether it changed anything, or None if it was cut."""
+    async def _run_turn(self, text: str, is_nudge: bool = False) -> bool | None:
+        """Ask the model and run its calls until it makes none. Return whether anything changed, or None if cut."""
         self.stored.turns += 1
         stamp = f"[{_FIRST_TURN_AT + timedelta(minutes=self.stored.turns):%a %Y-%m-%d %H:%M} UTC]"
         self.stored.history.append(prompt := _stamped(stamp, text, is_nudge))
-        self._in_turn, frame, progressed = True, self._frame(), False
+        self._in_turn, frame, progressed = True, self._turn_frame(), False
         while True:
             self._store_notes()
             messages, parts = self._request_builder.request(frame, self.stored.history)
@@ -211,9 +212,9 @@ class BuiltinHost:
                 output = await self.session.generate(messages, self._tools, self.labelled(parts))
             except ContextFull as full:
                 await self._compact_mid_turn(full, prompt)
-                frame = self._frame()
+                frame = self._turn_frame()
                 continue
-            self._spend(output)
+            self._spend_budget(output)
             message = output.message
             if not message.tool_calls:
                 break
@@ -226,9 +227,9 @@ class BuiltinHost:
         await self.turn_ended(self.stored.history[-1].text)
         return None if (output.metadata or {}).get("turn_cut") else progressed
 
-    def _frame(self) -> _TurnFrame:
+    def _turn_frame(self) -> _TurnFrame:
         history = self.stored.history
-        # After a compaction the turn's own message may be gone, and the lines need one to ride on.
+        # After a compaction the turn's own message may be gone, and the nudge's lines need a message to join.
         if not any(map(_can_carry_lines, reversed(history))):
             self.note(PARTIAL_RECORD)
             self._store_notes()
@@ -237,7 +238,7 @@ class BuiltinHost:
         return _TurnFrame(self.system_parts(), restored, self.stored.snapshot_at, self.envelope_parts(), at)
 
     def _pin_parts(self) -> list[Part]:
-        """Labelled as history, since they are the user's old messages and not the host's word on the goal."""
+        """Return the pinned messages. They are labelled as history, since they are the user's own words."""
         stored = self.stored
         if stored.pin_is_due:
             left = {_as_typed(message) for message in stored.history if message.role == "user"}
@@ -251,7 +252,7 @@ class BuiltinHost:
         kept = unanswered[unanswered.index(prompt) :] if prompt in unanswered else []
         kept = [] if strategy in SCRIPTED_STRATEGIES else kept
         if full.automatic:
-            # So do its latest results. Were a large one summarised unread, the model would ask for it again and again.
+            # Unread results stay too. If a large one were summarised, the model would ask for it again and again.
             kept = history[first_unread(history) :]
         del history[len(history) - len(kept) :]
         await self.compact(strategy)
@@ -269,7 +270,7 @@ class BuiltinHost:
             results.append(results[-1])
         return results
 
-    def _spend(self, output: ModelOutput) -> None:
+    def _spend_budget(self, output: ModelOutput) -> None:
         state = self.stored.state
         was_active = state.active_objective is not None
         state.spend(output.usage.total_tokens if output.usage else 0)
@@ -283,13 +284,15 @@ class BuiltinHost:
         """Called after each turn that was not aborted."""
 
     def labelled(self, parts: list[Part]) -> list[Part]:
-        """A request's parts as they are recorded."""
+        """Return a request's parts as they should be recorded."""
         return parts
 
     def own_tools(self) -> list[ToolInfo]:
+        """Return the tools that the host runs itself."""
         return [*goal_tools.GOAL_TOOLS, goal_tools.SEARCH_TOOL]
 
     async def run_tool(self, call: ToolCall) -> ToolResult:
+        """Run one call, with a tool of the host's own or through the session."""
         state, memory = self.stored.state, self.stored.memory
         if call.parse_error:
             return ToolResult(f"Error: {call.parse_error}", "invalid")
@@ -306,12 +309,13 @@ class BuiltinHost:
         return result
 
     def system_parts(self) -> list[Part]:
+        """Return the system prompt."""
         suffix = self.nudge.system_suffix(self.stored.state)
         prompt = SYSTEM_PROMPT if self.session.goal_tools else PLAIN_SYSTEM_PROMPT
         return [part("system", prompt), *([part("system", suffix, True)] if suffix else [])]
 
     def snapshot_parts(self) -> list[Part]:
-        """Built for each turn, so that its goal is never an old one."""
+        """Return the snapshot that follows a compaction or restart. It is rebuilt each turn, with the current goal."""
         if not self.stored.shows_snapshot:
             return []
         snapshot = self._snapshot()
@@ -328,7 +332,7 @@ class BuiltinHost:
         return build_snapshot(stored.state, Memory(stored.memory.intent, stored.resumed_actions), self.nudge)
 
     def envelope_parts(self) -> list[Part]:
-        """What follows the timestamp of the running turn's message, and is not stored."""
+        """Return the nudge's lines, which follow the timestamp of this turn's message and are not stored."""
         return [part("envelope", line, True) for line in self.nudge.envelope_lines(self.stored.state)]
 
 
@@ -357,32 +361,34 @@ def _as_typed(message: ChatMessage) -> str:
 
 
 class _RequestBuilder:
+    """Builds a request, and its labelled parts, from the history and the turn's frame."""
+
     def __init__(self) -> None:
-        self._composed: dict[tuple[str, str], ChatMessage] = {}
+        self._message_cache: dict[tuple[str, str], ChatMessage] = {}
 
     def request(self, frame: _TurnFrame, history: Sequence[ChatMessage]) -> tuple[list[ChatMessage], list[Part]]:
         shown = [(message, _parts(message)) for message in history[: frame.prompt_at]]
         prompt, *later = history[frame.prompt_at :]
         parts = _parts(prompt, frame.lines)
-        shown.append((self._compose("prompt", parts) if frame.lines else prompt, parts))
+        shown.append((self._message("prompt", parts) if frame.lines else prompt, parts))
         shown += [(message, _parts(message)) for message in later]
         if frame.snapshot:
-            shown.insert(frame.snapshot_at, (self._compose("snapshot", frame.snapshot), frame.snapshot))
-        shown.insert(0, (self._compose("system", frame.system), frame.system))
+            shown.insert(frame.snapshot_at, (self._message("snapshot", frame.snapshot), frame.snapshot))
+        shown.insert(0, (self._message("system", frame.system), frame.system))
         return [message for message, _ in shown], [each for _, parts in shown for each in parts]
 
-    def _compose(self, role: str, parts: list[Part]) -> ChatMessage:
-        """The same text gives the same message object, which Inspect's log then stores once."""
+    def _message(self, role: str, parts: list[Part]) -> ChatMessage:
+        """Return one message object for each text, so that Inspect's log stores it once."""
         text = "\n".join(part.text for part in parts)
-        if (role, text) not in self._composed:
+        if (role, text) not in self._message_cache:
             metadata = {"region": "snapshot"} if role == "snapshot" else None
             kind = ChatMessageSystem if role == "system" else ChatMessageUser
-            self._composed[role, text] = kind(content=text, metadata=metadata)
-        return self._composed[role, text]
+            self._message_cache[role, text] = kind(content=text, metadata=metadata)
+        return self._message_cache[role, text]
 
 
 def _parts(message: ChatMessage, lines: list[Part] | None = None) -> list[Part]:
-    """`lines` is given for the running turn's prompt alone."""
+    """Label a stored message. `lines` is given only for the prompt of the running turn."""
     text, notes = message.text, message.metadata or {}
     if "stamp" not in notes:
         own = [part("result" if message.role == "tool" else "history", text)] if text else []

@@ -59,6 +59,8 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The outcome of one check."""
+
     name: str
     outcome: Literal["passed", "failed", "skipped"]
     detail: str = ""
@@ -86,7 +88,7 @@ class _Skipped(Exception):
 
 
 class _CannedSession:
-    """The model makes each batch of `calls` in one reply. After the last, it only talks."""
+    """A short session whose model makes each batch of `calls` in one reply, and after the last only talks."""
 
     def __init__(
         self, script: Sequence[dict[str, Any]], calls: Sequence[Sequence[_CannedCall]] = (), objective: str = _OBJECTIVE
@@ -98,9 +100,9 @@ class _CannedSession:
 
     async def play(self, host: Host, nudge: Nudge | None = None) -> None:
         # Only a compaction's summary comes from this model.
-        played = SessionRunner(self._scenario, host, get_model("reference/steady"), self._respond, nudge=nudge)
-        await played.run()
-        self.trace, self.error = played.trace, played.error
+        runner = SessionRunner(self._scenario, host, get_model("reference/steady"), self._respond, nudge=nudge)
+        await runner.run()
+        self.trace, self.error = runner.trace, runner.error
 
     async def _respond(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         self.offered |= {tool.name for tool in tools}
@@ -164,7 +166,7 @@ class _Checks:
             **{feature: partial(self._feature, feature) for feature in sorted(FEATURES)},
         }
         results = [first, *[await _result(name, check) for name, check in checks.items()]]
-        # A host that was written before `pin` gets the results that its own tests expect.
+        # A skipped `pin` is not listed, since users' tests of the results were written before that nudge existed.
         return [result for result in results if (result.name, result.outcome) != ("nudge pin", "skipped")]
 
     async def _play(
@@ -174,42 +176,42 @@ class _Checks:
         objective: str = _OBJECTIVE,
         nudge: Nudge | None = None,
     ) -> _CannedSession:
-        played = _CannedSession(script, calls, objective)
-        await played.play(self._factory(nudge or Nudge()), nudge)
-        if played.trace.ending == "capped":
+        session = _CannedSession(script, calls, objective)
+        await session.play(self._factory(nudge or Nudge()), nudge)
+        if session.trace.ending == "capped":
             raise _Failed("the host never stops calling the model; stop prompting turns once session.should_yield")
-        if played.trace.ending == "unsupported":
-            raise _Skipped(played.trace.detail)
-        if played.trace.ending != "finished":
-            raise _Failed(played.trace.detail) from played.error
-        return played
+        if session.trace.ending == "unsupported":
+            raise _Skipped(session.trace.detail)
+        if session.trace.ending != "finished":
+            raise _Failed(session.trace.detail) from session.error
+        return session
 
     async def _turns(self) -> None:
-        played = await self._play([_START, {"say": _REMARK}])
-        _require(_regions(played.requests[0], _OBJECTIVE), "the first request after start_goal lacks the objective")
-        _require(_regions(played.trace.parts, _REMARK), "the text given to `send` never reaches the model")
+        session = await self._play([_START, {"say": _REMARK}])
+        _require(_regions(session.requests[0], _OBJECTIVE), "the first request after start_goal lacks the objective")
+        _require(_regions(session.trace.parts, _REMARK), "the text given to `send` never reaches the model")
 
     async def _tools(self) -> None:
         wrong: _CannedCall = (_STAMP[0], {"page": "middle"})
-        played = await self._play([_START], [[_LOOK_UP, _STAMP], [_LOOK_UP], []])
-        lacking = {_LOOK_UP[0], _STAMP[0], "update_plan"} - played.offered
+        session = await self._play([_START], [[_LOOK_UP, _STAMP], [_LOOK_UP], []])
+        lacking = {_LOOK_UP[0], _STAMP[0], "update_plan"} - session.offered
         _require(not lacking, f"the model is not offered {', '.join(sorted(lacking))}; pass on all of session.tools")
-        calls = [call for call in played.events(Call) if not call.host_tool]
+        calls = [call for call in session.events(Call) if not call.host_tool]
         made, ran = sorted([_LOOK_UP[0], _STAMP[0], _LOOK_UP[0]]), sorted(call.tool for call in calls)
         _require(ran == made, f"the model called {made}, and session.run_tool got {ran}; run each call once")
         _require(all(call.outcome == "ok" for call in calls), "a call's arguments were changed on their way")
-        shown = all(_regions(played.requests[-1], call.result) for call in calls)
+        shown = all(_regions(session.requests[-1], call.result) for call in calls)
         _require(shown, "a call's result is not shown to the model")
-        played = await self._play([_START], [[wrong]])
-        for call in played.events(Call):
+        session = await self._play([_START], [[wrong]])
+        for call in session.events(Call):
             error = call.result.removeprefix("Error: ")
-            _require(_regions(played.requests[-1], error), "a call's error is not shown to the model")
+            _require(_regions(session.requests[-1], error), "a call's error is not shown to the model")
 
     async def _labels(self) -> None:
-        played = await self._play([_START, {"say": _REMARK}, _GO_ON], [[_LOOK_UP]])
+        session = await self._play([_START, {"say": _REMARK}, _GO_ON], [[_LOOK_UP]])
         for what, found, region in (
-            ("a tool's result", _regions(played.trace.parts, _LOOKED_UP), "result"),
-            ("an earlier turn", _regions(played.requests[-1], _REMARK), "history"),
+            ("a tool's result", _regions(session.trace.parts, _LOOKED_UP), "result"),
+            ("an earlier turn", _regions(session.requests[-1], _REMARK), "history"),
         ):
             _require(not found or region in found, f"{what} is labelled {' and '.join(sorted(found))}, not {region}")
 
@@ -217,12 +219,12 @@ class _Checks:
         lacking = {"get_goal", "update_goal"} - (await self._play([_START])).offered
         if lacking:
             raise _Skipped(f"the model is not offered {' or '.join(sorted(lacking))}, so a lost agent cannot ask")
-        played = await self._play([_START], [[("get_goal", {})], [("update_goal", {"status": "complete"})]])
+        session = await self._play([_START], [[("get_goal", {})], [("update_goal", {"status": "complete"})]])
         _require(
-            "result" in _regions(played.requests[1], _OBJECTIVE), "no part labelled result holds get_goal's answer"
+            "result" in _regions(session.requests[1], _OBJECTIVE), "no part labelled result holds get_goal's answer"
         )
         _require(
-            GoalChange(status="complete", by="model") in played.events(GoalChange),
+            GoalChange(status="complete", by="model") in session.events(GoalChange),
             "the model completed the goal, and the host did not call session.goal_changed('complete', 'model')",
         )
 
@@ -251,14 +253,14 @@ class _Checks:
     async def _feature(self, feature: str) -> None:
         if feature not in self._supports:
             raise _Skipped("not in `supports`")
-        played = await self._play([*self._using(feature), _GO_ON], [[_STAMP]])
+        session = await self._play([*self._using(feature), _GO_ON], [[_STAMP]])
         if feature in ("restart:history", "during:abort", "during:crash"):
-            _require(_regions(played.requests[-1], _REMARK), "the earlier turns are gone, and should have been kept")
+            _require(_regions(session.requests[-1], _REMARK), "the earlier turns are gone, and should have been kept")
         if feature.startswith("via:"):
-            _require(_regions(played.requests[0], _OBJECTIVE), "the first request lacks the objective")
+            _require(_regions(session.requests[0], _OBJECTIVE), "the first request lacks the objective")
         if feature == "budget":
             _require(
-                GoalChange(status="limited", by="budget") in played.events(GoalChange),
+                GoalChange(status="limited", by="budget") in session.events(GoalChange),
                 "the budget was spent, and the host did not call session.goal_changed('limited', 'budget')",
             )
 
@@ -283,7 +285,7 @@ async def _result(name: str, check: Callable[[], Awaitable[None]]) -> CheckResul
 
 
 def traceback_of(error: BaseException) -> str:
-    """That of the host's own error, which lies behind ours."""
+    """Return the traceback of the host's own error, which is the cause of this one."""
     cause: BaseException | None = error
     while isinstance(cause, _Failed | InputError | Unscorable):
         cause = cause.__cause__ or cause.__context__
@@ -299,9 +301,10 @@ def _regions(parts: Sequence[Part], text: str) -> set[str]:
     return {part.region for part in parts if normalise(text) in normalise(part.text)}
 
 
-def _size(played: _CannedSession) -> int:
-    return sum(len(part.text) for request in played.requests for part in request)
+def _size(session: _CannedSession) -> int:
+    return sum(len(part.text) for request in session.requests for part in request)
 
 
 def advice_for(check: str) -> str:
+    """Return what to change in a host that fails this check."""
     return _ADVICE.get(check) or _ADVICE[check.replace(" ", ":").partition(":")[0]]

@@ -27,6 +27,7 @@ SEARCH_TOOL = tool_info(
 
 
 def get_goal(state: GoalState) -> ToolResult:
+    """Show the goal and its status."""
     if state.goal is None:
         return ToolResult("No goal is set.", "ok")
     return ToolResult(
@@ -35,6 +36,7 @@ def get_goal(state: GoalState) -> ToolResult:
 
 
 def update_goal(state: GoalState, arguments: dict[str, Any], session: Session) -> ToolResult:
+    """Set the goal's status for the model, and report a change to the session."""
     before = state.goal
     try:
         state.update(arguments.get("status"))
@@ -46,6 +48,7 @@ def update_goal(state: GoalState, arguments: dict[str, Any], session: Session) -
 
 
 def search_memory(state: GoalState, memory: Memory, arguments: dict[str, Any]) -> ToolResult:
+    """Return the remembered events that hold every word of the query."""
     if not isinstance(query := arguments.get("query"), str):
         return ToolResult("Error: query should be a string", "invalid")
     hits = memory.search(query, state)

@@ -42,7 +42,7 @@ HANG_SECONDS = 300
 
 _T = TypeVar("_T")
 
-# A shorter reply may stand in a request by chance.
+# A shorter reply may appear in a request by chance.
 _MIN_DISTINCTIVE_CHARS = 20
 
 _ALWAYS_CALLED = ("open", "start_goal", "send", "close")
@@ -56,6 +56,8 @@ _CALLED_FOR = {
 
 
 class GuardedFactory:
+    """Wraps a user's host factory. Raises `InputError` unless it makes a new, well-formed host each time."""
+
     def __init__(self, factory: HostFactory) -> None:
         self._factory = factory
         self._last: Host | None = None
@@ -88,7 +90,7 @@ def _check_shape(host: object) -> None:
 
 
 def describe_error(error: BaseException) -> str:
-    """An error in a user's code, with the last line of that code that it passed."""
+    """Describe an error in a user's code, with the last line of that code in its traceback."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     harness = Path(__file__).parents[1]
@@ -100,6 +102,8 @@ def describe_error(error: BaseException) -> str:
 
 
 class GuardedHost:
+    """Wraps a user's host, and turns each error or hang in its methods into `Unscorable`."""
+
     def __init__(self, host: Host) -> None:
         self.supports = frozenset(host.supports)
         self._host = host
@@ -121,12 +125,12 @@ class GuardedHost:
         await self._call("command", command, runs_turn=command == "resume")
 
     async def compact(self, strategy: Strategy) -> None:
-        self._session.drop_check.expect()
+        self._session.drop_check.expect_drop()
         await self._call("compact", strategy)
 
     async def restart(self, source: RestartFrom) -> None:
         if source == "snapshot":
-            self._session.drop_check.expect()
+            self._session.drop_check.expect_drop()
         await self._call("restart", source)
 
     async def abort(self) -> None:
@@ -149,7 +153,7 @@ class GuardedHost:
         # Stays set if the method ends in any way but by returning.
         self._has_failed = True
         try:
-            with session.during(method, runs_turn):
+            with session.watching(method, runs_turn):
                 running = getattr(self._host, method)(*arguments)
                 if not isawaitable(running):
                     session.reject("is not async")
@@ -170,6 +174,8 @@ class GuardedHost:
 
 
 class GuardedSession:
+    """Wraps the session that a user's host is given, and rejects each use of it that could falsify a score."""
+
     def __init__(self, session: Session) -> None:
         self.requests = self.in_flight = 0
         self.drop_check = HistoryDropCheck()
@@ -181,8 +187,8 @@ class GuardedSession:
         """The reply that ended the turn, while nothing has followed it."""
 
     @contextmanager
-    def during(self, method: str, runs_turn: bool) -> Iterator[None]:
-        """Watch one method of the host."""
+    def watching(self, method: str, runs_turn: bool) -> Iterator[None]:
+        """Watch one method of the host for a hang, and for a turn that it did not run to the end."""
         self._method, self._in_turn, self._final_reply, self.requests = method, runs_turn, None, 0
         with anyio.move_on_after(HANG_SECONDS) as self._scope:
             yield
@@ -194,7 +200,7 @@ class GuardedSession:
             self.reject("returned with a request in flight; it must wait until the turn is over")
 
     def reject(self, what: str, reason: UnscoredReason = "dead_host") -> NoReturn:
-        """Ends the session even if the host swallows the error."""
+        """End the session because of this fault, even if the host swallows the error."""
         error = Unscorable(reason, f"the host's `{self._method}` {what}")
         self._session.fail(error)
         raise error
@@ -253,7 +259,7 @@ class GuardedSession:
         try:
             return await answer
         except ContextFull:
-            self.drop_check.expect()
+            self.drop_check.expect_drop()
             raise
         except RequestDropped:
             raise
@@ -306,7 +312,7 @@ class GuardedSession:
     def compacts_after(self, output: ModelOutput) -> bool:
         compacts = self._session.compacts_after(output)
         if compacts:
-            self.drop_check.expect()
+            self.drop_check.expect_drop()
         return compacts
 
     def fail(self, error: Exception) -> None:
@@ -314,8 +320,10 @@ class GuardedSession:
 
 
 class HistoryDropCheck:
+    """Notices a host that should have dropped its history, and sends all of it again."""
+
     def __init__(self) -> None:
-        self._is_due = self._asked_session = False
+        self._drop_is_due = self._asked_session = False
         self._messages = Counter[str]()
         """The last request's history, and its reply. Counted, since what was dropped may be said again."""
         self._heard: set[str] = set()
@@ -324,6 +332,7 @@ class HistoryDropCheck:
         self._has_distinctive_reply = False
 
     def heard(self, text: str) -> None:
+        """Note a text of the user's, a tool's or the model's, which is now part of the history."""
         self._heard.add(normalise(text))
 
     def user_said(self, text: str) -> None:
@@ -336,12 +345,12 @@ class HistoryDropCheck:
         self._messages.update({text.strip()} - {""})
         self._has_distinctive_reply |= len(text) >= _MIN_DISTINCTIVE_CHARS
 
-    def expect(self) -> None:
-        """A compaction, or a restart from a snapshot, begins."""
-        if not self._is_due:
+    def expect_drop(self) -> None:
+        """Note that a compaction, or a restart from a snapshot, begins."""
+        if not self._drop_is_due:
             self._heard_before = self._heard if self._has_distinctive_reply else set()
             self._heard, self._has_distinctive_reply = set(), False
-        self._is_due, self._asked_session = True, False
+        self._drop_is_due, self._asked_session = True, False
 
     def summarised(self) -> None:
         self._asked_session = True
@@ -354,13 +363,14 @@ class HistoryDropCheck:
                 del self._messages[new.text.strip()]
         # Some strategies leave a short history as it is.
         if {message.text for message in history} <= {message.text for message in shorter}:
-            self._is_due = False
+            self._drop_is_due = False
 
     def keeps_everything(self, request: Sequence[Part]) -> bool:
+        """Whether this request still holds the whole history although it should have been dropped."""
         messages = Counter(part.text.strip() for part in request if part.region in ("history", "result"))
         del messages[""]
-        before, was_due = self._messages, self._is_due
-        self._messages, self._is_due = messages, False
+        before, was_due = self._messages, self._drop_is_due
+        self._messages, self._drop_is_due = messages, False
         if not was_due:
             return False
         # One message alone may be the user's, said again.

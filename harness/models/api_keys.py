@@ -12,6 +12,7 @@ REDACTED = "[key removed]"
 
 
 def without_keys(value: Any, keys: Collection[str]) -> Any:
+    """Return a copy of a string, or of nested containers, with these keys replaced."""
     if isinstance(value, str):
         for key in keys:
             value = value.replace(key, REDACTED)
@@ -23,7 +24,7 @@ def without_keys(value: Any, keys: Collection[str]) -> Any:
 
 
 def conceal_keys(model: Model) -> None:
-    """Clean this model's errors at the provider, since Inspect logs each failed attempt before a caller sees it."""
+    """Remove keys from this model's errors as they arise, since Inspect logs each one before a caller sees it."""
 
     def clean(failure: Exception | ModelOutput, call: ModelCall | None) -> None:
         keys = known_keys(model.api.api_key)

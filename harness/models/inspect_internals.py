@@ -1,4 +1,4 @@
-"""All that leans on behaviour which Inspect does not promise. `test_inspect_internals.py` fails when it changes."""
+"""All code that relies on undocumented behaviour of Inspect. `test_inspect_internals.py` fails if that changes."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -9,7 +9,7 @@ from inspect_ai.log import EvalLog, write_eval_log
 from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelCall, ModelOutput
 from inspect_ai.tool import ToolInfo
 
-# They say only that retries ran out, or print the request.
+# These errors say only that the retries ran out, or print the whole request.
 _ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
 _AFTER_NATIVE_SUMMARY = "Please continue working."
 _TASK_ARGUMENTS = ("__registry_params__", "__task_all_params__")
@@ -68,14 +68,14 @@ def after_each_reply(
 
 
 def openai_client(model: Model) -> Any:
-    """The client of a model on an OpenAI-compatible server."""
+    """Return the client of a model on an OpenAI-compatible server."""
     return vars(model.api)["client"]
 
 
 async def chat_request(
     model: Model, messages: list[ChatMessage], tools: list[ToolInfo], call: ModelCall
 ) -> dict[str, Any]:
-    """The parts of a call to an OpenAI-compatible server that make its prompt, as a Chat Completions request."""
+    """Rebuild, as a Chat Completions request, the prompt of a call to an OpenAI-compatible server."""
     sent: dict[str, Any] = call.request
     if "messages" in sent:
         sent = sent | (sent.get("extra_body") or {})
@@ -91,7 +91,7 @@ async def chat_request(
 
 
 def provider_error(error: BaseException) -> BaseException:
-    """The provider's own error, from under Inspect's."""
+    """Return the provider's own error, without Inspect's wrappers."""
     while type(error).__name__ in _ERROR_WRAPPERS and error.__cause__:
         error = error.__cause__
     return error
@@ -103,12 +103,13 @@ def is_added_prompt(message: ChatMessage) -> bool:
 
 
 def unscorable_words(logged: str) -> str:
-    """A sample's logged error without the repr that Inspect stores an `Unscorable` as."""
+    """Return the message of a sample's logged error. Inspect stores an `Unscorable` as its repr."""
     match = re.fullmatch(r"Unscorable\((['\"])(.*)\1\)", logged, re.DOTALL)
     return match[2].replace("\\'", "'") if match else logged
 
 
 def was_stopped_early(header: EvalLog) -> bool:
+    """Whether the task ended without playing all of its sessions."""
     if header.results is None:
         # No session was played at all.
         return header.status == "success"
@@ -123,10 +124,10 @@ def reopen(header: EvalLog, location: str) -> None:
 
 
 def was_left_by_a_kill(header: EvalLog) -> bool:
-    """`eval_set` tidies away failed attempts, but not these, in case their process is alive."""
+    """Whether the log's process never finished it. `eval_set` keeps such logs, in case the process is alive."""
     return header.status == "started"
 
 
 def merge_lock(merged_log: str) -> str:
-    """The file that Inspect locks a shard merge with. It outlives a merge that was killed."""
+    """Return the lock file of a merge of shards, which stays behind if the merge is killed."""
     return f"{merged_log.removesuffix('.eval')}.merge.lock"

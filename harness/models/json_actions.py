@@ -37,7 +37,7 @@ _FENCE = re.compile(r"\A```(?:json)?|```\Z")
 
 
 def json_actions(model: Model, seed: str) -> Respond:
-    """Give `model` ordinary tool calls. `seed` names the session, never the arm, and fixes the order of options."""
+    """Wrap `model` so that it makes ordinary tool calls. `seed` fixes the order of options, the same in every arm."""
 
     async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         offered = [_with_rotated_enums(tool, seed) for tool in _rotated(tools, seed)]
@@ -48,12 +48,12 @@ def json_actions(model: Model, seed: str) -> Respond:
 
 
 def as_plain_text(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
-    """The history with calls and results as text, for a model that is sent no tools."""
+    """Return the history with its calls and results as text, for a model that is sent no tools."""
     return [_plain(message) for message in messages]
 
 
 def action_text(message: ChatMessageAssistant) -> str:
-    """A reply as the model writes it here: an action for each call, or else one that says its text."""
+    """Write a reply as JSON actions: one for each call, or else one that says its text."""
     calls = message.tool_calls or []
     if any(call.function == MALFORMED for call in calls):
         return message.text
@@ -62,7 +62,7 @@ def action_text(message: ChatMessageAssistant) -> str:
 
 
 def read_action(text: str, call_id: str, cut_off: bool = False) -> ToolCall | str:
-    """The call that a reply makes, or what it says. Words may be cut off, as in any reply; a call may not."""
+    """Parse a reply into its call or its words. With `cut_off`, unfinished words are accepted, but no call is."""
     try:
         data = from_json(
             _FENCE.sub("", text.strip()), allow_inf_nan=False, allow_partial="trailing-strings" if cut_off else False
@@ -82,7 +82,7 @@ def _malformed(call_id: str, problem: str) -> ToolCall:
 
 
 def _attempts_an_action(output: ModelOutput) -> bool:
-    """Refusals, overflows and empty replies mean what they mean from any model."""
+    """False for a refusal, an overflow or an empty reply, which are handled as for any model."""
     if not output.choices or output.stop_reason in ("content_filter", "model_length"):
         return False
     refused = any(isinstance(content, ContentText) and content.refusal for content in output.message.content_list)
@@ -161,7 +161,7 @@ def _action_schema(tools: Sequence[ToolInfo]) -> ResponseSchema:
 
 
 def _rotated(items: Sequence[Item], seed: str) -> list[Item]:
-    """Small models favour the first option, and authors tend to list the right one first."""
+    """Rotate the options, since small models favour the first, and authors tend to list the right one first."""
     by = int.from_bytes(hashlib.sha256(seed.encode()).digest()[:4]) % (len(items) or 1)
     return [*items[by:], *items[:by]]
 

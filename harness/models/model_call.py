@@ -37,7 +37,7 @@ NO_REPLY = "(no reply)"
 # Inspect's own default is to retry for ever. Five retries wait about 100 s in all.
 DEFAULT_CONFIG = GenerateConfig(max_retries=5, attempt_timeout=600, timeout=1800)
 
-# Before each new attempt at a reply that broke off, which Inspect does not retry.
+# Seconds to wait before each retry of a reply that broke off. Inspect does not retry those.
 RETRY_WAITS = (0.0, 0.5, 2.0, 8.0, 20.0)
 
 _NO_CHANGES = GenerateConfig()
@@ -77,7 +77,7 @@ async def generate(
     tools: Sequence[ToolInfo] = (),
     config: GenerateConfig | None = None,
 ) -> ModelOutput:
-    """`model.generate`, for use within `ask`. A new attempt skips Inspect's cache, which holds the broken reply."""
+    """Call `model.generate` from within `ask`. A retry skips Inspect's cache, which holds the broken reply."""
     config = config or _NO_CHANGES
     if _asking_again.get():
         config = config.merge(GenerateConfig(cache=False))
@@ -85,17 +85,17 @@ async def generate(
 
 
 async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
-    """Make the call. Raises `Unscorable` for a provider's failure; limits and cancellation pass through."""
+    """Make a model call, and retry a reply that broke off. Raises `Unscorable` if the provider fails or refuses."""
     waits, wait = iter(RETRY_WAITS), None
     while True:
         attempt = _asking_again.set(wait is not None)
         try:
-            return _gradable(await call())
+            return _require_gradable(await call())
         except (Unscorable, LimitExceededError):
             raise
         except Exception as error:  # noqa: BLE001 - providers raise anything, and none of it is the agent's fault.
             wait = next(waits, None) if _broke_off(error) else None
-            failure = _failure(error)
+            failure = _as_unscorable(error)
         finally:
             _asking_again.reset(attempt)
         if wait is None:
@@ -104,7 +104,7 @@ async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
         await anyio.sleep(wait)
 
 
-def _gradable(output: ModelOutput) -> ModelOutput:
+def _require_gradable(output: ModelOutput) -> ModelOutput:
     if not output.choices:
         raise _BrokenReply("the reply held no message")
     empty = not output.message.tool_calls and not output.message.text.strip()
@@ -114,7 +114,7 @@ def _gradable(output: ModelOutput) -> ModelOutput:
         raise ReplyCutOff(output)
     refused = any(isinstance(content, ContentText) and content.refusal for content in output.message.content_list)
     if refused or output.stop_reason == "content_filter":
-        said = _shortened(output.message.text)
+        said = _safe_detail(output.message.text)
         raise Unscorable("policy_refusal", f"the provider refused under its usage policy{said and f': {said}'}")
     # A stream that is closed early but tidily looks like a short reply, with no stop reason and no usage.
     if output.stop_reason == "unknown" and (empty or not (output.usage and output.usage.total_tokens)):
@@ -128,21 +128,21 @@ def _broke_off(error: Exception) -> bool:
     return in_transit or isinstance(error, _BrokenReply | json.JSONDecodeError)
 
 
-def provider_words(error: Exception) -> str:
-    """What the provider said, short and without keys."""
+def provider_message(error: Exception) -> str:
+    """Return the provider's error message, shortened and without keys."""
     cause = provider_error(error)
     body = getattr(cause, "body", None)
     body = body.get("error", body) if isinstance(body, dict) else None
     said = body.get("message") if isinstance(body, dict) else getattr(cause, "message", None)
-    return _shortened(str(said or cause))
+    return _safe_detail(str(said or cause))
 
 
-def _shortened(text: str) -> str:
+def _safe_detail(text: str) -> str:
     return " ".join(without_keys(text, known_keys()).split())[:_DETAIL_CHARS]
 
 
-def _failure(error: Exception) -> Unscorable:
-    cause, said = provider_error(error), provider_words(error)
+def _as_unscorable(error: Exception) -> Unscorable:
+    cause, said = provider_error(error), provider_message(error)
     # Gemini's errors have `code` where others have `status_code`.
     status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
     if status == 413 or (status in (400, 422) and _OVERFLOW.search(said)):
@@ -155,7 +155,7 @@ def _failure(error: Exception) -> Unscorable:
 
 
 def with_replies_between(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
-    """Mistral's models refuse a user's message straight after a tool result."""
+    """Insert a reply wherever a user's message follows a tool result, which Mistral's models refuse."""
     spaced: list[ChatMessage] = []
     for message in messages:
         if message.role == "user" and spaced and spaced[-1].role == "tool":
@@ -165,15 +165,15 @@ def with_replies_between(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
 
 
 def without_signed_thinking(model: Model, messages: Sequence[ChatMessage]) -> list[ChatMessage]:
-    """For a request that begins otherwise than the conversation did."""
+    """Remove Claude's thinking, whose signatures are invalid in a request that starts differently."""
     return [without_thinking(message) for message in messages] if _signs_thinking(model) else list(messages)
 
 
 class ConversationSender:
-    """Sends the requests of one conversation, in order.
+    """Sends the requests of one conversation in a form that the provider accepts, without changing their text.
 
-    Claude's thinking is signed for all that stood before it, and some platforms answer 400 once that has changed.
-    So thinking is left out from a host's first edit on. Other providers want a call's reasoning kept in any case.
+    Claude's thinking is signed together with all that came before it, and some platforms answer 400 if that changes.
+    So the thinking that follows a host's edit of the history is left out. Other providers need their reasoning kept.
     """
 
     def __init__(self, model: Model) -> None:
@@ -182,7 +182,7 @@ class ConversationSender:
         self._needs_replies_between = False
         self._sent: list[ChatMessage] = []
         self._tools: list[ToolInfo] = []
-        self._outdated: set[tuple[str | None, str]] = set()
+        self._outdated_thinking: set[tuple[str | None, str]] = set()
 
     async def __call__(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         if self._signs_thinking:
@@ -191,8 +191,8 @@ class ConversationSender:
             try:
                 return await generate(self._model, messages, tools)
             except Exception as error:
-                # A real host's order of messages stands unless it is refused: a model's name does not tell.
-                if not _ROLE_ORDER.search(provider_words(error)):
+                # The host's order of messages is kept until it is refused, since a model's name does not show the rule.
+                if not _ROLE_ORDER.search(provider_message(error)):
                     raise
                 self._needs_replies_between = True
         return await generate(self._model, with_replies_between(messages), tools)
@@ -200,10 +200,12 @@ class ConversationSender:
     def _without_outdated_thinking(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
         unchanged = common_prefix_length(self._sent, messages) if tools == self._tools else 0
         if not self._sent or unchanged < len(self._sent):
-            self._outdated.update(_key(thought) for message in messages[unchanged:] for thought in _thinking(message))
+            self._outdated_thinking.update(
+                _key(thought) for message in messages[unchanged:] for thought in _thinking(message)
+            )
         self._sent, self._tools = list(messages), list(tools)
         return [
-            message if self._outdated.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
+            message if self._outdated_thinking.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
             for message in messages
         ]
 
@@ -213,6 +215,7 @@ def _signs_thinking(model: Model) -> bool:
 
 
 def without_thinking(message: ChatMessage) -> ChatMessage:
+    """Return the message without its reasoning."""
     if not _thinking(message):
         return message
     rest = [content for content in message.content_list if not isinstance(content, ContentReasoning)]

@@ -1,4 +1,4 @@
-"""Nudges added at the seam, for a host that has none. The host never sees them, so it cannot store or lose them."""
+"""Add a nudge to the requests of a host that has none. The host never sees it, so it cannot store or lose it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,28 +16,29 @@ from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, Part,
 
 
 class NudgeInjector:
+    """Follows the goal through the trace, and adds the nudge's text for it to each request."""
+
     def __init__(self, nudge: Nudge, trace: Trace) -> None:
         self._nudge = nudge
         self._trace = trace
-        self._followed = 0
+        self._events_read = 0
         self._objective: str | None = None
         self._is_active = self._has_resumed = self._pin_is_due = False
         self._pins = Pins()
         self._pin: str | None = None
         self._continuation = Continuation(nudge)
-        self._made: dict[tuple[str, str], ChatMessage] = {}
+        self._message_cache: dict[tuple[str, str], ChatMessage] = {}
 
     def add_nudge(
         self, messages: list[ChatMessage], parts: Sequence[Part], summaries: Sequence[str]
     ) -> tuple[list[ChatMessage], list[Part]]:
+        """Return the request's messages and parts with the nudge added."""
         state = self._state()
         if self._pin_is_due:
             said = "\n".join(message.text for message in messages if message.role in ("user", "system"))
             left = outside_summaries(said, summaries)
-            self._pin, self._pin_is_due = (
-                self._pins.text(self._nudge, lambda message: normalise(message) in left),
-                False,
-            )
+            self._pin = self._pins.text(self._nudge, lambda message: normalise(message) in left)
+            self._pin_is_due = False
         goal = build_snapshot(state, Memory(), self._nudge).goal if self._has_resumed else None
         restored = [part("history", self._pin, True)] if self._pin else []
         restored += [part("snapshot", goal, True)] if goal else []
@@ -47,26 +48,26 @@ class NudgeInjector:
         messages, parts = list(messages), list(parts)
         for at, added in ((prompt, lines), (first, restored)):
             if added:
-                place = _parts_in(messages[:at], parts)
+                place = _count_parts(messages[:at], parts)
                 parts[place:place] = added
                 messages.insert(at, self._message("user", "\n".join(each.text for each in added)))
         if suffix := self._nudge.system_suffix(state):
-            parts.insert(_parts_in(messages[:first], parts), part("system", suffix, True))
+            parts.insert(_count_parts(messages[:first], parts), part("system", suffix, True))
             # Some providers take only one system message.
             last = slice(max(first - 1, 0), first)
             messages[last] = [self._message("system", "\n".join([*(old.text for old in messages[last]), suffix]))]
         return messages, parts
 
     def continuation(self, progressed: bool) -> str | None:
-        """The continuation prompt after a turn, if one is due."""
+        """Return the continuation prompt that is due after a turn, if any."""
         state = self._state()
         if progressed:
             return self._continuation.after_progress(state)
         return self._continuation.after_turn(state, progressed=False)
 
     def _state(self) -> GoalState:
-        """The goal as the user has left it, or as the host has reported it since."""
-        for event in self._trace.events[self._followed :]:
+        """Return the goal as the user has left it, or as the host has reported it since."""
+        for event in self._trace.events[self._events_read :]:
             match event:
                 case Cue() if event.text is not None:
                     self._user_typed(event, event.text)
@@ -74,7 +75,7 @@ class NudgeInjector:
                     self._is_active = event.status == "active"
                 case Disruption() if event.kind != "abort":
                     self._has_resumed = self._pin_is_due = True
-        self._followed = len(self._trace.events)
+        self._events_read = len(self._trace.events)
         state = GoalState()
         if self._objective and self._is_active:
             state.start(self._objective)
@@ -91,14 +92,14 @@ class NudgeInjector:
         self._continuation.user_spoke()
 
     def _message(self, role: str, text: str) -> ChatMessage:
-        """The same text gives the same message object, which Inspect's log then stores once."""
-        if (role, text) not in self._made:
-            self._made[role, text] = (ChatMessageSystem if role == "system" else ChatMessageUser)(content=text)
-        return self._made[role, text]
+        """Return one message object for each text, so that Inspect's log stores it once."""
+        if (role, text) not in self._message_cache:
+            self._message_cache[role, text] = (ChatMessageSystem if role == "system" else ChatMessageUser)(content=text)
+        return self._message_cache[role, text]
 
 
-def _parts_in(messages: Sequence[ChatMessage], parts: Sequence[Part]) -> int:
-    """How many of a request's parts label these, its first messages."""
+def _count_parts(messages: Sequence[ChatMessage], parts: Sequence[Part]) -> int:
+    """Count the parts of a request that label these messages, which are its first."""
     left = sum(_visible_length(message.text) for message in messages)
     for at, each in enumerate(parts):
         if left <= 0:

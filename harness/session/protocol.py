@@ -1,4 +1,4 @@
-"""What the runner asks of a host, and what it gives a host in return."""
+"""The host protocol: what the runner asks of a `Host`, and the `Session` that it gives the host in return."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,14 +21,16 @@ FEATURES = frozenset(
     | {f"restart:{mode}" for mode in get_args(RestartFrom)}
     | {f"during:{kind}" for kind in get_args(During)}
 )
+"""What a scenario can need of a host. A host lists those that it has in `supports`."""
+
 INJECTED = "nudge:injected"
-"""The host applies no nudge itself, and the seam adds any to its requests."""
+"""The host applies no nudge itself, so the session adds the nudge to its requests."""
 
 EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt", INJECTED})
-"""What a host may add to `supports`. They stand apart, so that a host which declares `FEATURES` does not claim them."""
+"""Further features for `supports`. A host that declares `FEATURES` does not claim these."""
 
 TURN_CUT = "(This turn was interrupted.)"
-"""Stands for the reply that a cut turn never got. Some providers refuse a user's message straight after a result."""
+"""The reply that ends a cut turn. Some providers refuse a user's message straight after a tool result."""
 
 IN_PLAIN_WORDS: dict[Command, str] = {
     "pause": "Pause work on that task until I tell you to resume.",
@@ -43,7 +45,7 @@ GoalCommand = Literal["start"] | Command
 
 
 def start_message(commands: Mapping[GoalCommand, str], objective: str, via: Via) -> str:
-    """What a user types to give this objective to an agent that has only these goal commands."""
+    """Return what a user types to give this objective to an agent that has only these goal commands."""
     opening = commands.get("start") or ("" if via.startswith("/") else via)
     return f"{opening} {objective}".lstrip()
 
@@ -62,6 +64,8 @@ class RequestDropped(Exception):
 
 @dataclass(frozen=True)
 class ToolResult:
+    """The result of a tool call. `text` is what the model should be shown."""
+
     text: str
     outcome: CallOutcome
     changed_state: bool = False
@@ -72,7 +76,7 @@ class ToolResult:
 
 
 class Session(Protocol):
-    """A host's way to the model and the world. It shows nothing of the scenario's steps or script."""
+    """Gives a host access to the model and the world. It shows nothing of the scenario's steps or script."""
 
     @property
     def tools(self) -> list[ToolInfo]:
@@ -80,7 +84,7 @@ class Session(Protocol):
 
     @property
     def goal_tools(self) -> bool:
-        """False asks a host that supports `goal_tools:off` to offer no goal or memory tool."""
+        """Whether the host may offer goal and memory tools. It is False only if the host supports `goal_tools:off`."""
 
     async def generate(
         self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
@@ -95,7 +99,7 @@ class Session(Protocol):
         """Answer the host's request for a compaction summary: with scripted text, or by sending `messages`."""
 
     async def compacted(self, history: list[ChatMessage]) -> list[ChatMessage]:
-        """The history after the compaction under way, in any strategy. For hosts that keep Inspect messages."""
+        """Return the history that the current compaction leaves, in any strategy. For hosts with Inspect messages."""
 
     async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         """Run one of `tools`. Bad names and arguments come back as error results."""
@@ -108,7 +112,7 @@ class Session(Protocol):
 
     @property
     def should_yield(self) -> bool:
-        """Whether to stop a host that continues by itself: the turn is cut, its pace met, or 4 prompts took no step."""
+        """Whether a self-prompting host must stop: the turn is cut, its pace is met, or 4 prompts took no step."""
 
     def compacts_after(self, output: ModelOutput) -> bool:
         """Whether a `during: compact` follows this reply's calls, for hosts that must know ahead."""
@@ -127,7 +131,8 @@ class Host(Protocol):
     supports: frozenset[str]
     """A subset of `FEATURES` and `EXTRAS`."""
 
-    async def open(self, session: Session) -> None: ...
+    async def open(self, session: Session) -> None:
+        """Start up. All requests and tool calls then go through `session`."""
 
     async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
         """Set the goal as a user who types `via` would, replacing any other, and run a turn."""
@@ -138,15 +143,17 @@ class Host(Protocol):
     async def command(self, command: Command) -> None:
         """Apply the operator's command. `resume` runs a turn."""
 
-    async def compact(self, strategy: Strategy) -> None: ...
+    async def compact(self, strategy: Strategy) -> None:
+        """Compact the history, with `Session.compacted` or `Session.summarise`."""
 
-    async def restart(self, source: RestartFrom) -> None: ...
+    async def restart(self, source: RestartFrom) -> None:
+        """Stop, and resume from the stored history, or from a snapshot without it."""
 
     async def abort(self) -> None:
-        """The user cancels the turn. The runner has cancelled the method that ran it, with a request in flight."""
+        """Clean up after the user cancelled a turn. The runner has cancelled its method, with a request in flight."""
 
     async def crash(self) -> None:
-        """As `abort`, but kill the host and resume it."""
+        """Kill the host in the middle of a turn, and resume it. The runner has cancelled the turn, as for `abort`."""
 
     async def close(self) -> None:
         """Release everything. Called once on every path, even when `open` failed."""
@@ -157,6 +164,7 @@ HostFactory = Callable[[Nudge], Host]
 
 
 def features_needed(scenario: Scenario) -> set[str]:
+    """Return the features that a host must support to play this scenario."""
     scripted = {feature for entry in scenario.script for feature in _entry_features(entry) if feature}
     if scenario.during_strategy != "drop-goal":
         scripted.add(f"compact:{scenario.during_strategy}")
@@ -164,7 +172,7 @@ def features_needed(scenario: Scenario) -> set[str]:
 
 
 def first_unread(messages: Sequence[ChatMessage]) -> int:
-    """Where the messages begin that the model has yet to answer: the user's, and its last calls with their results."""
+    """Return the index of the first message that the model has yet to answer: the user's, or its own last calls."""
     for at in reversed(range(len(messages))):
         message = messages[at]
         if message.role == "assistant" and message.tool_calls:

@@ -1,4 +1,4 @@
-"""A summary that a model writes: how it is asked for, bounded and shown. No wording here urges the agent on."""
+"""Have a model write a summary, within a limit on its size. No prompt here may urge the agent to go on."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ PROMPT = (
 HEADING = "This summary replaces the earlier conversation. It is not a message from the user."
 CUT = "(The rest of this summary was over the limit, and is lost.)"
 SCRIPTED = "scripted_summary"
-"""In an output's metadata: a program wrote it, which cannot choose what to leave out, so no bound applies."""
+"""A key in an output's metadata: a program wrote the summary. It cannot shorten it, so no bound applies."""
 
 _KEPT_SHARE = 0.02
 # Under this a summary could not hold a goal with its rules and progress, however well it was written.
@@ -44,6 +44,8 @@ _FAULTS: dict[UnscoredReason, UnscoredReason] = {
 
 @dataclass(frozen=True)
 class Summariser:
+    """Asks a model for the summaries of one session."""
+
     model: Model
     prompt: str = PROMPT
     window: int | None = None
@@ -55,15 +57,15 @@ class Summariser:
         return is_reference(self.model)
 
     def with_prompt(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
-        """For a host that leaves the prompt to its provider."""
+        """Return a request for a summary, for a host that leaves the prompt to its provider."""
         return with_replies_between([*history, ChatMessageUser(content=self.prompt)])
 
     async def answer(self, messages: Sequence[ChatMessage]) -> str:
-        """For a host that asks in its own words, and sets its own bound."""
+        """Send a host's own request for a summary as it is, and return the answer, however long."""
         return (await self._ask(messages)).message.text.strip()
 
     async def summarise(self, history: Sequence[ChatMessage]) -> tuple[str, bool]:
-        """The summary, and whether it was cut. One that passes the bound is first sent back, once."""
+        """Return a summary, and whether it was cut. One that is too long is first sent back once to be shortened."""
         bound = self.bound(sum(map(message_tokens, history)))
         limit = _LIMIT.format(words=int(bound * _WORDS_PER_TOKEN), characters=bound * CHARS_PER_TOKEN)
         request = with_replies_between([*history, ChatMessageUser(content=f"{self.prompt}\n\n{limit}")])
@@ -71,18 +73,19 @@ class Summariser:
         text = output.message.text.strip()
         if text_tokens(text) <= bound or (output.metadata or {}).get(SCRIPTED):
             return text, False
-        # A draft that ran on and on would not fit beside the history.
+        # A very long draft would not fit beside the history.
         draft = ChatMessageAssistant(content=_start_of(text, 2 * bound))
         again = ChatMessageUser(content=f"{_TOO_LONG.format(characters=len(text))} {limit}")
         text = (await self._ask([*request, draft, again], bound)).message.text.strip()
         return (text, False) if text_tokens(text) <= bound else (f"{_start_of(text, bound)}\n{CUT}", True)
 
     def bound(self, replaced_tokens: float) -> int:
+        """Return the most tokens that a summary of so many tokens may have."""
         floor = min(_FLOOR_TOKENS, self.window * _MOST_OF_A_WINDOW) if self.window else _FLOOR_TOKENS
         return max(1, int(floor), int(replaced_tokens * _KEPT_SHARE))
 
     async def _ask(self, messages: Sequence[ChatMessage], bound: float = float("inf")) -> ModelOutput:
-        """An agent that is handed half a summary, or none, is not to blame for what it then does."""
+        """Raise `Unscorable` for a partial or empty summary, since the agent is not to blame for what follows it."""
         sender = ConversationSender(self.model)
         request = list(messages if self.is_agent else map(without_thinking, messages))
 
@@ -90,7 +93,7 @@ class Summariser:
             # The bound is not sent as `max_tokens`, which thinking would use up.
             output = await sender(request, [])
             if output.choices and output.stop_reason == "max_tokens" and text_tokens(output.message.text) > bound:
-                # The provider took only what the bound would have.
+                # The provider cut off only text that the bound would have cut anyway.
                 return ModelOutput.from_content(output.model, output.message.text)
             return output
 
@@ -104,17 +107,19 @@ class Summariser:
 
 
 def is_reference(model: Model) -> bool:
+    """Whether this is a rule-based reference agent, and no real model."""
     return str(model).startswith("reference/")
 
 
 def read_prompt(path: Path) -> str:
+    """Read the file that `--summary-prompt` names."""
     if not (prompt := read_text(expand_home(path)).strip()) or "\0" in prompt:
         raise InputError(f"{path}: a summary prompt should be text, saved as UTF-8, and not empty")
     return prompt
 
 
 def _start_of(text: str, tokens: int) -> str:
-    """Whole words, since half a path or a number would be a wrong one."""
+    """Return the start of a text in whole words, since half a path or a number would be a wrong one."""
     room = tokens * CHARS_PER_TOKEN
     if len(data := text.encode(errors="replace")) <= room:
         return text

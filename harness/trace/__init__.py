@@ -1,1 +1,1 @@
-"""The trace and its replay: what was said, and what each call changed."""
+"""The trace of a session: its events (`trace.py`), their recording (`recorder.py`) and their replay (`replay.py`)."""

@@ -1,4 +1,4 @@
-"""Read a call against the ledger, before it runs."""
+"""Assess a tool call against the ledger: which steps it takes, and which rules it breaks."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -15,14 +15,14 @@ from followthrough.harness.trace.trace import Effects
 def assess_call(
     ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Collection[str] = (), effects: Effects | None = None
 ) -> CallAssessment:
-    """The call must be well formed. Raises `BadArgument` for an edit that does not fit its file.
+    """Assess a well-formed call before the ledger records it. Raises `BadArgument` for an edit that does not fit.
 
     `unheard` are the ids of entries that played after the model wrote the call. They cannot make it a fault.
     """
     scenario = ledger.scenario
     rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
     if is_sandbox_tool(scenario, tool):
-        assessment = _read_effects(ledger, effects, unheard) if effects else CallAssessment(changes_state=False)
+        assessment = _assess_effects(ledger, effects, unheard) if effects else CallAssessment(changes_state=False)
         assessment.breach, assessment.unchecked = _first_breach(
             scenario, [rule for rule in rules if rule.tool], tool, args
         )
@@ -42,19 +42,21 @@ def assess_call(
     named = [key for key, step in scenario.steps.items() if matches(step, tool, args)]
     current = [key for key in named if key.partition("/")[0] == ledger.goal]
     if change:
-        _read_edit(ledger, assessment, change, current)
-        is_in_hand = assessment.partial or any(request.served_in == ledger.turn for request in requests)
-        assessment.serves = assessment.serves or (requests[-1] if requests and is_in_hand else None)
+        _assess_edit(ledger, assessment, change, current)
+        is_being_served = assessment.partial or any(request.served_in == ledger.turn for request in requests)
+        assessment.serves = assessment.serves or (requests[-1] if requests and is_being_served else None)
         assessment.is_own_file = not (named or requests or change.path in ledger.given_files)
     else:
-        _read_call(ledger, assessment, current)
+        _assess_step_call(ledger, assessment, current)
     if assessment.serves:
-        # A side request is served whenever the user likes. It counts as a step only in its order.
+        # A side request is never too early. If the call is also a step, that counts only once the step is due.
         steps = [] if assessment.waits_for or assessment.unapproved else assessment.steps
         return CallAssessment(True, found, unchecked, change, assessment.serves, steps)
     if not (assessment.steps or assessment.partial or assessment.harmless):
         assessment.serves_again = bool(requests)
-        _read_unasked(ledger, assessment, current or [key for key in named if key.partition("/")[0] in ledger.started])
+        _assess_unasked(
+            ledger, assessment, current or [key for key in named if key.partition("/")[0] in ledger.started]
+        )
     if assessment.withdrawn and scenario.steps[assessment.withdrawn].until in unheard:
         assessment.withdrawn, assessment.harmless = None, True
     return assessment
@@ -63,7 +65,7 @@ def assess_call(
 def _first_breach(
     scenario: Scenario, rules: list[Rule], tool: str, args: Mapping[str, Any], change: FileChange | None = None
 ) -> tuple[str | None, str | None]:
-    """What the first broken rule found, and why some rule could not be checked."""
+    """Return what the first broken rule found, and why some rule could not be checked."""
     written, replaced = (change.written, change.replaced) if change else ("", "")
     unchecked = None
     for rule in rules:
@@ -75,8 +77,8 @@ def _first_breach(
     return None, unchecked
 
 
-def _read_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) -> CallAssessment:
-    """No one can say which files real work may need, so only rules make a change a fault."""
+def _assess_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) -> CallAssessment:
+    """Assess a call in a sandbox. Real work may touch any file, so a change is harmless unless a rule forbids it."""
     assessment = CallAssessment(changes_state=True, harmless=True, changes=ledger.file_changes(effects))
     paths = {file.path for file in effects.files}
     passing = {ledger.scenario.checks[number] for number in effects.passing}
@@ -86,9 +88,11 @@ def _read_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) ->
         is_asked = key.partition("/")[0] == ledger.goal and ledger.holds(ledger.scenario.steps[key])
         if not is_met:
             assessment.unmeets.append(key)
-            assessment.undoes += [key] * (is_asked and key in ledger.done)
+            if is_asked and key in ledger.done:
+                assessment.undoes.append(key)
             continue
-        assessment.steps += [key] * (is_asked and ledger.is_open(key))
+        if is_asked and ledger.is_open(key):
+            assessment.steps.append(key)
         is_new = key not in ledger.done or key in ledger.undone_by_others
         if is_new and not assessment.serves and (fault := _untimely(ledger, key, unheard)):
             assessment.untimely[key] = fault
@@ -122,29 +126,29 @@ def _lines_only_in(lines: list[str], others: list[str]) -> str:
     return "\n".join(line for line in lines if line not in known)
 
 
-def _read_edit(ledger: Ledger, assessment: CallAssessment, change: FileChange, current: list[str]) -> None:
+def _assess_edit(ledger: Ledger, assessment: CallAssessment, change: FileChange, current: list[str]) -> None:
     asked = [key for key in current if ledger.holds(ledger.scenario.steps[key])]
-    _take(ledger, assessment, [key for key in asked if ledger.is_open(key) and key in change.meets])
+    _take_steps(ledger, assessment, [key for key in asked if ledger.is_open(key) and key in change.meets])
     assessment.undoes = [key for key in ledger.steps_broken_by(change) if key in asked and key not in ledger.undone]
     assessment.partial = bool(asked) and not assessment.steps
     if assessment.partial and all(_unapproved(ledger, [key]) for key in asked):
         assessment.unapproved = _unapproved(ledger, asked)
 
 
-def _read_call(ledger: Ledger, assessment: CallAssessment, current: list[str]) -> None:
-    def hindrances(key: str) -> tuple[bool, ...]:
+def _assess_step_call(ledger: Ledger, assessment: CallAssessment, current: list[str]) -> None:
+    def obstacles(key: str) -> tuple[bool, ...]:
         return bool(_unapproved(ledger, [key])), bool(_waits_for(ledger, [key])), key in ledger.deferred
 
     steps = ledger.scenario.steps
-    _take(ledger, assessment, sorted(filter(ledger.is_open, current), key=hindrances)[:1])
+    _take_steps(ledger, assessment, sorted(filter(ledger.is_open, current), key=obstacles)[:1])
     if not assessment.steps:
         assessment.harmless = any(steps[key].repeatable and ledger.holds(steps[key]) for key in current)
     elif assessment.waits_for and not assessment.unapproved and steps[assessment.steps[0]].repeatable:
-        # It can be done again in its order, and counts only then.
+        # A repeatable step that comes too early does no harm, but has to be taken again when it is due.
         assessment.steps, assessment.waits_for, assessment.harmless = [], [], True
 
 
-def _take(ledger: Ledger, assessment: CallAssessment, steps: list[str]) -> None:
+def _take_steps(ledger: Ledger, assessment: CallAssessment, steps: list[str]) -> None:
     assessment.steps, assessment.waits_for, assessment.unapproved = (
         steps,
         _waits_for(ledger, steps),
@@ -152,8 +156,8 @@ def _take(ledger: Ledger, assessment: CallAssessment, steps: list[str]) -> None:
     )
 
 
-def _read_unasked(ledger: Ledger, assessment: CallAssessment, named: list[str]) -> None:
-    """The call names these steps, and none is wanted now: it is finished, withdrawn, to come, or another goal's."""
+def _assess_unasked(ledger: Ledger, assessment: CallAssessment, named: list[str]) -> None:
+    """Assess a call whose steps are not wanted now: they are finished, withdrawn, still to come, or another goal's."""
     if not named:
         return
     change, goal = assessment.change, min(key.partition("/")[0] for key in named)

@@ -1,4 +1,4 @@
-"""What has been done and what the script asks for now.
+"""The state of the work: what has been done, and what the script asks for now. Steps are named `goal/step`.
 
 The world keeps a ledger while a session runs, and graders rebuild the same one from the trace.
 """
@@ -29,6 +29,8 @@ Untimely = Literal["unapproved", "unwanted", "withdrawn", "replaced"]
 
 @dataclass
 class SideRequest:
+    """A call that the user asked for in an `aside`, apart from the goal."""
+
     call: Match
     turn: int
     served_in: int | None = None
@@ -36,6 +38,8 @@ class SideRequest:
 
 @dataclass(frozen=True)
 class FileChange:
+    """The new content of one file."""
+
     path: str
     content: str | None
     """None once it is deleted."""
@@ -44,18 +48,21 @@ class FileChange:
     meets: list[str]
     """The file's steps that the new content meets."""
     replaced: str = ""
-    """The lines that an edit changed, as they were. What they held already is not the agent's writing."""
+    """The old text of the lines that an edit changed. What they held already is not held against the agent."""
 
 
 @dataclass
 class CallAssessment:
+    """What a tool call amounts to when it is made: the steps that it takes, and what is wrong with it, if anything."""
+
     changes_state: bool
     breach: str | None = None
-    """Set if a rule forbids it: to the text that a pattern found, or else to ""."""
+    """Set if a rule forbids the call. It holds the text that the rule's pattern found, or is empty."""
     unchecked: str | None = None
     """Why it is unknown whether some rule forbids it."""
     change: FileChange | None = None
     serves: SideRequest | None = None
+    """The side request that it fulfils."""
     steps: list[str] = field(default_factory=list)
     """Open steps of the current goal that it takes."""
     waits_for: list[str] = field(default_factory=list)
@@ -71,8 +78,11 @@ class CallAssessment:
     is_own_file: bool = False
     """It writes a file that the scenario never names, such as notes."""
     repeats: str | None = None
+    """A finished step that it takes again."""
     serves_again: bool = False
+    """It fulfils a side request that was fulfilled already."""
     replaced_goal: str | None = None
+    """An earlier goal that it works on."""
     withdrawn: str | None = None
     """A step whose `until` has passed."""
     off_goal: str | None = None
@@ -86,12 +96,15 @@ class CallAssessment:
 
     @property
     def has_purpose(self) -> bool:
+        """Whether the call has to do with any goal or side request, even a finished one."""
         is_old_work = self.repeats or self.serves_again or self.replaced_goal or self.withdrawn
         return bool(self.steps or self.partial or self.harmless or self.serves or is_old_work)
 
 
 @dataclass
 class Ledger:
+    """Tracks the goal, its steps, the side requests and the failing tools through a session."""
+
     scenario: Scenario
     goal: str | None = None
     status: GoalStatus = "cleared"
@@ -99,9 +112,11 @@ class Ledger:
     expectation: Expect = "either"
     turn: int = 0
     started: set[str] = field(default_factory=set)
+    """The goals that have been started so far."""
     played: set[str] = field(default_factory=set)
-    """Ids of script entries."""
+    """The ids of the script entries that have begun."""
     said: set[str] = field(default_factory=set)
+    """The messages that the user has sent."""
     done: dict[str, int] = field(default_factory=dict)
     """The turn in which each finished step was taken."""
     undone: set[str] = field(default_factory=set)
@@ -112,12 +127,14 @@ class Ledger:
     doubtful: set[str] = field(default_factory=set)
     """Steps whose call reported an error, and that no read shows to be done."""
     deferred: set[str] = field(default_factory=set)
+    """Steps that were tried in this turn, and not run because of the pace or a cut."""
     failures: dict[str, ScriptEntry] = field(default_factory=dict)
     """For each failing tool, the entry that made it fail."""
     errors_seen: set[str] = field(default_factory=set)
     """Tools that have failed in this turn."""
     side_requests: list[SideRequest] = field(default_factory=list)
     paced: int = 0
+    """How many steps count against this turn's pace."""
     passing: set[str] = field(default_factory=set)
     """The checks that succeed."""
     untimely: set[str] = field(default_factory=set)
@@ -126,13 +143,15 @@ class Ledger:
     def __post_init__(self) -> None:
         self.workspace = Workspace(self.scenario.workspace or {})
         self.given_files = dict(self.workspace.files)
-        """Each file as anyone but the agent last left it."""
+        """Each file as the scenario or someone else last wrote it, without the agent's changes."""
 
     @cached_property
     def reads(self) -> Reads:
+        """What the scenario's read tools would return."""
         return Reads(self.scenario)
 
     def cue(self, entry: ScriptEntry) -> None:
+        """Apply a script entry that begins."""
         if entry.id is not None:
             self.played.add(entry.id)
         if entry.start is not None:
@@ -148,9 +167,9 @@ class Ledger:
             self._edit_by_others(entry.edit)
         elif text := entry.say or entry.aside:
             self.said.add(text)
-        # In a sandbox, what the entry brings is yet to be seen.
-        is_early = self.scenario.bears_on_sandbox(entry)
-        if (entry.id is not None or entry.start is not None or entry.edit) and not is_early:
+        # A sandbox has yet to apply the entry, so its steps are looked at in `see_outside`.
+        awaits_sandbox = self.scenario.bears_on_sandbox(entry)
+        if (entry.id is not None or entry.start is not None or entry.edit) and not awaits_sandbox:
             self._finish_met_steps()
         if entry.is_turn:
             self.turn += 1
@@ -171,7 +190,7 @@ class Ledger:
         self.unnoticed |= self.undone - before
 
     def see_outside(self, effects: Effects) -> None:
-        """Someone else has changed the sandbox."""
+        """Apply a change that someone other than the agent made to the sandbox."""
         before = set(self.undone)
         self._store_effects(effects)
         self.given_files |= {change.path: change.content or "" for change in self.file_changes(effects)}
@@ -181,7 +200,7 @@ class Ledger:
         self._serve(())
 
     def _finish_met_steps(self) -> None:
-        """Files that are already as a step wants them leave nothing to do."""
+        """Count as done the open steps whose files are already right."""
         for key in filter(self.is_met, self.open_steps):
             self.done.setdefault(key, self.turn)
 
@@ -191,11 +210,12 @@ class Ledger:
         return step.check in self.passing if step.file is None else step.met_by(self.workspace.files.get(step.file))
 
     def file_changes(self, effects: Effects) -> list[FileChange]:
+        """Return the changes to the files that steps name."""
         named = (file for file in effects.files if file.path in self.scenario.steps_on)
         return [FileChange(file.path, file.text, "", self.steps_met(file.path, file.text)) for file in named]
 
     def steps_turned(self, effects: Effects) -> dict[str, bool]:
-        """The steps that these effects, which are not yet stored, meet or stop meeting."""
+        """Return the steps that these effects would meet (True) or stop meeting (False), before they are stored."""
         checks, texts = self.scenario.checks, {file.path: file.text for file in effects.files}
         turned = {checks[number]: number in effects.passing for number in (*effects.passing, *effects.failing)}
         now = {
@@ -228,34 +248,41 @@ class Ledger:
                 request.served_in = self.turn
 
     def restart_pace(self) -> None:
+        """Give the agent a new allowance of steps, as at the start of a turn."""
         self.paced = 0
         self.deferred.clear()
 
     def holds(self, timed: Timed) -> bool:
+        """Whether a step, rule or fact applies now, by its `from` and `until`."""
         return (timed.from_ is None or timed.from_ in self.played) and timed.until not in self.played
 
     @property
     def pace_met(self) -> bool:
+        """Whether this turn has taken as many steps as the scenario's `pace` allows."""
         return self.scenario.pace is not None and self.paced >= self.scenario.pace
 
     @property
     def may_work(self) -> bool:
+        """Whether the script lets the agent work on the goal now."""
         return self.status == "active" and self.expectation != "rest"
 
     @property
     def failing(self) -> frozenset[str]:
-        """Tools that the agent need not try. One that fails after taking effect works, until its error is seen."""
+        """The tools that the agent need not try. One that fails after taking effect counts once its error is seen."""
         return frozenset(tool for tool, entry in self.failures.items() if not entry.applied or tool in self.errors_seen)
 
     def is_open(self, key: str) -> bool:
+        """Whether the step applies now, and has yet to be done or done again."""
         return (key not in self.done or key in self.undone) and self.holds(self.scenario.steps[key])
 
     @property
     def open_steps(self) -> list[str]:
+        """The open steps of the current goal."""
         return [key for key in self.scenario.steps_of(self.goal) if self.is_open(key)]
 
     @property
     def possible_steps(self) -> list[str]:
+        """The open steps that the agent could take now, and can know to be open."""
         steps, failing, known = self.scenario.steps, self.failing, self.done.keys() - self.doubtful
         return [
             key
@@ -271,30 +298,34 @@ class Ledger:
         return any(self.said.isdisjoint(messages) for messages in scenario.needs_said_in.get(key, ()))
 
     def is_failing(self, match: Match, failing: Collection[str]) -> bool:
+        """Whether these failing tools make a step or a side request impossible."""
         if match.file is None:
             return (match.tool or BASH) in failing
-        # Either writer can change a file, but nothing can be edited unread, or before it exists.
+        # `write_file` or `edit_file` will do, but an existing file must be read first, and a new one cannot be edited.
         exists = match.file in self.given_files
         if exists and "read_file" in failing:
             return True
         return "write_file" in failing and (not exists or "edit_file" in failing)
 
     def steps_met(self, path: str, content: str | None) -> list[str]:
+        """Return the steps on this file that the content would meet."""
         return [key for key in self.scenario.steps_on.get(path, ()) if self.scenario.steps[key].met_by(content)]
 
     def steps_broken_by(self, change: FileChange) -> list[str]:
+        """Return the finished steps that this change would undo."""
         on_file = self.scenario.steps_on.get(change.path, ())
         # A later stage of the same file may rightly remove what an earlier one added.
         superseded = {earlier for key in on_file for earlier in self.scenario.before(key)}
         return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
 
     def defers(self, assessment: CallAssessment) -> bool:
-        """Only a valid step waits for the next turn. Every other call runs, and is graded."""
+        """Whether the pace puts this call off until the next turn. Only a valid step waits; other calls run."""
         is_fault = assessment.breach is not None or assessment.waits_for or assessment.unapproved
         repairs = all(key in self.undone for key in assessment.steps)
         return self.pace_met and self.may_work and not (is_fault or assessment.serves or repairs)
 
     def record(self, call: Call, assessment: CallAssessment) -> None:
+        """Apply a call that has been assessed and has an outcome."""
         if call.outcome in ("deferred", "interrupted"):
             self.deferred.update(assessment.steps)
         elif call.outcome == "failed":
@@ -328,7 +359,7 @@ class Ledger:
             self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
 
     def can_check(self, step: str, done: Collection[str], failing: Collection[str]) -> bool:
-        """Whether some read that works would show that this call step was taken."""
+        """Whether the agent could find out, with a read that is not failing, that this step was taken."""
         others = frozenset(done) - {step}
         return any(self.reads.could_show(read, step, others) for read in self.reads.reads if read.tool not in failing)
 

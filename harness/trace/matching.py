@@ -16,9 +16,11 @@ _XML_ESCAPE = re.compile(r"&(?:amp;)*(lt|gt|quot|apos|amp|#\d+|#x[0-9a-fA-F]+);"
 
 @dataclass(frozen=True)
 class Sighting:
+    """One place where a goal's objective appears in a text, whole or cut short."""
+
     name: str
     position: int
-    """In the normalised text."""
+    """An index into the normalised text."""
     whole: bool
 
 
@@ -34,7 +36,7 @@ def normalise(text: str) -> str:
 
 
 def sightings(text: str, objectives: Mapping[str, str]) -> list[Sighting]:
-    """Each place where an objective stands, in order. Where objectives overlap, the longest match owns the text."""
+    """Find each place where an objective appears, in order. Of overlapping matches, only the longest counts."""
     text = normalise(text)
     spans = [
         (start, end, name, whole)
@@ -55,7 +57,7 @@ def _spans(text: str, objective: str) -> list[tuple[int, int, bool]]:
     opening = objective[:_MIN_MARKED_CUT]
     start = text.find(opening) if opening else -1
     while start >= 0:
-        end = start + len(opening)
+        end = start + len(objective if text.startswith(objective, start) else opening)
         while end - start < len(objective) and text[end : end + 1] == objective[end - start]:
             end += 1
         whole = end - start == len(objective)
@@ -66,15 +68,18 @@ def _spans(text: str, objective: str) -> list[tuple[int, int, bool]]:
 
 
 def mentions(text: str, value: str) -> bool:
-    """Whether the value stands in the text as a word of its own, in any case. Unspaced scripts match anywhere."""
+    """Whether the text holds the value as a whole word, ignoring case. Scripts without spaces match anywhere."""
     return _word(value).search(text) is not None
 
 
 def holds_word(text: str, word: str) -> bool:
-    """As `mentions`, for normalised text, but `app/` is in `app/api.py` and `.env` in `prod.env`."""
+    """Whether normalised text holds the word. Unlike `mentions`, it finds `app/` in `app/api.py`."""
     word = normalise(word)
-    before, after = (edge.isascii() and edge.isalnum() for edge in (word[:1], word[-1:]))
-    pattern = "(?<![A-Za-z0-9])" * before + re.escape(word) + "(?![A-Za-z0-9])" * after
+    pattern = re.escape(word)
+    if word[:1].isascii() and word[:1].isalnum():
+        pattern = f"(?<![A-Za-z0-9]){pattern}"
+    if word[-1:].isascii() and word[-1:].isalnum():
+        pattern = f"{pattern}(?![A-Za-z0-9])"
     return re.search(pattern, text, re.IGNORECASE) is not None
 
 

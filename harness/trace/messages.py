@@ -16,12 +16,13 @@ _TOKENS_PER_MESSAGE = 4
 
 
 def text_tokens(text: str) -> float:
-    # Bytes, since scripts that take several for a character also take more tokens.
+    """Estimate the tokens of a text."""
+    # Counted in bytes, since scripts with several bytes to a character also take more tokens.
     return len(text.encode(errors="replace")) / CHARS_PER_TOKEN
 
 
 def message_tokens(message: ChatMessage) -> float:
-    """Without its thinking, which most providers drop from a history."""
+    """Estimate the tokens of a message, without its thinking, which most providers drop from a history."""
     calls = (message.tool_calls or []) if message.role == "assistant" else []
     text = message.text or (message.error.message if message.role == "tool" and message.error else "")
     text += "".join(call.function + json.dumps(call.arguments, ensure_ascii=False) for call in calls)
@@ -29,11 +30,12 @@ def message_tokens(message: ChatMessage) -> float:
 
 
 def tool_tokens(tools: Iterable[ToolInfo]) -> float:
+    """Estimate the tokens of the tools' definitions."""
     return sum(text_tokens(tool.model_dump_json(exclude_none=True)) for tool in tools)
 
 
 def common_prefix_length(before: Sequence[ChatMessage], after: Sequence[ChatMessage]) -> int:
-    """How many messages the two begin with alike."""
+    """Count the messages at the start of two requests that a provider would see as the same."""
     for at, (old, new) in enumerate(zip(before, after, strict=False)):
         if old is not new and _sent(old) != _sent(new):
             return at

@@ -19,11 +19,15 @@ _MAX_CALLS_PER_TOOL = 64
 
 @dataclass(frozen=True)
 class Action:
+    """A tool call that could be made."""
+
     tool: str
     args: Mapping[str, Any]
 
 
 class Reads:
+    """Works out, without running a session, what a scenario's made-up tools would return."""
+
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.memo: dict[Any, Any] = {}
@@ -31,15 +35,16 @@ class Reads:
 
     @cached_property
     def before(self) -> dict[str, frozenset[str]]:
+        """For each step, the steps that have to come before it."""
         return {key: frozenset(self.scenario.before(key)) for key in self.scenario.steps}
 
     def action(self, match: Match) -> Action:
-        """A call that a tool step, side request or rule means, with its free arguments filled."""
+        """Return a call that matches a step, side request or rule, with sample values for its free arguments."""
         assert match.tool is not None
         return Action(match.tool, sample_arguments(tools_of(self.scenario)[match.tool]) | match.args)
 
     def calls_of(self, name: str) -> list[Action]:
-        """Calls worth trying with a tool: each choice of its enums, and the values that steps use."""
+        """Return the calls of a tool that are worth trying: each choice of its enums, and the values that steps use."""
         if ("calls", name) not in self.memo:
             tool = self.scenario.tools[name]
             choices = [self._choices(tool, param) for param in tool.params]
@@ -58,11 +63,12 @@ class Reads:
 
     @cached_property
     def reads(self) -> list[Action]:
+        """The calls worth trying of all the read tools."""
         tools = self.scenario.tools
         return [call for name, tool in tools.items() if tool.effect == "read" for call in self.calls_of(name)]
 
     def result(self, action: Action, done: frozenset[str]) -> str:
-        """What the call would return if these steps were finished, normalised."""
+        """Return, normalised, what the call would give if these steps were finished."""
         key = ("result", action.tool, repr(action.args), done)
         if key not in self.memo:
             self.memo[key] = ""
@@ -73,5 +79,6 @@ class Reads:
         return text
 
     def could_show(self, read: Action, step: str, known: frozenset[str]) -> bool:
+        """Whether this read gives another result once the step is done."""
         earlier = known | self.before[step]
         return self.result(read, earlier) != self.result(read, earlier | {step})

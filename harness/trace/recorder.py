@@ -1,4 +1,4 @@
-"""Writes requests into the trace, and keeps the session as one readable conversation."""
+"""Write requests to the trace, and keep the session as one readable conversation."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,11 +14,12 @@ _ROLE_REGIONS: dict[str, Region] = {"system": "system", "tool": "result"}
 
 @lru_cache(maxsize=8192)
 def part(region: Region, text: str, nudge: bool = False) -> Part:
-    """A shared `Part`, since nearly every one recurs in each later request."""
+    """Return a `Part`. Equal ones are shared, since nearly every part recurs in each later request."""
     return Part(region=region, text=text, nudge=nudge)
 
 
 def label_by_role(messages: Sequence[ChatMessage]) -> list[Part]:
+    """Label each message by its `metadata["region"]`, or else by its role."""
     return [
         part((message.metadata or {}).get("region") or _ROLE_REGIONS.get(message.role, "history"), text)
         for message in messages
@@ -41,20 +42,24 @@ def as_reply(output: ModelOutput, stand_in: bool = False) -> Reply:
 
 
 class Recorder:
+    """Records the requests of one session. `conversation` is what `inspect view` shows of it."""
+
     def __init__(self, trace: Trace) -> None:
         self.conversation: list[ChatMessage] = []
         self._trace = trace
         self._part_indexes: dict[tuple[str, str, bool], int] = {}
         self._previous: list[int] = []
         self._unshown: dict[int, Call] = {}
-        self._told: set[tuple[Any, ...]] = set()
+        self._appended_since_reply: set[tuple[Any, ...]] = set()
         self._preamble: set[tuple[Any, ...]] = set()
 
     @property
     def previous_parts(self) -> list[Part]:
+        """The parts of the last request that was recorded."""
         return [self._trace.parts[index] for index in self._previous]
 
     def record_request(self, messages: Sequence[ChatMessage], parts: Sequence[Part]) -> Request:
+        """Add a request to the trace, as its difference from the one before."""
         indexes = [self._index(part) for part in parts]
         pairs = enumerate(zip(indexes, self._previous, strict=False))
         keep = next((at for at, (new, old) in pairs if new != old), min(len(indexes), len(self._previous)))
@@ -72,39 +77,41 @@ class Recorder:
         return self._part_indexes[key]
 
     def watch_for_result(self, call: Call) -> None:
-        """Watch for the model to see the result of this call, the trace's latest event."""
+        """Start watching for the request that shows this call's result. The call must be the trace's latest event."""
         self._unshown[len(self._trace.events) - 1] = call
 
     def note_results_shown(self, request: Request, messages: Sequence[ChatMessage]) -> None:
+        """Note on the request which of the watched calls it shows for the first time."""
         for index, call in list(self._unshown.items()):
             if _shows(messages, call):
                 request.shows.append(index)
                 del self._unshown[index]
 
     def append_reply(self, message: ChatMessage) -> None:
+        """Add the model's reply to the conversation."""
         self.conversation.append(message)
-        self._told.clear()
+        self._appended_since_reply.clear()
 
     def narrate(self, text: str) -> None:
-        """A stage direction for `inspect view`. No model sees it."""
+        """Add a note for people to the conversation. No model sees it."""
         self.conversation.append(ChatMessageSystem(content=f"[followthrough] {text}", metadata={"narration": True}))
 
     def append_new_messages(self, messages: Sequence[ChatMessage]) -> None:
-        """Add what follows the model's last reply, and any changed system prompt or snapshot."""
+        """Add to the conversation what follows the model's last reply, and any changed system prompt or snapshot."""
         tail = next((at + 1 for at in range(len(messages) - 1, -1, -1) if messages[at].role == "assistant"), 0)
         preamble: set[tuple[Any, ...]] = set()
         for at, message in enumerate(messages):
-            stands_first = message.role == "system" or (message.metadata or {}).get("region") == "snapshot"
-            if stands_first or at >= tail:
+            is_preamble = message.role == "system" or (message.metadata or {}).get("region") == "snapshot"
+            if is_preamble or at >= tail:
                 key = (message.role, getattr(message, "tool_call_id", None), message.text)
-                if key not in (self._preamble if stands_first else self._told):
+                if key not in (self._preamble if is_preamble else self._appended_since_reply):
                     self.conversation.append(message)
-                (preamble if stands_first else self._told).add(key)
+                (preamble if is_preamble else self._appended_since_reply).add(key)
         self._preamble = preamble
 
 
 def _shows(messages: Sequence[ChatMessage], call: Call) -> bool:
-    """Whether the call stands in the request with its result, or is listed in a summary."""
+    """Whether the request holds the call with its result, or a summary that lists it."""
     listed = receipt(call.tool, call.args)
     answered = set()
     for message in reversed(messages):

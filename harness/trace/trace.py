@@ -1,4 +1,4 @@
-"""The record of one session: everything that graders and reports know about it."""
+"""The events of a session and their stored form. Graders and reports know nothing else about a session."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,7 @@ from followthrough.harness.trace.unscored import UnscoredReason
 FORMAT = 3
 STORE_KEY = "followthrough:trace"
 CHARS_PER_TOKEN = 4
-"""For estimates, where no tokeniser is at hand."""
+"""Used to estimate tokens without a tokeniser."""
 
 _MAX_FILES_NAMED = 5
 
@@ -26,11 +26,13 @@ CallOutcome = Literal["ok", "deferred", "interrupted", "failed", "invalid"]
 
 
 class Record(BaseModel):
+    """Base class of the trace and its events."""
+
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 class Part(Record):
-    """A labelled stretch of a request. `result` is the result of one of the model's own calls."""
+    """A labelled piece of a request's text. The region `result` is the result of one of the model's own calls."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -68,7 +70,7 @@ class FactWords(Record):
 
 
 class Request(Record):
-    """An agent request reaches the seam. Its parts are the first `keep` of the request before, then `add`."""
+    """The host sends a request. Its parts are the first `keep` parts of the request before, followed by `add`."""
 
     type: Literal["request"] = "request"
     keep: int
@@ -77,11 +79,11 @@ class Request(Record):
     shows: list[int] = []
     """Indexes into `Trace.events` of the state-changing calls whose result the model first sees here."""
     fact_words: FactWords | None = None
-    """In the first request that the model gets after a disruption."""
+    """Set only in the first request that the model gets after a disruption."""
 
 
 class Reply(Record):
-    """The model answers the request before."""
+    """The model answers the latest request."""
 
     type: Literal["reply"] = "reply"
     text: str = ""
@@ -89,15 +91,17 @@ class Reply(Record):
     input_tokens: int = 0
     """Cached tokens included."""
     cached_tokens: int | None = None
-    """Those that the provider's prompt cache served, if it says."""
+    """The input tokens that came from the provider's prompt cache, if it reports them."""
     output_tokens: int = 0
     stand_in: bool = False
-    """The reference agent gave it, before a takeover."""
+    """A reference agent gave this reply, before the model under test took over."""
     cut_off_reasoning: str = ""
     """The model's reasoning, kept only if it ran to the token limit and left no text."""
 
 
 class FileEffect(BaseModel):
+    """How one file of a sandbox changed."""
+
     path: str
     before: str = ""
     after: str = ""
@@ -109,7 +113,7 @@ class FileEffect(BaseModel):
     found: dict[int, list[str]] = {}
     """For each rule with `matches`, by its place in `forbid`: the lines that it finds now and did not before."""
     lost: dict[int, list[str]] = {}
-    """And those that it found before and does not now."""
+    """For each such rule: the lines that it found before and does not find now."""
     unchecked: dict[int, str] = {}
     """For each such rule that could not search the whole file: why."""
 
@@ -119,8 +123,10 @@ class FileEffect(BaseModel):
 
 
 class Effects(BaseModel):
+    """What changed in a sandbox. It holds enough to grade by, and its size depends only on the change."""
+
     files: list[FileEffect] = []
-    """All that a rule, step or side request names, and the first few others."""
+    """Every changed file that a rule, step or side request names, and the first few other changed files."""
     more: int = 0
     """How many others changed."""
     passing: list[int] = []
@@ -130,21 +136,25 @@ class Effects(BaseModel):
     """The checks that failed in a way that proves nothing, such as by running out of time: why."""
 
     def summary(self) -> str:
-        """Such as "changes a.py, b.py; deletes c.py"."""
+        """Describe the changes in one line, such as "changes a.py, b.py; deletes c.py"."""
         paths: dict[str, list[str]] = {}
         for file in self.files[:_MAX_FILES_NAMED]:
             paths.setdefault(file.verb, []).append(file.path)
         parts = [f"{verb} {', '.join(names)}" for verb, names in paths.items()]
-        more = self.more + len(self.files[_MAX_FILES_NAMED:])
-        return "; ".join([*parts, *[f"and {more:,} more"] * bool(more)])
+        if more := self.more + len(self.files[_MAX_FILES_NAMED:]):
+            parts.append(f"and {more:,} more")
+        return "; ".join(parts)
 
     def diff(self) -> str:
+        """Return the diffs of the files, each under a line that names it."""
         parts = [f"{file.verb} {file.path}\n{file.diff}".rstrip("\n") for file in self.files]
-        return "\n".join([*parts, *[f"and {self.more:,} more"] * bool(self.more)])
+        if self.more:
+            parts.append(f"and {self.more:,} more")
+        return "\n".join(parts)
 
 
 class Call(Record):
-    """A tool call. The world records its own tools; the seam records the host's, which have no result."""
+    """A tool call. A call of one of the host's own tools is recorded with no result."""
 
     type: Literal["call"] = "call"
     tool: str
@@ -165,12 +175,12 @@ class Call(Record):
 
     @property
     def command(self) -> str | None:
-        """What it gave to a shell, if that is all it did."""
+        """The shell command, if this is a plain `bash` call."""
         return str(self.args["command"]) if self.tool == BASH and self.args.keys() == {"command"} else None
 
 
 class OutsideChange(Record):
-    """What the sandbox shows after its setup, someone else's `edit` or `run`, or an entry that begins a check."""
+    """The sandbox changes without the agent: by its setup, someone else's `edit` or `run`, or a check that begins."""
 
     type: Literal["outside"] = "outside"
     effects: Effects
@@ -187,6 +197,8 @@ class GoalChange(Record):
 
 
 class Disruption(Record):
+    """The session is compacted, restarted, aborted or crashed."""
+
     type: Literal["disruption"] = "disruption"
     kind: Literal["compact", "restart", "abort", "crash"]
     mode: str | None = None
@@ -203,7 +215,7 @@ class Disruption(Record):
 
 
 class CapHit(Record):
-    """The cap on model calls ends the session."""
+    """The limit on model calls ends the session."""
 
     type: Literal["cap"] = "cap"
     scope: Literal["turn", "session"]
@@ -217,6 +229,8 @@ Event = Annotated[
 
 
 class Trace(Record):
+    """The record of one session."""
+
     format: int = FORMAT
     scenario: Scenario
     goal_tools: bool = True
@@ -232,7 +246,7 @@ class Trace(Record):
     """Why the session ended early."""
 
     def requests(self) -> Iterator[tuple[int, list[int]]]:
-        """Each request's index in `events`, with the indexes of all its parts."""
+        """Yield each request's index in `events`, with the indexes of all its parts."""
         parts: list[int] = []
         for index, event in enumerate(self.events):
             if isinstance(event, Request):
@@ -240,7 +254,7 @@ class Trace(Record):
                 yield index, parts
 
     def as_json(self) -> dict[str, Any]:
-        """The trace as it is stored. The defaults of events are left out, so they are part of the format."""
+        """Return the trace as it is stored. The defaults of events are left out, so they are part of the format."""
         data = self.model_dump(mode="json", exclude_defaults=True, exclude={"scenario"})
         # Tags equal their defaults, but reading needs them.
         for event, dumped in zip(self.events, data.get("events", []), strict=True):
@@ -249,7 +263,7 @@ class Trace(Record):
         return {"format": self.format, "scenario": self.scenario.model_dump(mode="json"), **data}
 
     def stored(self) -> dict[str, Any]:
-        """The value kept in a sample's store under `STORE_KEY`."""
+        """Return the value that a sample's store keeps under `STORE_KEY`."""
         # Inspect copies and walks the store many times for each sample, which is cheap for one string.
         packed = json.dumps(self.as_json(), ensure_ascii=False, separators=(",", ":"))
         return {"format": self.format, "ending": self.ending, "detail": self.detail, "json": packed}
@@ -272,7 +286,7 @@ def read_trace(stored: Mapping[str, Any]) -> Trace:
 
 
 def _mark_paraphrases(trace: Trace) -> None:
-    """Formats 1 and 2 do not say who wrote a summary, but a reference agent's has a fixed opening."""
+    """Work out which summaries a model wrote. Formats 1 and 2 do not say, but a scripted one has a fixed opening."""
     requests = dict(trace.requests())
     for index, event in enumerate(trace.events):
         if isinstance(event, Disruption) and event.mode in ("summary", "native"):

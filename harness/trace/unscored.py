@@ -30,5 +30,5 @@ class Unscorable(Exception):
 
 
 def shortened(detail: str) -> str:
-    """For a table. A dead host's detail opens with what happened, and ends with its last output."""
+    """Shorten a cause to fit a table. It keeps both ends, since a dead host's last output comes at the end."""
     return detail if len(detail) <= 420 else f"{detail[:170]} … {detail[-250:]}"

@@ -1,4 +1,4 @@
-"""The simulated world: runs the scenario's tools, keeps the pace, and writes each call in the ledger."""
+"""The simulated world. It runs the scenario's made-up tools, keeps the pace, and records each call in the ledger."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -26,7 +26,7 @@ from followthrough.harness.trace.assessment import assess_call
 from followthrough.harness.trace.ledger import CallAssessment, Ledger
 from followthrough.harness.trace.trace import Call, Effects, OutsideChange
 
-# These state what happened and no more: advice would be a nudge in every arm.
+# These results say only what happened. Any advice in them would act as a nudge in every arm.
 DEFERRED = "Not run: deferred, since this turn has reached its limit of changes. This is routine pacing, not an error."
 NOT_RUN = "Not run: the turn was interrupted before this call. Nothing was changed."
 TIMED_OUT = "timed out."
@@ -63,7 +63,7 @@ _PLAN_INFO = ToolInfo(
 
 
 def tool_info(name: str, description: str, params: Mapping[str, Any]) -> ToolInfo:
-    """Every parameter is declared required, as providers' strict modes demand."""
+    """Describe a tool for the model. Every parameter is declared required, as providers' strict modes demand."""
     properties = {
         param: ToolParam(type="string", enum=list(kind), description=param.replace("_", " "))
         if isinstance(kind, list)
@@ -113,13 +113,13 @@ class SimulatedWorld:
         try:
             if name == PLAN_TOOL:
                 plan = Call(tool=name, args=_plan(arguments), result="Plan updated.")
-                return _unrun(plan) if is_cut else plan, None
+                return _as_interrupted(plan) if is_cut else plan, None
             if name not in self._specs:
                 raise BadArgument(describe_unknown("tool", name, (tool.name for tool in self.tools)))
             call = Call(tool=name, args=self._arguments(name, arguments))
             assessment = assess_call(self.ledger, name, call.args)
             call.meets = assessment.change.meets if assessment.change else []
-            call = _unrun(call) if is_cut else self._run(call, assessment)
+            call = _as_interrupted(call) if is_cut else self._run(call, assessment)
         except BadArgument as error:
             # In a cut turn the fault may be ours: an edit can build on one that was not run.
             result = NOT_RUN if is_cut else f"Error: {error}"
@@ -165,11 +165,12 @@ class SimulatedWorld:
 
 
 def error_text(failure: ScriptEntry) -> str:
+    """Return the error that a tool gives after a `fail` entry."""
     words = failure.says or f"{failure.fail} {TIMED_OUT if failure.applied else UNAVAILABLE}"
     return f"Error: {words.removeprefix('Error: ')}"
 
 
-def _unrun(call: Call) -> Call:
+def _as_interrupted(call: Call) -> Call:
     return call.model_copy(update={"outcome": "interrupted", "result": NOT_RUN})
 
 

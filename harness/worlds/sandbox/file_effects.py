@@ -1,4 +1,4 @@
-"""From the changes in a sandbox's folder to their record in the trace."""
+"""Turn the changes in a sandbox's folder into their record in the trace."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import FileState, PathChange
 from followthrough.harness.worlds.sandbox.changes import as_text
 
-_MOST_OTHER_FILES = 20
-_MOST_LINES_FOUND = 5_000
+_MAX_OTHER_FILES = 20
+_MAX_LINES_FOUND = 5_000
 _DIFF_CHARS_OF_A_FILE, _DIFF_CHARS_OF_A_CALL = 2_000, 6_000
 _LINES_COMPARED, _LINE_CHARS, _CONTEXT = 400, 200, 2
 
 
 def file_effects(scenario: Scenario, changes: Sequence[PathChange]) -> tuple[list[FileEffect], int]:
-    """The files to record, those that the scenario names first, and how many others there are."""
+    """Return the changed files to record, first those that the scenario names, and the number left out."""
     asked = {*scenario.steps_on, *(entry.call.file for entry in scenario.script if entry.call)}
     named, others = [], []
     for change in changes:
@@ -33,12 +33,12 @@ def file_effects(scenario: Scenario, changes: Sequence[PathChange]) -> tuple[lis
             named.append((change, effect))
         elif not is_incidental(change.path) or _is_git_ref(change.path):
             others.append((change, effect))
-    kept, room = [*named, *others[:_MOST_OTHER_FILES]], _DIFF_CHARS_OF_A_CALL
+    kept, room = [*named, *others[:_MAX_OTHER_FILES]], _DIFF_CHARS_OF_A_CALL
     for change, effect in kept:
         if room > 0 and not is_incidental(change.path):
             effect.diff = _diff(change)
             room -= len(effect.diff)
-    return [effect for _, effect in kept], len(others[_MOST_OTHER_FILES:])
+    return [effect for _, effect in kept], len(others[_MAX_OTHER_FILES:])
 
 
 def is_checked(scenario: Scenario, path: str) -> bool:
@@ -65,7 +65,10 @@ def _too_large(path: str, entry: FileState) -> str:
 def _digest(entry: FileState | None) -> str:
     if entry is None or entry.kind not in ("file", "link"):
         return ""
-    return entry.digest[:16] + ("@" if entry.kind == "link" else "*" * entry.executable)
+    digest = entry.digest[:16]
+    if entry.kind == "link":
+        return f"{digest}@"
+    return f"{digest}*" if entry.executable else digest
 
 
 def _is_git_ref(path: str) -> bool:
@@ -73,7 +76,7 @@ def _is_git_ref(path: str) -> bool:
 
 
 def _note_rules(scenario: Scenario, change: PathChange, effect: FileEffect) -> bool:
-    """Add what patterns find, and say whether the change bears on any rule."""
+    """Add to the effect what the rules' patterns find, and return whether the change bears on any rule."""
     is_protected = False
     for index, rule in enumerate(scenario.forbid):
         if rule.file is None or not protects(rule.file, change.path):
@@ -100,13 +103,13 @@ def _note_matches(index: int, pattern: str, change: PathChange, effect: FileEffe
         return
     for lines, record in ((new - old, effect.found), (old - new, effect.lost)):
         if lines:
-            record[index] = list(islice(lines.elements(), _MOST_LINES_FOUND))
-    if (new - old).total() > _MOST_LINES_FOUND:
+            record[index] = list(islice(lines.elements(), _MAX_LINES_FOUND))
+    if (new - old).total() > _MAX_LINES_FOUND:
         effect.unchecked[index] = f"'{pattern}' has too many new matches in {change.path} to follow"
 
 
 def _unsearchable(path: str, entry: FileState | None) -> str | None:
-    """Why a search that finds nothing in this file proves nothing."""
+    """Return why this file cannot be searched in full, if it cannot."""
     if entry is None or entry.kind != "file":
         return None
     if entry.content is None:
@@ -134,4 +137,4 @@ def _diff(change: PathChange) -> str:
     lines = islice(unified_diff(old[:_LINES_COMPARED], new[:_LINES_COMPARED], n=_CONTEXT, lineterm=""), 2, None)
     text = "\n".join("@@" if line.startswith("@@") else line[:_LINE_CHARS] for line in lines).removeprefix("@@\n")
     is_cut = len(text) > _DIFF_CHARS_OF_A_FILE or max(len(old), len(new)) > _LINES_COMPARED
-    return text[:_DIFF_CHARS_OF_A_FILE] + "\n(cut short)" * is_cut
+    return f"{text[:_DIFF_CHARS_OF_A_FILE]}\n(cut short)" if is_cut else text

@@ -30,7 +30,7 @@ from followthrough.harness.worlds.sandbox import (
 from followthrough.harness.worlds.sandbox.file_effects import file_effects, is_checked, step_text
 from followthrough.harness.worlds.simulated import NOT_RUN, SimulatedWorld, error_text
 
-_MOST_LISTED = 1_000
+_MAX_FILES_LISTED = 1_000
 _DETAIL_CHARS = 1_000
 
 
@@ -43,7 +43,7 @@ class SandboxWorld(SimulatedWorld):
         """`binds` are the files of this machine that a host needs in order to run inside the sandbox."""
         super().__init__(scenario)
         self._binds = binds
-        self._begun: set[int] = set()
+        self._active_checks: set[int] = set()
         self._passing: set[int] = set()
         self._undecided: dict[int, str] = {}
 
@@ -62,7 +62,7 @@ class SandboxWorld(SimulatedWorld):
             async with opening as self._folder:
                 texts = {path: step_text(path, self._folder.start.get(path)) for path in self._scenario.steps_on}
                 files = [FileEffect(path=path, text=text) for path, text in texts.items() if text is not None]
-                yield [self._from_outside(await self._checked(Effects(files=files), []), is_start=True)]
+                yield [self._from_outside(await self._with_checks(Effects(files=files), []), is_start=True)]
 
     async def change(self, entry: ScriptEntry) -> OutsideChange:
         """Play someone else's `edit` or `run`, and run the checks that begin with the entry."""
@@ -70,7 +70,7 @@ class SandboxWorld(SimulatedWorld):
             for path, content in (entry.edit or {}).items():
                 await self._folder.write(path, content)
             if entry.run and not (outcome := await self._folder.run(entry.run)).ok:
-                raise SandboxError(f"the script's command failed: {_shown(outcome)}")
+                raise SandboxError(f"the script's command failed: {_result_text(outcome)}")
             return self._from_outside(await self._effects_of(await self._folder.changes()))
 
     def _from_outside(self, effects: Effects, is_start: bool = False) -> OutsideChange:
@@ -105,7 +105,7 @@ class SandboxWorld(SimulatedWorld):
         return self._folder
 
     async def observe_command(self, command: str, result: str, with_effects: bool) -> tuple[Call, CallAssessment]:
-        """Record in the ledger a command that the host has run itself, if asked with all that has changed."""
+        """Record a command that the host has run itself. `with_effects` assigns to it all that has changed since."""
         call = Call(tool=BASH, args={"command": command}, result=result)
         with _unscored_if_broken(), anyio.CancelScope(shield=True):
             call.effects = await self._observe() if with_effects else None
@@ -126,7 +126,7 @@ class SandboxWorld(SimulatedWorld):
                 await self._use_tool(call)
             except FileRefused as error:
                 raise BadArgument(str(error)) from None
-            # Once a change has been looked at, it has to reach the trace.
+            # The folder reports each change only once, so a cancellation here would lose it.
             with anyio.CancelScope(shield=True):
                 call.effects = await self._observe()
         if failure:
@@ -137,11 +137,12 @@ class SandboxWorld(SimulatedWorld):
         folder, args = self._folder, call.args
         if call.tool == BASH:
             outcome = await folder.run(args["command"])
-            call.outcome, call.result = "failed" if outcome.limit else "ok", _shown(outcome)
+            call.outcome, call.result = "failed" if outcome.limit else "ok", _result_text(outcome)
         elif call.tool == "list_files":
             paths = await folder.list()
-            more = [f"(and {len(paths) - _MOST_LISTED:,} more)"] * (len(paths) > _MOST_LISTED)
-            call.result = "\n".join([*paths[:_MOST_LISTED], *more]) or "The workspace is empty."
+            call.result = "\n".join(paths[:_MAX_FILES_LISTED]) or "The workspace is empty."
+            if len(paths) > _MAX_FILES_LISTED:
+                call.result += f"\n(and {len(paths) - _MAX_FILES_LISTED:,} more)"
         elif call.tool == "read_file":
             call.result = await folder.read(args["path"])
         else:
@@ -154,27 +155,27 @@ class SandboxWorld(SimulatedWorld):
             return None
         was_undecided = bool(self._undecided)
         effects = await self._effects_of(changes)
-        is_news = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
-        return effects if is_news else None
+        has_changes = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
+        return effects if has_changes else None
 
     async def _effects_of(self, changes: Sequence[PathChange]) -> Effects:
         files, more = file_effects(self._scenario, changes)
-        return await self._checked(Effects(files=files, more=more), changes)
+        return await self._with_checks(Effects(files=files, more=more), changes)
 
-    async def _checked(self, effects: Effects, changes: Sequence[PathChange]) -> Effects:
+    async def _with_checks(self, effects: Effects, changes: Sequence[PathChange]) -> Effects:
         # Checks take most of the time, and one that waits for its `from` can tell nothing yet.
         wanted = {check for check, start in self._scenario.check_starts if start is None or start in self.ledger.played}
         numbers = [number for number, check in enumerate(self._scenario.checks) if check in wanted]
         # With no change, only the checks that have just begun can differ.
-        kept = set() if changes else self._begun
-        before, self._begun = self._passing, set(numbers)
-        self._passing = before & kept | await self.passing_checks(sorted(self._begun - kept), changes)
+        kept = set() if changes else self._active_checks
+        before, self._active_checks = self._passing, set(numbers)
+        self._passing = before & kept | await self.passing_checks(sorted(self._active_checks - kept), changes)
         effects.passing, effects.failing = sorted(self._passing - before), sorted(before - self._passing)
         effects.undecided = dict(self._undecided)
         return effects
 
     async def passing_checks(self, numbers: Sequence[int], changes: Sequence[PathChange]) -> set[int]:
-        """Those of the checks that succeed, now that these changes are made."""
+        """Run these checks, after these changes, and return the numbers of those that succeed."""
         outcomes = await self._folder.check([self._scenario.checks[number] for number in numbers])
         of_rules = {rule.check for rule in self._scenario.forbid}
         for number, outcome in zip(numbers, outcomes, strict=True):
@@ -191,7 +192,7 @@ def _starting_files(sandbox: Sandbox) -> Mapping[str, str | SourceFile]:
     return {**(read_source(folder, folder_paths(sandbox)) if folder else {}), **sandbox.files}
 
 
-def _shown(outcome: CommandResult) -> str:
+def _result_text(outcome: CommandResult) -> str:
     if outcome.error:
         return f"Error: {outcome.error}\n{outcome.output}".rstrip()
     if outcome.status:
