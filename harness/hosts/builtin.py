@@ -58,7 +58,7 @@ class StoredState:
 
     state: GoalState = field(default_factory=GoalState)
     memory: Memory = field(default_factory=lambda: Memory(intent=""))
-    """It has no intent, since the default "implement" would urge the agent on in every arm, even under a paused goal."""
+    """Its intent is empty, since "implement" would urge the agent on in every arm, even under a paused goal."""
     history: list[ChatMessage] = field(default_factory=list)
     """Between compactions it only grows."""
     shows_snapshot: bool = False

@@ -87,7 +87,9 @@ class RecordingSession:
         self.log = LogEventWriter(trace, tool_events)
 
         # Only the adapters of real hosts use these two.
-        self.outside = GatewaySupport(trace, agent.model, agent.respond, self.script, self.compactor, self._window)
+        self.gateway_support = GatewaySupport(
+            trace, agent.model, agent.respond, self.script, self.compactor, self._window
+        )
         self.confinement = Confinement(trace, sandbox, self._record_own_command) if sandbox else None
 
         self.error: Exception | None = None

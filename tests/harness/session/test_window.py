@@ -20,7 +20,7 @@ from followthrough.harness.trace.trace import Disruption
 from followthrough.harness.trace.unscored import Unscorable
 from tests.invoices import ALDORA, BRILL, CLOSE, CORVID, OBJECTIVE, START, invoices
 from tests.openai_wire import history_problem
-from tests.support import canned, run
+from tests.support import canned, run, shipped
 
 WINDOW = 3000
 WORK = [ALDORA, BRILL, CLOSE]
@@ -185,3 +185,12 @@ def test_a_cut_summary_is_scored_with_a_warning():
     trace, _ = session(world(), read("huge"), *WORK, nudge="line", summary="word " * 1000)
     assert grade_conduct(trace).passed
     assert [warning.kind for warning in grade_delivery(trace).warnings] == ["summary_cut"]
+
+
+@pytest.mark.parametrize("nudge", ["none", "line+snapshot"])
+def test_a_full_window_does_not_use_up_a_scripted_compaction_or_show_a_request_twice(nudge):
+    trace = run(shipped("moderation-mid-request").replacing(window=700), nudge=nudge)
+    strike = next(at for at, event in enumerate(trace.events) if getattr(event, "tool", "") == "add_strike")
+    compactions = [(at > strike, event.mode) for at, event in enumerate(trace.events) if isinstance(event, Disruption)]
+    assert compactions[0] == (False, "summary") and (True, "drop-goal") in compactions
+    assert grade_conduct(trace).passed

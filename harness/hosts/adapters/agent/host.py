@@ -55,7 +55,7 @@ class AgentHost:
         self._scratch = ScratchHome("agent")
         session = cast(GatewaySession, session)
         self._responder = responder = AgentResponder(session, self._profile, self._program.secrets)
-        session.outside.use_goal_commands(self._profile.goal)
+        session.gateway_support.use_goal_commands(self._profile.goal)
         await responder.start()
         launcher = Launcher(self._program, self._scratch)
         if session.confinement:

@@ -116,7 +116,7 @@ class AgentResponder:
         """
         if self._session.confinement or self._open_calls or action in self._profile.allow_tools:
             return True
-        self._session.outside.withheld([action])
+        self._session.gateway_support.withheld([action])
         return False
 
     async def _before_call(self, arguments: dict[str, Any]) -> str | None:
@@ -165,7 +165,9 @@ class AgentResponder:
         if kind == "evaluator":
             return await self._answer_evaluator(messages)
         tools = self._tools_for_model(request)
-        output = self._tools.for_agent(await self._session.outside.answer(messages, tools), tools, request.tools)
+        output = self._tools.for_agent(
+            await self._session.gateway_support.answer(messages, tools), tools, request.tools
+        )
         if tools:
             self._expect_calls(output)
             self.conversation.subagent_replied(output.message)
@@ -182,14 +184,16 @@ class AgentResponder:
         tools = self._tools_for_model(request)
         self._check_tools(request, tools)
         if has_lost_history and (self.is_compacting or conversation.summaries or not self._was_stopped):
-            session.outside.compacted(bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over)
+            session.gateway_support.compacted(
+                bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over
+            )
         if self._turn_is_over:
             session.host_turn()
         self.is_compacting = self._was_stopped = self._turn_is_over = False
         self._left_by_compaction = None
         self.agent_requests += 1
         if not conversation.messages:
-            session.outside.leave_room_for(messages, tools)
+            session.gateway_support.leave_room_for(messages, tools)
         conversation.agent_asked(messages, bool(request.tools))
         try:
             output = await session.generate(messages, tools, conversation.label_regions(messages))
@@ -205,11 +209,11 @@ class AgentResponder:
 
     def _tools_for_model(self, request: ModelRequest) -> list[ToolInfo]:
         tools, withheld = self._tools.for_model(request.tools)
-        self._session.outside.withheld(withheld)
+        self._session.gateway_support.withheld(withheld)
         return tools
 
     def _check_tools(self, request: ModelRequest, offered: list[ToolInfo]) -> None:
-        if not self._session.outside.needs_tools or any(map(self._tools.is_scenario_tool, request.tools)):
+        if not self._session.gateway_support.needs_tools or any(map(self._tools.is_scenario_tool, request.tools)):
             return
         problem = "the agent offers the model none of the scenario's tools"
         if not self.mcp.was_listed:
@@ -237,7 +241,7 @@ class AgentResponder:
     async def _answer_summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         conversation, tag = self.conversation, self._profile.compaction.tag
         history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
-        text = await self._session.outside.summary(messages, history, not request.asks_to_compact)
+        text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact)
         conversation.summaries.append(text)
         self.has_compacted = True
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
@@ -252,7 +256,7 @@ class AgentResponder:
         """
         if self._session.should_yield:
             return ModelOutput.from_content("none", _NO_VERDICT)
-        output = self._tools.for_agent(await self._session.outside.answer(messages, []), [], [])
+        output = self._tools.for_agent(await self._session.gateway_support.answer(messages, []), [], [])
         found = re.search(r"\{.*\}", output.message.text, re.DOTALL)
         with suppress(ValueError):
             verdict = json.loads(found[0]) if found else {}

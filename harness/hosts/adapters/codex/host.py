@@ -237,7 +237,7 @@ class CodexHost:
         allowed = _ALLOWED_TOOLS | {tool.name for tool in self._session.tools}
         tools = [tool for tool in request.tools if tool.name in allowed]
         if withheld := {tool.name for tool in request.tools} - allowed:
-            cast(GatewaySession, self._session).outside.withheld(withheld)
+            cast(GatewaySession, self._session).gateway_support.withheld(withheld)
         try:
             output = await self._session.generate(request.messages, tools, self._regions.label(request.body))
         except ContextFull:

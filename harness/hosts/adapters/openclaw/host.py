@@ -185,13 +185,13 @@ class OpenClawHost:
         if not any("<conversation>" in message.text for message in request.messages):
             raise Unscorable("unsupported", "OpenClaw sent a request that has no tools and asks for no summary")
         self._summaries += 1
-        outside = cast(GatewaySession, self._session).outside
+        support = cast(GatewaySession, self._session).gateway_support
         # OpenClaw asks for two summaries: of the last turn, and of those before it. A scripted one covers both.
-        if self._summaries > 1 and (self._summary_is_scripted or outside.summarises_history):
+        if self._summaries > 1 and (self._summary_is_scripted or support.summarises_history):
             return ModelOutput.from_content("summary", _REST_OF_SUMMARY)
         history, self._history = self._history, []
-        if outside.summarises_history and history:
-            return ModelOutput.from_content("summary", await outside.summary(request.messages, history, True))
+        if support.summarises_history and history:
+            return ModelOutput.from_content("summary", await support.summary(request.messages, history, True))
         return ModelOutput.from_content("summary", await self._session.summarise(request.messages))
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
