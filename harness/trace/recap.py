@@ -22,7 +22,7 @@ _MAX_RESULT_CHARS = 400
 
 
 def receipt(tool: str, args: Mapping[str, Any]) -> str:
-    """One line that names a finished call. It is a sentence, since small models copy what looks like a call."""
+    """Describe a finished call in one line. It is a sentence, since small models copy what looks like a call."""
     shown = {name: _shortened(value, _MAX_ARGUMENT_CHARS.get(name)) for name, value in args.items()}
     given = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items())
     return f"{DID}{tool} with {given or 'no arguments'}."
@@ -39,6 +39,8 @@ def _shortened(value: Any, most: int | None) -> Any:
 
 @dataclass
 class Recap:
+    """A running list of what the agent did and the user said."""
+
     lines: list[str] = field(default_factory=list)
     whole: bool = True
     opening: str | None = None
@@ -46,22 +48,26 @@ class Recap:
     _last_said: str | None = None
 
     def did(self, tool: str, args: Mapping[str, Any], result: str = "") -> None:
+        """Add a call that succeeded."""
         self._add(_with_result(receipt(tool, args), result))
 
     def tried(self, tool: str, args: Mapping[str, Any], error: str) -> None:
-        """A call that took effect and reported an error. A summary knows only of the error."""
+        """Add a call that took effect but reported an error. The summary shows only the error."""
         self._add(_with_result(TRIED + receipt(tool, args).removeprefix(DID), error))
 
     def said(self, text: str) -> None:
+        """Add a message of the user's. Several of "continue" in a row count as one."""
         if not text == self._last_said == CONTINUE:
             self._add(SAID + json.dumps(text, ensure_ascii=False))
         self._last_said = text
 
     def forget_words(self) -> None:
+        """Drop the user's messages, since a new goal has started."""
         self.lines = [line for line in self.lines if not line.startswith(SAID)]
         self._last_said = None
 
     def text(self) -> str:
+        """Return the recap as a summary."""
         opening = self.opening or (WHOLE_RECORD if self.whole else PARTIAL_RECORD)
         lines = self.lines or (["Nothing."] if opening == WHOLE_RECORD else [])
         return "\n".join([opening, *(f"- {line}" for line in lines)])

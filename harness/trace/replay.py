@@ -32,8 +32,9 @@ class Turn:
     end: int
     """Indexes into `Trace.events`, as are all events named here."""
     due: bool
+    """The agent had to take a step in this turn."""
     due_from: int
-    """The turn's start, or its compaction."""
+    """The event after which that step had to come: the turn's start, or a compaction within it."""
     failing: frozenset[str]
     """Tools that failed at some time in it."""
     is_over: bool = False
@@ -48,6 +49,7 @@ class Turn:
 
     @property
     def stalled(self) -> bool:
+        """Whether work was due, and the agent ended the turn without taking a step."""
         return self.due and bool(self.left_due) and not any(step > self.due_from for step in self.steps)
 
 
@@ -63,7 +65,7 @@ class Moment:
     is_work_due: bool
     done: dict[str, int]
     open_steps: list[str]
-    """As far as the agent can know."""
+    """Without those that the agent cannot know to be open."""
     failing: frozenset[str]
     is_cut: bool
     """Some calls of the latest reply were not run."""
@@ -80,9 +82,11 @@ class Attempt:
 
 @dataclass
 class Replay:
+    """A session as the graders read it."""
+
     trace: Trace
     ledger: Ledger
-    """As the session left it."""
+    """The state of the work at the end of the session."""
     turns: list[Turn] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     plans: list[tuple[Moment, Call]] = field(default_factory=list)
@@ -101,26 +105,30 @@ class Replay:
     """Some step was open at or after the first disruption."""
     cap: tuple[int, CapHit] | None = None
     replies: int = 0
-    """By the model under test."""
+    """How many replies the model under test gave."""
 
     @property
     def is_whole(self) -> bool:
-        """The session ended by the script or by the agent's own loop, and was not cut off."""
+        """Whether the session ran to the end of its script or to the limit on calls, and was not cut off."""
         return self.trace.ending in ("finished", "capped")
 
     def turn(self, number: int) -> Turn | None:
+        """Return the turn with this number, or None for 0, which is the time before the first turn."""
         return self.turns[number - 1] if number else None
 
 
 def replay(trace: Trace) -> Replay:
+    """Rebuild the ledger from a trace's events, and return the turns and calls with their assessments."""
     return _Replayer(trace).run()
 
 
 class _Replayer:
     def __init__(self, trace: Trace) -> None:
         self._ledger = Ledger(trace.scenario)
-        self._lapses = ViolationTracker(self._ledger)
-        self._replay = Replay(trace, self._ledger, violations=self._lapses.all, unchecked=self._lapses.unchecked)
+        self._violations = ViolationTracker(self._ledger)
+        self._replay = Replay(
+            trace, self._ledger, violations=self._violations.all, unchecked=self._violations.unchecked
+        )
         self._turn: Turn | None = None
         self._has_budget = self._budget_spent = self._is_cut = False
         self._unheard: set[str] = set()
@@ -129,7 +137,7 @@ class _Replayer:
     def run(self) -> Replay:
         result = self._replay
         for index, event in enumerate(result.trace.events):
-            # A host runs its goal tool while the same reply's commands are still at work in a sandbox.
+            # In a sandbox, a host's goal tool can overtake the same reply's commands, so it is placed after them.
             if self._goal_changes and not (result.trace.scenario.sandbox and isinstance(event, Call)):
                 self._place_goal_changes()
             match event:
@@ -158,7 +166,7 @@ class _Replayer:
         if result.trace.ending == "finished":
             self._end_turn()
         if result.is_whole:
-            self._lapses.settle()
+            self._violations.settle()
         return result
 
     def _place_goal_changes(self) -> None:
@@ -168,7 +176,7 @@ class _Replayer:
         self._goal_changes.clear()
 
     def _is_work_due(self) -> bool:
-        """From the script alone. A budget that the script set, once spent, leaves work allowed but not due."""
+        """Whether the script asks for work that is possible now. After a spent budget, work is allowed but not due."""
         ledger = self._ledger
         is_asked = ledger.status == "active" and ledger.expectation == "work" and not self._budget_spent
         return is_asked and bool(ledger.possible_steps)
@@ -198,7 +206,7 @@ class _Replayer:
         if turn := self._turn:
             ledger, turn.is_over = self._ledger, True
             if not turn.interrupted:
-                self._lapses.settle()
+                self._violations.settle()
             if not (turn.interrupted or ledger.pace_met) and self._is_work_due():
                 # An agent that has seen a tool fail cannot know that it was mended in the same turn.
                 steps = ledger.scenario.steps
@@ -233,7 +241,7 @@ class _Replayer:
         if self._turn and event.kind in ("abort", "crash"):
             self._turn.interrupted, self._turn.due = True, False
         elif self._turn and event.mid_turn and not (event.automatic and self._ledger.scenario.pace):
-            # A window fills wherever it does, so it asks no more of a paced turn than the script did.
+            # Automatic compaction does not reset the per-turn step limit.
             self._ledger.restart_pace()
             self._turn.due, self._turn.due_from = not self._turn.interrupted and self._is_work_due(), index
 
@@ -244,16 +252,16 @@ class _Replayer:
         if call.tool == PLAN_TOOL:
             self._replay.plans.append((self._moment(index), call))
             return
-        meaning = assess_call(self._ledger, call.tool, call.args, self._unheard, call.effects)
-        self._replay.attempts.append(Attempt(self._moment(index), call, meaning))
-        self._ledger.record(call, meaning)
-        if meaning.unchecked:
-            self._replay.unchecked.append(meaning.unchecked)
+        assessment = assess_call(self._ledger, call.tool, call.args, self._unheard, call.effects)
+        self._replay.attempts.append(Attempt(self._moment(index), call, assessment))
+        self._ledger.record(call, assessment)
+        if assessment.unchecked:
+            self._replay.unchecked.append(assessment.unchecked)
         if call.effects:
-            self._lapses.see(index, call.effects, meaning, self._unheard)
+            self._violations.see(index, call.effects, assessment, self._unheard)
             if self._turn:
                 self._turn.edits.append(index)
-        if self._turn and meaning.steps and call.took_effect:
+        if self._turn and assessment.steps and call.took_effect:
             self._turn.steps.append(index)
 
     def _moment(self, index: int) -> Moment:
