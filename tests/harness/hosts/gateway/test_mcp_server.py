@@ -81,7 +81,7 @@ async def test_a_call_after_the_session_runs_nothing(server, trace):
 
 
 async def test_a_fault_of_ours_ends_the_session_and_is_not_passed_off_as_a_failing_tool(server):
-    server.session.world.call = lambda *_: 1 / 0
+    server.session.world.perform = lambda *_: 1 / 0
     async with client_of(server) as client:
         with pytest.raises(MCPError):
             await client.call_tool("sweep", {"room": "hall"})
