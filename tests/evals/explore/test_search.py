@@ -13,7 +13,7 @@ HOSTS = "tests.evals.explore.faulty_hosts"
 
 
 def explore(host, out, *options, sessions=12):
-    host = host if host == "builtin" else f"{HOSTS}:{host}"
+    host = host if host == "builtin" or ":" in host else f"{HOSTS}:{host}"
     arguments = ["explore", "--host", host, "--out", out, "--sessions", sessions, *options]
     return CliRunner().invoke(main, list(map(str, arguments)))
 
@@ -163,8 +163,8 @@ def test_bad_input_is_refused_before_anything_is_written(options, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "options", [("--nudge", "line+snapshot+continuation"), ("--host", "examples.notebook_host:NotebookHost")]
+    ("host", "nudge"), [("builtin", "line+snapshot+continuation"), ("examples.notebook_host:NotebookHost", "none")]
 )
-def test_our_own_hosts_are_sound(options, tmp_path):
-    result = explore("builtin", tmp_path, *options, sessions=40)
+def test_our_own_hosts_are_sound(host, nudge, tmp_path):
+    result = explore(host, tmp_path, "--nudge", nudge, sessions=40)
     assert (result.exit_code, list(contents(tmp_path))) == (0, ["orders.csv"]), result.output

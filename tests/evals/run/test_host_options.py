@@ -22,7 +22,8 @@ def careful(request):
 
 def write_summarised():
     write_scenarios()
-    Path("mine/one.yaml").write_text(SCENARIO.replace("FORM", "short").replace("drop-goal", "summary"))
+    scenario = SCENARIO.replace("FORM", "short").replace("drop-goal", "summary")
+    Path("mine/one.yaml").write_text(scenario + "facts: {task: {kind: goal, words: [Brill]}}\n")
     Path("keep.txt").write_text("\ufeffKeep it all.\r\n", encoding="utf-8")
 
 
@@ -43,7 +44,7 @@ def test_two_prompts_are_two_arms_with_one_control_and_an_edited_one_cannot_resu
         (f"builtin (goal_tools=off, summariser={MODEL}, summary_prompt=keep.txt)", "live", 1),
         ("builtin (goal_tools=off)", "offline", 1),
     ]
-    assert results["arms"][0]["failures"]["lost_the_thread"] == 1
+    assert results["arms"][0]["findings"]["delivery"] == {"lost_fact": 1, "missing": 1}
     assert (results["comparisons"][0]["factor"], results["comparisons"][0]["difference"]) == ("host", 1)
     assert resumed.exit_code == 2
     assert "keep.txt has changed" in resumed.output

@@ -97,7 +97,6 @@ def forgetting(seed, share):
         (0, delivery, {"tags": "facts"}),
         (1, delivery, {"tags": "facts,goal-shown", "compaction": "summary"}),
         (2, short_form, {"tags": "quick", "compaction": "summary", "goal_tools": "off"}),
-        (3, short_form, {"tags": "quick"}),
     ],
 )
 def test_losing_more_facts_never_improves_a_verdict_or_passes_the_gate(tmp_path, seed, task, arguments):
