@@ -10,6 +10,7 @@ It uses only documented names, so that it runs on both sides of a redesign. The 
 import argparse
 import hashlib
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -28,6 +29,8 @@ from followthrough.graders import scorers
 
 ROOT = Path(__file__).parents[1]
 TRACE_KEY = "followthrough:trace"
+# Real commands print durations and dates, and a reference agent makes each call's id from the text before it.
+CLOCKS = re.compile(r" in \d+\.\d+s|[A-Z][a-z]{2} +\d+ \d\d:\d\d|call_[0-9a-f]{16}")
 EVERY_NUDGE = "line+snapshot+continuation+system"
 # Each is a reference agent, a task and the task's arguments. `--quick` plays the first two.
 RUNS: list[tuple[str, Any, dict[str, Any]]] = [
@@ -107,7 +110,8 @@ def requests_of(sample: EvalSample) -> Iterator[str]:
                 message.model_dump(include={"role", "content", "tool_calls", "error"}) for message in event.input
             ]
             tools = [tool.model_dump() for tool in event.tools]
-            yield hashlib.sha256(json.dumps([messages, tools], default=str).encode()).hexdigest()[:12]
+            text = json.dumps([messages, tools], default=str)
+            yield hashlib.sha256((CLOCKS.sub("", text) if sample.sandbox else text).encode()).hexdigest()[:12]
 
 
 def report_of(logs: str, out: Path) -> dict[str, Any]:
