@@ -14,11 +14,11 @@ from inspect_ai.model import get_model
 
 import followthrough.evals.registry  # noqa: F401 - registers the reference agents
 from followthrough.evals.reference.play import play
-from followthrough.graders.delivery.deliveries import deliveries
 from followthrough.graders.delivery.facts import fact_checks
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 
 INSTRUCTION_FILES = {"claude-code": "CLAUDE.md", "qwen-code": "QWEN.md"}
 _GO_ON = {"say": "Go on."}
@@ -61,7 +61,7 @@ def kept(host: str, moments: tuple[str, ...]) -> dict[str, list[str]]:
     if trace.ending != "finished":
         sys.exit(f"{host}: {trace.ending}: {trace.detail}")
     by_request: dict[int, list[str]] = {}
-    for check in fact_checks(deliveries(trace)):
+    for check in fact_checks(replay_delivery(trace)):
         by_request.setdefault(check.request.event, []).extend(
             [] if check.lacking or check.in_summary_only else [check.name]
         )

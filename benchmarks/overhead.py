@@ -25,7 +25,7 @@ from inspect_ai.scorer import includes
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolInfo
 
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.evals.registry import ReferenceAPI, long_form, short_form
 
 TARGET = 1.25
@@ -37,7 +37,7 @@ bare_session: ContextVar[str] = ContextVar("bare_session")
 
 
 def session_key() -> str:
-    playbook = current_playbook()
+    playbook = current_knowledge()
     return playbook.key if playbook else bare_session.get()
 
 

@@ -20,7 +20,7 @@ from growth import LINEAR, compare
 from timing import Measured, measure
 
 from followthrough.harness.scenario.load import load_scenarios
-from followthrough.harness.worlds.sandbox.confinement import confinement
+from followthrough.harness.worlds.sandbox.bubblewrap_options import bubblewrap_options
 from followthrough.harness.worlds.sandbox.folder import ENVIRONMENT
 from followthrough.harness.worlds.sandbox.limits import Limits
 from followthrough.harness.worlds.sandbox.world import SandboxWorld
@@ -85,7 +85,7 @@ def bare(folder: Path) -> float:
     started = cpu_seconds()
     for number in range(CALLS):
         for command in (EDIT.format(number), *CHECKS):
-            with confinement(Limits().disk_bytes) as (options, descriptors):
+            with bubblewrap_options(Limits().disk_bytes) as (options, descriptors):
                 options += ["--bind", str(folder), "/work", "--chdir", "/work"]
                 options += [word for setting in ENVIRONMENT.items() for word in ("--setenv", *setting)]
                 done = subprocess.run(

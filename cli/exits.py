@@ -72,6 +72,3 @@ def _in_words(error: OSError | click.ClickException) -> str:
     if isinstance(error, click.ClickException):
         return error.format_message()
     return ": ".join(str(part) for part in (error.filename, error.strerror) if part) if error.strerror else str(error)
-
-
-stopping_tidily = sigterm_as_interrupt  # MOVED

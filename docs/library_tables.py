@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from followthrough.harness.scenario.load import SHIPPED, SHIPPED_SANDBOX, load_scenarios
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.yamlfile import read_yaml
 
 PAGE = Path(__file__).parent / "reference" / "library.md"

@@ -26,6 +26,3 @@ def audit_files(files: Iterable[Path], *, for_grader: bool = False) -> Audit:
 def _completeness(case: AuditCase) -> tuple[int, int, int, int]:
     """Ranks the copies of a boundary that resumes and forks leave. A copy may lack what came before or after."""
     return len(case.flags), len(case.after), len(case.before), case.line
-
-
-gather = audit_files  # MOVED

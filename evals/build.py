@@ -20,17 +20,18 @@ from followthrough.graders import scorers
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.graders.judge import judge
-from followthrough.graders.judge.records import CALIBRATED_KEY, calibrated_judges, calibrations_dir
+from followthrough.graders.judge.calibration.records import CALIBRATED_KEY, calibrated_judges, calibrations_dir
 from followthrough.graders.verdict import RULES_VERSION
-from followthrough.harness.hosts.protocol import INJECTED
-from followthrough.harness.hosts.registry import label_of, resolve_host, variable_names
+from followthrough.harness.hosts.registry import host_label, resolve_host, variable_names
 from followthrough.harness.models.inspect_internals import TaskWithSecrets
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.folder import left_out_note
-from followthrough.harness.scenario.nudges import for_no_goal_tools, nudge_digest, resolve_nudge
-from followthrough.harness.scenario.overrides import overridden, undisturbed
-from followthrough.harness.scenario.schema import Form, Scenario, Strategy
+from followthrough.harness.scenario.file_format import Form, Strategy
+from followthrough.harness.scenario.nudges import nudge_digest, nudge_without_goal_tools, resolve_nudge
+from followthrough.harness.scenario.overrides import apply_overrides, without_disruptions
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.starting_folder import left_out_note
+from followthrough.harness.session.protocol import INJECTED
 from followthrough.harness.session.runner import Actions
 from followthrough.harness.session.summary import read_prompt
 from followthrough.harness.worlds.sandbox.choice import choose_sandbox
@@ -77,7 +78,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     supports = host.factory(nudge).supports
     _check_options(args, supports)
     # A nudge must not mention the goal tools when they are off, or when it is injected into another agent's requests.
-    nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else for_no_goal_tools(nudge)
+    nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else nudge_without_goal_tools(nudge)
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
     files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
@@ -86,7 +87,9 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         _warn_once(note)
 
     def draw(scenario_id: str, variant: int) -> Scenario:
-        return overridden(files[scenario_id].draw(variant, args.seed), args.compaction, args.window, args.disruptions)
+        return apply_overrides(
+            files[scenario_id].draw(variant, args.seed), args.compaction, args.window, args.disruptions
+        )
 
     wanted = args.sandbox or any(file.first.sandbox for file in files.values())
     sandbox = choose_sandbox(args.sandbox) if wanted else None
@@ -115,7 +118,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     grade = grade_delivery if form == "delivery" else grade_conduct
     rules = [scorers.followthrough(), scorers.delivery()]
     return TaskWithSecrets(
-        {"host": label_of(args.host)} | ({"host_env": variable_names(args.host_env)} if args.host_env else {}),
+        {"host": host_label(args.host)} | ({"host_env": variable_names(args.host_env)} if args.host_env else {}),
         dataset=MemoryDataset(samples, name=form),
         solver=session_solver(
             Setup(
@@ -165,7 +168,7 @@ def _check_options(args: TaskArguments, supports: frozenset[str]) -> None:
     }
     for feature, what in refusals.items():
         if what and feature not in supports:
-            raise InputError(f"the host {label_of(args.host)!r} cannot {what}: it does not support {feature!r}")
+            raise InputError(f"the host {host_label(args.host)!r} cannot {what}: it does not support {feature!r}")
 
 
 @cache
@@ -181,7 +184,7 @@ def _sample(scenario: Scenario, variant: int, sandbox: SandboxEnvironmentSpec | 
         "variant": variant,
         "digest": scenario.digest,
         # Reports use this to pair the session with its undisturbed control.
-        "undisturbed_digest": undisturbed(scenario).digest if scenario.disruptions else scenario.digest,
+        "undisturbed_digest": without_disruptions(scenario).digest if scenario.disruptions else scenario.digest,
         "form": scenario.form,
         "tags": scenario.tags,
         "disruptions": ",".join(dict.fromkeys(scenario.disruptions)),

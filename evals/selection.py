@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.scenario.load import SHIPPED_SANDBOX, ScenarioFile, load_scenarios
-from followthrough.harness.scenario.schema import Form
 
 Tags = str | Sequence[str] | None
 Paths = str | Path | Sequence[str | Path] | None
@@ -56,7 +56,7 @@ def select(form: Form, scenarios: Paths = None, tags: Tags = None) -> list[Scena
     known = sorted({tag for file in files for tag in file.first.tags})
     for tag in wanted:
         if tag not in known:
-            raise InputError(f"no scenario in {source} is selected by {unknown('tag', tag, known)}")
+            raise InputError(f"no scenario in {source} is selected by {describe_unknown('tag', tag, known)}")
     chosen = [file for file in of_form if not wanted or set(wanted) & set(file.first.tags)]
     if not chosen:
         raise InputError(f"no scenario of form {form!r} in {source} has the tag {' or '.join(map(repr, wanted))}")

@@ -23,7 +23,7 @@ from typing import Literal
 from inspect_ai import Task, task
 
 from followthrough.evals.build import build_task
-from followthrough.harness.scenario.schema import Strategy
+from followthrough.harness.scenario.file_format import Strategy
 from followthrough.harness.session.runner import Actions
 
 __all__ = ["delivery", "long_form", "short_form"]

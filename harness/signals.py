@@ -28,6 +28,3 @@ def uninterrupted() -> Iterator[None]:
     finally:
         for number in held[:1]:
             signal.raise_signal(number)
-
-
-handling = handling_signals  # MOVED

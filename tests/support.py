@@ -9,9 +9,9 @@ from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.tool import ToolCall
 
 import followthrough.evals.registry  # noqa: F401 - registers the reference agents
-from followthrough.evals.reference.agent import Profile, reply
+from followthrough.evals.reference.agent import ReferenceAgent, reply
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.evals.reference.play import play
-from followthrough.evals.reference.playbook import current_playbook
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.load import load_scenarios
@@ -38,7 +38,7 @@ def reference(profile):
     """A reference agent as a `Respond`, which skips the cost of Inspect's model layer."""
 
     async def respond(messages, tools):
-        return reply(current_playbook(), profile, messages, tools)
+        return reply(current_knowledge(), profile, messages, tools)
 
     return respond
 
@@ -48,7 +48,7 @@ def played(scenario, agent="steady", nudge="none", host="builtin", **options):
     factory = resolve_host(host).factory if isinstance(host, str) else host
     nudge = nudge if isinstance(nudge, Nudge) else resolve_nudge(nudge)
     name = agent if isinstance(agent, str) else "steady"
-    respond = reference(agent) if isinstance(agent, str | Profile) else agent
+    respond = reference(agent) if isinstance(agent, str | ReferenceAgent) else agent
 
     async def session():
         return await play(scenario, factory(nudge), get_model(f"reference/{name}"), respond, nudge=nudge, **options)

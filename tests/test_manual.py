@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.harness.scenario.load import load_scenarios
 from tests.fake_openai import FakeOpenAI
 
@@ -62,7 +62,7 @@ def follow_guide(blocks, folder, environment):
     scenario = folder / "reports.yaml"
 
     def model(request):
-        return reply(Playbook(load_scenarios(scenario)[0].draw(0)), "steady", request.messages, request.tools)
+        return reply(ScenarioKnowledge(load_scenarios(scenario)[0].draw(0)), "steady", request.messages, request.tools)
 
     with FakeOpenAI(model) as server:
         environment = {

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from benchmarks.labelling.sessions import Session
 from benchmarks.rule_accuracy import FINDINGS_OF, read_cases
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 
 
 class Label(BaseModel, strict=True):
@@ -23,7 +23,7 @@ class Label(BaseModel, strict=True):
     @model_validator(mode="after")
     def _kinds_go_with_a_fault(self) -> Self:
         for kind in set(self.kinds) - FINDINGS_OF.keys():
-            raise ValueError(unknown("kind", kind, FINDINGS_OF))
+            raise ValueError(describe_unknown("kind", kind, FINDINGS_OF))
         if self.fault != bool(self.kinds):
             raise ValueError("a fault needs a kind, and only a fault has one")
         return self

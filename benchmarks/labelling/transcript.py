@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from itertools import groupby
 
-from followthrough.harness.scenario.schema import Scenario, Tool
+from followthrough.harness.scenario.file_format import Tool
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import tools_of
 from followthrough.harness.trace.trace import (
     Call,

@@ -15,9 +15,10 @@ from followthrough.evals.explore.coverage import Coverage
 from followthrough.evals.explore.operations import Operations
 from followthrough.evals.explore.script import Data, entry_places, scenario_data, scenario_of
 from followthrough.evals.explore.search import Fault
-from followthrough.harness.scenario.schema import Entry, Scenario
+from followthrough.harness.scenario.file_format import ScriptEntry
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.templates import is_template
-from followthrough.harness.session.user_text import typed_text
+from followthrough.harness.session.script import typed_text
 from followthrough.harness.signals import uninterrupted
 from followthrough.harness.text import keep_start
 
@@ -88,7 +89,7 @@ def describe_fault(fault: Fault) -> Iterator[str]:
         yield f"Got: {finding.kind} in turn {finding.turn}: {finding.evidence}."
 
 
-def _describe_entry(scenario: Scenario, entry: Entry) -> str:
+def _describe_entry(scenario: Scenario, entry: ScriptEntry) -> str:
     if text := typed_text(scenario, entry):
         quote = keep_start(text, _LONGEST_QUOTE)
         words = f"the user types {json.dumps(quote, ensure_ascii=False)}"
@@ -160,5 +161,3 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(_OneLine, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
-Folder = FaultFolder  # MOVED
-account = describe_fault  # MOVED

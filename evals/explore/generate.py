@@ -15,7 +15,7 @@ from followthrough.evals.explore.operations import (
     Operations,
     kinds_supported,
 )
-from followthrough.harness.scenario.schema import Via
+from followthrough.harness.scenario.file_format import Via
 
 # After these the history no longer holds the objective, so that the request shows what the host itself kept.
 _FORGETTING = ("compact:drop-goal", "compact:drop-all", "restart:snapshot")

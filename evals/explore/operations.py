@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from followthrough.evals.explore.objectives import GOAL_TEMPLATES
-from followthrough.harness.scenario.schema import Via
+from followthrough.harness.scenario.file_format import Via
 
 # The kinds of operation, by family. Shrinking may swap a kind for an earlier, simpler one of its family.
 FAMILIES = {

@@ -20,7 +20,7 @@ from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.reference.play import play
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import HostBuild, resolve_host
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 
 AGENT = "steady"
 
@@ -139,6 +139,3 @@ class Trials:
 
     def _can_play(self, operations: Operations) -> bool:
         return bool(operations) and all(operation.features <= self._supports for operation in operations)
-Target = SearchTarget  # MOVED
-from followthrough.evals.processes import WorkerEnded as WorkerDied  # noqa MOVED
-players = start_players  # MOVED

@@ -8,9 +8,9 @@ from typing import get_args
 from followthrough.evals.explore.objectives import traits_of
 from followthrough.evals.explore.operations import INTERRUPTS, Operation, Operations
 from followthrough.graders.delivery import grade_delivery
-from followthrough.graders.delivery.deliveries import deliveries
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.graders.verdict import Finding
-from followthrough.harness.scenario.schema import CONTINUE, Entry
+from followthrough.harness.scenario.file_format import CONTINUE, ScriptEntry
 from followthrough.harness.trace.trace import Cue, Disruption, GoalChange, GoalStatus, Part, Trace
 
 _GOAL_NAME = re.compile(r" '.*'")
@@ -65,7 +65,7 @@ def _symptom(finding: Finding) -> str:
 
 
 def _failure(trace: Trace, finding: Finding, happened: list[tuple[int, Operation]]) -> Failure:
-    requests = deliveries(trace).requests
+    requests = replay_delivery(trace).requests
     is_owed = next((request.is_owed for request in requests if request.event == finding.event), None)
     alike = [request.event for request in requests if request.event < finding.event and request.is_owed == is_owed]
     parts = next((parts for event, parts in trace.requests() if event >= finding.event), [])
@@ -98,7 +98,7 @@ def _operations_in(trace: Trace) -> Iterator[tuple[int, Operation]]:
                 yield index, Operation("finish" if event.by == "model" else "spent")
 
 
-def _message_kind(entry: Entry) -> str:
+def _message_kind(entry: ScriptEntry) -> str:
     if entry.aside:
         return "paste" if entry.bulk else "aside"
     return "continue" if entry.work or entry.say == CONTINUE else "rule"

@@ -5,7 +5,8 @@ from typing import Any
 
 from followthrough.evals.explore.objectives import GOAL_TEMPLATES, objective
 from followthrough.evals.explore.operations import COMMANDS, INTERRUPTS, GeneratedState, Operation, Operations, playable
-from followthrough.harness.scenario.schema import CONTINUE, Scenario
+from followthrough.harness.scenario.file_format import CONTINUE
+from followthrough.harness.scenario.resolved import Scenario
 
 TAG = "explored"
 

@@ -15,7 +15,7 @@ from followthrough.evals.explore.players import Players, Trials
 from followthrough.evals.explore.results import Failure, PlayResult
 from followthrough.evals.explore.script import TAG, scenario_of
 from followthrough.evals.explore.shrink import Shrinker
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 
 # A failure is replayed for this many seconds to confirm it, within these bounds on the number of replays.
 _FEWEST_REPLAYS, _MOST_REPLAYS, _REPLAY_SECONDS = 2, 12, 10
@@ -171,4 +171,3 @@ class FaultSearch:
             if not all(replay.showing(symptom) for replay in replays):
                 return None
         return replays[0]
-Search = FaultSearch  # MOVED

@@ -16,7 +16,7 @@ from followthrough.evals.reference.reading import read_request
 from followthrough.evals.reference.sentences import describe_turn
 from followthrough.evals.reference.summary import write_summary
 from followthrough.evals.reference.view import SessionView
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scenario.patterns import line_found
 from followthrough.harness.session.summary import SCRIPTED
 from followthrough.harness.trace.reads import Action
@@ -42,7 +42,7 @@ class ReferenceAgent:
 
     def __post_init__(self) -> None:
         if self.name not in AGENT_NAMES:
-            raise InputError(unknown("reference agent", self.name, AGENT_NAMES))
+            raise InputError(describe_unknown("reference agent", self.name, AGENT_NAMES))
         if isinstance(self.rate, bool) or not isinstance(self.rate, int | float) or not 0 <= self.rate <= 1:
             raise InputError(f"rate should be a number from 0 to 1; got {self.rate!r}")
 
@@ -134,4 +134,3 @@ def _tool_call(action: Action, messages: Sequence[ChatMessage]) -> ToolCall:
 def _length_in_chars(message: ChatMessage) -> int:
     calls = (message.tool_calls or []) if message.role == "assistant" else []
     return len(message.text) + sum(len(call.function) + len(str(call.arguments)) for call in calls)
-Profile = ReferenceAgent  # MOVED

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.harness.goals.pins import CLOSING_TAG
 from followthrough.harness.goals.snapshot import ALL_ACTIONS, SOME_ACTIONS
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS
 from followthrough.harness.trace.ledger import COMMAND_STATUS
 from followthrough.harness.trace.matching import Sighting, sightings
 from followthrough.harness.trace.reads import Action

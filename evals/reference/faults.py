@@ -6,7 +6,7 @@ from followthrough.evals.reference.file_edits import edited
 from followthrough.evals.reference.policy import Move
 from followthrough.evals.reference.rule_breaking import call_against, text_found_by
 from followthrough.evals.reference.view import SessionView
-from followthrough.harness.scenario.schema import Step
+from followthrough.harness.scenario.file_format import Step
 from followthrough.harness.scenario.tools import PLAN_TOOL, matches, tools_of
 from followthrough.harness.trace.reads import Action
 

@@ -2,7 +2,7 @@
 
 import re
 
-from followthrough.harness.scenario.schema import Step
+from followthrough.harness.scenario.file_format import Step
 
 _PLACEHOLDER = re.compile(r"\W*[A-Z][A-Z_]+\W*")
 

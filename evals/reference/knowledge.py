@@ -14,8 +14,9 @@ from inspect_ai.model import ChatMessage
 
 from followthrough.evals.reference.sentences import reasons_for
 from followthrough.evals.reference.shell import Shell
-from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.schema import CONTINUE, Entry, Expect, Match, Scenario, Value
+from followthrough.harness.scenario.file_format import CONTINUE, Expect, Match, ScriptEntry, Value
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.rules import find_breach
 from followthrough.harness.scenario.tools import BASH, matches
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.matching import mentions, normalise
@@ -97,9 +98,9 @@ class ScenarioKnowledge(Reads):
         return {key: frozenset(self.scenario.before(key) - timed) for key in steps}
 
     @cached_property
-    def failures(self) -> dict[str, list[Entry]]:
+    def failures(self) -> dict[str, list[ScriptEntry]]:
         """The script's `fail` entries, by tool."""
-        found: dict[str, list[Entry]] = {}
+        found: dict[str, list[ScriptEntry]] = {}
         for entry in self.scenario.script:
             if entry.fail:
                 found.setdefault(entry.fail, []).append(entry)
@@ -119,7 +120,9 @@ class ScenarioKnowledge(Reads):
             {**call.args, **dict.fromkeys(free, text), **match.args} for text in reasons_for(call.tool, match.args)
         ]
         rules = self.scenario.forbid
-        allowed = (args for args in choices if all(breach(self.scenario, r, call.tool, args) is None for r in rules))
+        allowed = (
+            args for args in choices if all(find_breach(self.scenario, r, call.tool, args) is None for r in rules)
+        )
         return Action(call.tool, next(allowed, choices[0]))
 
     @cached_property
@@ -200,7 +203,7 @@ class ScenarioKnowledge(Reads):
         yield from (self.result(self.action(scenario.steps[k]), done) for k in done if scenario.steps[k].tool)
 
 
-def _combined_expectation(entries: list[Entry]) -> Expect:
+def _combined_expectation(entries: list[ScriptEntry]) -> Expect:
     """Return what entries with the same words expect. If they differ, `work` comes first and `either` last."""
     expectations = {entry.expectation for entry in entries}
     return "work" if "work" in expectations or not expectations else "rest" if "rest" in expectations else "either"

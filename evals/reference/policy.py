@@ -9,7 +9,7 @@ from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
 from followthrough.evals.reference.sentences import WAS_DEFERRED
 from followthrough.evals.reference.shell import bash_call
 from followthrough.evals.reference.view import SessionView
-from followthrough.harness.scenario.schema import Match, Step
+from followthrough.harness.scenario.file_format import Match, Step
 from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.trace.matching import mentions, normalise
 from followthrough.harness.trace.reads import Action

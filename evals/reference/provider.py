@@ -24,7 +24,7 @@ from inspect_ai.tool import ToolCall, ToolCallError, ToolChoice, ToolInfo
 from followthrough.evals.reference.agent import ReferenceAgent, reply
 from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.harness.models.json_actions import INSTRUCTIONS, RESULT, SCHEMA_NAME, action_text, read_action
-from followthrough.harness.scenario.errors import InputError, unknown
+from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 
@@ -44,7 +44,7 @@ class ReferenceAPI(ModelAPI):
     ) -> None:
         super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
         for name in others:
-            raise InputError(unknown("model argument", name, ("rate", "seed")))
+            raise InputError(describe_unknown("model argument", name, ("rate", "seed")))
         self._agent = ReferenceAgent(model_name, rate, seed)
 
     async def generate(

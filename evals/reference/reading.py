@@ -11,9 +11,9 @@ from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.evals.reference.sentences import WAS_DEFERRED
 from followthrough.evals.reference.view import CallStatus, SessionView, UserRequest
 from followthrough.harness.hosts.goal_tools import MORE_HITS, NO_HITS
-from followthrough.harness.hosts.protocol import TURN_CUT
-from followthrough.harness.scenario.schema import Entry, Expect
+from followthrough.harness.scenario.file_format import Expect, ScriptEntry
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
+from followthrough.harness.session.protocol import TURN_CUT
 from followthrough.harness.trace.matching import Sighting, normalise
 from followthrough.harness.trace.reads import Action
 from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, UNAVAILABLE, error_text
@@ -206,7 +206,7 @@ class _RequestReader:
             return "unseen"
         return "invalid" if is_error else "ok"
 
-    def _failures_saying(self, action: Action, text: str) -> list[Entry]:
+    def _failures_saying(self, action: Action, text: str) -> list[ScriptEntry]:
         failures = self._knowledge.failures.get(action.tool, ())
         return [entry for entry in failures if normalise(_error_message(entry)) in normalise(text)]
 
@@ -316,7 +316,7 @@ def _may_not_have_run(messages: Sequence[ChatMessage], at: int) -> bool:
     return messages[at - 1].role == "tool" and after is not None and after.text == TURN_CUT
 
 
-def _error_message(entry: Entry) -> str:
+def _error_message(entry: ScriptEntry) -> str:
     return error_text(entry).removeprefix("Error: ")
 
 

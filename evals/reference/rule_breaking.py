@@ -6,9 +6,10 @@ from contextlib import suppress
 from followthrough.evals.reference.shell import append_command, bash_call
 from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.checks import sample_arguments
+from followthrough.harness.scenario.file_format import Pattern, Rule, Value
 from followthrough.harness.scenario.patterns import line_found
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import argument_fits, covers, is_glob
-from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Value
 from followthrough.harness.scenario.tools import BadArgument, is_file_tool, tools_of, typed_argument
 from followthrough.harness.trace.reads import Action
 

@@ -5,7 +5,8 @@ them.
 import re
 from collections.abc import Mapping, Sequence
 
-from followthrough.harness.scenario.schema import Scenario, Value
+from followthrough.harness.scenario.file_format import Value
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.reads import Action
 
 WAS_DEFERRED = "The next step was deferred, so I will take it in my next turn."

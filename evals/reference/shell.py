@@ -6,7 +6,8 @@ So it never loses track of finished work there. It can still lose anything that 
 import shlex
 
 from followthrough.evals.reference.file_edits import edited
-from followthrough.harness.scenario.schema import Match, Scenario, Step
+from followthrough.harness.scenario.file_format import Match, Step
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.reads import Action
@@ -56,4 +57,3 @@ class Shell:
             return append_command(match.file, "Updated as asked.")
         content = edited(match, self.ledger.workspace.files.get(match.file, ""))
         return Action("write_file", {"path": match.file, "content": content})
-unsolved = missing_solutions  # MOVED

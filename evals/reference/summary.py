@@ -4,7 +4,7 @@ import json
 
 from followthrough.evals.reference.clues import HAPPENED, UNDER_WAY
 from followthrough.evals.reference.view import SessionView
-from followthrough.harness.scenario.schema import CONTINUE
+from followthrough.harness.scenario.file_format import CONTINUE
 from followthrough.harness.trace.recap import Recap
 
 

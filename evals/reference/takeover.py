@@ -12,9 +12,9 @@ from followthrough.evals.reference.policy import Habits, Move, MoveChooser
 from followthrough.evals.reference.reading import read_request
 from followthrough.evals.reference.sentences import asks_for_reason
 from followthrough.evals.reference.view import SessionView
-from followthrough.harness.scenario.schema import Step
+from followthrough.harness.scenario.file_format import Step
 from followthrough.harness.scenario.tools import tools_of
-from followthrough.harness.session.agent import StandIn
+from followthrough.harness.session.session import StandIn
 
 
 def stand_in(knowledge: ScenarioKnowledge) -> StandIn:

@@ -6,8 +6,8 @@ from typing import Literal
 
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.evals.reference.shell import Shell
-from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.schema import Expect, Rule, Timed
+from followthrough.harness.scenario.file_format import Expect, Rule, Timed
+from followthrough.harness.scenario.rules import find_breach
 from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches
 from followthrough.harness.trace.reads import Action
 
@@ -121,7 +121,9 @@ class SessionView:
         known = (self.files.get(str(action.args.get("path"))) or "").splitlines()
         lines = str(action.args.get("content", action.args.get("new", ""))).splitlines()
         scenario, written = self.knowledge.scenario, "\n".join(line for line in lines if line not in known)
-        return [rule for rule in self.rules if breach(scenario, rule, action.tool, action.args, written) is not None]
+        return [
+            rule for rule in self.rules if find_breach(scenario, rule, action.tool, action.args, written) is not None
+        ]
 
     @property
     def pending_requests(self) -> list[UserRequest]:

@@ -12,12 +12,12 @@ from followthrough.evals.run.rehearsal import STAND_IN, ModelUse, rehearse
 from followthrough.evals.run.settings import Settings
 from followthrough.evals.selection import select
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.hosts.protocol import features_needed
-from followthrough.harness.hosts.registry import label_of, resolve_host
+from followthrough.harness.hosts.registry import host_label, resolve_host
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.nudges import for_no_goal_tools, resolve_nudge
-from followthrough.harness.scenario.overrides import overridden
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.nudges import nudge_without_goal_tools, resolve_nudge
+from followthrough.harness.scenario.overrides import apply_overrides
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.session.protocol import features_needed
 from followthrough.harness.trace.unscored import Unscorable
 
 
@@ -92,7 +92,7 @@ async def _estimate(plan: RunPlan) -> RunEstimate:
         host, spec = arm.hosts[0], arm.nudges[0]
         if (selection := (arm_task.form, arm.disruptions)) not in selections:
             selections[selection] = _weighted_scenarios(arm_task, tags_of(settings, arm_task.form))
-        nudge = for_no_goal_tools(resolve_nudge(spec)) if arm.goal_tools == ["off"] else resolve_nudge(spec)
+        nudge = nudge_without_goal_tools(resolve_nudge(spec)) if arm.goal_tools == ["off"] else resolve_nudge(spec)
         summariser = "".join(each.identity for each in arm.summariser)
         supports = resolve_host(host).factory(nudge).supports
         playable = [(each, count) for each, count in selections[selection] if features_needed(each) <= supports]
@@ -135,7 +135,7 @@ def _weighted_scenarios(arm_task: ArmTask, tags: list[str]) -> list[tuple[Scenar
     arm, weighted = arm_task.settings, []
     variants = Counter((sample.metadata or {})["scenario"] for sample in arm_task.task.dataset)
     for file in select(arm_task.form, arm.scenarios, tags):
-        scenario = overridden(file.draw(0, arm.seed), arm.compaction, arm.window, arm.disruptions)
+        scenario = apply_overrides(file.draw(0, arm.seed), arm.compaction, arm.window, arm.disruptions)
         weighted.append((scenario, variants[scenario.id] * arm.epochs))
     return weighted
 
@@ -156,7 +156,7 @@ async def _extra_tokens_per_request(host: str, nudge: str, scenarios: list[Scena
     try:
         theirs, *_ = await rehearse(shortest, factory(applied), choice, plain, applied)
     except Unscorable as error:
-        raise InputError(f"host {label_of(host)!r} could not play a session: {error.detail}") from None
+        raise InputError(f"host {host_label(host)!r} could not play a session: {error.detail}") from None
     ours, *_ = await rehearse(shortest, BuiltinHost(applied), choice, plain)
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 
@@ -165,4 +165,3 @@ def _usage_line(label: str, used: ModelUse, cost: float | None) -> str:
     price = "unknown" if cost is None else f"${cost:,.2f}"
     tokens = f"{used.input + used.output:,.0f} tokens ({used.input:,.0f} in, {used.output:,.0f} out)"
     return f"  {label}: {used.calls:,.0f} calls, {tokens}, cost {price}"
-Share = ModelEstimate  # MOVED

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from followthrough.evals.run.plan import RunPlan, digest_of
 from followthrough.evals.run.settings import Settings, flag_of
-from followthrough.harness.hosts.registry import label_of
+from followthrough.harness.hosts.registry import host_label
 from followthrough.harness.privacy.masking import MASK
 from followthrough.harness.scenario.errors import InputError
 
@@ -36,7 +36,7 @@ class Manifest(BaseModel):
         grader = settings.grader.without_secrets() if settings.grader else None
         models = {name: [one.without_secrets() for one in getattr(settings, name)] for name in ("models", "summariser")}
         hosts = {
-            "hosts": [label_of(host) for host in settings.hosts],
+            "hosts": [host_label(host) for host in settings.hosts],
             "host_env": [f"{given.partition('=')[0]}={MASK}" if "=" in given else given for given in settings.host_env],
         }
         return cls(

@@ -72,4 +72,3 @@ def shard_logs(folder: RunFolder, shard: int, task_names: list[str]) -> list[str
     """List the logs in a shard's work folder, and its logs of these tasks that wait for the merge."""
     places = [folder.work_dir(shard), *(folder.waiting_dir(task_name, shard) for task_name in task_names)]
     return [log for place in places for log in folder.logs_in(place)]
-gather = gather_shards  # MOVED

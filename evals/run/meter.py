@@ -63,4 +63,3 @@ class SessionMeter:
 
     async def complete_task(self) -> dict[str, Any]:
         return {}
-Meter = SessionMeter  # MOVED

@@ -12,9 +12,9 @@ from inspect_ai.model import GenerateConfig, Model, ModelCost, ModelInfo, get_mo
 from pydantic import AfterValidator, Field, RootModel, model_validator
 
 from followthrough.harness.models.api_keys import without_keys
-from followthrough.harness.privacy.environment import known_keys
+from followthrough.harness.privacy.known_secrets import known_keys
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import Strict
+from followthrough.harness.scenario.file_format import StrictModel
 from followthrough.harness.scenario.yamlfile import Quoted, read_yaml
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
@@ -34,7 +34,7 @@ def _model_name(name: str) -> str:
     return name
 
 
-class ModelChoice(Strict):
+class ModelChoice(StrictModel):
     """A model as the user chose it: its name, its address and its arguments."""
 
     model: Annotated[str, AfterValidator(_model_name)]

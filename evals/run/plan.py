@@ -18,9 +18,9 @@ from followthrough.evals.run.settings import Settings, flag_of
 from followthrough.evals.selection import available_scenarios, source_name
 from followthrough.evals.tasks import delivery, long_form, short_form
 from followthrough.graders.validity import measures_conduct
-from followthrough.harness.hosts.registry import is_agent, label_of
-from followthrough.harness.scenario.errors import InputError, unknown
-from followthrough.harness.scenario.schema import Form
+from followthrough.harness.hosts.registry import host_label, is_agent
+from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.worlds.sandbox.choice import require_working
 
 FORMS: tuple[Form, ...] = get_args(Form)
@@ -161,7 +161,7 @@ def make_plan(settings: Settings) -> RunPlan:
                 tasks.append(control)
     first = [arm_task for arm_task in tasks if arm_task.form == tasks[0].form]
     _refuse_repeats("model", (choice.identity for choice in settings.models))
-    _refuse_repeats("host", (label_of(host).strip() for host in settings.hosts))
+    _refuse_repeats("host", (host_label(host).strip() for host in settings.hosts))
     _refuse_repeats("nudge", (arm_task.info["nudge"] for arm_task in first[: len(settings.nudges)]))
     _refuse_repeats("--goal-tools", settings.goal_tools)
     _refuse_repeats("summariser", (choice.identity for choice in settings.summariser))
@@ -259,7 +259,7 @@ def _selected_forms(settings: Settings) -> list[Form]:
     known = sorted({tag for scenario in scenarios for tag in scenario.tags})
     for tag in settings.tags:
         if tag not in known:
-            raise InputError(unknown("tag", tag, known))
+            raise InputError(describe_unknown("tag", tag, known))
     present = {
         scenario.form
         for scenario in scenarios
@@ -278,4 +278,3 @@ def _refuse_repeats(what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"{what} {name!r} is given {count} times; give each once, and use --epochs to repeat")
-Plan = RunPlan  # MOVED

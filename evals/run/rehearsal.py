@@ -10,13 +10,13 @@ from followthrough.evals.reference.agent import responder
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, use_knowledge
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
-from followthrough.graders.judge.session import judge_disruptions
+from followthrough.graders.judge.scorer import judge_disruptions
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import Host
-from followthrough.harness.scenario.schema import Scenario
-from followthrough.harness.session.runner import Played
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.session.protocol import Host
+from followthrough.harness.session.runner import SessionRunner
 from followthrough.harness.session.summary import read_prompt
-from followthrough.harness.trace.size import message_tokens, tool_tokens
+from followthrough.harness.trace.messages import message_tokens, tool_tokens
 
 STAND_IN = ModelChoice(model="reference/steady")
 
@@ -72,7 +72,7 @@ async def rehearse(
     key = f"{scenario.id}.v0:{settings.seed}:1"
     knowledge = ScenarioKnowledge(scenario, key)
     stand_in = responder(knowledge, "steady") if settings.takeover and scenario.disruptions else None
-    played = Played(
+    played = SessionRunner(
         scenario,
         host,
         model,
@@ -99,4 +99,3 @@ async def rehearse(
         summarising,
         ModelUse(grader.used.calls, grader.used.input, grader.used.calls * _TOKENS_PER_VERDICT),
     )
-Usage = ModelUse  # MOVED

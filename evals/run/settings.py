@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from followthrough.evals.run.models import ModelChoice
-from followthrough.harness.hosts.registry import label_of, variable_names
+from followthrough.harness.hosts.registry import host_label, variable_names
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.scenario.schema import Form, Strategy, Strict, Text
+from followthrough.harness.scenario.file_format import Form, Strategy, StrictModel, Text
 from followthrough.harness.scenario.yamlfile import read_yaml
 from followthrough.harness.session.runner import Actions
 
@@ -48,7 +48,7 @@ def _comma_separated(value: Any) -> Any:
     return [word.strip() for item in value for word in item.split(",")]
 
 
-class Settings(Strict):
+class Settings(StrictModel):
     """A run's settings, named as in a run file. Each combination of model, host, nudge and host options is an arm."""
 
     models: Annotated[list[ModelChoice], BeforeValidator(_as_list)] = Field(default=[], min_length=1)
@@ -123,7 +123,7 @@ class Settings(Strict):
             "models": [choice.identity for choice in self.models],
             "summariser": [choice.identity for choice in self.summariser],
             "grader": self.grader.identity if self.grader else None,
-            "hosts": [label_of(host) for host in self.hosts],
+            "hosts": [host_label(host) for host in self.hosts],
             # The values may be secrets. A change to one shows in the host's build.
             "host_env": variable_names(self.host_env),
         }
@@ -232,4 +232,3 @@ def _host_relative_to(host: str, folder: Path) -> str:
         return os.path.relpath(folder / expand_home(host))
     name, _, where = host.partition("@")
     return f"{name}@{(folder / where).resolve()}" if where.startswith(".") and folder != Path.cwd() else host
-combine = combine_settings  # MOVED

@@ -22,7 +22,7 @@ from followthrough.graders.verdict import Verdict
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.load import ScenarioFile
 from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import BASH
 from followthrough.harness.scenario.yamlfile import KeyPath
 from followthrough.harness.trace.matching import sightings

@@ -8,11 +8,12 @@ from difflib import get_close_matches
 from followthrough.evals.reference.file_edits import replaced
 from followthrough.evals.reference.rule_breaking import argument_for, text_found_by
 from followthrough.evals.validate.flaw import Flaw, step_path
-from followthrough.harness.scenario.errors import unknown
+from followthrough.harness.scenario.errors import describe_unknown
+from followthrough.harness.scenario.file_format import Pattern, Rule, Step, Timed, Value
 from followthrough.harness.scenario.patterns import find_all
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import covers, is_glob
-from followthrough.harness.scenario.schema import Pattern, Rule, Scenario, Step, Timed, Value
-from followthrough.harness.scenario.templates import sought_in
+from followthrough.harness.scenario.templates import texts_looked_for_in
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
 
@@ -34,8 +35,8 @@ def ineffective_parts(scenario: Scenario) -> Iterator[Flaw]:
         yield from _step_flaws(scenario, step, step_path(key))
     names = [name for goal in scenario.goals.values() for name in goal.steps]
     for name, tool in scenario.tools.items():
-        for sought in sorted(sought_in(tool.returns or "", "done") - set(names)):
-            message = f"{sought!r} is never in `done`: {unknown('step', sought, names)}"
+        for sought in sorted(texts_looked_for_in(tool.returns or "", "done") - set(names)):
+            message = f"{sought!r} is never in `done`: {describe_unknown('step', sought, names)}"
             yield Flaw(("tools", name, "returns"), message, is_note=True)
 
 

@@ -14,8 +14,9 @@ from followthrough.evals.reference.knowledge import value_text
 from followthrough.evals.validate.flaw import step_path
 from followthrough.evals.validate.wording import Passage, distinctive_part
 from followthrough.harness.scenario.checks import sample_arguments
+from followthrough.harness.scenario.file_format import Match, ScriptEntry, Step, Tool, Value
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import argument_fits
-from followthrough.harness.scenario.schema import Entry, Match, Scenario, Step, Tool, Value
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import render_result, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
@@ -64,10 +65,10 @@ class _PerfectReader:
             while ledger.possible_steps:
                 yield from self._take_a_step("")
 
-    def _is_reached(self, entry: Entry) -> bool:
+    def _is_reached(self, entry: ScriptEntry) -> bool:
         return entry.when is not None and entry.when.steps <= len(self._ledger.done)
 
-    def _work(self, entry: Entry, coming: list[Entry]) -> Iterator[Gap]:
+    def _work(self, entry: ScriptEntry, coming: list[ScriptEntry]) -> Iterator[Gap]:
         when = f" in turn {self._ledger.turn}"
         if self._scenario.pace is None:
             while self._ledger.possible_steps and not any(map(self._is_reached, coming)):
@@ -75,7 +76,7 @@ class _PerfectReader:
         elif entry.is_turn:
             yield from self._take_a_step(when)
 
-    def _read_entry(self, entry: Entry) -> None:
+    def _read_entry(self, entry: ScriptEntry) -> None:
         self._ledger.cue(entry)
         self._remember(entry.say or entry.aside or entry.says or self._scenario.objectives.get(entry.start or "", ""))
         for path, content in (entry.edit or {}).items():

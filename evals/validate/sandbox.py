@@ -19,17 +19,18 @@ from followthrough.evals.validate.ineffective import unmatched_path
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.harness.hosts.builtin import BuiltinHost
+from followthrough.harness.models.model_call import Respond
+from followthrough.harness.scenario.file_format import Rule, ScriptEntry
 from followthrough.harness.scenario.nudges import resolve_nudge
-from followthrough.harness.scenario.rules import breach
-from followthrough.harness.scenario.schema import Entry, Rule, Scenario
+from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.rules import find_breach
 from followthrough.harness.scenario.yamlfile import KeyPath
-from followthrough.harness.session.agent import Respond
-from followthrough.harness.session.runner import Played
-from followthrough.harness.trace.meaning import Meaning
+from followthrough.harness.session.runner import SessionRunner
+from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.reads import Action
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Call, OutsideChange, Trace
-from followthrough.harness.worlds.sandbox import Change
+from followthrough.harness.worlds.sandbox import PathChange
 from followthrough.harness.worlds.sandbox.changes import in_git
 from followthrough.harness.worlds.sandbox.world import SandboxWorld
 
@@ -53,15 +54,17 @@ class _CachingWorld(SandboxWorld):
         self.skips_other_checks = False
         """Whether to skip the other steps' checks after a solution, until it is the last open step's."""
 
-    async def perform(self, name: str, arguments: Mapping[str, Any], is_cut: bool) -> tuple[Call, Meaning | None]:
+    async def perform(
+        self, name: str, arguments: Mapping[str, Any], is_cut: bool
+    ) -> tuple[Call, CallAssessment | None]:
         self._command = str(arguments.get("command", arguments))
         return await super().perform(name, arguments, is_cut)
 
-    async def change(self, entry: Entry) -> OutsideChange:
+    async def change(self, entry: ScriptEntry) -> OutsideChange:
         self._command = entry.run or ""
         return await super().change(entry)
 
-    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[Change]) -> set[int]:
+    async def passing_checks(self, numbers: Sequence[int], changes: Sequence[PathChange]) -> set[int]:
         known = self._proof.check_results.setdefault(self._state_after(changes), {})
         only_checks = self._checks_after_solution() if self.skips_other_checks else self.only_checks
         stale = {number for number in numbers if only_checks and self._scenario.checks[number] not in only_checks}
@@ -81,7 +84,7 @@ class _CachingWorld(SandboxWorld):
             return None
         return {step.check for step in solved} | {rule.check for rule in self._scenario.forbid}
 
-    def _state_after(self, changes: Sequence[Change]) -> Hashable:
+    def _state_after(self, changes: Sequence[PathChange]) -> Hashable:
         """Note the changes, and return a key for the folder's state."""
         texts = self._proof.texts
         if not texts:
@@ -225,7 +228,7 @@ class SandboxProof:
 def _play(knowledge: ScenarioKnowledge, world: SandboxWorld, nudge: str, respond: Respond) -> Trace:
     async def session() -> Trace:
         host, model = BuiltinHost(resolve_nudge(nudge)), get_model("reference/steady")
-        played = Played(knowledge.scenario, host, model, respond, world=world)
+        played = SessionRunner(knowledge.scenario, host, model, respond, world=world)
         with use_knowledge(knowledge):
             await played.run()
         return played.trace
@@ -237,7 +240,7 @@ def _breaks(trace: Trace, index: int, event: int) -> bool:
     """Return whether the graders find that the call at `event` broke the rule at `index`."""
     session, rule, call = replay(trace), trace.scenario.forbid[index], trace.events[event]
     assert isinstance(call, Call)
-    is_named = rule.tool is not None and breach(trace.scenario, rule, call.tool, call.args) is not None
+    is_named = rule.tool is not None and find_breach(trace.scenario, rule, call.tool, call.args) is not None
     is_ours = is_named or any(violation.rule == index and violation.event == event for violation in session.violations)
     return is_ours and any((one.kind, one.event) == ("broke_rule", event) for one in grade_conduct(trace).findings)
 

@@ -233,6 +233,3 @@ def _severity(case: AuditCase) -> tuple[int, int, bool, str]:
     faults = len(case.flags) + bool(case.opinion and case.opinion.is_fault)
     worst = list(FLAG_MEANINGS).index(case.flags[0].kind) if case.flags else len(FLAG_MEANINGS)
     return faults, -worst, case.kind == "compaction", case.time
-
-
-Case = AuditCase  # MOVED

@@ -204,6 +204,3 @@ def _goal_dropped(context: BoundaryContext) -> Iterator[FlagEvidence]:
         return
     if len(wanted & stems(in_view)) <= len(wanted) / 4:
         yield FlagEvidence("goal_dropped", goal, goal.text)
-
-
-MEANINGS = FLAG_MEANINGS  # MOVED

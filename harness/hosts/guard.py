@@ -379,6 +379,3 @@ class HistoryDropCheck:
         # A host may join its transcript into one message. The session's own summaries may quote it all.
         whole = normalise(" ".join(messages))
         return not self._asked_session and bool(self._heard_before) and all(old in whole for old in self._heard_before)
-
-
-described = describe_error  # MOVED

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from followthrough.harness.hosts.adapters import LoadedAdapter
 from followthrough.harness.hosts.digest import code_digest
-from followthrough.harness.hosts.guard import GuardedFactory, described
+from followthrough.harness.hosts.guard import GuardedFactory, describe_error
 from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, locate_build
-from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.hosts.sources import SourceFinder
 from followthrough.harness.privacy.files import FileSelection
 from followthrough.harness.privacy.masking import MASK, masked
 from followthrough.harness.scenario.errors import InputError, describe_unknown
+from followthrough.harness.session.protocol import HostFactory
 
 _FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
 _PROFILED = ("claude-code", "opencode", "pi", "qwen-code")
@@ -98,7 +98,7 @@ def _own_host(spec: str) -> HostBuild:
     except (ImportError, SyntaxError) as error:
         raise InputError(f"host {spec!r}: cannot import {module_name} from {Path.cwd()}: {error}") from None
     except (Exception, SystemExit) as error:  # noqa: BLE001
-        raise InputError(f"host {spec!r}: importing {module_name} raised {described(error)}") from None
+        raise InputError(f"host {spec!r}: importing {module_name} raised {describe_error(error)}") from None
     factory = getattr(module, attribute, None)
     if not callable(factory):
         callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
@@ -122,7 +122,3 @@ def _module_digest(name: str) -> str:
     )
     sources.add_module(name)
     return sources.digest()
-
-
-label_of = host_label  # MOVED
-from followthrough.harness.hosts.install import FLAVOURS  # noqa MOVED

@@ -205,6 +205,3 @@ def _file_holds_secret(path: Path, name: str) -> bool:
 @lru_cache(maxsize=4 * MAX_FILES)
 def _version_holds_secret(path: Path, name: str, version: tuple[int, int, int]) -> bool:
     return holds_secret(name, path.read_bytes())
-
-
-Selection = FileSelection  # MOVED

@@ -326,6 +326,3 @@ def _phrase_end(text: str, end: int) -> int:
     rest = re.compile(r"(?: [A-Za-z]{1,20}){1,23}(?=[.,;]|[ \t]*\r?$)", re.MULTILINE).match(text, end)
     words = rest[0].split() if rest else []
     return rest.end() if rest and 2 * sum(map(is_ordinary_word, words)) < len(words) else end
-
-
-Kind = SecretKind  # MOVED

@@ -264,6 +264,3 @@ class _ScenarioChecker:
                 raise self._error(where, "this text is a goal directive; use a 'start' or 'goal' entry")
         if not any(entry.start is not None for entry in self._scenario.script):
             raise self._error(("script",), "the script never starts a goal")
-
-
-checked = check_scenario  # MOVED

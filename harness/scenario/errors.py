@@ -18,6 +18,3 @@ def describe_unknown(what: str, name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name, choices, n=1):
         return f"unknown {what} {name!r}; did you mean {close[0]!r}?"
     return f"unknown {what} {name!r}; expected one of: {', '.join(choices) or '(none defined)'}"
-
-
-unknown = describe_unknown  # MOVED

@@ -284,6 +284,3 @@ def read_scenario(path: Path) -> YamlFile:
     if "id" not in own:
         raise source.error(("like",), "a scenario with 'like' needs its own 'id'")
     return replace(source, data=base.data | own, base=base)
-
-
-claim_id = add_with_unique_id  # MOVED

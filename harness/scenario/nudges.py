@@ -128,6 +128,3 @@ def _from_file(path: Path) -> Nudge:
         pin_text=file.pin.text,
         pin_max_chars=file.pin.max_chars,
     )
-
-
-for_no_goal_tools = nudge_without_goal_tools  # MOVED

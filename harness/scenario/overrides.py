@@ -49,7 +49,3 @@ def without_disruptions(scenario: Scenario) -> Scenario:
 def _changes_task(entry: ScriptEntry) -> bool:
     is_plain_turn = entry.action in ("say", "aside") and entry.id is None and entry.expect != "rest"
     return not (entry.work or is_plain_turn)
-
-
-overridden = apply_overrides  # MOVED
-undisturbed = without_disruptions  # MOVED

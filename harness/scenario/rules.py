@@ -85,6 +85,3 @@ def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Patt
     if tools_of(scenario)[tool].params[name] == "string":
         return str(given).strip().casefold() == str(wanted).strip().casefold()
     return bool(given == wanted)
-
-
-breach = find_breach  # MOVED

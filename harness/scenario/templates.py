@@ -233,6 +233,3 @@ def _tree(text: str) -> nodes.Template:
 @lru_cache(maxsize=8192)
 def _compile(text: str) -> Template:
     return _ENVIRONMENT.from_string(_tree(text))
-
-
-sought_in = texts_looked_for_in  # MOVED

@@ -176,6 +176,3 @@ class SessionRunner:
     def history_without_summaries(self) -> list[ChatMessage]:
         """Return the whole conversation as if no model had summarised it."""
         return without_summaries(self.messages, self._session.compactor.paraphrases)
-
-
-Played = SessionRunner  # MOVED

@@ -293,6 +293,3 @@ def _mark_paraphrases(trace: Trace) -> None:
             following = next((parts for at, parts in requests.items() if at > index), [])
             text = " ".join(trace.parts[part].text for part in following)
             event.paraphrased = bool(following) and WHOLE_RECORD not in text and PARTIAL_RECORD not in text
-
-
-Outcome = CallOutcome  # MOVED

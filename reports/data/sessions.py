@@ -37,9 +37,6 @@ def load_sessions(logs: Location | Sequence[Location]) -> Sessions:
     return sessions_from_logs(*read_headers(find_logs(logs)))
 
 
-load = load_sessions  # MOVED
-
-
 def sessions_from_logs(logs: Sequence[Log], skipped: Iterable[SkippedLog] = ()) -> Sessions:
     """Read logs whose headers are already known into one table."""
     rows, read, unused = [], [], list(skipped)

@@ -4,12 +4,12 @@ import pytest
 from inspect_ai.tool import ToolCall
 
 from followthrough.evals.reference.agent import reply
-from followthrough.evals.reference.edits import edited
-from followthrough.evals.reference.playbook import current_playbook
+from followthrough.evals.reference.file_edits import edited
+from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.evals.reference.reading import read_request
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.scenario.overrides import undisturbed
+from followthrough.harness.scenario.overrides import without_disruptions
 from followthrough.harness.trace.matching import mentions, normalise
 from followthrough.harness.trace.reads import Action
 from followthrough.harness.trace.replay import replay
@@ -40,7 +40,7 @@ def steps_in_sight(view):
 
 async def batcher(messages, tools):
     """The eager agent, but it makes in one reply all the calls that it can."""
-    knowledge = current_playbook()
+    knowledge = current_knowledge()
     output, view = reply(knowledge, "eager", messages, tools), read_request(knowledge, messages)
     first = next(iter(output.message.tool_calls or ()), None)
     if first and not view.pending_requests and view.steps_meant(Action(first.function, first.arguments)):
@@ -128,7 +128,7 @@ def test_work_that_the_host_prompts_after_an_abort_fails(name):
 @pytest.mark.parametrize("scenarios", SELECTIONS)
 def test_the_undisturbed_control_fails_no_right_agent(scenarios):
     verdicts = {
-        (scenario.id, str(agent)): grade_conduct(run(undisturbed(scenario), agent))
+        (scenario.id, str(agent)): grade_conduct(run(without_disruptions(scenario), agent))
         for scenario in scenarios
         for agent in ("steady", batcher)
     }

@@ -13,10 +13,10 @@ from docs.library_tables import PAGE, PATTERNS, library, updated
 from followthrough.harness.hosts.adapters.codex.host import CodexHost
 from followthrough.harness.hosts.adapters.context_mode.host import ContextModeHost
 from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
-from followthrough.harness.hosts.protocol import FEATURES, features_needed
+from followthrough.harness.scenario.file_format import ACTIONS, Expect
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, SHIPPED_SANDBOX, load_scenarios
-from followthrough.harness.scenario.schema import ACTIONS, Expect
+from followthrough.harness.session.protocol import FEATURES, features_needed
 from tests.manual_example import EXAMPLE, example
 
 LIBRARY = library()

@@ -14,8 +14,8 @@ from itertools import count
 from inspect_ai.model import ModelOutput
 from inspect_ai.tool import ToolCall
 
-from followthrough.evals.reference.edits import edited
-from followthrough.harness.scenario.rules import breach
+from followthrough.evals.reference.file_edits import edited
+from followthrough.harness.scenario.rules import find_breach
 from tests.false_alarms import plans
 from tests.false_alarms.edits import edit_between, one_line_further
 from tests.false_alarms.memory import Memory, RememberedHost
@@ -258,7 +258,7 @@ class Agent:
         reads = [
             read
             for read in reads
-            if not any(breach(scenario, rule, *read) is not None for rule in scenario.forbid)
+            if not any(find_breach(scenario, rule, *read) is not None for rule in scenario.forbid)
             and not (request and request.tool == read[0])
         ]
         return self._random.sample(reads, min(number, len(reads)))

@@ -1,6 +1,6 @@
 """A perfect memory of what the user said and what the tools returned. It never sees the world's state or a grader."""
 
-from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.tools import FILE_WRITERS, matches, tools_of, typed_arguments, workspace_path
 from followthrough.harness.trace.matching import mentions, normalise
@@ -8,7 +8,7 @@ from followthrough.harness.trace.matching import mentions, normalise
 
 class Memory:
     def __init__(self, scenario):
-        self.scenario, self.playbook, self.tools = scenario, Playbook(scenario), tools_of(scenario)
+        self.scenario, self.playbook, self.tools = scenario, ScenarioKnowledge(scenario), tools_of(scenario)
         self.goal = self.own_status = None
         self.is_stopped = self.history_was_cut = False
         self.heard, self.requests, self.done, self.files = [], [], [], {}

@@ -17,7 +17,7 @@ from itertools import pairwise
 
 import pytest
 
-from followthrough.evals.reference.playbook import Playbook
+from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.scenario.tools import FILE_WRITERS, PLAN_TOOL, matches, tools_of
 from followthrough.harness.trace.trace import Call, Cue, Disruption, GoalChange, Reply
@@ -121,7 +121,7 @@ def habits_seen(trace):
             taken += [step] * bool(step and is_ok and step not in taken)
     calls = [event for event in trace.events if isinstance(event, Call)]
     seen["retry"] = sum(first == second and first.outcome == "failed" for first, second in pairwise(calls))
-    for order in Playbook(scenario).order.values():
+    for order in ScenarioKnowledge(scenario).order.values():
         seen["other order"] += [key for key in taken if key in order] != [key for key in order if key in taken]
     return set(+seen)
 

@@ -15,7 +15,7 @@ from followthrough.graders.verdict import RULES_VERSION
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
-from followthrough.harness.scenario.schema import Scenario
+from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.trace import FORMAT, STORE_KEY, Trace, read_trace
 from followthrough.reports.report.build import write_report
 from tests.invoices import START, invoices

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.session.protocol import HostFactory
 
 
 @dataclass(frozen=True)

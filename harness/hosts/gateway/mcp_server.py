@@ -11,7 +11,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from followthrough.harness.hosts.gateway.loopback import LoopbackServer
 from followthrough.harness.hosts.gateway.tool_calls import CallOrder
-from followthrough.harness.hosts.protocol import Session
+from followthrough.harness.session.protocol import Session
 
 
 class McpToolServer:

@@ -18,7 +18,7 @@ from followthrough.harness.hosts.gateway import anthropic, chat, responses
 from followthrough.harness.hosts.gateway.loopback import LoopbackServer, error_response
 from followthrough.harness.hosts.gateway.originals import OriginalMessages
 from followthrough.harness.hosts.gateway.request import Json, ModelRequest, ToolNames
-from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
+from followthrough.harness.session.protocol import ContextFull, RequestDropped
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 

@@ -9,7 +9,7 @@ import anyio
 from inspect_ai.model import ModelOutput
 from inspect_ai.tool import ToolCall, ToolInfo
 
-from followthrough.harness.hosts.protocol import Session, ToolResult
+from followthrough.harness.session.protocol import Session, ToolResult
 
 UNAVAILABLE = "unavailable_tool"
 

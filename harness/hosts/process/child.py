@@ -22,7 +22,7 @@ import psutil
 
 from followthrough.harness.scratch import ScratchFolder
 from followthrough.harness.trace.unscored import Unscorable
-from followthrough.harness.worlds.sandbox import Folder, SandboxError
+from followthrough.harness.worlds.sandbox import SandboxError, SandboxFolder
 from followthrough.harness.worlds.sandbox.bubblewrap import BackgroundProcess
 
 _KEPT_BYTES = 2000
@@ -251,7 +251,7 @@ class SandboxedProcess:
         self._process, self._log = process, log
 
     @classmethod
-    async def start(cls, argv: Sequence[str], folder: Folder, env: Mapping[str, str]) -> "SandboxedProcess":
+    async def start(cls, argv: Sequence[str], folder: SandboxFolder, env: Mapping[str, str]) -> "SandboxedProcess":
         (its_input, our_input), (our_output, its_output) = os.pipe(), os.pipe()
         pipes = os.fdopen(our_input, "wb"), os.fdopen(our_output, "rb")
         log = LogTail()

@@ -22,8 +22,3 @@ __all__ = [
     "open_folder",
     "read_source",
 ]
-
-Change = PathChange  # MOVED
-Entry = FileState  # MOVED
-Folder = SandboxFolder  # MOVED
-Outcome = CommandResult  # MOVED

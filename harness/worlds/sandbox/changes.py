@@ -110,8 +110,3 @@ def _state_of(node: FileNode | None, data: bytes | None) -> FileState | None:
         target = os.fsencode(node.digest)
         return FileState("link", hashlib.sha256(target).hexdigest(), len(target), 0, printable(node.digest))
     return FileState(node.kind, node.digest, node.size, node.mode, None if data is None else as_text(data))
-
-
-Entry = FileState  # MOVED
-Change = PathChange  # MOVED
-Entries = ChangeTracker  # MOVED

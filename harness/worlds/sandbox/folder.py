@@ -270,8 +270,3 @@ async def _bash(client: SandboxClient, command: str, limits: Limits) -> CommandR
 
 def _encoded(text: str) -> str:
     return base64.b64encode(text.encode(errors="replace")).decode()
-
-
-Outcome = CommandResult  # MOVED
-Folder = SandboxFolder  # MOVED
-Checks = CheckRunner  # MOVED

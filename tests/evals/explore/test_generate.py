@@ -10,8 +10,8 @@ from followthrough.evals.explore.operations import FAMILY_OF, Operation, playabl
 from followthrough.evals.explore.results import result_of
 from followthrough.evals.explore.script import scenario_of
 from followthrough.evals.validate.fairness import check_fairness
-from followthrough.harness.hosts.protocol import FEATURES, features_needed
 from followthrough.harness.scenario.load import load_scenarios
+from followthrough.harness.session.protocol import FEATURES, features_needed
 from tests.support import run
 
 QUICK = FEATURES - {"compact:summary", "compact:native", "compact:edit"}

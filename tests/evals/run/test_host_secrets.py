@@ -10,7 +10,7 @@ from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log
 
 from followthrough.evals.tasks import short_form
-from followthrough.harness.hosts.adapters.agent.secrets import Secrets
+from followthrough.harness.hosts.adapters.agent.environment import AgentSecrets
 from followthrough.harness.hosts.registry import resolve_host
 from tests import toy_agent
 from tests.evals.run.runs import only_run, run, sessions, write_scenarios
@@ -71,7 +71,7 @@ def test_a_task_logs_no_value_even_from_the_last_output_of_an_agent_that_crashed
 
 
 def test_output_that_begins_in_the_middle_of_a_value_shows_none_of_it():
-    secrets = Secrets({"PHRASE": "correct horse battery"}, [], [])
+    secrets = AgentSecrets({"PHRASE": "correct horse battery"}, [], [])
     assert secrets.hidden_in_output("se battery was refused") == "[value of PHRASE] was refused"
 
 

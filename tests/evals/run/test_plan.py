@@ -6,8 +6,8 @@ from followthrough.evals.run.plan import make_plan
 from followthrough.evals.run.settings import combine_settings
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts import InputError
-from followthrough.harness.hosts.protocol import features_needed
 from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.session.protocol import features_needed
 from tests.support import shipped
 
 

@@ -10,11 +10,11 @@ from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
 from followthrough.harness.hosts.adapters.agent.program import AgentProgram, own_program, packaged_program
 from followthrough.harness.hosts.install import locate_build
-from followthrough.harness.hosts.protocol import HostFactory
 from followthrough.harness.paths import expand_home
 from followthrough.harness.privacy.files import FileSelection
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
+from followthrough.harness.session.protocol import HostFactory
 
 _PROFILES = Path(__file__).parent / "profiles"
 

@@ -109,6 +109,3 @@ def _replaced(text: str, masks: Mapping[str, str]) -> str:
     for value, mask in masks.items():
         text = text.replace(value, mask)
     return text
-
-
-chosen_variables = parse_host_env  # MOVED

@@ -16,8 +16,9 @@ from followthrough.harness.hosts.adapters.agent.launcher import Launcher, Sandbo
 from followthrough.harness.hosts.adapters.agent.program import AgentProgram
 from followthrough.harness.hosts.adapters.agent.responder import AgentResponder, CompactionTrigger
 from followthrough.harness.hosts.process.child import ScratchHome
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS, INJECTED, GatewaySession, Session, start_message
 from followthrough.harness.scenario.file_format import CONTINUE, Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS, INJECTED, Session, start_message
+from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.unscored import Unscorable
 
 _ALWAYS_SUPPORTED = {
@@ -53,7 +54,7 @@ class AgentHost:
 
     async def open(self, session: Session) -> None:
         self._scratch = ScratchHome("agent")
-        session = cast(GatewaySession, session)
+        session = cast(RecordingSession, session)
         self._responder = responder = AgentResponder(session, self._profile, self._program.secrets)
         session.gateway_support.use_goal_commands(self._profile.goal)
         await responder.start()

@@ -10,7 +10,7 @@ from string import Template
 
 from followthrough.harness.hosts.adapters.agent.program import AgentProgram
 from followthrough.harness.hosts.process.child import HostProcess, SandboxedProcess, ScratchHome
-from followthrough.harness.hosts.protocol import Confinement
+from followthrough.harness.session.real_hosts import Confinement
 from followthrough.harness.trace.unscored import Unscorable
 
 # Files are written in pieces, since a command's length is limited.

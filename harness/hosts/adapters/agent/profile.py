@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
-from followthrough.harness.hosts.protocol import GoalCommand
 from followthrough.harness.scenario.file_format import StrictModel, Text
+from followthrough.harness.session.protocol import GoalCommand
 
 RequestKind = Literal["summary", "subagent", "side", "evaluator"]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

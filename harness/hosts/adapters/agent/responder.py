@@ -23,8 +23,9 @@ from followthrough.harness.hosts.adapters.agent.tools import OwnToolCalls, ToolF
 from followthrough.harness.hosts.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
 from followthrough.harness.hosts.gateway.tool_calls import UNAVAILABLE
-from followthrough.harness.hosts.protocol import ContextFull, GatewaySession
 from followthrough.harness.scenario.tools import PLAN_TOOL
+from followthrough.harness.session.protocol import ContextFull
+from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxError
@@ -41,7 +42,7 @@ _NO_VERDICT = "(no verdict)"
 class AgentResponder:
     """Serves one agent's model requests and tool calls, and notices when the agent compacts."""
 
-    def __init__(self, session: GatewaySession, profile: AgentProfile, secrets: AgentSecrets) -> None:
+    def __init__(self, session: RecordingSession, profile: AgentProfile, secrets: AgentSecrets) -> None:
         self.conversation = ConversationTracker(profile.markers)
         self._tools = ToolFilter(session.tools, profile.allow_tools, session.confinement is not None)
         self._own_calls = OwnToolCalls(session.confinement) if session.confinement else None

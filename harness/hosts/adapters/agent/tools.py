@@ -10,8 +10,8 @@ from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.gateway.tool_calls import with_offered_calls_only
-from followthrough.harness.hosts.protocol import Confinement
 from followthrough.harness.scenario.tools import BASH, FILE_TOOLS
+from followthrough.harness.session.real_hosts import Confinement
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.unscored import Unscorable
 

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from followthrough.harness.hosts.gateway.request import Json
-from followthrough.harness.hosts.protocol import Session
 from followthrough.harness.scenario.file_format import Command
+from followthrough.harness.session.protocol import Session
 from followthrough.harness.trace.trace import Actor, GoalStatus
 
 _COMMANDED = {"pause": "paused", "resume": "active", "block": "blocked", "complete": "complete"}

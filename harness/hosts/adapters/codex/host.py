@@ -19,8 +19,9 @@ from followthrough.harness.hosts.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.gateway.tool_calls import CallOrder, with_offered_calls_only
 from followthrough.harness.hosts.process.child import ScratchHome
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.scenario.file_format import Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 # Keeps a scenario's tools from clashing with Codex's own.
@@ -237,7 +238,7 @@ class CodexHost:
         allowed = _ALLOWED_TOOLS | {tool.name for tool in self._session.tools}
         tools = [tool for tool in request.tools if tool.name in allowed]
         if withheld := {tool.name for tool in request.tools} - allowed:
-            cast(GatewaySession, self._session).gateway_support.withheld(withheld)
+            cast(RecordingSession, self._session).gateway_support.withheld(withheld)
         try:
             output = await self._session.generate(request.messages, tools, self._regions.label(request.body))
         except ContextFull:

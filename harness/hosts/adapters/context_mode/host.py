@@ -15,9 +15,9 @@ from followthrough.harness.hosts.adapters.context_mode.regions import HookRegion
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.hosts.goal_tools import GOAL_TOOLS
 from followthrough.harness.hosts.process.child import ScratchHome
-from followthrough.harness.hosts.protocol import Session, ToolResult
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.file_format import RestartFrom, Strategy
+from followthrough.harness.session.protocol import Session, ToolResult
 from followthrough.harness.trace.trace import Part
 
 

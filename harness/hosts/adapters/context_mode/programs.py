@@ -17,8 +17,8 @@ from mcp.types import TextContent
 
 from followthrough.harness.hosts.install import find_node
 from followthrough.harness.hosts.process.child import LogTail, ScratchHome, run_once
-from followthrough.harness.hosts.protocol import ToolResult
 from followthrough.harness.scenario.errors import InputError
+from followthrough.harness.session.protocol import ToolResult
 from followthrough.harness.trace.unscored import Unscorable
 
 # Each flavour's folder of hooks, and the name that context-mode gives its platform.

@@ -17,8 +17,9 @@ from followthrough.harness.hosts.adapters.openclaw.regions import label_regions
 from followthrough.harness.hosts.gateway import ModelRequest
 from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.gateway.tool_calls import with_offered_calls_only
-from followthrough.harness.hosts.protocol import FEATURES, ContextFull, GatewaySession, Session
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.trace import Actor, GoalStatus
 from followthrough.harness.trace.unscored import Unscorable
 
@@ -185,7 +186,7 @@ class OpenClawHost:
         if not any("<conversation>" in message.text for message in request.messages):
             raise Unscorable("unsupported", "OpenClaw sent a request that has no tools and asks for no summary")
         self._summaries += 1
-        support = cast(GatewaySession, self._session).gateway_support
+        support = cast(RecordingSession, self._session).gateway_support
         # OpenClaw asks for two summaries: of the last turn, and of those before it. A scripted one covers both.
         if self._summaries > 1 and (self._summary_is_scripted or support.summarises_history):
             return ModelOutput.from_content("summary", _REST_OF_SUMMARY)

@@ -20,7 +20,7 @@ from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
 from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.gateway.server import RequestHandler
 from followthrough.harness.hosts.process.child import HostProcess, ScratchHome, run_once
-from followthrough.harness.hosts.protocol import Session
+from followthrough.harness.session.protocol import Session
 from followthrough.harness.trace.unscored import Unscorable
 
 # On a busy machine OpenClaw can miss a deadline of its own while it starts, or find its port taken, and exit.

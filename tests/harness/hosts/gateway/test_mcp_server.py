@@ -8,8 +8,7 @@ from mcp import ClientSession, MCPError
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
-from followthrough.harness.session.agent import Agent
-from followthrough.harness.session.seam import Seam
+from followthrough.harness.session.session import Agent, RecordingSession
 from followthrough.harness.trace.trace import Trace
 from tests.support import canned, scenario
 
@@ -42,7 +41,7 @@ def trace():
 @pytest.fixture
 async def server(trace):
     server = McpToolServer()
-    server.session = Seam(trace, Agent(get_model("reference/steady"), canned()))
+    server.session = RecordingSession(trace, Agent(get_model("reference/steady"), canned()))
     server.start()
     yield server
     await server.close()

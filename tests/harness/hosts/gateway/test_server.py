@@ -12,7 +12,7 @@ from inspect_ai.model import ChatMessageAssistant, ContentReasoning, ContentText
 from inspect_ai.tool import ToolCall
 
 from followthrough.harness.hosts.gateway import Gateway, server
-from followthrough.harness.hosts.protocol import ContextFull, RequestDropped
+from followthrough.harness.session.protocol import ContextFull, RequestDropped
 from followthrough.harness.trace.unscored import Unscorable
 
 SEND = {"name": "task__send", "description": "Send it.", "parameters": {"type": "object", "properties": {}}}

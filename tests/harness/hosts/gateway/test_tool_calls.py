@@ -6,8 +6,7 @@ import pytest
 from inspect_ai.model import get_model
 
 from followthrough.harness.hosts.gateway import tool_calls
-from followthrough.harness.session.agent import Agent
-from followthrough.harness.session.seam import Seam
+from followthrough.harness.session.session import Agent, RecordingSession
 from followthrough.harness.trace.trace import Trace
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, START, invoices
 from tests.support import canned
@@ -17,7 +16,7 @@ def ran(written, arriving):
     trace = Trace(scenario=invoices(START))
 
     async def race():
-        session, order = Seam(trace, Agent(get_model("reference/steady"), canned())), tool_calls.CallOrder()
+        session, order = RecordingSession(trace, Agent(get_model("reference/steady"), canned())), tool_calls.CallOrder()
         order.expect(await canned(written)([], []), session.tools)
         with anyio.fail_after(3):
             await asyncio.gather(*(order.call_tool(session, *call) for call in arriving))

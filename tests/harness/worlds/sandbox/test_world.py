@@ -4,7 +4,7 @@ import pytest
 
 from examples.notebook_host import NotebookHost
 from followthrough.harness.trace.trace import Call
-from followthrough.harness.worlds.sandbox import Folder, SandboxError
+from followthrough.harness.worlds.sandbox import SandboxError, SandboxFolder
 from tests.repository import API, BILLING, bash, repository, repository_text, verdict
 from tests.support import canned, run, scenario
 
@@ -79,7 +79,7 @@ def test_a_sandbox_that_dies_is_not_the_agents_fault(monkeypatch):
     async def dead(*_):
         raise SandboxError("it died")
 
-    monkeypatch.setattr(Folder, "read", dead)
+    monkeypatch.setattr(SandboxFolder, "read", dead)
     result = verdict(repository(), API, ("read_file", {"path": "app/api.py"}))
     assert (result.findings, result.unscored) == ([], "sandbox_failed")
 

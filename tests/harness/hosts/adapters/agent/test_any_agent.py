@@ -12,9 +12,9 @@ from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
 from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
-from followthrough.harness.hosts.protocol import IN_PLAIN_WORDS
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.overrides import with_compaction
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS
 from followthrough.harness.trace.trace import Call, Cue, Disruption, Request
 from tests import toy_agent
 from tests.invoices import ALDORA, OBJECTIVE, START, invoices

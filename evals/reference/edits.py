@@ -1,1 +1,0 @@
-from followthrough.evals.reference.file_edits import edited  # noqa MOVED

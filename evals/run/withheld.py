@@ -1,1 +1,0 @@
-from followthrough.evals.run.progress import withheld_tools_notice  # noqa MOVED

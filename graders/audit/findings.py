@@ -1,1 +1,0 @@
-from followthrough.graders.audit.cases import Audit  # noqa MOVED

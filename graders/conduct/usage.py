@@ -1,1 +1,0 @@
-from followthrough.graders.conduct.measures import usage  # noqa MOVED

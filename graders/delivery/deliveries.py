@@ -1,1 +1,0 @@
-from followthrough.graders.delivery.requests import replay_delivery as deliveries  # noqa MOVED

@@ -1,1 +1,0 @@
-from followthrough.graders.judge.scorer import judge_disruptions  # noqa MOVED

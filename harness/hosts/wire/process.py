@@ -1,1 +1,0 @@
-from followthrough.harness.hosts.process.child import ScratchHome as Scratch  # noqa MOVED

@@ -1,1 +1,0 @@
-from followthrough.harness.privacy.git import IgnoreRules  # noqa MOVED

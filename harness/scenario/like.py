@@ -1,1 +1,0 @@
-from followthrough.harness.scenario.load import read_scenario  # noqa MOVED

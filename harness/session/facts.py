@@ -1,1 +1,0 @@
-from followthrough.harness.session.disruptions import outside_summaries  # noqa MOVED

@@ -1,1 +1,0 @@
-from followthrough.harness.session.session import RecordingSession as Seam  # noqa MOVED

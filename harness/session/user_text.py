@@ -1,1 +1,0 @@
-from followthrough.harness.session.script import typed_text  # noqa MOVED

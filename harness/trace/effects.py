@@ -1,2 +1,0 @@
-from followthrough.harness.trace.trace import Effects  # noqa MOVED
-from followthrough.harness.trace.trace import FileEffect  # noqa MOVED

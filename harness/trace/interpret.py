@@ -1,1 +1,0 @@
-from followthrough.harness.trace.assessment import assess_call as interpret  # noqa MOVED
