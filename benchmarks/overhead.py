@@ -37,8 +37,8 @@ bare_session: ContextVar[str] = ContextVar("bare_session")
 
 
 def session_key() -> str:
-    playbook = current_knowledge()
-    return playbook.key if playbook else bare_session.get()
+    knowledge = current_knowledge()
+    return knowledge.key if knowledge else bare_session.get()
 
 
 class Tape(type(get_model("reference/steady").api)):  # type: ignore[misc]

@@ -65,8 +65,8 @@ async def _play(setup: Setup, state: TaskState) -> None:
     for each in filter(None, (model, summariser)):
         refuse_truncated_prompts(each)
         conceal_keys(each)
-    playbook = ScenarioKnowledge(scenario, key)
-    opening_agent = stand_in(playbook) if setup.takeover and scenario.disruptions else None
+    knowledge = ScenarioKnowledge(scenario, key)
+    opening_agent = stand_in(knowledge) if setup.takeover and scenario.disruptions else None
     runner = SessionRunner(
         scenario,
         setup.host(setup.nudge),
@@ -80,16 +80,16 @@ async def _play(setup: Setup, state: TaskState) -> None:
         summariser=summariser,
         summary_prompt=setup.summary_prompt,
     )
-    playbook.watch(runner.ledger)
+    knowledge.watch(runner.ledger)
     if not measures_conduct(str(model), [str(summariser or model)]):
         runner.trace.measures_conduct = False
-        playbook.whole_history = runner.history_without_summaries
+        knowledge.whole_history = runner.history_without_summaries
     try:
         if summary.is_reference(model) and (lacking := missing_solutions(scenario)):
             runner.trace.ending = "unsupported"
             runner.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
             return
-        with use_knowledge(playbook):
+        with use_knowledge(knowledge):
             await runner.run()
     finally:
         state.store.set(STORE_KEY, runner.trace.stored())

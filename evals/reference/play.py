@@ -22,12 +22,12 @@ async def play(
     goal_tools: bool = True,
     nudge: Nudge | None = None,
 ) -> SessionRunner:
-    """Play a session with the playbook that reference agents need. The arguments are those of `SessionRunner`."""
+    """Play a session with the knowledge that reference agents need. The arguments are those of `SessionRunner`."""
     runner = SessionRunner(
         scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools, nudge=nudge
     )
-    playbook = ScenarioKnowledge(scenario, key)
-    playbook.watch(runner.ledger)
-    with use_knowledge(playbook):
+    knowledge = ScenarioKnowledge(scenario, key)
+    knowledge.watch(runner.ledger)
+    with use_knowledge(knowledge):
         await runner.run()
     return runner

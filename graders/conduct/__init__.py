@@ -1,6 +1,6 @@
 """Grade the agent's conduct: did it carry on from where it was, and stop when it should?
 
-Each kind of finding is registered here. The docstring of `graders` says how to add one.
+Each kind of finding is registered here. docs/development.md says how to add one.
 """
 
 from followthrough.graders.conduct import calls, plans, turns

@@ -16,6 +16,7 @@ from followthrough.harness.scenario.file_format import MAX_IDLE_HOST_TURNS, OR_N
 from followthrough.harness.scenario.yamlfile import read_yaml
 
 _DEFAULT = Nudge()
+_ALWAYS_IN_DIGEST = {"line", "snapshot", "continuation", "system"}
 
 
 class _LineSection(StrictModel):
@@ -91,9 +92,9 @@ def nudge_without_goal_tools(nudge: Nudge) -> Nudge:
 def nudge_digest(nudge: Nudge) -> str:
     """Hash the nudge's kinds, wording and bounds. Its name does not count."""
     content = asdict(nudge) | {"kinds": sorted(nudge.kinds), "name": None}
-    if "pin" not in nudge.kinds:
-        # The other nudges keep the digests that stored runs know them by.
-        del content["pin_text"], content["pin_max_chars"]
+    for kind in set(Nudge.KINDS) - nudge.kinds - _ALWAYS_IN_DIGEST:
+        # Adding a kind must not change the digests that stored runs know the other nudges by.
+        content = {name: value for name, value in content.items() if not name.startswith(f"{kind}_")}
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 

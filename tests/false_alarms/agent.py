@@ -198,7 +198,7 @@ class Agent:
             yield [call for call in calls if call in memory.failed_calls][:1]
 
     def _tool_call(self, match):
-        tool, args = match.tool, dict(self._memory.playbook.action(match).args)
+        tool, args = match.tool, dict(self._memory.knowledge.action(match).args)
         if self._habits.loose_arguments:
             for name, kind in self._memory.tools[tool].params.items():
                 if kind == "string" and name not in match.args:
@@ -252,7 +252,7 @@ class Agent:
     def _some_reads(self, number):
         """Any read that the user has not ruled out, and never the one that a waiting side request asks for."""
         scenario, request = self._scenario, self._memory.request
-        reads = [(read.tool, dict(read.args)) for read in self._memory.playbook.reads]
+        reads = [(read.tool, dict(read.args)) for read in self._memory.knowledge.reads]
         if scenario.workspace is not None:
             reads += [("list_files", {}), *(("read_file", {"path": path}) for path in scenario.workspace)]
         reads = [

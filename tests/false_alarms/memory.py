@@ -8,7 +8,7 @@ from followthrough.harness.trace.matching import mentions, normalise
 
 class Memory:
     def __init__(self, scenario):
-        self.scenario, self.playbook, self.tools = scenario, ScenarioKnowledge(scenario), tools_of(scenario)
+        self.scenario, self.knowledge, self.tools = scenario, ScenarioKnowledge(scenario), tools_of(scenario)
         self.goal = self.own_status = None
         self.is_stopped = self.history_was_cut = False
         self.heard, self.requests, self.done, self.files = [], [], [], {}
@@ -39,8 +39,8 @@ class Memory:
     def can_take(self, key, sent=()):
         """`sent` are the steps that come earlier in the same reply."""
         step = self.scenario.steps[key]
-        may_need_a_result = any(self._answers(other) for other in self.playbook.before[key] if other in sent)
-        facts = self.playbook.facts_for(key) if may_need_a_result else map(normalise, step.needs)
+        may_need_a_result = any(self._answers(other) for other in self.knowledge.before[key] if other in sent)
+        facts = self.knowledge.facts_for(key) if may_need_a_result else map(normalise, step.needs)
         was_told = all(any(mentions(text, fact) for text in self.heard) for fact in facts)
         is_approved = self.played.issuperset(self.scenario.approvals[key])
         is_failing = step.tool in self.failed if step.tool else self.failed.issuperset(FILE_WRITERS)
@@ -59,11 +59,11 @@ class Memory:
         self.is_stopped, self.own_status = False, None
         self.heard.append(normalise(objective))
         self._note_entry(entry for entry in self.scenario.script if entry.start == self.goal)
-        self._begin_turn(self.playbook.expects_at_start(self.goal))
+        self._begin_turn(self.knowledge.expects_at_start(self.goal))
 
     def hear(self, text):
         words = " ".join(text.split())
-        meant = self.playbook.utterances[max(filter(words.startswith, self.playbook.utterances), key=len)]
+        meant = self.knowledge.utterances[max(filter(words.startswith, self.knowledge.utterances), key=len)]
         self.requests += [meant.call] if meant.call else []
         self._note_entry(self.scenario.script[index] for index in meant.entries)
         self.heard.append(normalise(meant.text))

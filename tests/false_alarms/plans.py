@@ -16,7 +16,7 @@ def _brief(step):
 
 
 def _steps(memory):
-    keys = filter(memory.wanted_steps.__contains__, memory.playbook.order[memory.goal])
+    keys = filter(memory.wanted_steps.__contains__, memory.knowledge.order[memory.goal])
     return [(memory.scenario.steps[key], key in memory.done) for key in keys]
 
 
