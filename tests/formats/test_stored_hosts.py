@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.conformance import check_host
 from followthrough.harness.hosts.guard import GuardedFactory
 from tests.cuts import CUTS
@@ -37,7 +38,8 @@ def test_without_the_upgrade_it_is_told_the_step():
 
 def test_it_passes_the_check(upgraded):
     not_passed = {result.name: result.outcome for result in check_host(upgraded) if result.outcome != "passed"}
-    left_out = ("budget", "restart:snapshot", "nudge snapshot", "nudge continuation", "nudge system")
+    refused = set(Nudge.KINDS) - {"line", "placebo", "pin"}  # It applies two, and `pin` has no check.
+    left_out = ("budget", "restart:snapshot", *(f"nudge {kind}" for kind in refused))
     assert not_passed == dict.fromkeys(left_out, "skipped")
 
 

@@ -100,8 +100,9 @@ def test_the_model_can_only_complete_or_block():
 @seeded
 @given(objectives, st.integers(1, 5))
 def test_the_line_is_one_bounded_line_and_the_placebo_is_as_long(objective, repeats):
-    line, placebo = EVERYTHING.envelope_lines(started(objective * repeats * 20))
-    assert len(line) == len(placebo) <= len(EVERYTHING.line_text) + EVERYTHING.line_max_chars
+    nudge = Nudge(frozenset({"line", "placebo"}))
+    line, placebo = nudge.envelope_lines(started(objective * repeats * 20))
+    assert len(line) == len(placebo) <= len(nudge.line_text) + nudge.line_max_chars
     assert len(line.splitlines()) == 1
 
 

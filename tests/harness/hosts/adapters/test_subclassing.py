@@ -24,7 +24,7 @@ def borrowed(kind):
 
 
 class Meddling(BuiltinHost):
-    async def _turn(self, text):
+    async def _run_turn(self, text):
         return self._notes
 
 
@@ -32,4 +32,4 @@ def test_no_adapter_overrides_or_uses_what_is_private_to_another_class():
     classes = list(adapter_classes())
     assert any(issubclass(kind, BuiltinHost) for kind in classes)
     assert {kind: names for kind in classes if (names := borrowed(kind))} == {}
-    assert borrowed(Meddling) == {"_turn", "_notes"}
+    assert borrowed(Meddling) == {"_run_turn", "_notes"}
