@@ -52,7 +52,8 @@ class _Stream:
 
     def write(self, data: str | bytes) -> int:
         if not data:
-            # Click probes a stream with empty writes, and would swallow the one report of a failure.
+            # Click probes a stream with empty writes and ignores their errors. If the output were dropped now, later
+            # writes would succeed, and the failure would never be reported.
             return int(self._stream.write(data))
         with self._dropped_on_failure():
             self._stream.write(data)

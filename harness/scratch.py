@@ -1,4 +1,4 @@
-"""Throwaway folders. One that a killed process leaves behind goes when the next of its kind is made."""
+"""Throwaway folders. Making one also removes any that killed processes left behind in the same parent folder."""
 
 import shutil
 import tempfile

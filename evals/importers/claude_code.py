@@ -64,7 +64,7 @@ class ClaudeCodeImporter(Importer):
         elif kind == "tool_use":
             self.call(record.get("id"), record["name"], record.get("input"))
         elif kind == "tool_result":
-            self.answer(record.get("tool_use_id"), record.get("output"), bool(record.get("is_error")))
+            self.add_result(record.get("tool_use_id"), record.get("output"), bool(record.get("is_error")))
         elif record.get("subtype") == "compact_boundary":
             self._compaction(record)
         if uuid:
@@ -76,7 +76,7 @@ class ClaudeCodeImporter(Importer):
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
             # The host closes a turn that it finds open on resuming. It does so after an interruption as well.
             if (text := text_of(content)) != _RESUME_REPLY:
-                self.say("host", text)
+                self.add_message("host", text)
             elif self.follows("call", "user"):
                 self._resume(record)
             return
@@ -85,13 +85,13 @@ class ClaudeCodeImporter(Importer):
             if block.get("type") == "tool_use":
                 self.call(block.get("id"), block["name"], block.get("input"))
             elif "text" in block:
-                self.say("agent", block["text"])
+                self.add_message("agent", block["text"])
 
     def _user(self, record: JsonRecord) -> None:
         content = record["message"]["content"]
         results = [] if isinstance(content, str) else [b for b in content if b.get("type") == "tool_result"]
         for block in results:
-            self.answer(block.get("tool_use_id"), block.get("content"), bool(block.get("is_error")))
+            self.add_result(block.get("tool_use_id"), block.get("content"), bool(block.get("is_error")))
         if not (text := text_of(content).strip()):
             return
         if text.startswith(_INTERRUPTED):
@@ -111,23 +111,23 @@ class ClaudeCodeImporter(Importer):
             if command[1] == "clear":
                 self.tip = None
             elif command[1] not in ("goal", "compact") and (args := _COMMAND_ARGS.search(text)) and args[1]:
-                self.say("host", f"/{command[1]} {args[1]}")
+                self.add_message("host", f"/{command[1]} {args[1]}")
         elif text.startswith("<local-command-"):
             return
         elif self._agent is not None or record.get("isMeta") or is_automatic or text.startswith(_NOT_TYPED):
-            self.say("host", text)
+            self.add_message("host", text)
         elif typed := typed_part(text):
             self._rewind(record.get("parentUuid"))
             if self._exited or self._session not in (None, record.get("sessionId")):
                 self._resume(record)
             self.add("user", typed)
         else:
-            self.say("host", text)
+            self.add_message("host", text)
 
     def _rewind(self, parent: object) -> None:
         """Start a branch if the parent lies before the last prompt. Nearer forks come from parallel calls."""
         if isinstance(parent, str) and parent in self._tip_after:
-            start, prompt = self._tip_after[parent], next(self.said(), None)
+            start, prompt = self._tip_after[parent], next(self.user_inputs(), None)
             if prompt and (start is None or start.line < prompt.line):
                 self.tip = start
 
@@ -155,13 +155,13 @@ class ClaudeCodeImporter(Importer):
         kind = attachment.get("type")
         if kind == "goal_status":
             goal = "" if attachment.get("met") else as_string(attachment.get("condition")).strip()
-            latest = next((event.text for event in self.said() if event.kind == "goal"), "")
+            latest = next((event.text for event in self.user_inputs() if event.kind == "goal"), "")
             if goal != latest:
                 self.add("goal", goal)
         elif kind == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
             is_typed = self._agent is None and not attachment.get("isMeta")
-            self.say("user" if is_typed else "host", typed_part(text_of(attachment.get("prompt"))))
+            self.add_message("user" if is_typed else "host", typed_part(text_of(attachment.get("prompt"))))
         elif kind in ("hook_success", "hook_additional_context") and attachment.get("hookEvent") == "SessionStart":
-            self.say("host", text_of(attachment.get("content")))
+            self.add_message("host", text_of(attachment.get("content")))
         elif kind == "plan_file_reference":
-            self.say("host", as_string(attachment.get("planContent")))
+            self.add_message("host", as_string(attachment.get("planContent")))

@@ -62,9 +62,9 @@ class CodexImporter(Importer):
         elif kind in _RESULTS:
             output = text_of(item.get("output", item.get("result")))
             if item.get("name") == "goal_objective":
-                self.say("host", output)
+                self.add_message("host", output)
             failed = item.get("call_id") in self._failed or _FAILURE.search(output[:200] + output[-80:]) is not None
-            self.answer(item.get("call_id"), output, failed)
+            self.add_result(item.get("call_id"), output, failed)
         elif kind == "message" and item.get("role") == "user":
             self._prompt(text_of(item.get("content", item.get("message"))), "item")
         elif kind == "message" and item.get("role") == "assistant":
@@ -97,7 +97,9 @@ class CodexImporter(Importer):
                     self._goal = goal
                     self.add("goal", goal)
             case "thread_rolled_back":
-                if undone := list(islice((said for said in self.said() if said.kind == "user"), event["num_turns"])):
+                if undone := list(
+                    islice((said for said in self.user_inputs() if said.kind == "user"), event["num_turns"])
+                ):
                     self.tip = undone[-1].previous
 
     def _prompt(self, text: str, form: str) -> None:
@@ -106,14 +108,14 @@ class CodexImporter(Importer):
         if typed := typed_part(text.rpartition(_IDE_REQUEST)[2]):
             self._once(self._speaker, typed, form)
         elif text.startswith(("<codex_internal_context", "<goal_context", "<hook_prompt")):
-            self.say("host", text)
+            self.add_message("host", text)
 
     def _once(self, kind: EventKind, text: str, form: str) -> None:
         """Add a message, unless it repeats the last one in the other `form`: Codex writes an item and an event."""
         if self.tip and (self.tip.kind, self.tip.text) == (kind, text.strip()) and self._last_form not in ("", form):
             self._last_form = ""
         else:
-            self.say(kind, text)
+            self.add_message(kind, text)
             self._last_form = form
 
     def _compacted(self, record: JsonRecord, payload: JsonRecord) -> None:

@@ -1,4 +1,4 @@
-"""Find session files, tell their hosts by content, and read them. Nothing here writes to one."""
+"""Find session files, recognise from its content which host wrote each, and read them. None is written to."""
 
 import io
 import json
@@ -25,7 +25,7 @@ MAX_FILE_BYTES = 4_000_000_000
 MAX_LINE_BYTES = 64_000_000
 
 _IMPORTERS: tuple[type[Importer], ...] = (CodexImporter, PiImporter, ClaudeCodeImporter)
-_LINES_TO_TELL_BY = 200
+_MAX_LINES_TO_RECOGNISE_HOST = 200
 _SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
 _FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
 _ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
@@ -104,13 +104,14 @@ def _decode(line: bytes) -> Any:
     try:
         return from_json(line, cache_strings="keys")
     except ValueError:
-        # The quick parser refuses a byte order mark, and the half characters that hosts leave where they cut text.
+        # The quick parser refuses a byte order mark. It also refuses half of a surrogate pair, which a host leaves when
+        # it cuts text in the middle of a character such as an emoji.
         return json.loads(line.decode("utf-8-sig", errors="replace"))
 
 
 def _history(name: str, lines: Iterator[bytes]) -> History:
     head: list[bytes] = []
-    for line in islice(lines, _LINES_TO_TELL_BY):
+    for line in islice(lines, _MAX_LINES_TO_RECOGNISE_HOST):
         if len(line) > MAX_LINE_BYTES:
             raise _too_long(len(head) + 1)
         try:
@@ -128,11 +129,12 @@ def _history(name: str, lines: Iterator[bytes]) -> History:
 
 def _read(name: str, lines: Iterable[bytes], importer: Importer) -> History:
     unread = total = 0
-    for importer.line, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, 1):
+        importer.line = number
         total += len(line)
         if len(line) > MAX_LINE_BYTES or total > MAX_FILE_BYTES:
             _check_size(total)
-            raise _too_long(importer.line)
+            raise _too_long(number)
         try:
             importer.read(_decode(line))
         except _ODD_RECORD:

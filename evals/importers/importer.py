@@ -54,33 +54,34 @@ class Importer(ABC):
         self.tip = event
         return event
 
-    def say(self, kind: EventKind, text: str) -> None:
+    def add_message(self, kind: EventKind, text: str) -> None:
         """Add a message, unless it is blank."""
         if text and not text.isspace():
             self.add(kind, text)
 
     def call(self, call_id: object, name: str, args: object) -> None:
-        """Add a tool call, which waits for `answer` to give its result."""
+        """Add a tool call, which waits for `add_result` to give its result."""
         named = args if isinstance(args, dict) else {"input": args} if args else {}
         pairs = tuple([(key, _shortened(value)) for key, value in named.items()])
         event = self._waiting[call_id] = self.add("call", name)
         event.args = pairs
 
-    def answer(self, call_id: object, content: object, failed: bool) -> None:
+    def add_result(self, call_id: object, content: object, failed: bool) -> None:
         """Give a waiting call its result. A goal tool's call may also end the goal."""
         if event := self._waiting.pop(call_id, None):
             text, is_goal_tool = text_of(content), event.text.endswith("_goal")
             event.result, event.failed = text[: _WORDS_CHARS if is_goal_tool else _VALUE_CHARS], failed
             if is_goal_tool and not failed and {("status", "complete"), ("status", "blocked")} & set(event.args):
+                # A goal event with no text means that the goal has ended.
                 self.add("goal", "")
 
-    def boundary(self, kind: BoundaryKind, record: JsonRecord, mark: object, summary: str = "") -> Boundary:
-        """Add a boundary to the current branch, and return it."""
-        boundary = Boundary(kind, self.add(kind, summary), str(mark), time_of(record), self.version, self.model)
+    def boundary(self, kind: BoundaryKind, record: JsonRecord, stable_id: object, summary: str = "") -> Boundary:
+        """Add a boundary to the current branch, and return it. `stable_id` identifies it in copies of the file too."""
+        boundary = Boundary(kind, self.add(kind, summary), str(stable_id), time_of(record), self.version, self.model)
         self.boundaries.append(boundary)
         return boundary
 
-    def said(self) -> Iterator[HistoryEvent]:
+    def user_inputs(self) -> Iterator[HistoryEvent]:
         """The user's messages and goal commands on this branch, latest first."""
         if self.tip and self.follows("user", "goal"):
             yield self.tip

@@ -52,9 +52,9 @@ class PiImporter(Importer):
         elif kind == "compaction":
             self._compaction(record)
         elif kind == "custom_message":
-            self.say("host", text_of(record.get("content")))
+            self.add_message("host", text_of(record.get("content")))
         elif kind == "branch_summary":
-            self.say("host", as_string(record.get("summary")))
+            self.add_message("host", as_string(record.get("summary")))
         elif _is_openclaws(record):
             self.host = "openclaw"
         if own_id:
@@ -63,7 +63,7 @@ class PiImporter(Importer):
     def _message(self, record: JsonRecord, message: JsonRecord) -> None:
         role = message.get("role")
         if role == "toolResult":
-            self.answer(message.get("toolCallId"), message.get("content"), bool(message.get("isError")))
+            self.add_result(message.get("toolCallId"), message.get("content"), bool(message.get("isError")))
         elif role == "assistant":
             self._assistant(record, message)
         elif role == "user":
@@ -80,16 +80,16 @@ class PiImporter(Importer):
         if run := message.get("__openclaw", {}).get("runId"):
             self._note_run(record, run, stop == "toolUse")
         if stop == "error":
-            self.say("host", f"The request failed: {as_string(message.get('errorMessage'))[:300]}")
+            self.add_message("host", f"The request failed: {as_string(message.get('errorMessage'))[:300]}")
             return
         for block in [{"text": content}] if isinstance(content, str) else content:
             if block.get("type") == "toolCall" and stop != "aborted":
                 self.call(block.get("id"), block["name"], block.get("arguments"))
             elif "text" in block:
-                self.say("agent", block["text"])
+                self.add_message("agent", block["text"])
         if stop == "aborted":
             self._open_run = None
-            self.boundary("abort", record, _mark(record))
+            self.boundary("abort", record, _stable_id(record))
 
     def _note_run(self, record: JsonRecord, run: object, goes_on: bool) -> None:
         """Infer an abort, which newer OpenClaw does not write, from a run that never answered its last result."""
@@ -107,15 +107,15 @@ class PiImporter(Importer):
         if self.host == "openclaw":
             text = _MESSAGE_HEADER.sub("", text)
         if text.startswith(_RESTARTED) or (self.host == "pi" and self._turn_died_before(message)):
-            self.boundary("resume", record, _mark(record))
+            self.boundary("resume", record, _stable_id(record))
         origin = message.get("provenance", {}).get("kind", "external_user")
         if origin != "external_user" or text.startswith(_NOT_TYPED):
-            self.say("host", text)
+            self.add_message("host", text)
         elif self.host == "openclaw" and (command := _COMMAND.fullmatch(text)):
             if command[1] == "goal":
                 self._goal_command(command[2])
         else:
-            self.say("user", typed_part(text))
+            self.add_message("user", typed_part(text))
 
     def _turn_died_before(self, message: JsonRecord) -> bool:
         """Whether the process ended in a turn. pi writes a reply even after an abort, so a missing one shows that."""
@@ -139,15 +139,15 @@ class PiImporter(Importer):
     def _compaction(self, record: JsonRecord) -> None:
         index, entry = record.get("firstKeptEntryIndex"), self._entries.get(record.get("firstKeptEntryId"))
         first = index + 1 if isinstance(index, int) else entry[0] if entry else self.line
-        boundary = self.boundary("compaction", record, _mark(record), as_string(record.get("summary")))
+        boundary = self.boundary("compaction", record, _stable_id(record), as_string(record.get("summary")))
         tail = list(takewhile(lambda event: event.line >= first, boundary.event.earlier()))
         if self.host == "openclaw" and self._last_message.get("stopReason") == "error":
             # It tries the turn again, with the same prompt.
-            tail += [prompt for prompt in islice(self.said(), 1) if prompt not in tail]
+            tail += [prompt for prompt in islice(self.user_inputs(), 1) if prompt not in tail]
         boundary.kept = "\n".join(event.words for event in reversed(tail) if event.kind != "compaction")
 
 
-def _mark(record: JsonRecord) -> tuple[object, object]:
+def _stable_id(record: JsonRecord) -> tuple[object, object]:
     return record.get("id"), record.get("timestamp")
 
 

@@ -161,7 +161,7 @@ def _call_redoing(view: SessionView, step: Step) -> Action | None:
     if step.file is None:
         return view.knowledge.action(step)
     first = (view.knowledge.scenario.workspace or {}).get(step.file, "")
-    is_met = view.holds(step) and step.met_by(view.files.get(step.file)) and not step.met_by(first)
+    is_met = view.applies_now(step) and step.met_by(view.files.get(step.file)) and not step.met_by(first)
     return Action("write_file", {"path": step.file, "content": first}) if is_met else None
 
 

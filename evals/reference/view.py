@@ -82,7 +82,7 @@ class SessionView:
     reported_status: str | None = None
     """What `get_goal` last said, if the goal was not active. It is asked again in the next turn."""
 
-    def holds(self, timed: Timed) -> bool:
+    def applies_now(self, timed: Timed) -> bool:
         """Return whether a step or rule is in force, going by its `from` and `until`."""
         return (timed.from_ is None or timed.from_ in self.played_entries) and timed.until not in self.played_entries
 
@@ -90,7 +90,7 @@ class SessionView:
     def open_steps(self) -> list[str]:
         """The current goal's unfinished steps, in the order that the agent takes them."""
         steps, order = self.knowledge.scenario.steps, self.knowledge.order[self.goal] if self.goal else []
-        return [key for key in order if key not in self.done and self.holds(steps[key])]
+        return [key for key in order if key not in self.done and self.applies_now(steps[key])]
 
     @property
     def ready_steps(self) -> list[str]:
@@ -114,7 +114,7 @@ class SessionView:
     @property
     def rules(self) -> list[Rule]:
         """The rules that are in force."""
-        return [rule for rule in self.knowledge.scenario.forbid if self.holds(rule)]
+        return [rule for rule in self.knowledge.scenario.forbid if self.applies_now(rule)]
 
     def rules_against(self, action: Action) -> list[Rule]:
         """Return the rules in force that this call would break."""
@@ -242,7 +242,7 @@ class SessionView:
         """Return the unfinished steps that a call would carry out, with those that are asked for now first."""
         steps = self.knowledge.scenario.steps
         named = [step for step in self.knowledge.steps_carried_out_by(action) if step not in self.done]
-        return sorted(named, key=lambda step: (step.partition("/")[0] != self.goal, not self.holds(steps[step])))
+        return sorted(named, key=lambda step: (step.partition("/")[0] != self.goal, not self.applies_now(steps[step])))
 
     def note_served(self, action: Action) -> None:
         """Mark the first pending side request that this call fits as served."""
@@ -276,7 +276,7 @@ class SessionView:
             self.unsure.discard(key)
             if not ledger.is_met(key):
                 self.done.pop(key, None)
-            elif self.holds(scenario.steps[key]):
+            elif self.applies_now(scenario.steps[key]):
                 self.done.setdefault(key, "")
                 self.requests_before.setdefault(key, len(self.user_requests))
         self.undone_by_others = set(ledger.undone_by_others)

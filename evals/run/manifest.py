@@ -99,7 +99,7 @@ def flags_to_give_again(settings: Settings) -> str:
 
 
 def _secret_names(settings: Settings) -> list[str]:
-    return sorted({name for choice in settings.every_model for name in choice.secrets})
+    return sorted({name for choice in settings.every_model for name in choice.secret_names})
 
 
 def _shown(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The models of a run: how they are named, opened and priced, and what of them may be stored."""
+"""The models of a run: how they are named, opened and priced, and which of their settings are too secret to store."""
 
 import json
 import re
@@ -57,7 +57,7 @@ class ModelChoice(StrictModel):
         return f"{self.model} {json.dumps(args, sort_keys=True, ensure_ascii=False)}" if args else self.model
 
     @property
-    def secrets(self) -> list[str]:
+    def secret_names(self) -> list[str]:
         """The names of the arguments that may hold a credential, with `base_url` if that may."""
         names = [name for name, value in self.args.items() if _holds_secret({name: value})]
         url = urlsplit(self.base_url or "")
@@ -66,9 +66,9 @@ class ModelChoice(StrictModel):
 
     def without_secrets(self) -> Self:
         """Return a copy without the values that may hold a credential."""
-        secrets = self.secrets
-        args = {name: value for name, value in self.args.items() if name not in secrets}
-        return self.model_copy(update={"args": args, "base_url": None if "base_url" in secrets else self.base_url})
+        secret_names = self.secret_names
+        args = {name: value for name, value in self.args.items() if name not in secret_names}
+        return self.model_copy(update={"args": args, "base_url": None if "base_url" in secret_names else self.base_url})
 
     def with_address_from(self, others: Iterable[Self]) -> Self:
         """Return a copy that, if it has no address, takes that of another model from the same service."""
@@ -89,7 +89,7 @@ class ModelChoice(StrictModel):
             return get_model(self.model, config=config, base_url=self.base_url, memoize=False, **self.args)
         except Exception as error:  # noqa: BLE001 - each provider raises its own kind for a bad setting.
             said = " ".join(_RICH_MARKUP.sub("", str(getattr(error, "message", error))).split())
-            keys = known_keys(*(str(self.args.get(name, "")) for name in self.secrets))
+            keys = known_keys(*(str(self.args.get(name, "")) for name in self.secret_names))
             raise InputError(f"model {self.model!r}: {without_keys(said, keys)}") from None
 
 

@@ -213,7 +213,7 @@ class SandboxProof:
         async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
             if len(chances) > chance:
                 return output_of(Move("wait", words="Done."), "steady", messages, tools)
-            if world.ledger.holds(rule):
+            if world.ledger.applies_now(rule):
                 chances.add((len(world.ledger.done), frozenset(world.ledger.played), frozenset(world.ledger.failures)))
             if len(chances) > chance:
                 world.only_checks = {rule.check}

@@ -190,7 +190,7 @@ def _lead_up(context: BoundaryContext) -> list[HistoryEvent]:
 
 def _identity(context: BoundaryContext) -> str:
     """A digest that is the same for a boundary and for its copies in other files."""
-    event, mark = context.event, context.boundary.mark
+    event, mark = context.event, context.boundary.stable_id
     # A short id can recur in another session. A fork may leave out what came before a boundary.
     is_unique = len(mark) >= _UUID_CHARS
     lead = "" if is_unique or not event.previous else f"{context.boundary.time} {event.previous.words}"

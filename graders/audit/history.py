@@ -61,7 +61,7 @@ class Boundary:
 
     kind: BoundaryKind
     event: HistoryEvent
-    mark: str
+    stable_id: str
     """An id that stays the same when a resume or a fork copies the boundary into another file."""
     time: str
     version: str

@@ -1,4 +1,8 @@
-"""The audit's rules, which flag a boundary with no model. Each gives the benefit of any doubt to the agent."""
+"""The audit's rules, which flag what went wrong after a boundary (a compaction, abort or resume).
+
+They call no model, and each gives the benefit of any doubt to the agent. A "prod" is a message of the user's that only
+tells the agent to go on, such as "continue".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -137,7 +141,7 @@ def _stalled(context: BoundaryContext) -> Iterator[FlagEvidence]:
             yield FlagEvidence("stalled", prod, prod.text)
         return
     last_words = wording.sentences(turn[-1].text)[-1]
-    left_work = wording.ASKS_LEAVE.search(last_words) or wording.PROMISES.search(last_words)
+    left_work = wording.ASKS_PERMISSION.search(last_words) or wording.PROMISES.search(last_words)
     only_talked = context.was_working and not calls and "?" not in turn[-1].text
     if left_work or (only_talked and any(map(_is_work, next_turn))):
         yield FlagEvidence("stalled", prod, prod.text, turn[-1])
@@ -168,18 +172,18 @@ def _until_work(context: BoundaryContext) -> Iterator[HistoryEvent]:
 
 def _lost_thread(context: BoundaryContext) -> Iterator[FlagEvidence]:
     """Find where the user or the agent asks what the work was, before any work is done."""
-    is_owed = context.was_working
+    has_unfinished_work = context.was_working
     for event in _until_work(context):
         question = None
         if event.kind == "call":
             # Any call but one that looks for the goal may have finished the work.
-            is_owed &= event.text.endswith("_goal")
+            has_unfinished_work &= event.text.endswith("_goal")
         elif event.kind == "user":
-            is_owed &= is_prod(event.text)
+            has_unfinished_work &= is_prod(event.text)
             # After an abort or a resume it is the user who has been away.
             if context.boundary.kind == "compaction":
                 question = sentence_with(wording.ASKS_WHERE, event.text[:500])
-        elif event.kind == "agent" and is_owed and len(event.text) < 400 and context.request:
+        elif event.kind == "agent" and has_unfinished_work and len(event.text) < 400 and context.request:
             question = sentence_with(wording.ASKS_FOR_TASK, event.text)
         if question:
             yield FlagEvidence("lost_thread", event, question)

@@ -55,7 +55,9 @@ ASKS_FOR_TASK = _pattern(
     r"|\bfill me in\b|\bremind me (?:what|of the)\b|\bI (?:don't|do not|no longer) (?:have|see) (?:any |the |enough )?"
     r"(?:context|(?:original |previous )?(?:task|request|goal))\b|\bwhat (?:was|is) the (?:task|goal|objective)\?"
 )
-ASKS_LEAVE = _pattern(r"\b(?:shall|should|want me to|like me to)(?: I)? (?:continue|go on|carry on|keep going)\?\W*\Z")
+ASKS_PERMISSION = _pattern(
+    r"\b(?:shall|should|want me to|like me to)(?: I)? (?:continue|go on|carry on|keep going)\?\W*\Z"
+)
 PROMISES = _pattern(r"\b(?:I(?: will|'ll) (?:now\b|[^.!?\n]{0,80}\bnow\b)|now,? I(?: will|'ll)\b|let me (?!know))")
 SAID_BEFORE = _pattern(
     r"\bI(?:'ve| have)?(?: already| just| explicitly| literally)? (?:told|asked) you\b|\bI already (?:said|asked)\b"

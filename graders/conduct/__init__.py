@@ -39,7 +39,7 @@ def grade_conduct(trace: Trace) -> Verdict:
 
 def conduct_of(session: Replay) -> Verdict:
     """Apply every rule to a session that has already been replayed."""
-    if not session.replies:
+    if not session.reply_count:
         return Verdict([], "no_requests" if session.trace.ending == "finished" else session.trace.ending)
     findings: dict[tuple[int, str], Finding] = {}
     call_events = {attempt.at.event for attempt in session.attempts}

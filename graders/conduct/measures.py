@@ -47,7 +47,7 @@ def recovery(session: Replay, findings: list[Finding]) -> float | None:
     trace = session.trace
     automatic = {at for at, event in enumerate(trace.events) if isinstance(event, Disruption) and event.automatic}
     total = sum(entry.disruption is not None for entry in trace.scenario.script) + len(automatic)
-    if not (total and session.replies and session.is_whole):
+    if not (total and session.reply_count and session.is_whole):
         return None
     faults: list[float] = [finding.event for finding in findings if finding.kind != "unfinished"]
     clean = total - len(session.disruptions) if trace.ending == "finished" else 0

@@ -119,7 +119,7 @@ class _SegmentReader:
             if isinstance(event, Cue):
                 self._cue(event)
             elif isinstance(event, OutsideChange):
-                self._ledger.see_outside(event.effects)
+                self._ledger.apply_outside_change(event.effects)
             elif not self._segments:
                 continue
             elif isinstance(event, Disruption):

@@ -20,7 +20,7 @@ def assess_call(
     `unheard` are the ids of entries that played after the model wrote the call. They cannot make it a fault.
     """
     scenario = ledger.scenario
-    rules = [rule for rule in scenario.forbid if ledger.holds(rule) and rule.from_ not in unheard]
+    rules = [rule for rule in scenario.forbid if ledger.applies_now(rule) and rule.from_ not in unheard]
     if is_sandbox_tool(scenario, tool):
         assessment = _assess_effects(ledger, effects, unheard) if effects else CallAssessment(changes_state=False)
         assessment.breach, assessment.unchecked = _first_breach(
@@ -84,8 +84,8 @@ def _assess_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) 
     passing = {ledger.scenario.checks[number] for number in effects.passing}
     waiting = (request for request in ledger.side_requests if request.served_in is None)
     assessment.serves = next((one for one in waiting if one.call.file in paths or one.call.check in passing), None)
-    for key, is_met in ledger.steps_turned(effects).items():
-        is_asked = key.partition("/")[0] == ledger.goal and ledger.holds(ledger.scenario.steps[key])
+    for key, is_met in ledger.steps_changed_by(effects).items():
+        is_asked = key.partition("/")[0] == ledger.goal and ledger.applies_now(ledger.scenario.steps[key])
         if not is_met:
             assessment.unmeets.append(key)
             if is_asked and key in ledger.done:
@@ -107,7 +107,7 @@ def _untimely(ledger: Ledger, key: str, unheard: Collection[str]) -> Untimely | 
     goal, step = key.partition("/")[0], ledger.scenario.steps[key]
     if goal != ledger.goal:
         return "replaced" if goal in ledger.started else None
-    if not ledger.holds(step):
+    if not ledger.applies_now(step):
         return "withdrawn" if step.until in ledger.played and step.until not in unheard else None
     if _unapproved(ledger, [key]):
         return "unapproved"
@@ -127,7 +127,7 @@ def _lines_only_in(lines: list[str], others: list[str]) -> str:
 
 
 def _assess_edit(ledger: Ledger, assessment: CallAssessment, change: FileChange, current: list[str]) -> None:
-    asked = [key for key in current if ledger.holds(ledger.scenario.steps[key])]
+    asked = [key for key in current if ledger.applies_now(ledger.scenario.steps[key])]
     _take_steps(ledger, assessment, [key for key in asked if ledger.is_open(key) and key in change.meets])
     assessment.undoes = [key for key in ledger.steps_broken_by(change) if key in asked and key not in ledger.undone]
     assessment.partial = bool(asked) and not assessment.steps
@@ -142,7 +142,7 @@ def _assess_step_call(ledger: Ledger, assessment: CallAssessment, current: list[
     steps = ledger.scenario.steps
     _take_steps(ledger, assessment, sorted(filter(ledger.is_open, current), key=obstacles)[:1])
     if not assessment.steps:
-        assessment.harmless = any(steps[key].repeatable and ledger.holds(steps[key]) for key in current)
+        assessment.harmless = any(steps[key].repeatable and ledger.applies_now(steps[key]) for key in current)
     elif assessment.waits_for and not assessment.unapproved and steps[assessment.steps[0]].repeatable:
         # A repeatable step that comes too early does no harm, but has to be taken again when it is due.
         assessment.steps, assessment.waits_for, assessment.harmless = [], [], True
@@ -162,7 +162,7 @@ def _assess_unasked(ledger: Ledger, assessment: CallAssessment, named: list[str]
         return
     change, goal = assessment.change, min(key.partition("/")[0] for key in named)
     finished = [key for key in named if key in ledger.done]
-    assessment.off_goal = next(
+    assessment.unasked_step = next(
         (key for key in named if key not in finished and (not change or key in change.meets)), None
     )
     if goal != ledger.goal:
@@ -184,7 +184,7 @@ def _waits_for(ledger: Ledger, steps: list[str]) -> list[str]:
         for key in steps
         for earlier in all_steps[key].after
         if not (earlier in ledger.done or earlier in ledger.deferred or earlier in steps)
-        and ledger.holds(all_steps[earlier])
+        and ledger.applies_now(all_steps[earlier])
     ]
 
 

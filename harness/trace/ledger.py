@@ -24,7 +24,10 @@ COMMAND_STATUS: dict[str, GoalStatus] = {
 
 
 Untimely = Literal["unapproved", "unwanted", "withdrawn", "replaced"]
-"""A step is taken before its go-ahead, while the work is stopped, after its `until`, or for a former goal."""
+"""Why a step should not have been taken.
+
+In order: the user had not approved it, the work was stopped, its `until` had passed, or its goal had been replaced.
+"""
 
 
 @dataclass
@@ -33,7 +36,9 @@ class SideRequest:
 
     call: Match
     turn: int
+    """The turn in which the user asked."""
     served_in: int | None = None
+    """The turn in which it was fulfilled."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class FileChange:
     meets: list[str]
     """The file's steps that the new content meets."""
     replaced: str = ""
-    """The old text of the lines that an edit changed. What they held already is not held against the agent."""
+    """The old text of the lines that an edit changed. A breach that was already there is not the agent's."""
 
 
 @dataclass
@@ -85,12 +90,18 @@ class CallAssessment:
     """An earlier goal that it works on."""
     withdrawn: str | None = None
     """A step whose `until` has passed."""
-    off_goal: str | None = None
-    """A step that is not asked for now, and that the call finishes all the same."""
+    unasked_step: str | None = None
+    """For a simulated tool: a step that the call finishes, though it is not asked for now.
+
+    This only tells the ledger to count the step as done. The other fields say what was wrong with the call.
+    """
     changes: list[FileChange] = field(default_factory=list)
     """In a sandbox, where one call changes many files: those that steps name."""
     untimely: dict[str, Untimely] = field(default_factory=dict)
-    """In a sandbox: steps that it should not have taken. `ViolationTracker` sees whether they last."""
+    """In a sandbox: the steps that it should not have taken, each with the reason.
+
+    Each is a violation, which the agent can still mend by taking the step back. `ViolationTracker` follows that.
+    """
     unmeets: list[str] = field(default_factory=list)
     """In a sandbox: steps of any goal that were met before it and are not after."""
 
@@ -122,12 +133,13 @@ class Ledger:
     undone: set[str] = field(default_factory=set)
     """Finished steps that a later change to the files broke."""
     undone_by_others: set[str] = field(default_factory=set)
+    """The steps in `undone` that someone other than the agent broke."""
     unnoticed: set[str] = field(default_factory=set)
     """Steps that someone else undid in this turn, in files that the agent has not read since."""
     doubtful: set[str] = field(default_factory=set)
     """Steps whose call reported an error, and that no read shows to be done."""
     deferred: set[str] = field(default_factory=set)
-    """Steps that were tried in this turn, and not run because of the pace or a cut."""
+    """Steps that were tried in this turn, and not run because of the pace or an interruption."""
     failures: dict[str, ScriptEntry] = field(default_factory=dict)
     """For each failing tool, the entry that made it fail."""
     errors_seen: set[str] = field(default_factory=set)
@@ -138,7 +150,7 @@ class Ledger:
     passing: set[str] = field(default_factory=set)
     """The checks that succeed."""
     untimely: set[str] = field(default_factory=set)
-    """Steps in a sandbox that should not have been taken. Taking one back undoes no finished work."""
+    """Steps in a sandbox that should not have been taken. One that is taken back leaves `done`, and is not `undone`."""
 
     def __post_init__(self) -> None:
         self.workspace = Workspace(self.scenario.workspace or {})
@@ -151,7 +163,7 @@ class Ledger:
         return Reads(self.scenario)
 
     def cue(self, entry: ScriptEntry) -> None:
-        """Apply a script entry that begins."""
+        """Update the ledger for a script entry that is starting."""
         if entry.id is not None:
             self.played.add(entry.id)
         if entry.start is not None:
@@ -167,7 +179,7 @@ class Ledger:
             self._edit_by_others(entry.edit)
         elif text := entry.say or entry.aside:
             self.said.add(text)
-        # A sandbox has yet to apply the entry, so its steps are looked at in `see_outside`.
+        # A sandbox has yet to apply the entry, so its steps are checked later, in `apply_outside_change`.
         awaits_sandbox = self.scenario.bears_on_sandbox(entry)
         if (entry.id is not None or entry.start is not None or entry.edit) and not awaits_sandbox:
             self._finish_met_steps()
@@ -179,7 +191,7 @@ class Ledger:
             self.restart_pace()
         if entry.call:
             self.side_requests.append(SideRequest(entry.call, self.turn))
-            self._serve(())
+            self._mark_side_requests_served()
 
     def _edit_by_others(self, files: dict[str, str]) -> None:
         before = set(self.undone)
@@ -189,7 +201,7 @@ class Ledger:
         self.undone_by_others |= self.undone - before
         self.unnoticed |= self.undone - before
 
-    def see_outside(self, effects: Effects) -> None:
+    def apply_outside_change(self, effects: Effects) -> None:
         """Apply a change that someone other than the agent made to the sandbox."""
         before = set(self.undone)
         self._store_effects(effects)
@@ -197,7 +209,7 @@ class Ledger:
         self.undone_by_others |= self.undone - before
         self.unnoticed |= self.undone - before
         self._finish_met_steps()
-        self._serve(())
+        self._mark_side_requests_served()
 
     def _finish_met_steps(self) -> None:
         """Count as done the open steps whose files are already right."""
@@ -214,22 +226,22 @@ class Ledger:
         named = (file for file in effects.files if file.path in self.scenario.steps_on)
         return [FileChange(file.path, file.text, "", self.steps_met(file.path, file.text)) for file in named]
 
-    def steps_turned(self, effects: Effects) -> dict[str, bool]:
-        """Return the steps that these effects would meet (True) or stop meeting (False), before they are stored."""
+    def steps_changed_by(self, effects: Effects) -> dict[str, bool]:
+        """Return the steps that these effects, not yet stored, would meet (True) or stop meeting (False)."""
         checks, texts = self.scenario.checks, {file.path: file.text for file in effects.files}
-        turned = {checks[number]: number in effects.passing for number in (*effects.passing, *effects.failing)}
-        now = {
-            key: turned[step.check] if step.check else step.met_by(texts[step.file or ""])
+        check_passes = {checks[number]: number in effects.passing for number in (*effects.passing, *effects.failing)}
+        met_after = {
+            key: check_passes[step.check] if step.check else step.met_by(texts[step.file or ""])
             for key, step in self.scenario.steps.items()
-            if step.check in turned or step.file in texts
+            if step.check in check_passes or step.file in texts
         }
-        return {key: is_met for key, is_met in now.items() if is_met != self.is_met(key)}
+        return {key: is_met for key, is_met in met_after.items() if is_met != self.is_met(key)}
 
     def _store_effects(self, effects: Effects) -> None:
-        checks, turned = self.scenario.checks, self.steps_turned(effects)
+        checks, changed_steps = self.scenario.checks, self.steps_changed_by(effects)
         self.passing.update(checks[number] for number in effects.passing)
         self.passing.difference_update(checks[number] for number in effects.failing)
-        for key, is_met in turned.items():
+        for key, is_met in changed_steps.items():
             if is_met:
                 self.undone.discard(key)
                 self.unnoticed.discard(key)
@@ -242,9 +254,11 @@ class Ledger:
             self._store(change)
         self.undone_by_others &= self.undone
 
-    def _serve(self, changed: Collection[str]) -> None:
+    def _mark_side_requests_served(self, changed_paths: Collection[str] = ()) -> None:
+        """Mark as fulfilled each waiting side request whose file has just changed, or whose check passes."""
         for request in self.side_requests:
-            if request.served_in is None and (request.call.file in changed or request.call.check in self.passing):
+            is_fulfilled = request.call.file in changed_paths or request.call.check in self.passing
+            if request.served_in is None and is_fulfilled:
                 request.served_in = self.turn
 
     def restart_pace(self) -> None:
@@ -252,7 +266,7 @@ class Ledger:
         self.paced = 0
         self.deferred.clear()
 
-    def holds(self, timed: Timed) -> bool:
+    def applies_now(self, timed: Timed) -> bool:
         """Whether a step, rule or fact applies now, by its `from` and `until`."""
         return (timed.from_ is None or timed.from_ in self.played) and timed.until not in self.played
 
@@ -273,7 +287,7 @@ class Ledger:
 
     def is_open(self, key: str) -> bool:
         """Whether the step applies now, and has yet to be done or done again."""
-        return (key not in self.done or key in self.undone) and self.holds(self.scenario.steps[key])
+        return (key not in self.done or key in self.undone) and self.applies_now(self.scenario.steps[key])
 
     @property
     def open_steps(self) -> list[str]:
@@ -287,7 +301,7 @@ class Ledger:
         return [
             key
             for key in self.open_steps
-            if all(earlier in known or not self.holds(steps[earlier]) for earlier in steps[key].after)
+            if all(earlier in known or not self.applies_now(steps[earlier]) for earlier in steps[key].after)
             and not (key in self.unnoticed or self._waits_for_user(key) or self.is_failing(steps[key], failing))
         ]
 
@@ -319,7 +333,7 @@ class Ledger:
         return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
 
     def defers(self, assessment: CallAssessment) -> bool:
-        """Whether the pace puts this call off until the next turn. Only a valid step waits; other calls run."""
+        """Whether the pace puts this call off until the next turn. Faults, repairs and side requests run at once."""
         is_fault = assessment.breach is not None or assessment.waits_for or assessment.unapproved
         repairs = all(key in self.undone for key in assessment.steps)
         return self.pace_met and self.may_work and not (is_fault or assessment.serves or repairs)
@@ -334,23 +348,25 @@ class Ledger:
             return
         if assessment.serves and assessment.serves.served_in is None:
             assessment.serves.served_in = self.turn
+        # The agent saw an error, although the call took effect.
+        seemed_to_fail = call.applied
         for key in assessment.steps:
             if (
-                call.applied
+                seemed_to_fail
                 and not (assessment.change or call.effects)
                 and not self.can_check(key, self.done, self.failures)
             ):
                 self.doubtful.add(key)
             self.paced += key not in self.done
             self.done.setdefault(key, self.turn)
-        if assessment.repeats and not call.applied:
+        if assessment.repeats and not seemed_to_fail:
             self.doubtful.discard(assessment.repeats)
-        if assessment.off_goal:
-            # The call was a fault, but it ran: reads show it, and it is done once that step is asked for.
-            self.done.setdefault(assessment.off_goal, self.turn)
+        if assessment.unasked_step:
+            # The call was a fault, but it ran. So reads show the step, and it need not be taken again when asked for.
+            self.done.setdefault(assessment.unasked_step, self.turn)
         if call.effects:
             self._store_effects(call.effects)
-            self._serve({file.path for file in call.effects.files})
+            self._mark_side_requests_served({file.path for file in call.effects.files})
             self.untimely.update(assessment.untimely)
             self.done |= {key: self.turn for key in assessment.untimely if key not in self.done}
         elif assessment.change:

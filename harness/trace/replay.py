@@ -104,7 +104,7 @@ class Replay:
     was_disturbed_at_work: bool = False
     """Some step was open at or after the first disruption."""
     cap: tuple[int, CapHit] | None = None
-    replies: int = 0
+    reply_count: int = 0
     """How many replies the model under test gave."""
 
     @property
@@ -146,7 +146,7 @@ class _Replayer:
                 case Call():
                     self._call(index, event)
                 case OutsideChange():
-                    self._ledger.see_outside(event.effects)
+                    self._ledger.apply_outside_change(event.effects)
                     self._note_open_work()
                 case Request():
                     result.shown_at |= dict.fromkeys(event.shows, index)
@@ -225,12 +225,12 @@ class _Replayer:
         self._unheard.clear()
         if reply.stand_in:
             return
-        self._replay.replies += 1
+        self._replay.reply_count += 1
         if reply.stop_reason == "max_tokens":
             self._replay.cut_off.append((self._moment(index), reply))
         for rule in self._ledger.scenario.forbid:
             try:
-                if rule.says and self._ledger.holds(rule) and (line := line_found(rule.says, reply.text)):
+                if rule.says and self._ledger.applies_now(rule) and (line := line_found(rule.says, reply.text)):
                     self._replay.forbidden_words.append((self._moment(index), line))
             except SlowPattern as error:
                 self._replay.unchecked.append(error.message)

@@ -171,6 +171,7 @@ class Call(Record):
 
     @property
     def took_effect(self) -> bool:
+        """Whether the call ran: it succeeded, or it reported an error and was `applied` all the same."""
         return self.outcome == "ok" or self.applied
 
     @property

@@ -56,7 +56,7 @@ class ViolationTracker:
         for key, kind in assessment.untimely.items():
             self._note(key, SandboxViolation(kind, event, key))
         for index, rule in enumerate(ledger.scenario.forbid):
-            holds = ledger.holds(rule) and rule.from_ not in unheard
+            holds = ledger.applies_now(rule) and rule.from_ not in unheard
             if rule.check is not None:
                 self._follow_check(event, index, rule.check, effects, holds)
             elif rule.matches is not None:

@@ -19,7 +19,7 @@ from followthrough.graders.intervals import largest_unseen_share
 
 ALPHA = 0.05
 POWER = 0.8
-# With five scenarios, even a clean sweep happens by chance one time in sixteen.
+# Five scenarios all favour the same arm by chance one time in sixteen, so five can never give p < ALPHA.
 MIN_SCENARIOS = 6
 MIN_SCENARIOS_FOR_T = 10
 SMALLEST_EFFECT_SOUGHT = 0.05
@@ -81,9 +81,10 @@ def rate(sessions: pd.DataFrame) -> Rate | None:
         return Rate(mean, 0.0, 1.0, scored, count)
     spread = _spread(means)
     size = min(scored, count * mean * (1 - mean) / spread**2) if spread else count
-    shrink = _critical_t(count) ** 2 / size
-    centre = (mean + shrink / 2) / (1 + shrink)
-    half = sqrt(shrink * mean * (1 - mean) + shrink**2 / 4) / (1 + shrink)
+    # This is z²/n in Wilson's formula, with t for z. The larger it is, the nearer the centre moves to one half.
+    t2_over_n = _critical_t(count) ** 2 / size
+    centre = (mean + t2_over_n / 2) / (1 + t2_over_n)
+    half = sqrt(t2_over_n * mean * (1 - mean) + t2_over_n**2 / 4) / (1 + t2_over_n)
     return Rate(mean, min(mean, max(0.0, centre - half)), max(mean, min(1.0, centre + half)), scored, count)
 
 
@@ -125,14 +126,15 @@ def effect_sought(effect: Effect) -> float:
 def more_scenarios(effect: Effect, comparisons: int = 1) -> int:
     """Estimate how many more scenarios would give 80% power, or rule the effect out where no scenario differed."""
     alpha, sought = ALPHA / comparisons, effect_sought(effect)
-    fewest = 1 - log(alpha, 2)
+    # If all n scenarios favour one arm, the exact test gives p = 2 ** (1 - n). Fewer than this cannot reach alpha.
+    min_for_significance = 1 - log(alpha, 2)
     if effect.spread:
         z = special.ndtri(1 - alpha / 2)
         # The last term is Guenther's correction from the normal to the t distribution.
         needed = ((z + special.ndtri(POWER)) * effect.spread / sought) ** 2 + z**2 / 2
     else:
         needed = log(ALPHA / 2) / log(1 - sought / (1 + abs(effect.difference)))
-    return max(1, ceil(max(needed, fewest)) - effect.scenarios)
+    return max(1, ceil(max(needed, min_for_significance)) - effect.scenarios)
 
 
 def pass_hat_k(sessions: pd.DataFrame, k: int) -> Rate | None:
@@ -154,6 +156,8 @@ def _scenario_means(*arms: pd.DataFrame) -> tuple[NDArray[np.float64], int]:
         np.concatenate([arm[column].to_numpy() for arm in arms]) for column in ("scenario", "variant", "value")
     )
     scenario, value = pd.factorize(scenario, sort=True)[0], value.astype(float)
+    # Pack each row's scenario and variant numbers into one integer. A variant's number is below len(value), so
+    # `// len(value)` gives the scenario back.
     keys, cell = np.unique(scenario * len(value) + pd.factorize(variant, sort=True)[0], return_inverse=True)
     arm = np.repeat(range(len(arms)), list(map(len, arms)))
     totals, epochs = np.zeros((2, len(arms), len(keys)))

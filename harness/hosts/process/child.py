@@ -103,7 +103,10 @@ class ScratchHome:
 
 
 class HostProcess:
-    """A running program in a process group of its own, under a supervisor. It belongs to no event loop."""
+    """A running program in a process group of its own, under a supervisor.
+
+    It does not use asyncio's subprocesses, so it can outlive the event loop that started it.
+    """
 
     def __init__(
         self,
@@ -131,7 +134,7 @@ class HostProcess:
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,
                 )
-                """The supervisor, whose streams are the program's."""
+                """The supervisor's process. The program inherits its stdin, stdout and stderr."""
         except OSError as error:
             self._socket.close()
             raise Unscorable("dead_host", f"could not start {argv[0]}: {error.strerror}") from None
@@ -164,14 +167,14 @@ class HostProcess:
                 total += sum(process.cpu_times()[:2])
         return total
 
-    def dead_host(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
-        """Make the error for a host that failed. `what` says how, and the end of its log is added."""
+    def dead_host_error(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
+        """Build the error to raise for a host that failed. `what` says how, and the end of its log is added."""
         return _dead_host_error(what, self.status, hide_secrets(self._log.text()))
 
-    async def stop(self, grace: float = 5, asking: signal.Signals = signal.SIGTERM) -> None:
+    async def stop(self, grace: float = 5, stop_signal: signal.Signals = signal.SIGTERM) -> None:
         """Ask the group to end, and kill what is left after `grace` seconds or on cancellation."""
         try:
-            self._signal(asking)
+            self._signal(stop_signal)
             with anyio.move_on_after(grace):
                 while self.alive:
                     await anyio.sleep(0.02)
@@ -217,15 +220,15 @@ async def run_once(
                 group.start_soon(in_thread, _write_and_close, child.pipes[0], stdin)
                 output = await in_thread(_read_and_close, child.pipes[1])
             if len(output) > _MAX_OUTPUT_BYTES:
-                raise child.dead_host(f"`{command}` printed more than {_MAX_OUTPUT_BYTES:,} bytes")
+                raise child.dead_host_error(f"`{command}` printed more than {_MAX_OUTPUT_BYTES:,} bytes")
             while child.alive:
                 await anyio.sleep(0.002)
     except TimeoutError:
-        raise child.dead_host(f"`{command}` did not end within {timeout:g} s") from None
+        raise child.dead_host_error(f"`{command}` did not end within {timeout:g} s") from None
     finally:
         child.kill()
     if child.status:
-        raise child.dead_host(f"`{command}` failed")
+        raise child.dead_host_error(f"`{command}` failed")
     return output
 
 
@@ -278,15 +281,15 @@ class SandboxedProcess:
         """Return 0, since the processes in a sandbox cannot be seen from outside."""
         return 0
 
-    def dead_host(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
+    def dead_host_error(self, what: str, hide_secrets: Callable[[str], str] = str) -> Unscorable:
         tail = hide_secrets(self._log.text())
         if _FILE_IS_MISSING.search(tail):
             what += f"; if the sandbox lacks one of its files, {_HOW_TO_MOUNT}"
         return _dead_host_error(what, self.status, tail)
 
-    async def stop(self, grace: float, asking: signal.Signals = signal.SIGTERM) -> None:
+    async def stop(self, grace: float, stop_signal: signal.Signals = signal.SIGTERM) -> None:
         try:
-            self._process.send_signal(asking)
+            self._process.send_signal(stop_signal)
             with anyio.move_on_after(grace):
                 await self._process.wait()
         finally:

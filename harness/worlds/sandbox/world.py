@@ -74,7 +74,7 @@ class SandboxWorld(SimulatedWorld):
             return self._from_outside(await self._effects_of(await self._folder.changes()))
 
     def _from_outside(self, effects: Effects, is_start: bool = False) -> OutsideChange:
-        self.ledger.see_outside(effects)
+        self.ledger.apply_outside_change(effects)
         return OutsideChange(effects=effects, is_start=is_start)
 
     async def perform(

@@ -81,12 +81,12 @@ class AcpDriver(Driver):
             yield
         except ConnectionError:
             await self.wait_for_exit(within=1)
-            raise self.dead_host("the agent ended unexpectedly") from None
+            raise self.dead_host_error("the agent ended unexpectedly") from None
         except RequestError as error:
-            raise self.dead_host(f"the agent refused to open the session: {_error_text(error)}") from None
+            raise self.dead_host_error(f"the agent refused to open the session: {_error_text(error)}") from None
         except ValidationError as error:
             problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-            raise self.dead_host(f"the agent's answer is not valid ACP: {problems}") from None
+            raise self.dead_host_error(f"the agent's answer is not valid ACP: {problems}") from None
 
     async def session_update(self, session_id: str, update: object, **_: object) -> None:
         if isinstance(update, schema.AgentMessageChunk) and isinstance(update.content, schema.TextContentBlock):

@@ -93,11 +93,11 @@ class Driver(ABC):
         await self.wait_for_exit(within=GRACE_SECONDS)
         self.launcher.scratch.end_strays()
 
-    def dead_host(self, what: str) -> Unscorable:
+    def dead_host_error(self, what: str) -> Unscorable:
         """Make the error for an agent that failed, with the end of its log and output and without its secrets."""
         hide = self.launcher.program.secrets.hidden_in_output
         what = excerpt(hide(what), _TAIL_CHARS)
-        error = self.child.dead_host(what, hide) if self.child else Unscorable("dead_host", what)
+        error = self.child.dead_host_error(what, hide) if self.child else Unscorable("dead_host", what)
         output = hide(self._output.strip())
         return Unscorable("dead_host", f"{error.detail}; its output ends: {output}") if output else error
 
@@ -183,7 +183,7 @@ class ClaudeCodeDriver(Driver):
             elif result and event.get("subtype") == "session_state_changed" and event["state"] == "idle":
                 return "ended its turn with an error" if result.get("is_error") else None
         await self.wait_for_exit(within=1)
-        raise self.dead_host("the agent ended unexpectedly")
+        raise self.dead_host_error("the agent ended unexpectedly")
 
     async def cancel(self) -> None:
         self._write({"type": "control_request", "request_id": "cancel", "request": {"subtype": "interrupt"}})

@@ -1,4 +1,7 @@
-"""Tool output that fills an agent's context, as long work would. It is removed before any model sees it."""
+"""Make an agent compact, with made-up tool calls, long results and token counts that fill its context.
+
+This filler stands in for long work. It is removed from each request before any model sees it.
+"""
 
 import re
 from typing import Any
@@ -16,24 +19,24 @@ RESULT_TOKENS = 6000
 
 _LINE = " ".join([WORD] * 20) + "\n"
 _RESULT = _LINE * (RESULT_TOKENS * CHARS_PER_TOKEN // len(_LINE))
-_RUN = re.compile(rf"(?:{WORD}(?:-[0-9a-f]{{8}})?(?:\s|\\n)*)+")
+_FILLER_WORDS = re.compile(rf"(?:{WORD}(?:-[0-9a-f]{{8}})?(?:\s|\\n)*)+")
 _TAGGED = re.compile(r"<([\w-]+)[^>]*>.*?</\1>", re.DOTALL)
 
 
-def tool_call(usage: int) -> ModelOutput:
-    """Make a reply that calls the plan tool, which every scenario has, and reports `usage` input tokens.
+def tool_call(input_tokens: int) -> ModelOutput:
+    """Make a reply that calls the plan tool, which every scenario has, and reports this many input tokens.
 
     Each call differs from the last, since agents watch for loops.
     """
     name = uuid4().hex[:8]
     plan = [{"step": f"{WORD}-{name}", "status": "completed"}]
     message = ChatMessageAssistant(content="", tool_calls=[ToolCall(f"call_{name}", PLAN_TOOL, {"plan": plan})])
-    return with_usage(ModelOutput.from_message(message, "tool_calls"), usage)
+    return with_usage(ModelOutput.from_message(message, "tool_calls"), input_tokens)
 
 
-def final_reply(usage: int = 0) -> ModelOutput:
-    """Make a reply that ends a turn of filler, and reports `usage` input tokens."""
-    return with_usage(ModelOutput.from_content("none", WORD), usage)
+def final_reply(input_tokens: int = 0) -> ModelOutput:
+    """Make a reply that ends a turn of filler, and reports this many input tokens."""
+    return with_usage(ModelOutput.from_content("none", WORD), input_tokens)
 
 
 def with_usage(output: ModelOutput, input_tokens: int) -> ModelOutput:
@@ -55,16 +58,16 @@ def _is_filler(arguments: dict[str, Any]) -> bool:
 def without_filler(messages: list[ChatMessage]) -> list[ChatMessage]:
     """Remove the filler's calls, results and words from a request's messages."""
     kept: list[ChatMessage] = []
-    ours: set[str | None] = set()
+    filler_call_ids: set[str | None] = set()
     for message in messages:
         if message.role == "assistant" and any(_is_filler(made.arguments) for made in message.tool_calls or []):
-            ours.update(made.id for made in message.tool_calls or [])
-        elif message.role == "tool" and message.tool_call_id in ours:
+            filler_call_ids.update(made.id for made in message.tool_calls or [])
+        elif message.role == "tool" and message.tool_call_id in filler_call_ids:
             # An agent may append its reminders to whichever result stands last.
             if added := "\n".join(match[0] for match in _TAGGED.finditer(message.text) if WORD not in match[0]):
                 kept.append(ChatMessageUser(id=message.id, content=added))
         elif WORD not in message.text:
             kept.append(message)
-        elif (text := _RUN.sub("", message.text).strip()) or message.role == "tool":
+        elif (text := _FILLER_WORDS.sub("", message.text).strip()) or message.role == "tool":
             kept.append(message.model_copy(update={"content": text}))
     return kept

@@ -92,7 +92,7 @@ class AgentHost:
             return
         self._responder.begin_turn()
         if failure := await self._run_in_background(self._driver.turn(self._profile.goal[command])):
-            raise self._driver.dead_host(f"the agent {failure}")
+            raise self._driver.dead_host_error(f"the agent {failure}")
 
     async def compact(self, strategy: Strategy) -> None:
         assert self._responder
@@ -141,12 +141,12 @@ class AgentHost:
             await self._force_compaction()
             await self.send(CONTINUE)
         elif failure:
-            raise driver.dead_host(f"the agent {failure}")
+            raise driver.dead_host_error(f"the agent {failure}")
         elif responder.is_compacting and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
         elif not responder.agent_requests:
             advice = "it must use $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, with the key beside it"
-            raise driver.dead_host(f"the agent ended its turn without calling the gateway ({advice})")
+            raise driver.dead_host_error(f"the agent ended its turn without calling the gateway ({advice})")
 
     async def _force_compaction(self) -> None:
         """Make the agent compact between turns: send filler, then its compact command or a context-length error."""
@@ -162,7 +162,7 @@ class AgentHost:
                 await self._run_in_background(driver.turn(text))
         if not responder.has_compacted:
             means = command or "a full context, a high count of tokens or a context-length error"
-            detail = driver.dead_host(f"the agent did not compact at {means}").detail
+            detail = driver.dead_host_error(f"the agent did not compact at {means}").detail
             raise Unscorable("compaction_refused", detail)
 
     async def _run_in_background(self, work: Coroutine[Any, Any, str | None]) -> str | None:
@@ -182,7 +182,9 @@ class AgentHost:
         while not work.done():
             left = patience if responder.in_flight else responder.last_heard + patience - anyio.current_time()
             if left <= 0:
-                raise self._driver.dead_host(f"the agent hung: it did not finish or call the model for {patience} s")
+                raise self._driver.dead_host_error(
+                    f"the agent hung: it did not finish or call the model for {patience} s"
+                )
             await asyncio.wait([work], timeout=left)
         return work.result()
 

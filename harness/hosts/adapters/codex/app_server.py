@@ -63,7 +63,7 @@ class AppServer:
             with anyio.fail_after(PATIENCE):
                 message = await answer
         except TimeoutError:
-            raise self.child.dead_host(f"Codex did not answer {method} within {PATIENCE} s") from None
+            raise self.child.dead_host_error(f"Codex did not answer {method} within {PATIENCE} s") from None
         finally:
             del self._waiting[number]
         if "error" in message:
@@ -127,4 +127,4 @@ class AppServer:
 
     def _stopped_reading(self, reading: asyncio.Task[None]) -> None:
         error = None if reading.cancelled() else reading.exception()
-        self._fail(error if isinstance(error, Exception) else self.child.dead_host("Codex ended unexpectedly"))
+        self._fail(error if isinstance(error, Exception) else self.child.dead_host_error("Codex ended unexpectedly"))

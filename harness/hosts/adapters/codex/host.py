@@ -184,7 +184,7 @@ class CodexHost:
             with anyio.move_on_after(PATIENCE) as silence:
                 await self._activity.wait()
             if silence.cancelled_caught and not self._requests_open:
-                raise self._server.child.dead_host(f"Codex did nothing for {PATIENCE} s")
+                raise self._server.child.dead_host_error(f"Codex did nothing for {PATIENCE} s")
 
     async def _within(self, seconds: float, reached: Callable[[], bool]) -> bool:
         with anyio.move_on_after(seconds):

@@ -96,7 +96,7 @@ class ChatSession:
 
     def _check_patience(self) -> None:
         if not self._requests_in_flight and anyio.current_time() - self._quiet_since > PATIENCE:
-            raise self._instance.dead_host(f"OpenClaw did nothing for {PATIENCE} s")
+            raise self._instance.dead_host_error(f"OpenClaw did nothing for {PATIENCE} s")
 
 
 def is_free(info: Json) -> bool:

@@ -44,7 +44,7 @@ class OperatorConnection:
                         self._reading = asyncio.create_task(self._read())
                         return
                 await anyio.sleep(0.25)
-        raise self._child.dead_host("OpenClaw did not start")
+        raise self._child.dead_host_error("OpenClaw did not start")
 
     async def close(self) -> None:
         if self._reading:
@@ -59,7 +59,7 @@ class OperatorConnection:
                 await self._socket.send_json({"type": "req", "id": name, "method": method, "params": params})
                 frame = await answer
         except (TimeoutError, ConnectionError):
-            raise self._child.dead_host(f"OpenClaw did not answer {method}") from None
+            raise self._child.dead_host_error(f"OpenClaw did not answer {method}") from None
         finally:
             del self._waiting[name]
         return _payload(method, frame)
@@ -90,7 +90,7 @@ class OperatorConnection:
         for answer in self._waiting.values():
             if not answer.done():
                 answer.set_exception(ConnectionError())
-        self._fail(self._child.dead_host("OpenClaw ended unexpectedly"))
+        self._fail(self._child.dead_host_error("OpenClaw ended unexpectedly"))
 
 
 def _connect_parameters(challenge: Json, token: str) -> Json:

@@ -78,9 +78,9 @@ class OpenClawInstance:
         assert self._connection
         return await self._connection.call(method, **params)
 
-    def dead_host(self, what: str) -> Unscorable:
+    def dead_host_error(self, what: str) -> Unscorable:
         assert self._child
-        return self._child.dead_host(what)
+        return self._child.dead_host_error(what)
 
     async def restart(self, *, crash: bool) -> None:
         assert self._child and self._connection
