@@ -45,7 +45,7 @@ def calibrate(replies, *options):
 
 def calibrated():
     model = get_model(MODEL, base_url="http://127.0.0.1/v1", api_key=KEY, memoize=False)
-    return records.is_calibrated(records.identity(model))
+    return records.is_calibrated(records.judge_identity(model))
 
 
 def own_file(tmp_path, cases):
