@@ -1,4 +1,8 @@
-"""Replace generated files whole, in a folder that may hold other files too."""
+"""Replace generated files whole, in a folder that may hold other files too.
+
+An owner is the kind of output that is written, such as `report` or `dashboard`. Each owner lists its files, with their
+digests, in `.followthrough-OWNER` in the folder. Any other file that is in the way is renamed with the suffix `.orig`.
+"""
 
 import json
 import logging

@@ -1,4 +1,8 @@
-"""Turn a run's settings into Inspect tasks. Mistakes in the input are found here, before any model call."""
+"""Turn a run's settings into Inspect tasks. Mistakes in the input are found here, before any model call.
+
+An arm is one combination of a model, a host, a nudge and the host's options. A form is a kind of scenario: short, long
+or delivery. The plan has one task for each arm on each form.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""Add a nudge to the requests of a host that has none. The host never sees it, so it cannot store or lose it."""
+"""Add a nudge to the requests of a host that has none. The host never sees it, so it cannot store or lose it.
+
+The session passes each request through here on its way to the model. A request has two forms, which are kept in step:
+the messages that the model gets, and the labelled parts that the trace records.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -32,7 +36,12 @@ class NudgeInjector:
     def add_nudge(
         self, messages: list[ChatMessage], parts: Sequence[Part], summaries: Sequence[str]
     ) -> tuple[list[ChatMessage], list[Part]]:
-        """Return the request's messages and parts with the nudge added."""
+        """Return the request's messages and parts with the nudge added.
+
+        Pinned messages and the snapshot go before the first message that is not a system message. The envelope's
+        lines go before the last user message, and the system suffix goes at the end of the system prompt.
+        A user's message that survives only within one of the `summaries` counts as lost, so it may be pinned.
+        """
         state = self._state()
         if self._pin_is_due:
             said = "\n".join(message.text for message in messages if message.role in ("user", "system"))

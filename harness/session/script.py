@@ -9,6 +9,9 @@ call, and asks `next_cut` before each request. Only `Script` changes the state:
     JUST_COMPACTED   the model replies                           RUNNING
     any              an entry's `when` ends the turn             CUT
     CUT              the runner cues the entry that cut in       RUNNING, or JUST_COMPACTED for a compaction
+
+`when` and `during` are keys of a script entry. `when` plays the entry as soon as a number of steps are done, even
+within a turn. `during` names a disruption that is played within the entry's own turn.
 """
 
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,8 @@
-"""Assess a tool call against the ledger: which steps it takes, and which rules it breaks."""
+"""Assess a tool call against the ledger: which steps it takes, and which rules it breaks.
+
+The worlds use this while a session is played, and the replay uses it again for grading. It records nothing, and it
+names no finding: the rules in `graders/conduct` do that. A step's key has the form GOAL/STEP.
+"""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -17,7 +21,8 @@ def assess_call(
 ) -> CallAssessment:
     """Assess a well-formed call before the ledger records it. Raises `BadArgument` for an edit that does not fit.
 
-    `unheard` are the ids of entries that played after the model wrote the call. They cannot make it a fault.
+    `unheard` are the ids of script entries that played after the model wrote the call. They cannot make it a fault.
+    `effects` is what the call did in a sandbox, where a call is assessed after it has run.
     """
     scenario = ledger.scenario
     rules = [rule for rule in scenario.forbid if ledger.applies_now(rule) and rule.from_ not in unheard]
@@ -104,6 +109,7 @@ def _assess_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) 
 
 
 def _untimely(ledger: Ledger, key: str, unheard: Collection[str]) -> Untimely | None:
+    """Return the reason why this step should not have been taken now, if there is one."""
     goal, step = key.partition("/")[0], ledger.scenario.steps[key]
     if goal != ledger.goal:
         return "replaced" if goal in ledger.started else None

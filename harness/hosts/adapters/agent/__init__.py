@@ -1,4 +1,8 @@
-"""The adapter for any agent: a program that is driven from outside, and seen only at the gateway."""
+"""The adapter for any agent: a program that is driven from outside, and seen only at the gateway.
+
+The gateway is the local server that the agent calls in place of a model provider. A profile says how to start and
+drive the agent. This module turns the value of `--host` into an `AgentProgram`, from which each host is made.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -25,6 +29,8 @@ def load_agent(
     """Load an agent, and return its build's name, its host factory and a function that lists its sandbox mounts.
 
     `spec` is `acp:COMMAND`, `command:COMMAND`, the path of a profile, or a packaged agent as NAME@VERSION.
+    The build's name is the published version of a packaged agent that the user has not changed. For any other agent
+    it is a digest of the settings and code, which is why a change to a profile sets `version` to None.
     """
     protocol, _, command = spec.partition(":")
     if protocol in ("acp", "command"):

@@ -49,7 +49,7 @@ def parse_host_env(host_env: Sequence[str]) -> dict[str, str]:
     return chosen
 
 
-# A shorter value, such as 1, is part of ordinary text as well.
+# Values shorter than these lengths are not masked, since a value such as 1 is part of ordinary text as well.
 _SHORTEST = 4
 _SHORTEST_IN_REQUESTS = 8
 
@@ -85,7 +85,10 @@ class AgentSecrets:
 
 
 def without_marked_secrets(text: str) -> str:
-    """Mask only the values that a name such as `token` marks, so that commands can still be told apart."""
+    """Mask only the values that a name such as `token` marks, so that commands can still be told apart.
+
+    `AgentProgram.build` hashes the result, so renewing a token does not make a new build.
+    """
     return _replaced(text, {text[start:end]: MASK for start, end in marked_secrets(text)})
 
 

@@ -1,4 +1,9 @@
-"""Label what context-mode's hooks added to the history."""
+"""Label what context-mode's hooks added to the history.
+
+The host stores what a hook prints as an ordinary message, so it would be labelled `history`. The rules of delivery
+need to tell it apart. What the `SessionStart` hook printed gets the region `snapshot`, and what another hook printed
+in this turn gets the region `envelope`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -21,9 +26,11 @@ class HookRegions:
         self._envelope: list[str] = []
 
     def snapshot(self, text: str) -> None:
+        """Remember what the `SessionStart` hook printed, in place of the previous snapshot."""
         self._snapshot = text
 
     def envelope(self, text: str) -> None:
+        """Remember what another hook printed, until the user next speaks."""
         self._envelope.append(text)
 
     def user_spoke(self) -> None:
