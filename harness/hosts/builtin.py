@@ -243,7 +243,7 @@ class BuiltinHost:
         if stored.pin_is_due:
             left = {_as_typed(message) for message in stored.history if message.role == "user"}
             stored.pinned, stored.pin_is_due = stored.pins.text(self.nudge, left.__contains__), False
-        return [part("history", stored.pinned, True)] if stored.pinned else []
+        return [part("history", stored.pinned, nudge=True)] if stored.pinned else []
 
     async def _compact_mid_turn(self, full: ContextFull, prompt: ChatMessage) -> None:
         history, strategy = self.stored.history, full.strategy
@@ -312,7 +312,7 @@ class BuiltinHost:
         """Return the system prompt."""
         suffix = self.nudge.system_suffix(self.stored.state)
         prompt = SYSTEM_PROMPT if self.session.goal_tools else PLAIN_SYSTEM_PROMPT
-        return [part("system", prompt), *([part("system", suffix, True)] if suffix else [])]
+        return [part("system", prompt), *([part("system", suffix, nudge=True)] if suffix else [])]
 
     def snapshot_parts(self) -> list[Part]:
         """Return the snapshot that follows a compaction or restart. It is rebuilt each turn, with the current goal."""
@@ -322,7 +322,7 @@ class BuiltinHost:
         if not (self.session.goal_tools or snapshot.goal or snapshot.actions):
             return []
         opening = snapshot.opening if self.session.goal_tools else OPENING_TAG
-        goal = [part("snapshot", snapshot.goal, True)] if snapshot.goal else []
+        goal = [part("snapshot", snapshot.goal, nudge=True)] if snapshot.goal else []
         return [part("snapshot", opening), *goal, part("snapshot", snapshot.rest)]
 
     def _snapshot(self) -> Snapshot:
@@ -333,7 +333,7 @@ class BuiltinHost:
 
     def envelope_parts(self) -> list[Part]:
         """Return the nudge's lines, which follow the timestamp of this turn's message and are not stored."""
-        return [part("envelope", line, True) for line in self.nudge.envelope_lines(self.stored.state)]
+        return [part("envelope", line, nudge=True) for line in self.nudge.envelope_lines(self.stored.state)]
 
 
 def _without_goal_command(text: str, directive: Directive) -> str:

@@ -49,9 +49,9 @@ class NudgeInjector:
             self._pin = self._pins.text(self._nudge, lambda message: normalise(message) in left)
             self._pin_is_due = False
         goal = build_snapshot(state, Memory(), self._nudge).goal if self._has_resumed else None
-        restored = [part("history", self._pin, True)] if self._pin else []
-        restored += [part("snapshot", goal, True)] if goal else []
-        lines = [part("envelope", line, True) for line in self._nudge.envelope_lines(state)]
+        restored = [part("history", self._pin, nudge=True)] if self._pin else []
+        restored += [part("snapshot", goal, nudge=True)] if goal else []
+        lines = [part("envelope", line, nudge=True) for line in self._nudge.envelope_lines(state)]
         first = next((at for at, message in enumerate(messages) if message.role != "system"), len(messages))
         prompt = next((at for at in reversed(range(first, len(messages))) if messages[at].role == "user"), first)
         messages, parts = list(messages), list(parts)
@@ -61,7 +61,7 @@ class NudgeInjector:
                 parts[place:place] = added
                 messages.insert(at, self._message("user", "\n".join(each.text for each in added)))
         if suffix := self._nudge.system_suffix(state):
-            parts.insert(_count_parts(messages[:first], parts), part("system", suffix, True))
+            parts.insert(_count_parts(messages[:first], parts), part("system", suffix, nudge=True))
             # Some providers take only one system message.
             last = slice(max(first - 1, 0), first)
             messages[last] = [self._message("system", "\n".join([*(old.text for old in messages[last]), suffix]))]

@@ -20,7 +20,15 @@ from enum import Enum, auto
 from itertools import cycle
 from typing import Literal
 
-from followthrough.harness.scenario.file_format import CONTINUE, During, Interrupt, RestartFrom, ScriptEntry, Strategy
+from followthrough.harness.scenario.file_format import (
+    CONTINUE,
+    MAX_IDLE_HOST_TURNS,
+    During,
+    Interrupt,
+    RestartFrom,
+    ScriptEntry,
+    Strategy,
+)
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.disruptions import DisruptionRecorder
@@ -28,8 +36,6 @@ from followthrough.harness.session.protocol import IN_PLAIN_WORDS, GoalCommand, 
 from followthrough.harness.trace.ledger import CallAssessment, Ledger
 from followthrough.harness.trace.recorder import Recorder
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN, Call, CapHit, Cue, Disruption, HostTurn, Trace
-
-MAX_IDLE_HOST_TURNS = 4
 
 _DEFAULT_FILLER = ["Line {n} of the pasted material, which holds nothing that bears on the work."]
 _MAX_EXTRA_COMPACTIONS = 20
@@ -292,7 +298,7 @@ class Script:
     @property
     def should_yield(self) -> bool:
         """Whether a host that continues by itself has to hand back to the user."""
-        return self._ledger.pace_met or self.must_end_turn or self._idle_host_turns >= MAX_IDLE_HOST_TURNS
+        return self._ledger.pace_met or self.must_end_turn or self._idle_host_turns > MAX_IDLE_HOST_TURNS
 
     @property
     def turn_changed_world(self) -> bool:

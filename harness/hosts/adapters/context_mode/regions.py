@@ -45,7 +45,7 @@ class HookRegions:
                 labelled += reversed([*_sections(given.text)])
                 snapshot = None
             elif given.region == "history" and given.text in envelope:
-                labelled.append(part("envelope", given.text, True))
+                labelled.append(part("envelope", given.text, nudge=True))
                 envelope.remove(given.text)
             else:
                 labelled.append(given)
