@@ -1,4 +1,4 @@
-"""Play a session with a reference agent and no log, to count the calls and tokens that it takes."""
+"""Play a session with a reference agent and no log, so that `--dry-run` can count its calls and tokens."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +67,7 @@ class _CountingModel(Model):
 async def rehearse(
     scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings, nudge: Nudge | None = None
 ) -> tuple[ModelUse, ModelUse, ModelUse]:
-    """Return what the model, the summariser and the judge would use on a session. `settings` are one arm's."""
+    """Return what the model, the summariser and the judge would use on a session, in the arm of `settings`."""
     model, summariser = _CountingModel(choice), next(map(_CountingModel, settings.summariser), None)
     key = f"{scenario.id}.v0:{settings.seed}:1"
     knowledge = ScenarioKnowledge(scenario, key)

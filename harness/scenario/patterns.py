@@ -1,4 +1,4 @@
-"""Search text with a scenario's regular expressions, in bounded time."""
+"""Search text with a scenario's regular expressions, in bounded time, and spot the patterns that could hang."""
 
 import re
 import time

@@ -101,7 +101,7 @@ class ArmSetting:
 
 
 class Lineage(NamedTuple):
-    """What stays the same in an arm across host versions, summary options, model options and edits of its nudge."""
+    """What identifies an arm in a later run, after a change of host version, options or nudge wording."""
 
     model: str
     host: ArmHost
@@ -120,7 +120,7 @@ class Arm:
     form: str
     setting: ArmSetting
     has_conduct: bool
-    """False for a reference agent with a live summariser, whose conduct cannot be measured."""
+    """False for a reference agent with a live summariser, since it cannot read the summaries that it gets."""
 
     def __lt__(self, other: "Arm") -> bool:
         return tuple(self.columns().values()) < tuple(other.columns().values())

@@ -18,7 +18,7 @@ class McpToolServer:
     """A stateless streamable-HTTP server on loopback. It serves the tools of `session`, and none without one."""
 
     def __init__(self, intercept: Callable[[dict[str, Any]], Awaitable[str | None]] | None = None) -> None:
-        """A call for which `intercept` gives a result never reaches the world."""
+        """`intercept` sees each call first. If it returns text, as for a filler call, the world never gets the call."""
         self.session: Session | None = None
         self.was_listed = False
         self._intercept = intercept

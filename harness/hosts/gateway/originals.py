@@ -22,7 +22,9 @@ class OriginalMessages:
             self._replies[_reply_key(reply)] = reply
 
     def restore(self, messages: list[ChatMessage]) -> list[ChatMessage]:
+        """Return the messages as the objects seen before, with empty ones dropped or filled in for providers."""
         restored = []
+        # Equal messages in one history must stay separate objects, so each is numbered.
         copies: Counter[str] = Counter()
         call_ids: dict[str | None, str] = {}
         for message in messages:
