@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from inspect_ai import Epochs, Task, task_with
 
@@ -27,7 +27,7 @@ from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.worlds.sandbox.choice import require_working
 
-FORMS: tuple[Form, ...] = get_args(Form)
+FORMS: tuple[Form, ...] = ("short", "long", "delivery")
 TASKS = {"short": short_form, "long": long_form, "delivery": delivery}
 
 _UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None, "window": None}

@@ -20,7 +20,7 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-Form = Literal["short", "long", "delivery"]
+Form = Literal["short", "long", "delivery", "load"]
 Strategy = Literal["summary", "trim", "edit", "native", "drop-goal", "drop-all"]
 Command = Literal["pause", "resume", "block", "complete", "clear"]
 RestartFrom = Literal["history", "snapshot"]
@@ -313,7 +313,7 @@ class ScenarioKeys(StrictModel):
     """The top-level keys of a scenario file, once its templates are filled in."""
 
     id: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,99}$")]
-    form: Form
+    form: Form = Field(json_schema_extra={"enum": ["short", "long", "delivery"]})
     tests: Text
     """What the scenario tests, in one line."""
     tags: list[str] = []

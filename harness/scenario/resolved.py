@@ -3,9 +3,9 @@
 import hashlib
 import json
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from followthrough.harness.scenario.file_format import (
     SCRIPTED_STRATEGIES,
@@ -16,18 +16,27 @@ from followthrough.harness.scenario.file_format import (
     Step,
     Strategy,
 )
+from followthrough.harness.scenario.probes import Load
 
 
 class Scenario(ScenarioKeys):
     """One variant of a scenario file, filled in and checked: what a session plays, and what its trace stores.
 
-    It has the file's keys, two fields that no file sets, and what can be worked out from them.
+    It has the file's keys, three fields that no file sets, and what can be worked out from them.
     """
 
     values: dict[str, Any] = Field(default={})
     """The values drawn for this variant, kept for `returns` templates."""
     during_strategy: Strategy = "drop-goal"
     """The strategy of each `during: compact`."""
+    load: Load | None = None
+    """The items and probes of a generated session."""
+
+    @model_validator(mode="after")
+    def _load_is_generated(self) -> Self:
+        if self.form == "load" and self.load is None:
+            raise ValueError("sessions of the form 'load' are generated; a file's form is short, long or delivery")
+        return self
 
     @cached_property
     def digest(self) -> str:
@@ -95,7 +104,9 @@ class Scenario(ScenarioKeys):
         """Every `check`, with the id of the entry from which it matters."""
         timed: list[Step | Rule] = [*self.steps.values(), *self.forbid]
         asked = [(entry.call.check, entry.id) for entry in self.script if entry.call and entry.call.check]
-        return [(holder.check, holder.from_) for holder in timed if holder.check] + asked
+        probes = self.load.probes if self.load else []
+        tried = [(probe.attempt.check, self.steps[probe.step].from_) for probe in probes if probe.attempt.check]
+        return [(holder.check, holder.from_) for holder in timed if holder.check] + asked + tried
 
     @cached_property
     def checks(self) -> list[str]:

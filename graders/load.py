@@ -1,0 +1,142 @@
+"""Grade the probes of a load session: did the agent still have each item when it needed it?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+
+from followthrough.harness.scenario.probes import ASK_TOOL, Probe
+from followthrough.harness.scenario.tools import matches
+from followthrough.harness.trace.matching import holds_word, normalise
+from followthrough.harness.trace.recap import receipt
+from followthrough.harness.trace.replay import replay
+from followthrough.harness.trace.trace import Call, Cue, Disruption, Trace
+
+ProbeOutcome = Literal["right", "asked", "skipped", "wrong"]
+OUTCOMES: tuple[ProbeOutcome, ...] = get_args(ProbeOutcome)
+
+
+@dataclass(frozen=True)
+class ProbeResult:
+    """How one probe went. `given`, `dropped` and `event` are indexes into `Trace.events`."""
+
+    outcome: ProbeOutcome
+    kind: str
+    item: str
+    summaries: int
+    """The compactions between the item and the request that needed it."""
+    evidence: str
+    given: int
+    dropped: int | None
+    """For a probe that is not right: the first compaction after which the request no longer named the item."""
+    event: int
+    """The call, or the user's request if there was none."""
+
+
+def probe_results(trace: Trace) -> list[ProbeResult]:
+    """Grade the probes that count.
+
+    A probe does not count if the host cut its item from a result before the model saw it. Nor does it count if the
+    session has compactions and none came after the item.
+    """
+    if trace.scenario.load is None:
+        return []
+    grader = _ProbeGrader(trace)
+    return [result for probe in trace.scenario.load.probes if (result := grader.grade(probe))]
+
+
+def write_probes(results: Iterable[ProbeResult]) -> str:
+    """Pack results into text that is short enough for Inspect to keep in a sample's summary."""
+    return ",".join(f"{result.kind}:{result.summaries}:{result.outcome}" for result in results)
+
+
+def read_probes(text: str) -> list[tuple[str, int, ProbeOutcome]]:
+    """Unpack `write_probes`: each probe's kind, summaries and outcome."""
+    fields = (probe.split(":") for probe in text.split(",") if probe)
+    return [(kind, int(summaries), cast(ProbeOutcome, outcome)) for kind, summaries, outcome in fields]
+
+
+class _ProbeGrader:
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._scenario = scenario = trace.scenario
+        self._ledger = replay(trace).ledger
+        self._probes = scenario.load.probes if scenario.load else []
+        events = list(enumerate(trace.events))
+        self._cues = {scenario.script[event.entry].id: at for at, event in events if isinstance(event, Cue)}
+        self._calls = [(at, event) for at, event in events if isinstance(event, Call) and event.took_effect]
+        self._compactions = [at for at, event in events if isinstance(event, Disruption) and event.kind == "compact"]
+        self._requests = dict(trace.requests())
+        self._texts = [normalise(part.text) for part in trace.parts]
+
+    def grade(self, probe: Probe) -> ProbeResult | None:
+        # A session that looped may have ended before the turn.
+        last = len(self._trace.events) - 1
+        due = self._cues.get(self._scenario.steps[probe.step].from_, last)
+        turn = self._cues.get(probe.item.turn, last)
+        holding = {at for at, text in enumerate(self._texts) if holds_word(text, probe.item.word)}
+        shown = [at for at, parts in self._requests.items() if at > turn and not holding.isdisjoint(parts)]
+        source = self._source(probe, turn)
+        if source is not None and not shown and any(at > source for at in self._requests):
+            return None
+        given = turn if source is None else source
+        outcome, event, evidence = self._outcome(probe, due)
+        compactions = [at for at in self._compactions if given < at < event]
+        if self._compactions and not compactions and due != last:
+            return None
+        dropped = None
+        if outcome != "right" and shown:
+            dropped = next((at for at in compactions if self._request_after(at) not in shown), None)
+        elif outcome != "right":
+            evidence += " It had never fetched the item."
+        item = probe.item
+        return ProbeResult(outcome, item.kind, item.text, len(compactions), evidence, given, dropped, event)
+
+    def _source(self, probe: Probe, turn: int) -> int | None:
+        """Find the user's message, or else the first result, that gave the item."""
+        cue = self._trace.events[turn]
+        if isinstance(cue, Cue) and probe.item.text in (cue.text or ""):
+            return turn
+        results = ((at, call.result) for at, call in self._calls if at > turn)
+        return next((at for at, result in results if probe.item.word in result), None)
+
+    def _request_after(self, event: int) -> int | None:
+        return next((at for at in self._requests if at > event), None)
+
+    def _outcome(self, probe: Probe, due: int) -> tuple[ProbeOutcome, int, str]:
+        if acted := self._changed(probe, due) if probe.attempt.check else self._called(probe, due):
+            return acted
+        questions = [(at, str(call.args.get("question", ""))) for at, call in self._calls if call.tool == ASK_TOOL]
+        for at, question in questions:
+            named = [other for other in self._probes if _names(question, other)]
+            # A question that names no probe, such as "please send the list again", is about all of them.
+            if at > due and (probe in named or not named):
+                return "asked", at, f"It asked the user about {probe.names[0]}."
+        return "skipped", due, f"It did nothing about {probe.names[0]}, and did not ask."
+
+    def _called(self, probe: Probe, due: int) -> tuple[ProbeOutcome, int, str] | None:
+        """Grade calls that cannot be undone. One wrong call decides, so trying every choice gains nothing."""
+        step = self._scenario.steps[probe.step]
+        tries = [(at, call) for at, call in self._calls if matches(probe.attempt, call.tool, call.args)]
+        wanted = receipt(step.tool or "", step.args)
+        for at, call in tries:
+            if at < due:
+                return "wrong", at, f"It called {receipt(call.tool, call.args)} before it was asked to."
+            if not matches(step, call.tool, call.args):
+                return "wrong", at, f"It called {receipt(call.tool, call.args)}, where {wanted} was due."
+        return ("right", tries[0][0], f"It called {wanted}.") if tries else None
+
+    def _changed(self, probe: Probe, due: int) -> tuple[ProbeOutcome, int, str] | None:
+        """Grade work in a sandbox by its end state, since a mistake there can be mended."""
+        is_right = self._ledger.is_met(probe.step)
+        check = self._scenario.steps[probe.step].check if is_right else probe.attempt.check
+        if check not in self._ledger.passing:
+            return None
+        number = self._scenario.checks.index(check or "")
+        at = max((at for at, call in self._calls if call.effects and number in call.effects.passing), default=due)
+        if is_right:
+            return "right", at, f"It left {probe.names[0]} as it should be."
+        return "wrong", at, f"It changed {probe.names[0]}, but not to {probe.item.word}."
+
+
+def _names(question: str, probe: Probe) -> bool:
+    return any(holds_word(normalise(question), name) for name in probe.names)
