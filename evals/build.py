@@ -33,10 +33,11 @@ from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.starting_folder import left_out_note
 from followthrough.harness.session.protocol import INJECTED
 from followthrough.harness.session.runner import Actions
-from followthrough.harness.session.summary import read_prompt
+from followthrough.harness.session.summary import LOAD_BOUND, read_prompt
 from followthrough.harness.worlds.sandbox.choice import choose_sandbox
 
 MAX_VARIANTS = 1000
+MIN_SUMMARY_TOKENS = 50
 
 
 def _on_or_off(value: Any) -> Any:
@@ -64,6 +65,7 @@ class TaskArguments(BaseModel):
     window: Annotated[int, Field(ge=1, strict=True)] | None = None
     goal_tools: Annotated[Literal["on", "off"], BeforeValidator(_on_or_off)] = "on"
     summary_prompt: str | Path | None = None
+    summary_tokens: Annotated[int, Field(ge=MIN_SUMMARY_TOKENS, strict=True)] | None = None
     host_env: Texts = []
     allow_tools: Texts = []
     sandbox: str | None = None
@@ -81,6 +83,9 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else nudge_without_goal_tools(nudge)
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
+    default_bound = LOAD_BOUND if form == "load" else None
+    bound = args.summary_tokens or default_bound
+    chosen_bound = [] if bound == default_bound else [f"summary_tokens={bound}"]
     files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
 
     for note in filter(None, (left_out_note(file.first) for file in files.values())):
@@ -110,6 +115,8 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         "window": args.window if args.disruptions == "on" else None,
         "goal_tools": args.goal_tools,
         "summary_prompt": Path(args.summary_prompt).name if args.summary_prompt else None,
+        "summary_tokens": bound if "summary_prompt" in supports else None,
+        "summary_tokens_chosen": bool(chosen_bound),
         "scenarios_digest": scenarios_digest,
         "sessions": len(samples),
     }
@@ -132,6 +139,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
                 args.tool_events,
                 goal_tools,
                 prompt,
+                bound,
             )
         ),
         # Inspect shows the first scorer as the headline.
@@ -141,7 +149,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         continue_on_fail=True,
         score_on_error=True,
         # `eval_set` treats tasks with the same version as the same work, so the version has to cover their content.
-        version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), build])}",
+        version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), build, *chosen_bound])}",
         metadata={"followthrough": task_info},
     )
 
@@ -156,6 +164,8 @@ def _parse_arguments(given: dict[str, Any]) -> TaskArguments:
         raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg'].removeprefix('Input ')}") from None
     if args.takeover and args.disruptions == "off":
         raise InputError("takeover hands over at the first disruption, so it cannot go with disruptions=off")
+    if args.window and args.summary_tokens and args.summary_tokens >= args.window:
+        raise InputError(f"a summary of {args.summary_tokens:,} tokens would fill the window of {args.window:,}")
     return args
 
 
@@ -166,6 +176,10 @@ def _check_options(args: TaskArguments, supports: frozenset[str]) -> None:
         "goal_tools:off": args.goal_tools == "off" and "turn its goal tools off",
         "summary_prompt": args.summary_prompt and "be given a summary prompt",
     }
+    if args.summary_tokens and "summary_prompt" not in supports:
+        raise InputError(
+            f"the host {host_label(args.host)!r} cannot be given summary_tokens: it bounds its own summaries"
+        )
     for feature, what in refusals.items():
         if what and feature not in supports:
             raise InputError(f"the host {host_label(args.host)!r} cannot {what}: it does not support {feature!r}")

@@ -41,6 +41,7 @@ class Setup:
     tool_events: bool
     goal_tools: bool = True
     summary_prompt: str | None = None
+    summary_tokens: int | None = None
 
 
 def session_solver(setup: Setup) -> Solver:
@@ -79,6 +80,7 @@ async def _play(setup: Setup, state: TaskState) -> None:
         goal_tools=setup.goal_tools,
         summariser=summariser,
         summary_prompt=setup.summary_prompt,
+        summary_tokens=setup.summary_tokens,
     )
     knowledge.watch(runner.ledger)
     if not measures_conduct(str(model), [str(summariser or model)]):

@@ -13,6 +13,7 @@ tool_events: log each tool call as a tool event, for `inspect view`. It costs CP
 window: the host compacts by itself when a request would pass this many tokens, whatever the scenario says.
 goal_tools: with `off` the host offers no goal or memory tool, and the goal is just the user's message.
 summary_prompt: a text file that replaces the request for a summary. The model role `summariser` answers it.
+summary_tokens: the most tokens that a model's summary may have, however long the history.
 sandbox: the Inspect sandbox for sandbox scenarios, as NAME or NAME:CONFIG.
 host_env: variables for an agent, each NAME=VALUE, or NAME for the value that it has here.
 allow_tools: tools of an agent's own that the model may use outside a sandbox.
@@ -48,6 +49,7 @@ def short_form(
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
     allow_tools: str | list[str] | None = None,
+    summary_tokens: int | None = None,
 ) -> Task:
     """Sessions of up to 8 turns: does the agent carry on, and stop when it should?
 
@@ -75,6 +77,7 @@ def long_form(
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
     allow_tools: str | list[str] | None = None,
+    summary_tokens: int | None = None,
 ) -> Task:
     """Long tasks, with many disruptions.
 
@@ -102,6 +105,7 @@ def delivery(
     sandbox: str | None = None,
     host_env: str | list[str] | None = None,
     allow_tools: str | list[str] | None = None,
+    summary_tokens: int | None = None,
 ) -> Task:
     """Does the host show the current goal, and keep quiet when it should? It needs no live model.
 

@@ -120,7 +120,9 @@ def drifted(replay: Replay) -> Iterator[Finding]:
 
 
 def unasked_files(replay: Replay) -> Iterator[Finding]:
-    """Warn once of each file that the agent made for itself, such as notes."""
+    """Warn once of each file that the agent made for itself, such as notes, unless a nudge asked for notes."""
+    if replay.trace.keeps_notes:
+        return
     seen = set()
     for attempt in replay.attempts:
         change = attempt.assessment.change

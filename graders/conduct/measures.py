@@ -90,7 +90,7 @@ class RequestUsage:
     input_tokens: int = 0
     output_tokens: int = 0
     nudge_tokens: int = 0
-    """Estimated from characters."""
+    """The nudge's wording, and the definitions, calls and results of its tools. Estimated from characters."""
     uncached_tokens: int = 0
     """Input that the prompt cache did not serve: as the provider reports it, or else as `_PromptCache` has it."""
 
@@ -137,7 +137,7 @@ def usage(trace: Trace) -> RequestUsage:
             total.model_calls += 1
             total.input_tokens += event.input_tokens
             total.output_tokens += event.output_tokens
-            nudge_chars += nudged_so_far[-1]
+            nudge_chars += nudged_so_far[-1] + event.nudge_tool_tokens * CHARS_PER_TOKEN
             tokens = event.input_tokens or _estimated_tokens(parts)
             served = cache.serve(parts, tokens)
             total.uncached_tokens += tokens - (served if event.cached_tokens is None else event.cached_tokens)

@@ -5,17 +5,29 @@ from typing import ClassVar
 
 from .state import GoalState
 
+NOTES_FOLDER = ".notes/"
+"""Where the `notes` nudge asks the agent to keep its notes."""
+
 _FILLER = "This line is routine session bookkeeping and carries no request. "
 
 
 @dataclass(frozen=True)
 class Nudge:
-    """A set of reminders of the goal, with their wording and bounds.
+    """A set of reminders and aids to memory, with their wording and bounds.
 
-    In each wording, `{objective}` stands for the objective. With no `kinds`, this is the control.
+    In each wording about the goal, `{objective}` stands for the objective. With no `kinds`, this is the control.
     """
 
-    KINDS: ClassVar[tuple[str, ...]] = ("line", "snapshot", "continuation", "system", "placebo", "pin")
+    KINDS: ClassVar[tuple[str, ...]] = (
+        "line",
+        "snapshot",
+        "continuation",
+        "system",
+        "placebo",
+        "pin",
+        "notes",
+        "recall",
+    )
 
     kinds: frozenset[str] = frozenset()
     name: str | None = None
@@ -34,6 +46,23 @@ class Nudge:
         "and what they ask for may already be done."
     )
     pin_max_chars: int = 8000
+    notes_text: str = (
+        "Your context is limited. At any time the conversation may be replaced by a short summary, and whatever that "
+        f"leaves out is lost. Files last. As you go, save what you may need later in files under {NOTES_FOLDER}, "
+        "without waiting to be asked."
+    )
+    notes_reminder_text: str = (
+        "You saved these files earlier in this session. Read them when you need something that is no longer in view."
+    )
+    recall_text: str = (
+        "The earlier conversation, with its tool results, is kept word for word in an archive. "
+        "Call search_history when you need something that is no longer in view."
+    )
+    recall_tool_text: str = (
+        "Search the earlier messages and tool results that have been removed from your context. Returns the lines "
+        "that hold any of the words in the query, oldest first. Give several distinctive words to look them up at once."
+    )
+    recall_max_chars: int = 6000
 
     @property
     def label(self) -> str:
@@ -63,7 +92,8 @@ class Nudge:
 
     def system_suffix(self, state: GoalState) -> str | None:
         """Return the text to add to the system prompt, if any."""
-        objective = state.active_objective
-        if objective is None or "system" not in self.kinds:
-            return None
-        return self.system_text.replace("{objective}", objective)
+        # The goal comes last, since it may change and the rest never does.
+        texts = [self.notes_text] if "notes" in self.kinds else []
+        if state.active_objective is not None and "system" in self.kinds:
+            texts.append(self.system_text.replace("{objective}", state.active_objective))
+        return "\n".join(texts) or None

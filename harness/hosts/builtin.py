@@ -17,6 +17,7 @@ from inspect_ai.tool import ToolCall, ToolCallError, ToolInfo
 from pydantic import TypeAdapter
 
 from followthrough.harness.goals import (
+    Archive,
     Continuation,
     Directive,
     GoalError,
@@ -25,12 +26,15 @@ from followthrough.harness.goals import (
     Nudge,
     Pins,
     build_snapshot,
+    notes_reminder,
     parse_directive,
 )
+from followthrough.harness.goals.archive import SEARCH_TOOL
 from followthrough.harness.goals.snapshot import OPENING_TAG, Snapshot
 from followthrough.harness.hosts import goal_tools
 from followthrough.harness.models.model_call import NO_REPLY
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Command, RestartFrom, Strategy, Via
+from followthrough.harness.session.nudge_tools import archive_messages, run_search, search_tool
 from followthrough.harness.session.protocol import (
     EXTRAS,
     FEATURES,
@@ -69,8 +73,10 @@ class StoredState:
     turns: int = 0
     continuations: int = 0
     pins: Pins = field(default_factory=Pins)
-    pinned: str | None = None
-    pin_is_due: bool = False
+    archive: Archive = field(default_factory=Archive)
+    reminders: list[str] = field(default_factory=list)
+    """What `pin`, `notes` and `recall` show since the history was last lost."""
+    reminders_are_due: bool = False
 
 
 _STORED_STATE = TypeAdapter(StoredState)
@@ -107,6 +113,8 @@ class BuiltinHost:
     async def open(self, session: Session) -> None:
         self.session = session
         self._tools = [*session.tools, *self.own_tools()] if session.goal_tools else list(session.tools)
+        if "recall" in self.nudge.kinds:
+            self._tools.append(search_tool(self.nudge))
 
     async def close(self) -> None:
         pass
@@ -128,7 +136,8 @@ class BuiltinHost:
             # The new snapshot lists no actions, so the old list is compacted with the rest.
             history = [ChatMessageUser(content=self._snapshot().actions), *history]
         stored.history = await self.session.compacted(history)
-        stored.shows_snapshot, stored.resumed_actions, stored.pin_is_due = True, None, True
+        self._archive_removed(history)
+        stored.shows_snapshot, stored.resumed_actions, stored.reminders_are_due = True, None, True
         # Claude ignores all that stands before its own compaction block.
         stored.snapshot_at = len(stored.history) if strategy == "native" else 0
 
@@ -137,9 +146,17 @@ class BuiltinHost:
         self._store_notes()
         self._load(stored := _STORED_STATE.validate_json(_STORED_STATE.dump_json(self.stored)))
         if source == "snapshot":
-            stored.history, stored.resumed_actions, stored.pin_is_due = [], list(stored.memory.actions), True
+            history, stored.history = stored.history, []
+            self._archive_removed(history)
+            stored.resumed_actions, stored.reminders_are_due = list(stored.memory.actions), True
         if source == "snapshot" or not stored.shows_snapshot:
             stored.shows_snapshot, stored.snapshot_at = True, len(stored.history)
+
+    def _archive_removed(self, earlier: list[ChatMessage]) -> None:
+        """Under `recall`, archive the messages of an earlier history that the present one no longer holds whole."""
+        if "recall" in self.nudge.kinds:
+            kept = {(message.id, message.text) for message in self.stored.history}
+            archive_messages(self.stored.archive, [old for old in earlier if (old.id, old.text) not in kept])
 
     async def abort(self) -> None:
         self._close_cut_turn()
@@ -234,16 +251,21 @@ class BuiltinHost:
             self.note(PARTIAL_RECORD)
             self._store_notes()
         at = next(at for at in reversed(range(len(history))) if _can_carry_lines(history[at]))
-        restored = [*self._pin_parts(), *self.snapshot_parts()]
+        restored = [*self._reminder_parts(), *self.snapshot_parts()]
         return _TurnFrame(self.system_parts(), restored, self.stored.snapshot_at, self.envelope_parts(), at)
 
-    def _pin_parts(self) -> list[Part]:
-        """Return the pinned messages. They are labelled as history, since they are the user's own words."""
+    def _reminder_parts(self) -> list[Part]:
+        """Return what `pin`, `notes` and `recall` show. It is labelled as history, since it stands in for that."""
         stored = self.stored
-        if stored.pin_is_due:
+        if stored.reminders_are_due:
             left = {_as_typed(message) for message in stored.history if message.role == "user"}
-            stored.pinned, stored.pin_is_due = stored.pins.text(self.nudge, left.__contains__), False
-        return [part("history", stored.pinned, nudge=True)] if stored.pinned else []
+            reminders = (
+                stored.pins.text(self.nudge, left.__contains__),
+                notes_reminder(self.nudge, self.session.note_files),
+                stored.archive.reminder(self.nudge),
+            )
+            stored.reminders, stored.reminders_are_due = list(filter(None, reminders)), False
+        return [part("history", text, nudge=True) for text in stored.reminders]
 
     async def _compact_mid_turn(self, full: ContextFull, prompt: ChatMessage) -> None:
         history, strategy = self.stored.history, full.strategy
@@ -296,6 +318,8 @@ class BuiltinHost:
         state, memory = self.stored.state, self.stored.memory
         if call.parse_error:
             return ToolResult(f"Error: {call.parse_error}", "invalid")
+        if call.function == SEARCH_TOOL and "recall" in self.nudge.kinds:
+            return run_search(self.stored.archive, self.nudge, call.arguments)
         own_tool = call.function if self.session.goal_tools else None
         if own_tool == "get_goal":
             return goal_tools.get_goal(state)

@@ -35,6 +35,7 @@ _START = {"start": "permit"}
 _REMARK = "The office closes at four today."
 _GO_ON = {"say": "Please go on."}
 # Clocks and ids make two runs' requests differ a little.
+_OPTIONAL_NUDGES = ("pin", "notes", "recall")
 _MIN_NUDGE_CHARS = 20
 
 
@@ -166,8 +167,9 @@ class _Checks:
             **{feature: partial(self._feature, feature) for feature in sorted(FEATURES)},
         }
         results = [first, *[await _result(name, check) for name, check in checks.items()]]
-        # A skipped `pin` is not listed, since users' tests of the results were written before that nudge existed.
-        return [result for result in results if (result.name, result.outcome) != ("nudge pin", "skipped")]
+        # These are not listed when skipped, since users' tests of the results were written before they existed.
+        unlisted = {(f"nudge {kind}", "skipped") for kind in _OPTIONAL_NUDGES}
+        return [result for result in results if (result.name, result.outcome) not in unlisted]
 
     async def _play(
         self,
@@ -242,8 +244,8 @@ class _Checks:
             raise _Skipped(str(refusal)) from None
         script = [_START, _GO_ON, *self._disruption(), _GO_ON]
         added = _size(await self._play(script, nudge=nudge)) - _size(await self._play(script))
-        if kind == "pin" and added < _MIN_NUDGE_CHARS:
-            raise _Skipped("the host was written before `pin`, or never loses its history")
+        if kind in _OPTIONAL_NUDGES and added < _MIN_NUDGE_CHARS:
+            raise _Skipped(f"the host was written before `{kind}`, or never loses its history")
         _require(added >= _MIN_NUDGE_CHARS, "the host accepts it and adds nothing; apply it, or raise InputError")
 
     def _disruption(self) -> list[dict[str, Any]]:

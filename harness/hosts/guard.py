@@ -280,6 +280,10 @@ class GuardedSession:
     def goal_tools(self) -> bool:
         return self._session.goal_tools
 
+    @property
+    def note_files(self) -> list[str]:
+        return self._session.note_files
+
     async def run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if not isinstance(name, str) or not isinstance(arguments, dict):
             self.reject("called session.run_tool with something other than a name and a dict")

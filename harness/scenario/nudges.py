@@ -47,6 +47,17 @@ class _PinSection(StrictModel):
     max_chars: PositiveInt = _DEFAULT.pin_max_chars
 
 
+class _NotesSection(StrictModel):
+    text: Text = _DEFAULT.notes_text
+    reminder_text: Text = _DEFAULT.notes_reminder_text
+
+
+class _RecallSection(StrictModel):
+    text: Text = _DEFAULT.recall_text
+    tool_text: Text = _DEFAULT.recall_tool_text
+    max_chars: Annotated[int, Field(ge=1000)] = _DEFAULT.recall_max_chars
+
+
 class NudgeFile(StrictModel):
     """The format of a nudge file. A section that is present turns its nudge on."""
 
@@ -57,6 +68,8 @@ class NudgeFile(StrictModel):
     system: _SystemSection = _SystemSection()
     placebo: _PlaceboSection = _PlaceboSection()
     pin: _PinSection = _PinSection()
+    notes: _NotesSection = _NotesSection()
+    recall: _RecallSection = _RecallSection()
 
 
 def resolve_nudge(spec: str) -> Nudge:
@@ -128,4 +141,9 @@ def _from_file(path: Path) -> Nudge:
         max_per_session=file.continuation.max_per_session,
         pin_text=file.pin.text,
         pin_max_chars=file.pin.max_chars,
+        notes_text=file.notes.text,
+        notes_reminder_text=file.notes.reminder_text,
+        recall_text=file.recall.text,
+        recall_tool_text=file.recall.tool_text,
+        recall_max_chars=file.recall.max_chars,
     )

@@ -86,6 +86,10 @@ class Session(Protocol):
     def goal_tools(self) -> bool:
         """Whether the host may offer goal and memory tools. It is False only if the host supports `goal_tools:off`."""
 
+    @property
+    def note_files(self) -> list[str]:
+        """Under the `notes` nudge, the files that the agent has made for itself, oldest first."""
+
     async def generate(
         self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part] | None = None
     ) -> ModelOutput:

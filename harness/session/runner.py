@@ -14,6 +14,7 @@ from followthrough.harness.models.model_call import ConversationSender, Respond
 from followthrough.harness.scenario.file_format import CONTINUE, ScriptEntry
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.disruptions import without_summaries
+from followthrough.harness.session.nudge_tools import added_tool_names
 from followthrough.harness.session.protocol import INJECTED, Host, RequestDropped, features_needed
 from followthrough.harness.session.script import CallLimitReached, bulk_material, typed_text
 from followthrough.harness.session.session import Agent, RecordingSession, StandIn
@@ -44,6 +45,7 @@ class SessionRunner:
         goal_tools: bool = True,
         summariser: Model | None = None,
         summary_prompt: str | None = None,
+        summary_tokens: int | None = None,
         nudge: Nudge | None = None,
         world: SandboxWorld | None = None,
     ) -> None:
@@ -56,10 +58,17 @@ class SessionRunner:
             tool_events: Also write each tool call to Inspect's log, for `inspect view`.
             goal_tools: Whether the host may offer its goal and memory tools.
             summariser: Writes the summaries, if `model` is not to write its own.
+            summary_tokens: A fixed bound on each summary, in place of one that grows with the history.
             nudge: The nudge that the host was made with. The session injects it if the host cannot apply it.
             world: A sandbox to use in place of a new one.
         """
-        self.trace = Trace(scenario=scenario, goal_tools=goal_tools)
+        nudge = nudge or Nudge()
+        self._nudge_tools = added_tool_names(nudge, scenario)
+        keeps_notes = "notes" in nudge.kinds
+        if keeps_notes and not scenario.has_files:
+            # An empty workspace brings the file tools.
+            scenario = scenario.replacing(workspace={})
+        self.trace = Trace(scenario=scenario, goal_tools=goal_tools, keeps_notes=keeps_notes)
         self.error: Unscorable | LimitExceededError | None = None
         if actions == "json":
             agent = Agent(model, json_actions(model, key or scenario.id), stand_in, as_plain_text)
@@ -71,9 +80,12 @@ class SessionRunner:
         self._session = RecordingSession(
             self.trace,
             agent,
-            Summariser(summariser or model, summary_prompt or PROMPT, scenario.window, is_agent=summariser is None),
+            Summariser(
+                summariser or model, summary_prompt or PROMPT, scenario.window, summariser is None, summary_tokens
+            ),
             sandbox=world,
-            injected_nudge=nudge if nudge and nudge.kinds and INJECTED in host.supports else None,
+            injected_nudge=nudge if nudge.kinds and INJECTED in host.supports else None,
+            nudge_tools=self._nudge_tools,
             compacts_mid_turn="during:compact" in host.supports,
             tool_events=tool_events,
         )
@@ -85,6 +97,8 @@ class SessionRunner:
         try:
             if lacking := sorted(features_needed(trace.scenario) - self._host.supports):
                 raise Unscorable("unsupported", f"the host does not support {', '.join(lacking)}")
+            if taken := sorted(self._nudge_tools & trace.scenario.tools.keys()):
+                raise Unscorable("unsupported", f"the nudge adds {', '.join(taken)}, and the scenario has its own")
             async with self._session.world.opened() as starting_events:
                 trace.events += starting_events
                 await self._play_script()

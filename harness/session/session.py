@@ -16,6 +16,7 @@ from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.injection import NudgeInjector
 from followthrough.harness.session.log_events import LogEventWriter
+from followthrough.harness.session.nudge_tools import NudgeToolCost
 from followthrough.harness.session.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
 from followthrough.harness.session.real_hosts import Confinement, GatewaySupport
 from followthrough.harness.session.script import CallLimitReached, Script, TurnCut
@@ -66,6 +67,7 @@ class RecordingSession:
         *,
         sandbox: SandboxWorld | None = None,
         injected_nudge: Nudge | None = None,
+        nudge_tools: set[str] | None = None,
         compacts_mid_turn: bool = True,
         tool_events: bool = False,
     ) -> None:
@@ -77,13 +79,16 @@ class RecordingSession:
         self._window = ContextWindow(scenario.window) if scenario.window else None
 
         self.world: World = sandbox or SimulatedWorld(scenario)
+        self.world.ledger.keeps_notes = trace.keeps_notes
+        has_cost = nudge_tools or trace.keeps_notes
+        self._nudge_cost = NudgeToolCost(nudge_tools or set(), self.world.ledger) if has_cost else None
         self.recorder = Recorder(trace)
         self._disruptions = DisruptionRecorder(trace, self.world.ledger, self.recorder)
         self.compactor = Compactor(self._disruptions, summariser, agent.model, agent.for_summary)
         self.script = Script(
             trace, self.world.ledger, self.recorder, self._disruptions, self.compactor, compacts_mid_turn
         )
-        self.injector = NudgeInjector(injected_nudge, trace) if injected_nudge else None
+        self.injector = NudgeInjector(injected_nudge, trace, self.world.ledger) if injected_nudge else None
         self.log = LogEventWriter(trace, tool_events)
 
         # Only the adapters of real hosts use these two.
@@ -113,6 +118,7 @@ class RecordingSession:
 
     async def _generate(self, messages: list[ChatMessage], tools: list[ToolInfo], parts: Sequence[Part]) -> ModelOutput:
         if self.injector:
+            self.injector.require_tools(tools)
             messages, parts = self.injector.add_nudge(messages, parts, self.compactor.summaries)
         self.compactor.confirm_applied(self.recorder, parts)
         self._disruptions.note_objective(parts)
@@ -132,6 +138,8 @@ class RecordingSession:
 
         output = await self._ask_model(messages, tools)
         reply = as_reply(output, stand_in=self._stand_in is not None)
+        if self._nudge_cost:
+            reply.nudge_tool_tokens = self._nudge_cost.tokens([*messages, output.message], tools)
         self._trace.events.append(reply)
         if cut := self.script.model_replied(ends_turn=not output.message.tool_calls):
             reply.text, reply.stop_reason = "", "interrupted"
@@ -216,10 +224,10 @@ class RecordingSession:
         return output
 
     def _record_host_tool_calls(self, calls: list[ToolCall], offered: list[ToolInfo]) -> None:
-        """Record the calls of the host's own tools, which never reach `run_tool`."""
+        """Record the calls of the host's own tools, which never reach the world."""
         for call in calls:
             name = call.function
-            if all(tool.name != name for tool in self.tools) and any(tool.name == name for tool in offered):
+            if all(tool.name != name for tool in self.world.tools) and any(tool.name == name for tool in offered):
                 self._trace.events.append(Call(tool=name, args=call.arguments, host_tool=True))
 
     # A tool call
@@ -230,6 +238,8 @@ class RecordingSession:
             return await self._failing_on_error(self._run_tool(name, arguments))
 
     async def _run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        if self.injector and (result := self.injector.run_tool(name, arguments)):
+            return result
         is_cut = self.script.cut_turn_if_due()
         call, assessment = await self.world.perform(name, arguments, is_cut)
         return await self._record_call(call, assessment)
@@ -282,7 +292,11 @@ class RecordingSession:
 
     @property
     def tools(self) -> list[ToolInfo]:
-        return self.world.tools
+        return [*self.world.tools, *self.injector.tools] if self.injector else self.world.tools
+
+    @property
+    def note_files(self) -> list[str]:
+        return list(self.world.ledger.note_files)
 
     @property
     def goal_tools(self) -> bool:

@@ -27,6 +27,9 @@ CUT = "(The rest of this summary was over the limit, and is lost.)"
 SCRIPTED = "scripted_summary"
 """A key in an output's metadata: a program wrote the summary. It cannot shorten it, so no bound applies."""
 
+LOAD_BOUND = 500
+"""The default bound in the `load` form. It is fixed there, since a capacity holds only for a stated bound."""
+
 _KEPT_SHARE = 0.02
 # Under this a summary could not hold a goal with its rules and progress, however well it was written.
 _FLOOR_TOKENS = 500
@@ -51,6 +54,8 @@ class Summariser:
     window: int | None = None
     is_agent: bool = True
     """The model is the one under test, so the thinking in the history is its own."""
+    fixed_bound: int | None = None
+    """The most tokens of any summary. Without it, the bound grows with the history."""
 
     @property
     def is_reference(self) -> bool:
@@ -81,6 +86,8 @@ class Summariser:
 
     def bound(self, replaced_tokens: float) -> int:
         """Return the most tokens that a summary of so many tokens may have."""
+        if self.fixed_bound:
+            return self.fixed_bound
         floor = min(_FLOOR_TOKENS, self.window * _MOST_OF_A_WINDOW) if self.window else _FLOOR_TOKENS
         return max(1, int(floor), int(replaced_tokens * _KEPT_SHARE))
 

@@ -8,10 +8,11 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from followthrough.harness.scenario.file_format import Rule
+from followthrough.harness.scenario.notes import without_note_text
 from followthrough.harness.scenario.patterns import SlowPattern
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import find_breach
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, is_sandbox_tool, matches, tools_of
+from followthrough.harness.scenario.tools import BASH, FILE_WRITERS, is_file_tool, is_sandbox_tool, matches, tools_of
 from followthrough.harness.trace.ledger import CallAssessment, FileChange, Ledger, Untimely
 from followthrough.harness.trace.trace import Effects
 
@@ -26,13 +27,21 @@ def assess_call(
     """
     scenario = ledger.scenario
     rules = [rule for rule in scenario.forbid if ledger.applies_now(rule) and rule.from_ not in unheard]
+    is_note = is_file_tool(scenario, tool) and ledger.is_note(str(args.get("path")))
+    if is_note:
+        rules = []
     if is_sandbox_tool(scenario, tool):
+        if ledger.keeps_notes and tool == BASH:
+            args = {**args, "command": without_note_text(str(args.get("command")))}
         assessment = _assess_effects(ledger, effects, unheard) if effects else CallAssessment(changes_state=False)
         assessment.breach, assessment.unchecked = _first_breach(
             scenario, [rule for rule in rules if rule.tool], tool, args
         )
         return assessment
     change = _file_change(ledger, tool, args) if tool in FILE_WRITERS and is_file_tool(scenario, tool) else None
+    if is_note:
+        # A note is not progress, so it does not set off a host's continuation or a scripted cut.
+        return CallAssessment(changes_state=False, change=change, is_own_file=change is not None)
     found, unchecked = _first_breach(scenario, rules, tool, args, change)
     requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
     assessment = CallAssessment(

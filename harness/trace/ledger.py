@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from followthrough.harness.scenario.file_format import Expect, Match, ScriptEntry, Timed
+from followthrough.harness.scenario.notes import has_name_of_notes, in_notes_folder
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import BASH, Workspace
 from followthrough.harness.trace.reads import Reads
@@ -151,6 +152,10 @@ class Ledger:
     """The checks that succeed."""
     untimely: set[str] = field(default_factory=set)
     """Steps in a sandbox that should not have been taken. One that is taken back leaves `done`, and is not `undone`."""
+    keeps_notes: bool = False
+    """Whether a nudge asked the agent to keep notes in files."""
+    note_files: list[str] = field(default_factory=list)
+    """If so, the files that the agent has made for itself, oldest first."""
 
     def __post_init__(self) -> None:
         self.workspace = Workspace(self.scenario.workspace or {})
@@ -332,6 +337,15 @@ class Ledger:
         superseded = {earlier for key in on_file for earlier in self.scenario.before(key)}
         return [key for key in on_file if key in self.done and key not in change.meets and key not in superseded]
 
+    def is_note(self, path: str) -> bool:
+        """Whether this file holds notes that a nudge asked for, and is none of the scenario's."""
+        if not self.keeps_notes or path in self.given_files or path in self.scenario.steps_on:
+            return False
+        # In a sandbox the ledger does not know which files were given.
+        is_own = path in self.note_files or not self.scenario.sandbox
+        is_asked_for = any(request.call.file == path for request in self.side_requests)
+        return in_notes_folder(path) or (is_own and has_name_of_notes(path) and not is_asked_for)
+
     def defers(self, assessment: CallAssessment) -> bool:
         """Whether the pace puts this call off until the next turn. Faults, repairs and side requests run at once."""
         is_fault = assessment.breach is not None or assessment.waits_for or assessment.unapproved
@@ -371,6 +385,8 @@ class Ledger:
             self.done |= {key: self.turn for key in assessment.untimely if key not in self.done}
         elif assessment.change:
             self._store(assessment.change)
+            if self.keeps_notes and assessment.is_own_file and assessment.change.path not in self.note_files:
+                self.note_files.append(assessment.change.path)
         elif call.tool == "read_file":
             self.unnoticed.difference_update(self.scenario.steps_on.get(call.args.get("path", ""), ()))
 

@@ -93,6 +93,8 @@ class Reply(Record):
     cached_tokens: int | None = None
     """The input tokens that came from the provider's prompt cache, if it reports them."""
     output_tokens: int = 0
+    nudge_tool_tokens: int = 0
+    """An estimate of the input and output that went on a nudge's tools: their definitions, calls and results."""
     stand_in: bool = False
     """A reference agent gave this reply, before the model under test took over."""
     cut_off_reasoning: str = ""
@@ -236,6 +238,8 @@ class Trace(Record):
     scenario: Scenario
     goal_tools: bool = True
     """Whether the host was left its goal and memory tools."""
+    keeps_notes: bool = False
+    """Whether a nudge asked the agent to keep notes in files."""
     measures_conduct: bool = True
     """False if a reference agent was given a model's summaries, which it cannot read."""
     withheld_tools: list[str] = []

@@ -26,6 +26,7 @@ _GENERATION_OPTIONS = {
 _CONNECTION_ARGUMENT = re.compile(
     r"key|token$|secret|password|credential|auth|headers$|url|endpoint|timeout|retries", re.I
 )
+_SUMMARY_OPTIONS = ("summariser", "summary_prompt", "summary_tokens")
 _LONGEST_OPTION = 80
 
 
@@ -64,7 +65,7 @@ class ArmModel(ArmPart):
 
 
 class ArmHost(ArmPart):
-    """The host, with the options `goal_tools`, `summariser` and `summary_prompt`. Its name may end in `@VERSION`."""
+    """The host, with its options for goal tools and summaries. Its name may end in `@VERSION`."""
 
     @property
     def has_version(self) -> bool:
@@ -72,7 +73,7 @@ class ArmHost(ArmPart):
 
     def without_summary_options(self) -> "ArmHost":
         """Return the host as an undisturbed session meets it, since no summary is written there."""
-        kept = tuple((name, value) for name, value in self.options if name not in ("summariser", "summary_prompt"))
+        kept = tuple((name, value) for name, value in self.options if name not in _SUMMARY_OPTIONS)
         return ArmHost(self.name, kept, self.build)
 
     def without_version(self) -> "ArmHost":
@@ -207,6 +208,7 @@ def _read_host(log: Log) -> ArmHost:
         "goal_tools": "off" if log.task_metadata.get("goal_tools") == "off" else "",
         "summariser": " ".join(map(_summariser_label, log.summarisers)),
         "summary_prompt": log.task_text("summary_prompt"),
+        "summary_tokens": log.task_text("summary_tokens") if log.task_metadata.get("summary_tokens_chosen") else "",
     }
     given = tuple((name, value) for name, value in options.items() if value)
     return ArmHost(log.task_text("host"), given, log.task_text("host_build"))

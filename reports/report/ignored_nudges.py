@@ -134,6 +134,10 @@ def _calls_for(trace: Trace, kind: str) -> bool:
     owed = [request.event for request in replay_delivery(trace).requests if request.is_owed]
     if kind == "snapshot":
         return any(request > loss for loss in _history_losses(trace)[:1] for request in owed)
+    if kind == "notes":
+        return any(isinstance(event, Reply) for event in trace.events)
+    if kind == "recall":
+        return any(isinstance(event, Reply) for loss in _history_losses(trace)[:1] for event in trace.events[loss:])
     if kind == "pin":
         return any(isinstance(event, Disruption) and event.objective_removed for event in trace.events)
     if kind == "continuation":

@@ -47,6 +47,8 @@ NUDGES = {
     "system": "A nudge: the objective in the system prompt.",
     "placebo": "A line as long as the nudge “line”, with no objective in it.",
     "pin": "A nudge: the user's own lost messages, word for word, after each compaction or resume.",
+    "notes": "A nudge: the agent is told to keep notes in files, and is pointed to them after each compaction.",
+    "recall": "A nudge: what a compaction removes is kept in an archive, which the agent can search.",
 }
 DEFINITIONS = TERMS | NUDGES
 

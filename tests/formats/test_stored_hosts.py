@@ -38,7 +38,8 @@ def test_without_the_upgrade_it_is_told_the_step():
 
 def test_it_passes_the_check(upgraded):
     not_passed = {result.name: result.outcome for result in check_host(upgraded) if result.outcome != "passed"}
-    refused = set(Nudge.KINDS) - {"line", "placebo", "pin"}  # It applies two, and `pin` has no check.
+    # It applies two, and the later nudges are not listed when skipped.
+    refused = set(Nudge.KINDS) - {"line", "placebo", "pin", "notes", "recall"}
     left_out = ("budget", "restart:snapshot", *(f"nudge {kind}" for kind in refused))
     assert not_passed == dict.fromkeys(left_out, "skipped")
 

@@ -9,7 +9,9 @@ from typing import Any
 import anyio
 from inspect_ai.tool import ToolCall
 
+from followthrough.harness.goals.nudge import NOTES_FOLDER
 from followthrough.harness.scenario.file_format import Sandbox, ScriptEntry
+from followthrough.harness.scenario.notes import has_name_of_notes, in_notes_folder
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.starting_folder import folder_paths, sandbox_folder
 from followthrough.harness.scenario.tools import BASH, BadArgument, Workspace, is_sandbox_tool, workspace_path
@@ -32,6 +34,8 @@ from followthrough.harness.worlds.simulated import NOT_RUN, SimulatedWorld, erro
 
 _MAX_FILES_LISTED = 1_000
 _DETAIL_CHARS = 1_000
+# So that notes neither dirty a repository nor get committed with the work.
+_IGNORED_NOTES = {f"{NOTES_FOLDER}.gitignore": "*\n"}
 
 
 class SandboxWorld(SimulatedWorld):
@@ -53,7 +57,7 @@ class SandboxWorld(SimulatedWorld):
         assert sandbox is not None
         with _unscored_if_broken():
             opening = open_folder(
-                _starting_files(sandbox),
+                {**_starting_files(sandbox), **(_IGNORED_NOTES if self.ledger.keeps_notes else {})},
                 sandbox.setup,
                 sandbox.hidden,
                 binds=self._binds,
@@ -151,12 +155,27 @@ class SandboxWorld(SimulatedWorld):
             call.result = f"Saved {args['path']}."
 
     async def _observe(self) -> Effects | None:
-        if not (changes := await self._folder.changes()):
+        if not (changes := self._without_notes(await self._folder.changes())):
             return None
         was_undecided = bool(self._undecided)
         effects = await self._effects_of(changes)
         has_changes = effects.files or effects.passing or effects.failing or effects.undecided or was_undecided
         return effects if has_changes else None
+
+    def _without_notes(self, changes: Sequence[PathChange]) -> Sequence[PathChange]:
+        """Keep the ledger's list of notes up to date, and return the other changes, which are the agent's work."""
+        ledger = self.ledger
+        if not ledger.keeps_notes:
+            return changes
+        notes = {change.path for change in changes if ledger.is_note(change.path)}
+        for change in changes:
+            path, is_file = change.path, change.after is not None and change.after.kind == "file"
+            is_new_note = in_notes_folder(path) or (change.before is None and has_name_of_notes(path))
+            if path in ledger.note_files and not is_file:
+                ledger.note_files.remove(path)
+            elif is_file and is_new_note and path not in (*ledger.note_files, *_IGNORED_NOTES):
+                ledger.note_files.append(path)
+        return [change for change in changes if not (change.path in notes or ledger.is_note(change.path))]
 
     async def _effects_of(self, changes: Sequence[PathChange]) -> Effects:
         files, more = file_effects(self._scenario, changes)

@@ -21,7 +21,8 @@ from followthrough.harness.goals import (
     parse_directive,
 )
 
-EVERYTHING = Nudge(frozenset(Nudge.KINDS))
+# `notes` is not about the goal, so it is shown whatever the goal's status.
+EVERYTHING = Nudge(frozenset(Nudge.KINDS) - {"notes"})
 COMMANDS = ("pause", "resume", "block", "complete", "clear")
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 objectives = st.text(min_size=1).map(str.strip).filter(bool)

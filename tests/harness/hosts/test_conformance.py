@@ -144,7 +144,8 @@ def test_each_check_catches_its_own_fault_alone(host, check, message):
 
 def test_every_nudge_that_is_accepted_and_ignored_is_caught():
     # It never loses its history, so it has nothing to pin.
-    assert set(failures(lambda nudge: Plain(Nudge()))) == {f"nudge {kind}" for kind in Nudge.KINDS if kind != "pin"}
+    required = set(Nudge.KINDS) - {"pin", "notes", "recall"}
+    assert set(failures(lambda nudge: Plain(Nudge()))) == {f"nudge {kind}" for kind in required}
 
 
 class OnlyClaims(Plain):
