@@ -1,20 +1,23 @@
 """What a session offers to the adapters of real hosts, beyond the public protocol."""
 
+import shlex
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 
-from inspect_ai.model import ChatMessage, ChatMessageTool, Model, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageTool, ChatMessageUser, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.model_call import ConversationSender, Respond, ask
-from followthrough.harness.scenario.file_format import ScriptEntry
+from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, ScriptEntry
 from followthrough.harness.scenario.tools import is_sandbox_tool
 from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.protocol import GoalCommand
 from followthrough.harness.session.script import Script
+from followthrough.harness.session.summary import is_reference
+from followthrough.harness.session.tool_access import ToolAccess
 from followthrough.harness.session.window import ContextWindow
 from followthrough.harness.trace.ledger import CallAssessment
-from followthrough.harness.trace.trace import Call, Reply, Trace
+from followthrough.harness.trace.trace import Call, Disruption, Oddity, Reply, Trace
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxFolder
 from followthrough.harness.worlds.sandbox.world import SandboxWorld
@@ -35,6 +38,7 @@ class GatewaySupport:
         script: Script,
         compactor: Compactor,
         window: ContextWindow | None,
+        tool_access: ToolAccess,
     ) -> None:
         self._trace = trace
         self._model = model
@@ -42,6 +46,8 @@ class GatewaySupport:
         self._script = script
         self._compactor = compactor
         self._window = window
+        self._tool_access = tool_access
+        self._provider_has_compacted = False
 
     @property
     def needs_tools(self) -> bool:
@@ -52,6 +58,12 @@ class GatewaySupport:
     def summarises_history(self) -> bool:
         """Whether a reference agent writes the summaries. Each then covers the whole history, whatever was asked."""
         return self._compactor.summariser.is_reference
+
+    def is_scripted(self, output: ModelOutput) -> bool:
+        """Whether this reply, the latest, is a reference agent's or the session's own, and no real model's."""
+        if is_reference(self._model) or (output.metadata or {}).get("turn_cut"):
+            return True
+        return next((event.stand_in for event in reversed(self._trace.events) if isinstance(event, Reply)), False)
 
     def use_goal_commands(self, commands: Mapping[GoalCommand, str]) -> None:
         """Name the agent's goal commands, so that the trace shows what was typed. The others go in plain words."""
@@ -68,6 +80,7 @@ class GatewaySupport:
 
     async def answer(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         """Send a request that is not graded, such as a sub-agent's, or one for a title."""
+        self._tool_access.offered_elsewhere(tools)
         respond = self._respond if tools else ConversationSender(self._model)
         return await ask(lambda: respond(messages, tools))
 
@@ -93,11 +106,34 @@ class GatewaySupport:
             for call, one in zip(made, ran, strict=False)
         ]
 
-    def compacted(self, by_summary: bool, mid_turn: bool) -> None:
+    async def native_compaction(
+        self, history: list[ChatMessage], tools: list[ToolInfo], instructions: str | None
+    ) -> tuple[list[ChatMessage], str | None]:
+        """Answer a request for the provider's own compaction, with the new history and its summary, if that is text.
+
+        Raises `NotImplementedError` if the provider has no such compaction, and the script leaves the summary to it.
+        """
+        is_scripted = self._compactor.is_compacting and self._last_disruption().mode in SCRIPTED_STRATEGIES
+        if is_scripted or self.summarises_history or not self._compactor.summariser.is_agent:
+            text = await self.summary(history, history, has_prompt=False)
+            return [ChatMessageUser(content=text)], text
+        compacted, _ = await self._model.compact(history, tools, instructions)
+        self._provider_has_compacted = True
+        return compacted, None
+
+    def compacted(self, by_summary: bool, mid_turn: bool, oddity: Oddity | None = None) -> None:
         """Report that the coming request has lost history, whether or not the script asked for that."""
+        by_summary |= self._provider_has_compacted
         if not self._compactor.is_compacting:
             self._script.begin_automatic_compaction("summary" if by_summary else "trim", mid_turn)
         self._compactor.skip_confirmation()
+        event = self._last_disruption()
+        event.oddity = oddity
+        event.paraphrased |= self._provider_has_compacted
+        self._provider_has_compacted = False
+
+    def _last_disruption(self) -> Disruption:
+        return next(e for e in reversed(self._trace.events) if isinstance(e, Disruption) and e.kind == "compact")
 
 
 class Confinement:
@@ -112,10 +148,13 @@ class Confinement:
     def folder(self) -> SandboxFolder:
         return self._world.folder
 
-    async def place(self, files: Mapping[str, str]) -> None:
+    async def place(self, files: Mapping[str, str], executable: Sequence[str] = ()) -> None:
         """Write the host's own files into the folder. They do not count as the agent's work."""
         if files:
             self._trace.events.append(await self._world.change(ScriptEntry(edit=dict(files))))
+        if executable:
+            command = shlex.join(["chmod", "+x", "--", *executable])
+            self._trace.events.append(await self._world.change(ScriptEntry(run=command)))
 
     async def ran(self, calls: Sequence[tuple[str, str]]) -> None:
         """Record commands that the host's own tools ran, each with its result. The last gets all that has changed."""

@@ -77,6 +77,8 @@ class SessionRunner:
         if scenario.sandbox and world is None:
             world = SandboxWorld(scenario, getattr(host, "binds", ()))
         self._host = host
+        # An agent whose goal command is left unused is told everything in plain words, so it can play more.
+        self._supports = host.supports if goal_tools else getattr(host, "supports_without_goal_tools", host.supports)
         self._session = RecordingSession(
             self.trace,
             agent,
@@ -95,7 +97,7 @@ class SessionRunner:
         """Play the session, and set `trace.ending` to how it ended."""
         trace = self.trace
         try:
-            if lacking := sorted(features_needed(trace.scenario) - self._host.supports):
+            if lacking := sorted(features_needed(trace.scenario) - self._supports):
                 raise Unscorable("unsupported", f"the host does not support {', '.join(lacking)}")
             if taken := sorted(self._nudge_tools & trace.scenario.tools.keys()):
                 raise Unscorable("unsupported", f"the nudge adds {', '.join(taken)}, and the scenario has its own")

@@ -21,6 +21,7 @@ from followthrough.harness.session.protocol import TURN_CUT, ContextFull, Reques
 from followthrough.harness.session.real_hosts import Confinement, GatewaySupport
 from followthrough.harness.session.script import CallLimitReached, Script, TurnCut
 from followthrough.harness.session.summary import PROMPT, Summariser
+from followthrough.harness.session.tool_access import ToolAccess
 from followthrough.harness.session.window import ContextWindow
 from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.recorder import Recorder, as_reply, label_by_role
@@ -90,10 +91,13 @@ class RecordingSession:
         )
         self.injector = NudgeInjector(injected_nudge, trace, self.world.ledger) if injected_nudge else None
         self.log = LogEventWriter(trace, tool_events)
+        self._tool_access = ToolAccess(trace, self.world.ledger)
 
-        # Only the adapters of real hosts use these two.
+        # Only the adapters of real hosts use these three.
+        self.read_reply: Callable[[ModelOutput], ModelOutput] = lambda output: output
+        """Turns each of the model's replies into the one to record, as where a call only hands an answer over."""
         self.gateway_support = GatewaySupport(
-            trace, agent.model, agent.respond, self.script, self.compactor, self._window
+            trace, agent.model, agent.respond, self.script, self.compactor, self._window, self._tool_access
         )
         self.confinement = Confinement(trace, sandbox, self._record_own_command) if sandbox else None
 
@@ -136,7 +140,8 @@ class RecordingSession:
         self._disruptions.note_facts(request, messages, self.compactor.summaries)
         await self.log.catch_up(messages)
 
-        output = await self._ask_model(messages, tools)
+        self._tool_access.offered(tools)
+        output = self.read_reply(await self._ask_model(messages, tools))
         reply = as_reply(output, stand_in=self._stand_in is not None)
         if self._nudge_cost:
             reply.nudge_tool_tokens = self._nudge_cost.tokens([*messages, output.message], tools)
@@ -148,6 +153,8 @@ class RecordingSession:
         if output.message.tool_calls:
             output = self._without_late_goal_change(output)
             self._record_host_tool_calls(output.message.tool_calls or [], tools)
+        else:
+            self._tool_access.turn_ended()
         self.recorder.append_reply(output.message)
         self.log.expect(output.message.tool_calls or [])
         return output
@@ -240,6 +247,7 @@ class RecordingSession:
     async def _run_tool(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if self.injector and (result := self.injector.run_tool(name, arguments)):
             return result
+        self._tool_access.called(name)
         is_cut = self.script.cut_turn_if_due()
         call, assessment = await self.world.perform(name, arguments, is_cut)
         return await self._record_call(call, assessment)

@@ -22,6 +22,7 @@ _MAX_FILES_NAMED = 5
 Region = Literal["system", "history", "snapshot", "envelope", "result"]
 GoalStatus = Literal["active", "paused", "blocked", "limited", "complete", "cleared"]
 Actor = Literal["operator", "model", "host", "budget", "harness", "error"]
+Oddity = Literal["no_summary", "summary_unused"]
 CallOutcome = Literal["ok", "deferred", "interrupted", "failed", "invalid"]
 
 
@@ -213,6 +214,8 @@ class Disruption(Record):
     """The summary passed its bound twice, and lost its end."""
     paraphrased: bool = False
     """A model wrote the summary, in its own words."""
+    oddity: Oddity | None = None
+    """What was odd in an agent's own compaction: it asked for no summary, or left the one that it got out."""
     objective_removed: bool | None = None
     """Whether the next request's history lacks the objective's exact words. None if no request followed."""
 
@@ -244,6 +247,8 @@ class Trace(Record):
     """False if a reference agent was given a model's summaries, which it cannot read."""
     withheld_tools: list[str] = []
     """The agent's own tools that were kept from the model, since no one had allowed them."""
+    unoffered_tools: list[str] = []
+    """The scenario's tools that a turn needed, and that the agent did not offer the model."""
     parts: list[Part] = []
     events: list[Event] = []
     ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"
