@@ -5,7 +5,16 @@ from pathlib import Path
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.session.protocol import HostFactory
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS, INJECTED, HostFactory
+
+AGENT_FEATURES = frozenset(
+    {"via:/goal start", "via:/goal", "restart:history", "during:abort", "during:crash", "during:compact"}
+    | {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", "goal_tools:off", INJECTED}
+)
+"""What every agent that runs unchanged supports."""
+
+PLAIN_WORD_FEATURES = frozenset({"via:goal:", "via:objective:", *(f"goal:{name}" for name in IN_PLAIN_WORDS)})
+"""What it also supports if it has no goal command, so that the user says everything in plain words."""
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,19 @@ The gateway is the local server that the agent calls in place of a model provide
 drive the agent. This module turns the value of `--host` into an `AgentProgram`, from which each host is made.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from followthrough.harness.hosts.adapters.agent.environment import parse_host_env
 from followthrough.harness.hosts.adapters.agent.host import AgentHost
 from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
-from followthrough.harness.hosts.adapters.agent.program import AgentProgram, own_program, packaged_program
+from followthrough.harness.hosts.adapters.agent.program import AgentProgram, CopiedFile, own_program, packaged_program
 from followthrough.harness.hosts.install import locate_build
 from followthrough.harness.paths import expand_home
-from followthrough.harness.privacy.files import FileSelection
+from followthrough.harness.privacy.files import SECRET, FileSelection, select_files
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_yaml
 from followthrough.harness.session.protocol import HostFactory
@@ -66,10 +67,37 @@ def _from_file(path: Path) -> AgentProgram:
         profile = profile.model_copy(update={"binds": binds})
     if profile.keep:
         profile = profile.model_copy(update={"keep": folder / expand_home(profile.keep)})
+    copies: dict[str, CopiedFile] = {}
+    for name, original in profile.copies.items():
+        try:
+            copies |= _read_copies(name, (folder / expand_home(original)).resolve())
+        except ValueError as error:
+            raise source.error(("copies", name), str(error)) from None
     try:
-        if not profile.base:
-            return own_program(profile, folder)
-        base = _packaged(profile.base)
-        return replace(base, profile=profile.laid_over(base.profile), version=None)
+        base = _packaged(profile.base) if profile.base else None
+        profile = profile.laid_over(base.profile) if base else profile
+        if profile.args:
+            profile = profile.model_copy(update={"command": f"{profile.command} {profile.args}"})
+        program = replace(base, profile=profile, version=None) if base else own_program(profile, folder)
     except InputError as error:
         raise source.error(("base" if profile.base else "command",), str(error)) from None
+    return replace(program, copies=copies)
+
+
+def _read_copies(name: str, original: Path) -> dict[str, CopiedFile]:
+    """Read a file, or the files of a folder, that the agent is to get as `name`."""
+    if not original.exists():
+        raise ValueError(f"there is no file or folder {original}")
+    selection = select_files([original], include=[original])
+    for path in (path for path, reason in selection.left_out.items() if reason == SECRET):
+        raise ValueError(f"{path} may hold a secret, which the model could read; name the files to copy one by one")
+    copies = {}
+    for path in filter(Path.is_file, selection.paths):
+        try:
+            text = path.read_bytes().decode()
+        except (OSError, UnicodeDecodeError):
+            raise ValueError(f"{path} cannot be read as UTF-8 text; name the files to copy one by one") from None
+        copies[(name / PurePosixPath(*path.relative_to(original).parts)).as_posix()] = CopiedFile(
+            text, is_executable=os.access(path, os.X_OK)
+        )
+    return copies

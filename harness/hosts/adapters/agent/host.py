@@ -9,6 +9,7 @@ from typing import Any, cast
 import anyio
 
 from followthrough.harness.goals import Nudge
+from followthrough.harness.hosts.adapters import AGENT_FEATURES, PLAIN_WORD_FEATURES
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.adapters.agent.drivers import ClaudeCodeDriver, CommandDriver, Driver
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
@@ -17,31 +18,22 @@ from followthrough.harness.hosts.adapters.agent.program import AgentProgram
 from followthrough.harness.hosts.adapters.agent.responder import AgentResponder, CompactionTrigger
 from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.scenario.file_format import CONTINUE, Command, RestartFrom, Strategy, Via
-from followthrough.harness.session.protocol import IN_PLAIN_WORDS, INJECTED, Session, start_message
+from followthrough.harness.session.protocol import IN_PLAIN_WORDS, Session, start_message
 from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.unscored import Unscorable
-
-_ALWAYS_SUPPORTED = {
-    "via:/goal start",
-    "via:/goal",
-    "restart:history",
-    "during:abort",
-    "during:crash",
-    "during:compact",
-}
-_ALWAYS_SUPPORTED |= {"compact:summary", "compact:drop-goal", "compact:drop-all", "window", INJECTED}
-_WITHOUT_GOAL_COMMAND = {"via:goal:", "via:objective:", "goal_tools:off", *(f"goal:{name}" for name in IN_PLAIN_WORDS)}
 
 
 class AgentHost:
     """Plays a session on any agent: the driver gives it turns, and the responder answers its model requests."""
+
+    supports_without_goal_tools = AGENT_FEATURES | PLAIN_WORD_FEATURES
 
     def __init__(self, program: AgentProgram, nudge: Nudge) -> None:
         """The nudge is not used here: the agent runs as it ships, and the session adds the nudge to its requests."""
         self._program, self._profile = program, program.profile
         goal = self._profile.goal
         commands = {f"goal:{name}" for name in goal if name != "start"}
-        self.supports = frozenset(_ALWAYS_SUPPORTED | (commands if "start" in goal else _WITHOUT_GOAL_COMMAND))
+        self.supports = AGENT_FEATURES | (commands if "start" in goal else PLAIN_WORD_FEATURES)
         self._scratch: ScratchHome | None = None
         self._driver: Driver | None = None
         self._responder: AgentResponder | None = None
@@ -55,6 +47,8 @@ class AgentHost:
     async def open(self, session: Session) -> None:
         self._scratch = ScratchHome("agent")
         session = cast(RecordingSession, session)
+        if not session.goal_tools:
+            self._profile = self._profile.without_goal_tools()
         self._responder = responder = AgentResponder(session, self._profile, self._program.secrets)
         session.gateway_support.use_goal_commands(self._profile.goal)
         await responder.start()

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from string import Template
 
@@ -37,16 +37,20 @@ class Launcher:
         def filled(text: str) -> str:
             return Template(text.replace("$$", "$$$$")).safe_substitute(known)
 
-        await self.write_files({name: filled(content) for name, content in program.profile.files.items()})
+        files = {name: filled(content) for name, content in program.profile.files.items()}
+        executable = [name for name, file in program.copies.items() if file.is_executable]
+        await self.write_files(files | {name: file.text for name, file in program.copies.items()}, executable)
         self.env = {**given, **{name: filled(text) for name, text in program.environment.items()}}
         self.env["PATH"] = f"{self.bin}{os.pathsep}{self.env.get('PATH', os.defpath)}"
         self.argv = [filled(word) for word in program.words]
 
-    async def write_files(self, files: Mapping[str, str]) -> None:
+    async def write_files(self, files: Mapping[str, str], executable: Collection[str] = ()) -> None:
         for name, content in files.items():
             path = Path(self.home, name[2:]) if name.startswith("~/") else Path(self.work, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(content, encoding="utf-8")
+            if name in executable:
+                path.chmod(0o755)
         for program in self.program.on_path:
             self.scratch.allow(program)
 
@@ -68,14 +72,17 @@ class SandboxLauncher(Launcher):
         self.bin = f"{self.home}/.bin"
         await super().prepare(given)
 
-    async def write_files(self, files: Mapping[str, str]) -> None:
-        await self._confinement.place({name: text for name, text in files.items() if not name.startswith("~/")})
+    async def write_files(self, files: Mapping[str, str], executable: Collection[str] = ()) -> None:
+        in_folder = {name: text for name, text in files.items() if not name.startswith("~/")}
+        await self._confinement.place(in_folder, [name for name in executable if name in in_folder])
         for name in (name for name in files if name.startswith("~/")):
             path, data = Path(self.home, name[2:]), files[name].encode()
             await self._run(f"mkdir -p {shlex.quote(str(path.parent))} && : > {shlex.quote(str(path))}")
             for start in range(0, len(data), _CHUNK_BYTES):
                 chunk = b64encode(data[start : start + _CHUNK_BYTES]).decode()
                 await self._run(f"echo {chunk} | base64 -d >> {shlex.quote(str(path))}")
+            if name in executable:
+                await self._run(f"chmod +x {shlex.quote(str(path))}")
         if programs := self.program.on_path:
             await self._run(f"mkdir {self.bin} && ln -s {shlex.join(map(str, programs))} {self.bin}")
 

@@ -40,8 +40,12 @@ class AgentProfile(StrictModel):
     """A packaged agent, as NAME@VERSION, whose profile this one changes."""
     protocol: Literal["command", "acp", "claude-code"] = "command"
     command: str = ""
+    args: str = ""
+    """More words for the end of the command, such as a base's."""
     env: dict[Text, str] = Field(default={})
     files: dict[Annotated[Text, AfterValidator(_inside)], str] = Field(default={})
+    copies: dict[Annotated[Text, AfterValidator(_inside)], Path] = Field(default={})
+    """Files and folders of the user's, such as a hook or a plugin, under the paths that they get as `files`."""
     goal: dict[GoalCommand, Text] = Field(default={})
     """Its goal commands. The objective follows `start`."""
     compaction: CompactionSettings = CompactionSettings()
@@ -62,6 +66,11 @@ class AgentProfile(StrictModel):
         for name, value in self.model_dump(exclude_unset=True).items():
             merged[name] = merged[name] | value if isinstance(value, dict) else value
         return AgentProfile.model_validate(merged).allowing(base.allow_tools)
+
+    def without_goal_tools(self) -> "AgentProfile":
+        """Return a copy with no goal command, and with none of the agent's own tools for a goal."""
+        tools = [name for name in self.allow_tools if "goal" not in name.lower().split("_")]
+        return self.model_copy(update={"goal": {}, "allow_tools": tools})
 
     def allowing(self, tools: Iterable[str]) -> "AgentProfile":
         """Return a copy that also allows these tools."""

@@ -34,6 +34,14 @@ _SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>&1"}
 
 
 @dataclass(frozen=True)
+class CopiedFile:
+    """A text file of the user's that each session's agent gets a copy of."""
+
+    text: str
+    is_executable: bool
+
+
+@dataclass(frozen=True)
 class AgentProgram:
     """An agent that is ready to start: its profile, and where its program is on this machine."""
 
@@ -47,6 +55,8 @@ class AgentProgram:
     version: str | None = None
     """Set for a published build with its packaged profile."""
     host_env: dict[str, str] = field(default_factory=dict)
+    copies: dict[str, CopiedFile] = field(default_factory=dict)
+    """What the profile's `copies` held when it was read, by each file's path for the agent."""
 
     @property
     def words(self) -> list[str]:
@@ -85,10 +95,11 @@ class AgentProgram:
         """
         if self.version and not self.host_env:
             return self.version
-        profile = self.profile.model_dump_json(exclude={"keep", "patience", "command", "env"})
+        profile = self.profile.model_dump_json(exclude={"keep", "patience", "command", "env", "args", "copies"})
         variables = [f"{name}={value}" for name, value in sorted((self.profile.env | self.host_env).items())]
         settings = [profile, *map(without_marked_secrets, [self.profile.command, *variables]), code_digest(self.code)]
         settings += [self._sources.digest(), *(_package_versions(self._executable) if self._executable else ())]
+        settings += [f"{name}: {file}" for name, file in sorted(self.copies.items())]
         return hashlib.sha256("\n".join(settings).encode()).hexdigest()[:16]
 
     @property
