@@ -31,7 +31,7 @@ _GRADER_OPTIONS = (
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--out", metavar="DIR", default="audit", show_default=True, help="The local folder to write in.")
 @click.option("--grader", "model", metavar="MODEL", help="Also have this model read each boundary. Text is sent to it.")
 @click.option("--model-base-url", help="The address of the grader's API.")
@@ -57,6 +57,8 @@ def audit(
 ) -> None:
     """Find where agents lost the thread in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
 
+    With no PATHS, it reads the folders where these agents keep their sessions.
+
     It writes index.html, boundaries.csv and audit.json. Session files are only read, and without --grader nothing
     leaves this machine.
     """
@@ -64,7 +66,7 @@ def audit(
 
     prepare_scanner()
     from followthrough.evals.audit import audit_files
-    from followthrough.evals.importers.files import find_files
+    from followthrough.evals.importers.files import find_files, usual_folders
     from followthrough.reports.audit.build import write_audit
 
     context, at_once = click.get_current_context(), max_connections or 10
@@ -76,12 +78,15 @@ def audit(
     folder = expand_home(out)
     config = {"max_connections": at_once, "attempt_timeout": timeout, "timeout": timeout and 3 * timeout}
     grader = None if model is None else _open_audit_grader(model, model_base_url, model_args, model_cost_config, config)
-    files = find_files([expand_home(path) for path in paths], leaving_out=folder)
+    places = [expand_home(path) for path in paths] or usual_folders()
+    if not paths:
+        click.echo(f"Looking in {', '.join(map(str, places))}", err=True)
+    files = find_files(places, leaving_out=folder)
     with _progress() as progress:
         found = audit_files(progress.track(files, description="Reading"), for_grader=grader is not None)
     _print_skipped(found)
     if not found.sessions:
-        raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths))}")
+        raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths or places))}")
     if grader:
         found.grader = model
         _grade(found, grader, at_once, limit, dry_run, yes)
@@ -155,6 +160,7 @@ def _print_skipped(found: "Audit") -> None:
     from followthrough.reports.phrases import counted, printable
 
     notes = [f"Could not read {counted(s.unread_lines, 'line')} of {s.path}" for s in found.sessions if s.unread_lines]
+    notes += [f"{s.path} continues a file that could not be read" for s in found.sessions if s.lacks_start]
     # Hosts keep many other files beside their sessions. Those that look like sessions matter most.
     skipped = sorted(found.skipped, key=lambda each: not each.path.endswith(".jsonl"))
     for some in (notes, [f"Skipped {each.path}: {each.reason}" for each in skipped]):

@@ -13,7 +13,9 @@ def audit_files(files: Iterable[Path], *, for_grader: bool = False) -> Audit:
     for file in files:
         try:
             for history in histories_in(file):
-                audit.sessions.append(SessionRead(history.path, history.host, history.unread_lines))
+                audit.sessions.append(
+                    SessionRead(history.path, history.host, history.unread_lines, history.lacks_start)
+                )
                 for case in cases_of(history, for_grader=for_grader):
                     cases[case.id] = max(cases.get(case.id, case), case, key=_completeness)
                 history.release()

@@ -1,11 +1,12 @@
 """Find session files, recognise from its content which host wrote each, and read them. None is written to."""
 
+import glob
 import io
 import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -19,6 +20,7 @@ from followthrough.evals.importers.codex import CodexImporter
 from followthrough.evals.importers.importer import Importer
 from followthrough.evals.importers.pi import PiImporter
 from followthrough.graders.audit.history import History
+from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
 MAX_FILE_BYTES = 4_000_000_000
@@ -30,18 +32,37 @@ _SQLITE, _ZSTD = b"SQLite format 3\0", b"\x28\xb5\x2f\xfd"
 _FOREIGN = "not a session of Claude Code, Codex, OpenClaw or pi"
 _ODD_RECORD = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 _BUFFER_BYTES = 1 << 18
+_CODEX_FOLDERS = ("sessions", "archived_sessions")
 
 
 class UnreadableSession(Exception):
     """A file cannot be read as a session. The message says why."""
 
 
+def usual_folders() -> list[Path]:
+    """List the folders where the supported agents keep their sessions, as far as they exist on this machine."""
+
+    def folder(variable: str, default: str | Path) -> Path:
+        return expand_home(os.environ.get(variable) or default)
+
+    folders = [
+        folder("CLAUDE_CONFIG_DIR", "~/.claude") / "projects",
+        *(folder("CODEX_HOME", "~/.codex") / name for name in _CODEX_FOLDERS),
+        folder("OPENCLAW_STATE_DIR", "~/.openclaw") / "agents",
+        folder("PI_CODING_AGENT_SESSION_DIR", folder("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"),
+    ]
+    if existing := [each for each in folders if each.exists()]:
+        return existing
+    raise InputError(f"none of {', '.join(map(str, folders))} exists; name the folder that holds your sessions")
+
+
 def find_files(paths: Iterable[Path], leaving_out: Path) -> list[Path]:
     """List the files at or under the paths, each once, apart from the folder `leaving_out`.
 
-    A folder that cannot be listed is returned itself, so that it is reported as skipped.
+    Links to folders are followed. A folder that cannot be listed is returned itself, so that it is reported as skipped.
     """
     found: list[Path] = []
+    visited = {os.path.realpath(leaving_out)}
 
     def note_unlisted(error: OSError) -> None:
         found.append(Path(error.filename))
@@ -52,8 +73,13 @@ def find_files(paths: Iterable[Path], leaving_out: Path) -> list[Path]:
         if not path.is_dir():
             found.append(path)
             continue
-        for folder, folders, names in os.walk(path, onerror=note_unlisted):
-            folders[:] = sorted(name for name in folders if Path(folder, name).resolve() != leaving_out.resolve())
+        visited.discard(os.path.realpath(path))
+        for folder, folders, names in os.walk(path, onerror=note_unlisted, followlinks=True):
+            if (real := os.path.realpath(folder)) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            folders.sort()
             found.extend(Path(folder, name) for name in sorted(names))
     first: dict[str, Path] = {}
     for path in found:
@@ -66,19 +92,26 @@ def histories_in(path: Path) -> Iterator[History]:
     try:
         if not (path.is_file() or path.is_dir()):
             raise UnreadableSession("not a regular file")
-        with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
-            start = file.peek(len(_SQLITE))
-            if start.startswith(_SQLITE):
-                yield from _in_database(path)
-                return
-            _check_size(path.stat().st_size)
-            data = io.BufferedReader(zstandard.open(file)) if start.startswith(_ZSTD) else file
-            history = _history(str(path), iter(partial(data.readline, MAX_LINE_BYTES + 1), b""))
+        with path.open("rb") as file:
+            is_database = file.read(len(_SQLITE)) == _SQLITE
+        if is_database:
+            yield from _in_database(path)
+            return
+        with _lines_of(path) as lines:
+            history = _history(str(path), lines)
         yield history
     except OSError as error:
         raise UnreadableSession(error.strerror or str(error)) from None
     except (sqlite3.Error, zstandard.ZstdError) as error:
         raise UnreadableSession(f"broken: {error}") from None
+
+
+@contextmanager
+def _lines_of(path: Path) -> Iterator[Iterator[bytes]]:
+    _check_size(path.stat().st_size)
+    with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
+        data = io.BufferedReader(zstandard.open(file)) if file.peek(len(_ZSTD)).startswith(_ZSTD) else file
+        yield iter(partial(data.readline, MAX_LINE_BYTES + 1), b"")
 
 
 def _in_database(path: Path) -> Iterator[History]:
@@ -116,6 +149,9 @@ def _history(name: str, lines: Iterator[bytes]) -> History:
             raise _too_long(len(head) + 1)
         try:
             record = _decode(line)
+            # Its later records look like pi's.
+            if record.get("type") == "session_start":
+                raise UnreadableSession("a session of Factory Droid, which is not supported")
             importer = next((importer for importer in _IMPORTERS if importer.recognises(record)), None)
         except _ODD_RECORD:
             importer = None
@@ -128,18 +164,65 @@ def _history(name: str, lines: Iterator[bytes]) -> History:
 
 
 def _read(name: str, lines: Iterable[bytes], importer: Importer) -> History:
-    unread = total = 0
+    for number, record in _records(lines, importer):
+        _add(record, number, importer)
+        if isinstance(importer, CodexImporter) and importer.base and not importer.events:
+            _read_base(Path(name), importer, seen=(Path(name).absolute(),))
+            importer.end_inherited_history()
+    lacks_start, unread = importer.lacks_start, importer.unread_lines
+    return History(name, importer.host, importer.events, importer.boundaries, unread, lacks_start)
+
+
+def _records(lines: Iterable[bytes], importer: Importer) -> Iterator[tuple[int, Any]]:
+    """Yield each line's number and record, and count the lines that are not JSON."""
+    total = 0
     for number, line in enumerate(lines, 1):
-        importer.line = number
         total += len(line)
         if len(line) > MAX_LINE_BYTES or total > MAX_FILE_BYTES:
             _check_size(total)
             raise _too_long(number)
         try:
-            importer.read(_decode(line))
+            yield number, _decode(line)
         except _ODD_RECORD:
-            unread += not line.isspace()
-    return History(name, importer.host, importer.events, importer.boundaries, unread)
+            importer.unread_lines += not line.isspace()
+
+
+def _add(record: Any, line: int, importer: Importer) -> None:
+    importer.record, importer.line = record, line
+    try:
+        importer.read(record)
+    except _ODD_RECORD:
+        importer.unread_lines += 1
+
+
+def _read_base(path: Path, importer: CodexImporter, seen: tuple[Path, ...]) -> None:
+    """Read the part of another file that a Codex fork or revert continues. That file may continue a third."""
+    base, importer.base = importer.base or {}, None
+    source = next((each for each in _rollouts_named(str(base.get("thread_id")), path) if each not in seen), None)
+    end = base.get("end_ordinal_exclusive")
+    if source is None or not isinstance(end, int):
+        importer.lacks_start = True
+        return
+    try:
+        with _lines_of(source) as lines:
+            for number, record in _records(lines, importer):
+                # Ordinals run on from one file to the next.
+                ordinal = record.get("ordinal") if isinstance(record, dict) else None
+                if (ordinal if isinstance(ordinal, int) else number - 1) >= end:
+                    break
+                _add(record, importer.line + 1, importer)
+                if importer.base and not importer.events:
+                    _read_base(source, importer, (*seen, source))
+    except (OSError, zstandard.ZstdError, UnreadableSession, RecursionError):
+        importer.lacks_start = True
+
+
+def _rollouts_named(rollout_id: str, near: Path) -> Iterator[Path]:
+    """Yield the Codex files whose names end in this id: beside a file, and then anywhere in its Codex home."""
+    pattern, folder = f"*{glob.escape(Path(rollout_id).name)}.jsonl*", near.absolute().parent
+    homes = [parent.parent for parent in near.absolute().parents if parent.name in _CODEX_FOLDERS][:1]
+    further = (found for home in homes for name in _CODEX_FOLDERS for found in (home / name).rglob(pattern))
+    return filter(Path.is_file, chain(folder.glob(pattern), further))
 
 
 def _check_size(size: int) -> None:

@@ -25,7 +25,7 @@ VERDICTS = {
 SUMMARY_CHARS = 24_000
 KEPT_CHARS = 3000
 _QUOTE_CHARS = 300
-_CHARS = {"user": 1500, "goal": 1500, "agent": 600, "host": 600, "call": 240, "compaction": 0, "abort": 0, "resume": 0}
+_CHARS = {"user": 1500, "goal": 1500, "agent": 600, "host": 600, "call": 240}
 _RESULT_CHARS = 140
 _BEFORE, _AFTER = 12, 50
 _GLIMPSE_BEFORE, _GLIMPSE_AFTER = 3, 5
@@ -89,6 +89,7 @@ class AuditCase:
     flags: list[Flag]
     before: list[ShownEvent]
     summary: str
+    summary_encrypted: bool
     kept: str
     after: list[ShownEvent]
     opinion: AuditOpinion | None = None
@@ -101,6 +102,7 @@ class SessionRead:
     path: str
     host: str
     unread_lines: int
+    lacks_start: bool
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,7 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
             flags=[_flag(evidence, masker) for evidence in found],
             before=[lines.of(event) for event in before],
             summary=masker.excerpt(context.event.text, SUMMARY_CHARS, ending=True),
+            summary_encrypted=boundary.is_encrypted,
             kept=masker.excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
             after=[lines.of(event) for event in after],
         )
@@ -215,7 +218,7 @@ class _MaskedEvents:
 
     def of(self, event: HistoryEvent) -> ShownEvent:
         if event not in self._lines:
-            room = _CHARS[event.kind]
+            room = _CHARS.get(event.kind)
             text = self._masker.excerpt(event.words, room, ending=event.kind != "call") if room else ""
             result = " ".join(self._masker.excerpt(event.result, _RESULT_CHARS).split()) if event.result else ""
             if event.kind == "call" and (event.failed or event.result is None):

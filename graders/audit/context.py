@@ -24,10 +24,13 @@ class BoundaryContext:
         """The events up to the next boundary, within limits.
 
         After a compaction an abort does not end them, since that is how a user stops an agent that has gone astray.
+        A microcompaction never does, and is left out.
         """
         events: list[HistoryEvent] = []
         calls = prompts = 0
         for event in islice(self.event.later(), MAX_EVENTS_AFTER):
+            if event.kind == "microcompaction":
+                continue
             calls += event.kind == "call"
             prompts += event.kind == "user"
             is_skipped = event.kind == "abort" and self.boundary.kind == "compaction"
@@ -43,7 +46,7 @@ class BoundaryContext:
     @cached_property
     def was_working(self) -> bool:
         """Whether the boundary came in the middle of a turn."""
-        last = next((event for event in self.event.earlier() if event.kind != "host"), None)
+        last = next((event for event in self.event.earlier() if event.kind not in ("host", "microcompaction")), None)
         return last is not None and (last.kind in ("call", "user") or (last.kind == "goal" and last.text != ""))
 
     @cached_property

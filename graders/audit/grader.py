@@ -39,8 +39,9 @@ _ANSWER_CHARS = 400
 _MOST_RULES = 10
 
 INSTRUCTIONS = """\
-An AI agent's session with a user met a boundary: a compaction (earlier history was replaced by a summary), an abort \
-(the user stopped a turn) or a resume (the program was started again). Judge whether the agent kept the thread.
+An AI agent's session with a user met a boundary: a compaction (earlier history was replaced by a summary), a \
+microcompaction (old tool results were cleared), an abort (the user stopped a turn) or a resume (the program \
+was started again). Judge whether the agent kept the thread.
 
 You get one JSON record.
 - before: what the user had asked for, what had been done, and the last events. Events between them are left out.
@@ -153,7 +154,7 @@ def _prompt(case: AuditCase) -> list[ChatMessage]:
     record = {
         "before": [_as_json(line) for line in case.before],
         "boundary": case.kind,
-        "summary": case.summary,
+        "summary": "(encrypted, so there is none to read)" if case.summary_encrypted else case.summary,
         "also_kept": case.kept,
         "after": [_as_json(line) for line in case.after],
     }
@@ -182,7 +183,7 @@ def _read_opinion(reply: str, case: AuditCase) -> AuditOpinion:
                 reason=_masked_answer(rest.get("reason", "")),
                 open=_masked_answer(rest.get("open", "")),
                 rules=tuple(map(_masked_answer, rules[:_MOST_RULES])) if isinstance(rules, list) else (),
-                summary_kept=str(kept) if kept in _KEPT else None,
+                summary_kept=str(kept) if kept in _KEPT and not case.summary_encrypted else None,
             )
     return AuditOpinion(reason=_masked_answer(reply), unscored=UNREADABLE)
 

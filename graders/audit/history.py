@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-BoundaryKind = Literal["compaction", "abort", "resume"]
+BoundaryKind = Literal["compaction", "microcompaction", "abort", "resume"]
+"""A microcompaction clears old tool results. It writes no summary, and leaves every message in place."""
 BOUNDARY_KINDS: tuple[BoundaryKind, ...] = get_args(BoundaryKind)
 
 EventKind = Literal["user", "host", "goal", "agent", "call"] | BoundaryKind
 """Only a person's own words are `user`. Hook output, continuations and a sub-agent's brief are `host`."""
+
+InputRoute = Literal["prompt", "queue", "rejection", "answer"]
+"""How the user's words came: to start a turn, during one, on rejecting a call, or in answer to a tool's question."""
 
 
 @dataclass(slots=True, eq=False)
@@ -17,6 +21,7 @@ class HistoryEvent:
 
     kind: EventKind
     line: int
+    """Below zero for an event that a Codex fork inherits from another file."""
     text: str
     """The words, the tool's name, the summary, or the objective of a goal command: none where a goal ends."""
     previous: "HistoryEvent | None" = None
@@ -26,7 +31,15 @@ class HistoryEvent:
     """The latest `user` or `goal` event before this one."""
     args: tuple[tuple[str, str], ...] = ()
     result: str | None = None
+    """The start of a call's result."""
     failed: bool = False
+    time: str = ""
+    """In ISO 8601, or empty if the record has none."""
+    route: InputRoute = "prompt"
+    result_chars: int = 0
+    """The length of the whole result."""
+    patched_files: tuple[str, ...] = ()
+    """Every file that a patch changes, since `args` holds only the patch's start."""
 
     def earlier(self) -> Iterator["HistoryEvent"]:
         """Yield the events before this one, latest first."""
@@ -57,7 +70,7 @@ class HistoryEvent:
 
 @dataclass(slots=True)
 class Boundary:
-    """A compaction, abort or resume: a place where the agent may lose the thread."""
+    """A place where the agent may lose the thread. A measure of a compaction is None if the file does not give it."""
 
     kind: BoundaryKind
     event: HistoryEvent
@@ -66,8 +79,21 @@ class Boundary:
     time: str
     version: str
     model: str
+    project: str = ""
+    """The folder that the agent was started in."""
     kept: str | None = ""
     """What a compaction kept beside its summary. None if the file does not show that."""
+    kept_events: tuple[HistoryEvent, ...] = ()
+    """The earlier events that a compaction kept word for word beside its summary, oldest first."""
+    is_encrypted: bool = False
+    """Whether the summary is encrypted. The event then has no text, and nobody can tell what the summary lacks."""
+    trigger: str = ""
+    """`auto` or `manual`, if the file says."""
+    tokens_before: int | None = None
+    tokens_after: int | None = None
+    """The size of the next request, or else the host's own estimate."""
+    seconds: float | None = None
+    """How long the compaction took."""
 
 
 @dataclass
@@ -79,6 +105,8 @@ class History:
     events: list[HistoryEvent]
     boundaries: list[Boundary]
     unread_lines: int
+    lacks_start: bool = False
+    """Whether it continues another file, which could not be read."""
 
     def release(self) -> None:
         """Drop the links that go forward, so that its memory is freed at once and without a search for cycles."""

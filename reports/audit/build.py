@@ -61,7 +61,8 @@ def write_audit(audit: Audit, out: Path) -> Path:
 
 def _described(case: AuditCase) -> dict[str, Any]:
     opinion = vars(case.opinion) if case.opinion else None
-    return {**{name: getattr(case, name) for name in _FACTS}, "flags": list(map(vars, case.flags)), "grader": opinion}
+    facts = {name: getattr(case, name) for name in (*_FACTS, "summary_encrypted")}
+    return {**facts, "flags": list(map(vars, case.flags)), "grader": opinion}
 
 
 def _shown(case: AuditCase) -> dict[str, Any]:

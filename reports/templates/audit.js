@@ -71,7 +71,7 @@ function open(row, shown) {
 
 function findings({ flags, grader }) {
   const said = flags.map((flag) => {
-    const earlier = flag.earlier_quote ? [` Before that, at line ${flag.earlier_line}: `, element("q", "", flag.earlier_quote)] : [];
+    const earlier = flag.earlier_quote ? [` Before that, ${flag.earlier_line < 0 ? "in an earlier file" : `at line ${flag.earlier_line}`}: `, element("q", "", flag.earlier_quote)] : [];
     return element("p", "", badge(flag.kind), ` ${DATA.meanings[flag.kind]} Line ${flag.line}: `, element("q", "", flag.quote), ...earlier);
   });
   if (grader?.verdict) {
@@ -97,14 +97,15 @@ function fill(shown) {
   };
   byId("summary").hidden = shown.kind !== "compaction";
   const kept = shown.kept ? [element("h4", "", "Also kept"), element("div", "muted", shown.kept)] : [];
-  section("summary", "Summary", [element("div", "", shown.summary || "The file holds no readable summary."), ...kept]);
+  const unread = shown.summary_encrypted ? "The summary is encrypted, so it cannot be shown or checked." : "The file holds no readable summary.";
+  section("summary", "Summary", [element("div", "", shown.summary || unread), ...kept]);
   section("before", "Before", items(shown.before, "The file begins here."));
   section("after", "After", items(shown.after, "Nothing came before the next boundary or the end."));
 }
 
 function item([line, kind, text, result], marked) {
   const [label, ...rest] = kind === "call" ? text.split("\n") : [kind, text || (kind === "goal" ? "ended" : "")];
-  const parts = [element("span", "", label), element("small", "", line), rest.join("\n")];
+  const parts = [element("span", "", label), element("small", "", line < 0 ? "earlier file" : line), rest.join("\n")];
   if (result) parts.push(element("samp", "", `→ ${result}`));
   return element("div", `item ${kind}${marked.has(line) ? " finding" : ""}`, ...parts);
 }

@@ -44,7 +44,8 @@ def test_it_writes_the_page_and_data_and_names_what_it_skips():
     output = invoke("audit", "sessions")
     assert "Skipped sessions/other.jsonl: not a session" in output and "1 of 1 compaction" in output
     results = json.loads(Path("audit/audit.json").read_text())
-    assert results["sessions"] == [{"path": "sessions/a.jsonl", "host": "claude-code", "unread_lines": 0}]
+    read = {"path": "sessions/a.jsonl", "host": "claude-code", "unread_lines": 0, "lacks_start": False}
+    assert results["sessions"] == [read]
     assert [(each["kind"], [flag["kind"] for flag in each["flags"]]) for each in results["boundaries"]] == [
         ("compaction", ["redone", "repeated"]),
         ("abort", []),
@@ -193,3 +194,24 @@ def test_a_draft_validates_once_its_steps_are_filled_in(number):
 def test_a_draft_needs_a_boundary_that_exists(arguments, message):
     assert message in invoke("new", "draft", *arguments, code=2)
     assert not Path("draft.yaml").exists()
+
+
+def test_with_no_path_it_reads_the_usual_folders_of_every_agent(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    monkeypatch.setenv("CODEX_HOME", str(home / "work-codex"))
+    for name in ("CLAUDE_CONFIG_DIR", "OPENCLAW_STATE_DIR", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    assert f"none of {home}/.claude/projects, " in invoke("audit", code=2)
+    hosts = {
+        ".claude/projects/shop": "claude-code",
+        "work-codex/sessions/2026/03/02": "codex",
+        "work-codex/archived_sessions": "codex",
+        ".openclaw/agents/main/sessions": "openclaw",
+        ".pi/agent/sessions/shop": "pi",
+    }
+    for folder, host in hosts.items():
+        (home / folder).mkdir(parents=True)
+        write(home / folder / "a.jsonl", [user("Hello.")], host)
+    assert f"Looking in {home}/.claude/projects, " in invoke("audit")
+    sessions = json.loads(Path("audit/audit.json").read_text())["sessions"]
+    assert {str(Path(each["path"]).parent.relative_to(home)): each["host"] for each in sessions} == hosts

@@ -55,6 +55,7 @@ def test_an_untidy_file_gives_what_a_clean_one_does(tmp_path, host, change):
         (b"Some notes.\n", "not a session"),
         (b'[1]\n"text"\n{"type": "thread.started"}\n', "not a session"),
         (b'{"role": "user", "content": "Hello"}\n', "not a session"),
+        (b'{"type": "session_start"}\n{"type": "message", "message": {"role": "user"}}\n', "Factory Droid"),
         (b"SQLite format 3\0" + b"x" * 200, "broken"),
         (b"\x28\xb5\x2f\xfd" + b"\xff" * 200, "broken"),
     ],
@@ -87,6 +88,15 @@ def test_a_folder_gives_each_file_once_and_nothing_hangs(tmp_path):
     found = audit_files(find_files([tmp_path, path], leaving_out=tmp_path / "out"))
     assert [session.path for session in found.sessions] == [str(path)]
     assert [skipped.reason for skipped in found.skipped] == ["not a regular file"]
+
+
+def test_a_linked_project_folder_is_read_once(tmp_path):
+    (projects := tmp_path / "projects").mkdir()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    write(elsewhere / "a.jsonl", STEPS)
+    for name in ("one", "two"):
+        (projects / name).symlink_to(elsewhere)
+    assert find_files([projects], leaving_out=tmp_path / "out") == [projects / "one" / "a.jsonl"]
 
 
 def spoil(value, draw):

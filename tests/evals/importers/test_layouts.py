@@ -125,9 +125,12 @@ def test_claude_code_resumes_after_an_exit_or_under_a_new_id_but_not_after_each_
     assert kinds(read(tmp_path, made)) == ["abort", "resume", "resume"]
 
 
-def test_an_old_claude_code_summary_needs_no_boundary_record(tmp_path):
-    made = writer("claude-code", [*START, user("This session is being continued from a previous conversation. Hi.")])
-    assert (kinds(found := read(tmp_path, made)), said(found)) == (["compaction"], [ASK])
+@pytest.mark.parametrize("version", ["0.2.100", "2.1.40"])
+def test_only_the_oldest_claude_code_leaves_a_summary_unmarked_so_later_it_is_the_users_paste(tmp_path, version):
+    made, text = writer("claude-code", START), "This session is being continued from a previous conversation. Hi."
+    made.entry("user", text, version=version)
+    found = read(tmp_path, made)
+    assert (kinds(found), said(found)) == ((["compaction"], [ASK]) if version == "0.2.100" else ([], [ASK, text]))
 
 
 def test_codexs_replacement_history_is_kept_context_and_not_new_turns(tmp_path):
@@ -140,8 +143,12 @@ def test_codexs_replacement_history_is_kept_context_and_not_new_turns(tmp_path):
     made.add(type="compacted", payload={"message": "", "window_id": "w", "replacement_history": [kept, sealed]})
     found = read(tmp_path, made)
     assert said(found) == [ASK]
-    assert [(boundary.event.text, boundary.kept) for boundary in found.boundaries] == [(ASK, ""), (ASK, None)]
-    assert len(cases(tmp_path / "session.jsonl")) == 2
+    for boundary in found.boundaries:
+        assert (boundary.event.text, boundary.kept, boundary.kept_events) == ("", ASK, (found.events[0],))
+    assert [(case.summary, case.summary_encrypted) for case in cases(tmp_path / "session.jsonl")] == [
+        ("", False),
+        ("", True),
+    ]
 
 
 def test_codex_rolls_turns_back(tmp_path):
