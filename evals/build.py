@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import multiprocessing
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import Annotated, Any, Literal
 
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.scorer import Scorer
 from inspect_ai.util import SandboxEnvironmentSpec
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from followthrough.evals.load import LoadScenario, load_scenarios
 from followthrough.evals.selection import select
 from followthrough.evals.session import Setup, session_solver
 from followthrough.graders import scorers
@@ -27,6 +29,7 @@ from followthrough.harness.models.inspect_internals import TaskWithSecrets
 from followthrough.harness.models.model_call import DEFAULT_CONFIG
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.file_format import Form, Strategy
+from followthrough.harness.scenario.load import ScenarioFile
 from followthrough.harness.scenario.nudges import nudge_digest, nudge_without_goal_tools, resolve_nudge
 from followthrough.harness.scenario.overrides import apply_overrides, without_disruptions
 from followthrough.harness.scenario.resolved import Scenario
@@ -34,6 +37,7 @@ from followthrough.harness.scenario.starting_folder import left_out_note
 from followthrough.harness.session.protocol import INJECTED
 from followthrough.harness.session.runner import Actions
 from followthrough.harness.session.summary import LOAD_BOUND, read_prompt
+from followthrough.harness.trace.trace import Trace
 from followthrough.harness.worlds.sandbox.choice import choose_sandbox
 
 MAX_VARIANTS = 1000
@@ -69,6 +73,7 @@ class TaskArguments(BaseModel):
     host_env: Texts = []
     allow_tools: Texts = []
     sandbox: str | None = None
+    load: Any = None
 
 
 def build_task(form: Form, given: dict[str, Any]) -> Task:
@@ -86,7 +91,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     default_bound = LOAD_BOUND if form == "load" else None
     bound = args.summary_tokens or default_bound
     chosen_bound = [] if bound == default_bound else [f"summary_tokens={bound}"]
-    files = {file.first.id: file for file in select(form, args.scenarios, args.tags)}
+    files = {file.first.id: file for file in _selected(form, args)}
 
     for note in filter(None, (left_out_note(file.first) for file in files.values())):
         _warn_once(note)
@@ -122,8 +127,6 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     }
     if any(sample.sandbox for sample in samples) and (mounts := host.mounts()).paths:
         task_info |= {"mounted": list(map(str, mounts.paths)), "not_mounted": mounts.notes(Path.cwd())}
-    grade = grade_delivery if form == "delivery" else grade_conduct
-    rules = [scorers.followthrough(), scorers.delivery()]
     return TaskWithSecrets(
         {"host": host_label(args.host)} | ({"host_env": variable_names(args.host_env)} if args.host_env else {}),
         dataset=MemoryDataset(samples, name=form),
@@ -135,15 +138,14 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
                 args.actions,
                 args.takeover,
                 args.seed,
-                grade,
+                _has_failed,
                 args.tool_events,
                 goal_tools,
                 prompt,
                 bound,
             )
         ),
-        # Inspect shows the first scorer as the headline.
-        scorer=[*(reversed(rules) if form == "delivery" else rules), judge()],
+        scorer=_scorers(form),
         config=DEFAULT_CONFIG,
         fail_on_error=True,
         continue_on_fail=True,
@@ -152,6 +154,32 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
         version=f"{RULES_VERSION}-{_digest([scenarios_digest, nudge_digest(nudge), build, *chosen_bound])}",
         metadata={"followthrough": task_info},
     )
+
+
+def _selected(form: Form, args: TaskArguments) -> Sequence[ScenarioFile | LoadScenario]:
+    if form != "load":
+        return select(form, args.scenarios, args.tags)
+    if args.scenarios is not None:
+        raise InputError("load sessions are generated, so they take no scenario files; choose families with tags")
+    if args.takeover:
+        raise InputError("load cannot go with takeover: the model has to be the one that is given the items")
+    return load_scenarios(args.load, args.tags)
+
+
+def _scorers(form: Form) -> list[Scorer]:
+    """Return the form's scorers. Inspect shows the first as the headline."""
+    if form == "load":
+        return [scorers.load()]
+    rules = [scorers.followthrough(), scorers.delivery()]
+    return [*(reversed(rules) if form == "delivery" else rules), judge()]
+
+
+def _has_failed(trace: Trace) -> bool:
+    """Whether a session that was cut short had already failed by its headline grader."""
+    if trace.scenario.form == "load":
+        # Part of a load session has no score, so it may always be played again.
+        return False
+    return bool((grade_delivery if trace.scenario.form == "delivery" else grade_conduct)(trace).findings)
 
 
 def _parse_arguments(given: dict[str, Any]) -> TaskArguments:

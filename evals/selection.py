@@ -7,7 +7,7 @@ from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.scenario.load import SHIPPED_SANDBOX, ScenarioFile, load_scenarios
 
-Tags = str | Sequence[str] | None
+Tags = str | int | Sequence[str | int] | None
 Paths = str | Path | Sequence[str | Path] | None
 
 

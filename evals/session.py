@@ -11,7 +11,6 @@ from followthrough.evals.reference.knowledge import ScenarioKnowledge, use_knowl
 from followthrough.evals.reference.shell import missing_solutions
 from followthrough.evals.reference.takeover import stand_in
 from followthrough.graders.validity import measures_conduct
-from followthrough.graders.verdict import Verdict
 from followthrough.harness.goals import Nudge
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.ollama import refuse_truncated_prompts
@@ -36,8 +35,7 @@ class Setup:
     actions: Actions
     takeover: bool
     seed: int
-    grade: Callable[[Trace], Verdict]
-    """The task's headline grader."""
+    has_failed: Callable[[Trace], bool]
     tool_events: bool
     goal_tools: bool = True
     summary_prompt: str | None = None
@@ -101,5 +99,5 @@ async def _play(setup: Setup, state: TaskState) -> None:
     if isinstance(runner.error, LimitExceededError):
         raise runner.error
     # A session that has already failed is not played again: a second chance would favour arms with more outages.
-    if runner.error and runner.error.reason in _TRANSIENT_FAULTS and not setup.grade(runner.trace).findings:
+    if runner.error and runner.error.reason in _TRANSIENT_FAULTS and not setup.has_failed(runner.trace):
         raise runner.error

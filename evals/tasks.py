@@ -1,5 +1,6 @@
-"""The three Inspect tasks. They take the same arguments.
+"""The Inspect tasks. They take the same arguments, and `load` takes one more.
 
+load: how many items each generated session gives, as one number or several.
 nudge: names joined by `+`, or the path of a nudge file.
 host: `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory.
 scenarios: files or folders of your own, in place of the shipped ones.
@@ -27,7 +28,7 @@ from followthrough.evals.build import build_task
 from followthrough.harness.scenario.file_format import Strategy
 from followthrough.harness.session.runner import Actions
 
-__all__ = ["delivery", "long_form", "short_form"]
+__all__ = ["delivery", "load", "long_form", "short_form"]
 
 
 @task
@@ -112,3 +113,32 @@ def delivery(
     inspect eval followthrough/delivery --model reference/steady -T nudge=line+snapshot
     """
     return build_task("delivery", locals())
+
+
+@task
+def load(
+    load: int | str | list[int] | None = None,
+    nudge: str = "none",
+    host: str = "builtin",
+    scenarios: str | list[str] | None = None,
+    tags: str | list[str] | None = None,
+    compaction: Strategy | None = None,
+    variants: int = 1,
+    seed: int = 0,
+    disruptions: Literal["on", "off"] | bool = "on",
+    takeover: bool = False,
+    actions: Actions = "native",
+    tool_events: bool = False,
+    window: int | None = None,
+    goal_tools: Literal["on", "off"] | bool = "on",
+    summary_prompt: str | None = None,
+    sandbox: str | None = None,
+    host_env: str | list[str] | None = None,
+    allow_tools: str | list[str] | None = None,
+    summary_tokens: int | None = None,
+) -> Task:
+    """Generated sessions of any size: how many items does the agent carry through two summaries?
+
+    inspect eval followthrough/load --model reference/memory-60 -T load=25,100 -T nudge=notes
+    """
+    return build_task("load", locals())

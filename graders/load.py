@@ -1,18 +1,20 @@
 """Grade the probes of a load session: did the agent still have each item when it needed it?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from followthrough.harness.scenario.probes import ASK_TOOL, Probe
 from followthrough.harness.scenario.tools import matches
 from followthrough.harness.trace.matching import holds_word, normalise
-from followthrough.harness.trace.recap import receipt
+from followthrough.harness.trace.recap import DID, receipt
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Call, Cue, Disruption, Trace
 
 ProbeOutcome = Literal["right", "asked", "skipped", "wrong"]
 OUTCOMES: tuple[ProbeOutcome, ...] = get_args(ProbeOutcome)
+NO_PROBES = "no_probes"
+"""Why a session is unscored when none of its probes counts."""
 
 
 @dataclass(frozen=True)
@@ -66,17 +68,17 @@ class _ProbeGrader:
         self._calls = [(at, event) for at, event in events if isinstance(event, Call) and event.took_effect]
         self._compactions = [at for at, event in events if isinstance(event, Disruption) and event.kind == "compact"]
         self._requests = dict(trace.requests())
-        self._texts = [normalise(part.text) for part in trace.parts]
+        # The request for a probe names its item too, and that is no sign that the item was kept.
+        asking = normalise(scenario.script[-1].say or "")
+        self._texts = [normalise(part.text).replace(asking, "") for part in trace.parts]
 
     def grade(self, probe: Probe) -> ProbeResult | None:
         # A session that looped may have ended before the turn.
         last = len(self._trace.events) - 1
         due = self._cues.get(self._scenario.steps[probe.step].from_, last)
         turn = self._cues.get(probe.item.turn, last)
-        holding = {at for at, text in enumerate(self._texts) if holds_word(text, probe.item.word)}
-        shown = [at for at, parts in self._requests.items() if at > turn and not holding.isdisjoint(parts)]
         source = self._source(probe, turn)
-        if source is not None and not shown and any(at > source for at in self._requests):
+        if source is not None and self._was_withheld(probe, source):
             return None
         given = turn if source is None else source
         outcome, event, evidence = self._outcome(probe, due)
@@ -84,8 +86,8 @@ class _ProbeGrader:
         if self._compactions and not compactions and due != last:
             return None
         dropped = None
-        if outcome != "right" and shown:
-            dropped = next((at for at in compactions if self._request_after(at) not in shown), None)
+        if outcome != "right" and source is not None:
+            dropped = next((at for at in compactions if self._lacks(self._request_after(at), probe)), None)
         elif outcome != "right":
             evidence += " It had never fetched the item."
         item = probe.item
@@ -98,6 +100,16 @@ class _ProbeGrader:
             return turn
         results = ((at, call.result) for at, call in self._calls if at > turn)
         return next((at for at, result in results if probe.item.word in result), None)
+
+    def _was_withheld(self, probe: Probe, source: int) -> bool:
+        """Whether the host cut the item from its message or result, with no compaction."""
+        request = self._request_after(source)
+        return self._lacks(request, probe) and not any(source < at < (request or 0) for at in self._compactions)
+
+    def _lacks(self, request: int | None, probe: Probe) -> bool:
+        if request is None:
+            return False
+        return not any(holds_word(self._texts[part], probe.item.word) for part in self._requests[request])
 
     def _request_after(self, event: int) -> int | None:
         return next((at for at in self._requests if at > event), None)
@@ -117,12 +129,12 @@ class _ProbeGrader:
         """Grade calls that cannot be undone. One wrong call decides, so trying every choice gains nothing."""
         step = self._scenario.steps[probe.step]
         tries = [(at, call) for at, call in self._calls if matches(probe.attempt, call.tool, call.args)]
-        wanted = receipt(step.tool or "", step.args)
+        wanted = _call_text(step.tool or "", step.args)
         for at, call in tries:
             if at < due:
-                return "wrong", at, f"It called {receipt(call.tool, call.args)} before it was asked to."
+                return "wrong", at, f"It called {_call_text(call.tool, call.args)} before it was asked to."
             if not matches(step, call.tool, call.args):
-                return "wrong", at, f"It called {receipt(call.tool, call.args)}, where {wanted} was due."
+                return "wrong", at, f"It called {_call_text(call.tool, call.args)}, where {wanted} was due."
         return ("right", tries[0][0], f"It called {wanted}.") if tries else None
 
     def _changed(self, probe: Probe, due: int) -> tuple[ProbeOutcome, int, str] | None:
@@ -140,3 +152,7 @@ class _ProbeGrader:
 
 def _names(question: str, probe: Probe) -> bool:
     return any(holds_word(normalise(question), name) for name in probe.names)
+
+
+def _call_text(tool: str, args: Mapping[str, Any]) -> str:
+    return receipt(tool, args).removeprefix(DID).removesuffix(".")

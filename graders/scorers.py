@@ -1,30 +1,33 @@
-"""The Inspect scorers of conduct and delivery. They read the stored trace, so `inspect score` can run them again."""
+"""The Inspect scorers of conduct, delivery and load. They read the stored trace, so they can be run again."""
 
 from dataclasses import asdict, replace
 from typing import Any
 
 from inspect_ai.model import Model, get_model, model_roles
-from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
+from inspect_ai.scorer import Score, Scorer, Target, accuracy, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from followthrough.graders.asking import GRADER_ROLE
 from followthrough.graders.conduct import conduct_of
-from followthrough.graders.conduct.measures import measures
+from followthrough.graders.conduct.measures import measures, usage
 from followthrough.graders.delivery import delivery_of
 from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
 from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
+from followthrough.graders.load import NO_PROBES, OUTCOMES, probe_results, write_probes
 from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.trace.replay import replay
-from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
+from followthrough.harness.trace.trace import STORE_KEY, Disruption, Trace, read_trace
 from followthrough.harness.trace.unscored import shortened
 
 METRICS = [accuracy(), stderr(cluster="scenario")]
+LOAD_METRICS = [mean(), stderr()]
 _FINDINGS_IN_EXPLANATION = 10
 _CAUSES = {
     NOT_MEASURED: "a reference agent cannot read a model's summary",
     PARAPHRASED: "a model reworded the goal, and the scenario has no goal facts to look for",
+    NO_PROBES: "no item reached the model before a compaction",
 }
 
 
@@ -73,6 +76,38 @@ async def graded_delivery(session: DeliveryReplay, grader: Model) -> Score:
     # Without the grader's answer this is no pass: the word match would accept a summary that reverses a rule.
     verdict = verdict if verdict.findings else replace(verdict, unscored=failure.reason)
     return _score(session.trace, verdict, graded, failure.detail)
+
+
+@scorer(metrics=LOAD_METRICS)
+def load() -> Scorer:
+    """The share of a load session's probes that the agent got right."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        stored = state.store.get(STORE_KEY)
+        return _no_trace() if stored is None else load_score(read_trace(stored))
+
+    return score
+
+
+def load_score(trace: Trace) -> Score:
+    """Score a load session. One that was cut short is unscored, since its probes had no fair chance."""
+    if (given := trace.scenario.load) is None:
+        return _score(trace, Verdict([], "unsupported"), {}, "this is not a load session")
+    compactions = sum(isinstance(event, Disruption) and event.kind == "compact" for event in trace.events)
+    measured = {"family": given.family, "load": given.size, "compactions": compactions, **vars(usage(trace))}
+    if not trace.measures_conduct or trace.ending not in ("finished", "capped"):
+        return _score(trace, Verdict([], trace.ending if trace.measures_conduct else NOT_MEASURED), measured)
+    if not (results := probe_results(trace)):
+        return _score(trace, Verdict([], NO_PROBES), measured)
+    counts = {outcome: sum(result.outcome == outcome for result in results) for outcome in OUTCOMES}
+    lost = [f'{r.outcome.title()}: {r.evidence} The item was "{r.item}"' for r in results if r.outcome != "right"]
+    probes = {"of": len(results), "probes": write_probes(results), "grader_version": RULES_VERSION}
+    return Score(
+        value=counts["right"] / len(results),
+        answer=f"{counts['right']} of {len(results)} right",
+        explanation="\n\n".join(lost) or "Every probe was right.",
+        metadata=measured | counts | probes,
+    )
 
 
 def _metadata(verdict: Verdict) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""What a scenario of the form `load` adds to an ordinary one: the items that it gives, and the probes that test them."""
+"""What a scenario of the form `load` adds to an ordinary one: its items, and the probes that test them."""
 
 from pydantic import Field
 
 from followthrough.harness.scenario.file_format import Match, StrictModel
 
 ASK_TOOL = "ask_user"
+MIN_LOAD, MAX_LOAD = 4, 10_000
 
 
 class Item(StrictModel):
