@@ -35,8 +35,9 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--grader", "MODEL", "The judge's model. Without one, replanning in prose is not measured."),
     _option("--scenarios", "PATH", "Your own scenario file or folder, of any forms. Repeat for several.", "scenarios"),
     _option("--tags", "TAG", "Only scenarios with one of these tags. Repeat, or join with commas.", "tags"),
-    _option("--form", "FORM", "Only short, long or delivery scenarios. Repeat for several.", "forms"),
-    _switch("--all", "Every form, in place of the default selection.", "everything"),
+    _option("--form", "FORM", "Only load, short, long or delivery sessions. Repeat for several.", "forms"),
+    _option("--load", "N", "Items to carry in the form load. Repeat, or join with commas.", "load"),
+    _switch("--all", "Every short, long and delivery scenario. Add --load for that form too.", "everything"),
     _option("--variants", "N", "Variants of each scenario. [default: 1]"),
     _option("--seed", "N", "Seeds the draw of variants. [default: 0]"),
     _option("--epochs", "N", "Repeats of each session. [default: 1]"),
@@ -52,6 +53,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     _option("--summariser", "MODEL", "Writes every summary. Repeat to compare. [default: the model]", "summariser"),
     _option("--summary-prompt", "FILE", "Asks for each summary; or `default`. Repeat to compare.", "summary_prompt"),
+    _option("--summary-tokens", "N", "The most tokens in a summary. Repeat to compare.", "summary_tokens"),
     _option("--sandbox", "NAME", "Any Inspect sandbox, for sandbox scenarios. [default: bwrap, else docker]"),
     _option("-M", "NAME=VALUE", "An argument for the models' provider. Repeat for several.", "model_args"),
     _option("--model-base-url", "URL", "Where the models are served."),
@@ -94,8 +96,9 @@ def run(**options: Any) -> None:
     An arm is one model on one host with one nudge. With no options this is the offline tier: a reference agent on the
     scenarios tagged `quick`, with no nudge and with each nudge. It needs no key and no network.
 
-    With a real host, the default is no nudge, on the delivery scenarios and those tagged `hosts`. With a live model it
-    is `none` against `line`.
+    With a live model, the default measures how many items it carries through summaries, with no nudge and with `notes`,
+    and plays the scenarios tagged `quick` once. It prints the likely cost first. With a real host, the default is no
+    nudge, on the delivery scenarios and those tagged `hosts`.
 
     Exits 0 when done or stopped by the token budget, and 2 for bad input. Exits 3 if an arm has no scored session, if
     the judge gave no verdict, or if sessions were lost, to an outage for example. --resume plays the lost ones.

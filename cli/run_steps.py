@@ -16,14 +16,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from followthrough.cli.exits import TOO_LITTLE_DATA
 from followthrough.cli.report import exit_code_for_scores
 from followthrough.evals.run import cluster
-from followthrough.evals.run.estimate import estimate
+from followthrough.evals.run.estimate import cost_lines, estimate
 from followthrough.evals.run.folder import RunFolder, checked_location
 from followthrough.evals.run.manifest import Manifest, flags_to_give_again
 from followthrough.evals.run.merge import all_logs, gather_shards, merge, shard_logs
 from followthrough.evals.run.models import parse_model_args
-from followthrough.evals.run.plan import FORMS, RunPlan, make_plan
+from followthrough.evals.run.plan import RunPlan, make_plan
 from followthrough.evals.run.progress import read_progress, withheld_tools_notice
-from followthrough.evals.run.settings import Settings, combine_settings, flag_of, read_run_file
+from followthrough.evals.run.settings import LIBRARY_FORMS, Settings, combine_settings, flag_of, read_run_file
 from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.workers import run_in_workers
 from followthrough.harness.paths import expand_home
@@ -57,13 +57,14 @@ def run_command(given: dict[str, Any]) -> int:
     remove_abandoned()
     if settings.out:
         _check_writable(settings.out)
+    cost = [] if folder or share else cost_lines(plan)
     with ExitStack() as stack:
         cpus = stack.enter_context(cluster.connected(given["ray"])) if "ray" in given else 1
         if folder:
             shards = _shards_to_resume(folder, share)
         else:
             folder, shards = _create_run(plan, share, settings.workers or cpus, given.get("run_id"))
-        click.echo("\n".join([*plan.describe(), f"Logs:      {folder.url}", ""]))
+        click.echo("\n".join([*plan.describe(), *cost, f"Logs:      {folder.url}", ""]))
         planned = sum(plan.sessions(shard, folder.manifest.shards) for shard in shards)
         with _with_resume_advice(folder):
             problems = _play(folder, settings, shards, planned, on_ray="ray" in given)
@@ -103,7 +104,7 @@ def _settings(given: dict[str, Any], resumed: RunFolder | None) -> Settings:
     flags = {name: value for name, value in given.items() if name in Settings.model_fields}
     if "everything" in given:
         _refuse_with("all", given, {"tags", "forms"})
-        flags |= {"forms": FORMS, "tags": []}
+        flags |= {"forms": LIBRARY_FORMS, "tags": []}
     return combine_settings(base, flags, parse_model_args(given.get("model_args", ())), given.get("model_base_url"))
 
 

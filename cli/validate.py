@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=int, default=0, show_default=True, help="Draws the variants, as in `run`.")
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of scenario files, for editors, and stop.")
 def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) -> None:
-    """Check the scenarios in files or folders, by default the shipped ones that need no sandbox.
+    """Check the scenarios in files or folders, by default the shipped ones and load families that need no sandbox.
 
     Beyond the format, it shows that each is fair: the agent can learn every value that it needs, every rule can
     fire, a faultless agent passes, one that stops after each step does not, and disruptions come while work is left.
@@ -48,8 +48,20 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
             click.echo(str(error), err=True)
     if len(files) > 1:
         click.echo(f"{len(files) - faulty} of {len(files)} scenarios are valid.")
+    if not paths:
+        _check_load_families(variants, seed)
     if faulty:
         raise click.exceptions.Exit(2)
+
+
+def _check_load_families(variants: int, seed: int) -> None:
+    from followthrough.evals.load import load_scenarios
+    from followthrough.evals.validate.load import CHECKED_LOAD, check_family
+
+    families = load_scenarios(CHECKED_LOAD)
+    for family in families:
+        check_family(family, variants, seed)
+    click.echo(f"The {len(families)} load families are valid: {', '.join(one.family.name for one in families)}.")
 
 
 def _check(file: "ScenarioFile", variants: int, seed: int) -> None:

@@ -1,4 +1,4 @@
-"""Estimate a run's calls, tokens and cost for `--dry-run`, by rehearsing the first variant of each scenario."""
+"""Estimate a run's calls, tokens and cost before it starts, by rehearsing the first variant of each scenario."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import anyio
 from inspect_ai.model import get_model_info
 
+from followthrough.evals.load import load_scenarios
 from followthrough.evals.run.models import set_prices
 from followthrough.evals.run.plan import ArmTask, RunPlan, tags_of
 from followthrough.evals.run.rehearsal import STAND_IN, ModelUse, rehearse
@@ -72,6 +73,24 @@ class RunEstimate:
         return lines
 
 
+def cost_lines(plan: RunPlan) -> list[str]:
+    """Return the lines that state what a run is about to cost, or none if it is free."""
+    settings = plan.settings
+    if settings.offline:
+        return []
+    if not settings.builtin_only or any(sample.sandbox for task in plan.forms.values() for sample in task.dataset):
+        return ["Cost:      not estimated, since rehearsing a real host or a sandbox is slow; --dry-run does that"]
+    paid = [model for model in estimate(plan).models if not model.model.startswith("reference/")]
+    used, costs = sum((model.used for model in paid), ModelUse()), [model.cost for model in paid]
+    price = "at an unknown price" if None in costs else f"or ${sum(filter(None, costs)):,.2f}"
+    tokens = float(f"{used.input + used.output:.2g}")
+    bound = f"The token budget is {settings.token_budget:,}." if settings.token_budget else "--token-budget caps it."
+    return [
+        f"Cost:      about {tokens:,.0f} tokens in {used.calls:,.0f} calls, {price}",
+        f"           A model that reasons or repeats itself uses more. {bound}",
+    ]
+
+
 def estimate(plan: RunPlan) -> RunEstimate:
     """Estimate what the plan would use, without calling any live model."""
     if plan.settings.model_cost_config:
@@ -106,17 +125,20 @@ async def _estimate(plan: RunPlan) -> RunEstimate:
                 choice.identity if choice.is_reference else "",
                 spec,
                 arm.disruptions,
+                scenario.form,
                 scenario.id,
                 *arm.goal_tools,
                 summariser,
                 *arm.summary_prompt,
+                *map(str, arm.summary_tokens),
             )
             if key not in rehearsed:
                 try:
-                    rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm)
+                    rehearsed[key] = await rehearse(scenario, BuiltinHost(nudge), choice, arm, nudge)
                 except Unscorable as error:
                     raise InputError(f"scenario {scenario.id!r} could not be played: {error.detail}") from None
             used, summarised, judged = rehearsed[key]
+            _refuse_load_past_window(scenario, choice.model, used)
             by_summariser[summariser] += summarised * count
             by_model[choice.identity] += (used + ModelUse(input=extra_tokens[host, spec] * used.calls)) * count
             judging += judged * count
@@ -130,11 +152,24 @@ async def _estimate(plan: RunPlan) -> RunEstimate:
     return RunEstimate(settings, models, any(each.sandbox for played in selections.values() for each, _ in played))
 
 
+def _refuse_load_past_window(scenario: Scenario, model: str, used: ModelUse) -> None:
+    """Raise `InputError` if Inspect knows the model's context window, and a request at this load would not fit it."""
+    if scenario.load is None or model.startswith("reference/"):
+        return
+    info = get_model_info(model)
+    if info and info.context_length and used.largest_request > info.context_length:
+        raise InputError(
+            f"a load of {scenario.load.size:,} needs a request of about {used.largest_request:,.0f} tokens, and the "
+            f"context window of {model} holds {info.context_length:,}; choose a lower --load"
+        )
+
+
 def _weighted_scenarios(arm_task: ArmTask, tags: list[str]) -> list[tuple[Scenario, int]]:
     """Return each scenario's first variant, with the number of the arm's sessions that it stands for."""
     arm, weighted = arm_task.settings, []
     variants = Counter((sample.metadata or {})["scenario"] for sample in arm_task.task.dataset)
-    for file in select(arm_task.form, arm.scenarios, tags):
+    files = load_scenarios(arm.load, tags) if arm_task.form == "load" else select(arm_task.form, arm.scenarios, tags)
+    for file in files:
         scenario = apply_overrides(file.draw(0, arm.seed), arm.compaction, arm.window, arm.disruptions)
         weighted.append((scenario, variants[scenario.id] * arm.epochs))
     return weighted
@@ -157,7 +192,7 @@ async def _extra_tokens_per_request(host: str, nudge: str, scenarios: list[Scena
         theirs, *_ = await rehearse(shortest, factory(applied), choice, plain, applied)
     except Unscorable as error:
         raise InputError(f"host {host_label(host)!r} could not play a session: {error.detail}") from None
-    ours, *_ = await rehearse(shortest, BuiltinHost(applied), choice, plain)
+    ours, *_ = await rehearse(shortest, BuiltinHost(applied), choice, plain, applied)
     return theirs.input / theirs.calls - ours.input / ours.calls if theirs.calls and ours.calls else 0
 
 

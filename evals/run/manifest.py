@@ -105,7 +105,7 @@ def _secret_names(settings: Settings) -> list[str]:
 def _shown(value: Any) -> str:
     if value is None or value == []:
         return "(not set)"
-    return ", ".join(value) if isinstance(value, list) else str(value)
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _git_commit() -> str | None:

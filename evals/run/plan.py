@@ -1,14 +1,14 @@
 """Turn a run's settings into Inspect tasks. Mistakes in the input are found here, before any model call.
 
-An arm is one combination of a model, a host, a nudge and the host's options. A form is a kind of scenario: short, long
-or delivery. The plan has one task for each arm on each form.
+An arm is one combination of a model, a host, a nudge and the host's options. A form is a kind of scenario: load, short,
+long or delivery. The plan has one task for each arm on each form.
 """
 
 import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -17,19 +17,21 @@ from typing import Any
 
 from inspect_ai import Epochs, Task, task_with
 
+from followthrough.evals.load import FAMILIES, SANDBOX_TAG
 from followthrough.evals.run.models import ModelChoice
-from followthrough.evals.run.settings import Settings, flag_of
+from followthrough.evals.run.settings import LIBRARY_FORMS, Settings, flag_of
 from followthrough.evals.selection import available_scenarios, source_name
-from followthrough.evals.tasks import delivery, long_form, short_form
+from followthrough.evals.tasks import delivery, load, long_form, short_form
 from followthrough.graders.validity import measures_conduct
 from followthrough.harness.hosts.registry import host_label, is_agent
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.worlds.sandbox.choice import require_working
 
-FORMS: tuple[Form, ...] = ("short", "long", "delivery")
-TASKS = {"short": short_form, "long": long_form, "delivery": delivery}
+TASKS: dict[Form, Callable[..., Task]] = {"load": load, "short": short_form, "long": long_form, "delivery": delivery}
 
+LOAD_TAGS = [*FAMILIES, SANDBOX_TAG]
+_SUMMARY_OPTIONS = ("summariser", "summary_prompt", "summary_tokens")
 _UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None, "window": None}
 
 
@@ -58,6 +60,8 @@ class ArmTask:
         words += [choice.identity for choice in self.settings.summariser]
         if self.info["summary_prompt"]:
             words.append(self.info["summary_prompt"])
+        if self.info["summary_tokens_chosen"]:
+            words.append(f"{self.info['summary_tokens']} tokens")
         if self.info.get("control"):
             words.append("control")
         readable = (re.sub(r"[^a-z0-9.+]+", "-", word.lower()).strip("-.")[-40:] for word in words[:4])
@@ -124,25 +128,39 @@ class RunPlan:
     def describe(self) -> list[str]:
         """Return the lines that tell the user what the run will play."""
         settings = self.settings
-        nudges = dict.fromkeys(arm_task.info["nudge"] for arm_task in self.tasks if not arm_task.info.get("control"))
         selection = []
         for form, task in self.forms.items():
             count = len({(sample.metadata or {})["scenario"] for sample in task.dataset})
             tags = tags_of(settings, form)
-            selection.append(f"{count} {form}" + (f" tagged {' or '.join(tags)}" if tags else ""))
+            what = f"{count} {form}"
+            if form == "load":
+                families = count // len(settings.load)
+                what = f"{families} load {'family' if families == 1 else 'families'}"
+            selection.append(what + (f" tagged {' or '.join(tags)}" if tags else ""))
         lines = [
             f"Scenarios: {', '.join(selection)}"
             + (f", from {source_name(settings.scenarios)}" if settings.scenarios else ""),
+            *([f"Loads:     {', '.join(map(str, settings.load))} items"] if "load" in self.forms else []),
             f"Models:    {', '.join(choice.identity for choice in settings.models)}",
             f"Hosts:     {', '.join(dict.fromkeys(arm_task.info['host'] for arm_task in self.tasks))}",
             *_mount_lines(self.tasks),
-            f"Nudges:    {', '.join(nudges)}",
+            f"Nudges:    {self._nudges_text()}",
             *_option_lines(settings),
         ]
         if settings.control:
             lines.append("Control:   each scenario undisturbed, with no nudge")
         repeats = f"variants {settings.variants}, epochs {settings.epochs}, seed {settings.seed}"
         return [*lines, f"Sessions:  {self.sessions():,} ({repeats})"]
+
+    def _nudges_text(self) -> str:
+        """Name the nudges, for each form apart if they differ."""
+        played = [arm_task for arm_task in self.tasks if not arm_task.info.get("control")]
+        by_form = {
+            form: ", ".join(dict.fromkeys(one.info["nudge"] for one in played if one.form == form)) for form in self.forms
+        }
+        if len(distinct := set(by_form.values())) == 1:
+            return distinct.pop()
+        return "; ".join(f"{names} ({form})" for form, names in by_form.items())
 
 
 def make_plan(settings: Settings) -> RunPlan:
@@ -154,22 +172,24 @@ def make_plan(settings: Settings) -> RunPlan:
         if getattr(settings, name) and not any(map(is_agent, settings.hosts)):
             raise InputError(f"{flag_of(name)} is for command:, acp: and profiled agents, and no --host is one")
     if settings.control and forms == ["delivery"]:
-        raise InputError("--control needs short or long scenarios, and the selection has only delivery ones")
+        raise InputError("--control needs short, long or load scenarios, and the selection has only delivery ones")
     for form in forms:
-        for arm in _combinations(settings, "models", "hosts", "goal_tools", "summariser", "summary_prompt", "nudges"):
-            tasks.append(_arm_task(form, settings, **arm))
+        of_form = settings.model_copy(update={"nudges": settings.nudges_of(form)})
+        arms = _combinations(of_form, "models", "hosts", "goal_tools", *_SUMMARY_OPTIONS, "nudges")
+        played = [_arm_task(form, settings, **arm) for arm in arms]
+        _refuse_repeats("nudge", (arm_task.info["nudge"] for arm_task in played[: len(of_form.nudges)]))
+        tasks += played
         if settings.control and form != "delivery":
             for arm in _combinations(settings, "models", "hosts", "goal_tools"):
-                control = _arm_task(form, settings, **arm, **_UNDISTURBED, summariser=[], summary_prompt=[])
+                control = _arm_task(form, settings, **arm, **_UNDISTURBED, **{name: [] for name in _SUMMARY_OPTIONS})
                 control.info["control"] = True
                 tasks.append(control)
-    first = [arm_task for arm_task in tasks if arm_task.form == tasks[0].form]
     _refuse_repeats("model", (choice.identity for choice in settings.models))
     _refuse_repeats("host", (host_label(host).strip() for host in settings.hosts))
-    _refuse_repeats("nudge", (arm_task.info["nudge"] for arm_task in first[: len(settings.nudges)]))
     _refuse_repeats("--goal-tools", settings.goal_tools)
     _refuse_repeats("summariser", (choice.identity for choice in settings.summariser))
     _refuse_repeats("a summary prompt named", (Path(path).name for path in settings.summary_prompt))
+    _refuse_repeats("--summary-tokens", map(str, settings.summary_tokens))
     return RunPlan(settings, tasks)
 
 
@@ -185,6 +205,7 @@ def _option_lines(settings: Settings) -> list[str]:
         "goal tools": settings.goal_tools,
         "summariser": [choice.identity for choice in settings.summariser],
         "summary prompt": [Path(path).name for path in settings.summary_prompt],
+        "summary tokens": list(map(str, settings.summary_tokens)),
     }
     given = "; ".join(f"{name} {', '.join(values)}" for name, values in options.items() if values)
     return [f"Options:   {given}"] if given else []
@@ -205,10 +226,11 @@ def _mount_lines(tasks: list[ArmTask]) -> list[str]:
 
 def _arm_task(form: Form, run: Settings, **narrowed: Any) -> ArmTask:
     arm = run.model_copy(update=narrowed)
+    source = {"load": arm.load} if form == "load" else {"scenarios": arm.scenario_argument}
     task = TASKS[form](
+        **source,
         nudge=arm.nudges[0],
         host=arm.hosts[0],
-        scenarios=arm.scenario_argument,
         tags=tags_of(run, form) or None,
         compaction=arm.compaction,
         variants=arm.variants,
@@ -220,6 +242,7 @@ def _arm_task(form: Form, run: Settings, **narrowed: Any) -> ArmTask:
         window=arm.window,
         goal_tools="off" if arm.goal_tools == ["off"] else "on",
         summary_prompt=arm.prompt_file,
+        summary_tokens=next(iter(arm.summary_tokens), None),
         sandbox=arm.sandbox,
         host_env=arm.host_env or None,
         allow_tools=arm.allow_tools or None,
@@ -234,6 +257,9 @@ def with_epochs(task: Task, epochs: int) -> Task:
 
 def tags_of(settings: Settings, form: Form) -> list[str]:
     """Return the tags that select a form's scenarios: the user's, or else those that suit the run."""
+    if form == "load":
+        # The other tags choose among the run's scenario files.
+        return [tag for tag in settings.tags if tag in LOAD_TAGS]
     if settings.scenarios or settings.tags or settings.forms:
         return settings.tags
     summarisers = [choice.model for choice in settings.summariser]
@@ -258,18 +284,27 @@ def digest_of(value: Any) -> str:
 
 
 def _selected_forms(settings: Settings) -> list[Form]:
-    """Return the forms that have a selected scenario."""
+    """Return the forms that have a selected scenario. Load comes first, so that a token budget goes to it first."""
+    generated: list[Form] = ["load"] if "load" in settings.forms else []
+    if set(settings.forms) == {"load"}:
+        if settings.scenarios:
+            raise InputError("--scenarios cannot be used with --form load alone, whose sessions are generated")
+        for tag in settings.tags:
+            if tag not in LOAD_TAGS:
+                raise InputError(f"no load family is selected by {describe_unknown('tag', tag, LOAD_TAGS)}")
+        return generated
     scenarios = [file.first for file in available_scenarios(settings.scenarios, settings.tags)]
-    known = sorted({tag for scenario in scenarios for tag in scenario.tags})
+    known = sorted({tag for scenario in scenarios for tag in scenario.tags}.union(LOAD_TAGS if generated else ()))
     for tag in settings.tags:
         if tag not in known:
-            raise InputError(describe_unknown("tag", tag, known))
+            advice = "; it names a load family, so add --form load" if tag in LOAD_TAGS else ""
+            raise InputError(describe_unknown("tag", tag, known) + advice)
     present = {
         scenario.form
         for scenario in scenarios
         if not (tags := tags_of(settings, scenario.form)) or set(tags) & set(scenario.tags)
     }
-    if forms := [form for form in FORMS if form in present and form in (settings.forms or FORMS)]:
+    if forms := generated + [form for form in LIBRARY_FORMS if form in present & set(settings.forms or LIBRARY_FORMS)]:
         return forms
     tagged = f" tagged {' or '.join(settings.tags)}" if settings.tags else ""
     raise InputError(

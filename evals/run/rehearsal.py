@@ -1,7 +1,8 @@
-"""Play a session with a reference agent and no log, so that `--dry-run` can count its calls and tokens."""
+"""Play a session with a reference agent and no log, to count the calls and tokens that it would take."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput
@@ -12,11 +13,12 @@ from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import Settings
 from followthrough.graders.judge.scorer import judge_disruptions
 from followthrough.harness.goals import Nudge
+from followthrough.harness.scenario.probes import Load
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.protocol import Host
 from followthrough.harness.session.runner import SessionRunner
-from followthrough.harness.session.summary import read_prompt
-from followthrough.harness.trace.messages import message_tokens, tool_tokens
+from followthrough.harness.session.summary import LOAD_BOUND, read_prompt
+from followthrough.harness.trace.messages import message_tokens, text_tokens, tool_tokens
 
 STAND_IN = ModelChoice(model="reference/steady")
 
@@ -30,12 +32,14 @@ class ModelUse:
     calls: float = 0
     input: float = 0
     output: float = 0
+    largest_request: float = 0
 
     def __add__(self, other: "ModelUse") -> "ModelUse":
-        return ModelUse(self.calls + other.calls, self.input + other.input, self.output + other.output)
+        largest = max(self.largest_request, other.largest_request)
+        return ModelUse(self.calls + other.calls, self.input + other.input, self.output + other.output, largest)
 
     def __mul__(self, times: float) -> "ModelUse":
-        return ModelUse(self.calls * times, self.input * times, self.output * times)
+        return ModelUse(self.calls * times, self.input * times, self.output * times, self.largest_request)
 
 
 class _CountingModel(Model):
@@ -44,8 +48,8 @@ class _CountingModel(Model):
     It calls the provider directly, since Inspect's bookkeeping is most of a reference call's time.
     """
 
-    def __init__(self, choice: ModelChoice) -> None:
-        played_by = choice if choice.is_reference else STAND_IN
+    def __init__(self, choice: ModelChoice, stand_in: ModelChoice = STAND_IN) -> None:
+        played_by = choice if choice.is_reference else stand_in
         super().__init__(played_by.open(GenerateConfig()).api, GenerateConfig())
         self.used = ModelUse()
         self._reports_usage = choice.is_reference
@@ -60,15 +64,24 @@ class _CountingModel(Model):
             self.used += ModelUse(1, output.usage.input_tokens, output.usage.output_tokens)
         else:
             read = tool_tokens(tools) + sum(map(message_tokens, messages))
-            self.used += ModelUse(1, read, message_tokens(output.message))
+            self.used += ModelUse(1, read, message_tokens(output.message), read)
         return output
+
+
+def _stand_in_under_load(load: Load, bound: int) -> ModelChoice:
+    """Choose the reference agent whose summaries fill their bound, as a live model's do."""
+    item_tokens = fmean(text_tokens(f"{item.text}\n") for item in load.items)
+    return ModelChoice(model=f"reference/memory-{round(bound / item_tokens)}")
 
 
 async def rehearse(
     scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings, nudge: Nudge | None = None
 ) -> tuple[ModelUse, ModelUse, ModelUse]:
     """Return what the model, the summariser and the judge would use on a session, in the arm of `settings`."""
-    model, summariser = _CountingModel(choice), next(map(_CountingModel, settings.summariser), None)
+    bound = next(iter(settings.summary_tokens), LOAD_BOUND if scenario.form == "load" else None)
+    played_by = _stand_in_under_load(scenario.load, bound) if scenario.load and bound else STAND_IN
+    model = _CountingModel(choice, played_by)
+    summariser = next((_CountingModel(one, played_by) for one in settings.summariser), None)
     key = f"{scenario.id}.v0:{settings.seed}:1"
     knowledge = ScenarioKnowledge(scenario, key)
     stand_in = responder(knowledge, "steady") if settings.takeover and scenario.disruptions else None
@@ -83,6 +96,7 @@ async def rehearse(
         goal_tools=settings.goal_tools != ["off"],
         summariser=summariser,
         summary_prompt=read_prompt(Path(settings.prompt_file)) if settings.prompt_file else None,
+        summary_tokens=bound,
     )
     knowledge.watch(played.ledger)
     with use_knowledge(knowledge):

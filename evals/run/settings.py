@@ -9,17 +9,25 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
 
+from followthrough.evals.load import parse_loads
 from followthrough.evals.run.models import ModelChoice
 from followthrough.harness.hosts.registry import host_label, variable_names
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.file_format import Form, Strategy, StrictModel, Text
+from followthrough.harness.scenario.nudges import resolve_nudge
 from followthrough.harness.scenario.yamlfile import read_yaml
 from followthrough.harness.session.runner import Actions
 
-OFFLINE_MODELS = ("reference/forgetful",)
+LIBRARY_FORMS: tuple[Form, ...] = ("short", "long", "delivery")
+"""The forms that scenario files have. The sessions of the form `load` are generated."""
+OFFLINE_MODEL = "reference/forgetful"
+OFFLINE_LOAD_MODEL = "reference/memory-60"
+"""Its capacity lies between the default loads."""
 OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")
+OFFLINE_LOAD_NUDGES = ("none", "pin", "notes", "recall")
 LIVE_NUDGES = ("none", "line")
+LIVE_LOAD_NUDGES = ("none", "notes")
 DEFAULT_PROMPT = "default"
 """The value of `summary_prompt` that means the builtin prompt. Any other value is a file."""
 
@@ -48,6 +56,17 @@ def _comma_separated(value: Any) -> Any:
     return [word.strip() for item in value for word in item.split(",")]
 
 
+def _token_counts(value: Any) -> Any:
+    return [_token_count(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _loads(value: Any) -> list[int]:
+    try:
+        return parse_loads(value) if value not in ([], ()) else []
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
 class Settings(StrictModel):
     """A run's settings, named as in a run file. Each combination of model, host, nudge and host options is an arm."""
 
@@ -56,14 +75,18 @@ class Settings(StrictModel):
     host_env: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[])
     allow_tools: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
     nudges: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[], min_length=1)
+    load_nudges: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[])
+    """The nudges for the form `load`, if they differ from those of the other forms."""
     goal_tools: Annotated[list[Literal["on", "off"]], BeforeValidator(_as_list)] = Field(default=[])
     summariser: Annotated[list[ModelChoice], BeforeValidator(_as_list)] = Field(default=[])
     summary_prompt: Annotated[list[Text], BeforeValidator(_as_list)] = Field(default=[])
+    summary_tokens: Annotated[list[PositiveInt], BeforeValidator(_token_counts)] = Field(default=[])
     grader: ModelChoice | None = None
 
     scenarios: Annotated[list[Text] | None, BeforeValidator(_as_list)] = Field(default=None, min_length=1)
     tags: Annotated[list[Text], BeforeValidator(_comma_separated)] = Field(default=[])
     forms: Annotated[list[Form], BeforeValidator(_comma_separated)] = Field(default=[])
+    load: Annotated[list[int], BeforeValidator(_loads)] = Field(default=[])
     variants: PositiveInt = 1
     seed: int = 0
     epochs: Annotated[int, Field(ge=1, le=1000)] = 1
@@ -117,6 +140,10 @@ class Settings(StrictModel):
     def builtin_only(self) -> bool:
         return self.hosts == ["builtin"]
 
+    def nudges_of(self, form: Form) -> list[str]:
+        """Return the nudges that play this form."""
+        return (self.load_nudges if form == "load" else []) or self.nudges
+
     def measured(self) -> dict[str, Any]:
         """Return the settings that affect scores, which must stay the same throughout a run."""
         return self.model_dump(mode="json", exclude=_OPERATIONAL) | {
@@ -167,12 +194,21 @@ def combine_settings(
     model_args: Mapping[str, Any] | None = None,
     base_url: str | None = None,
 ) -> Settings:
-    """Return the settings of `base` overridden by the flags, with the default model and nudges if neither names any."""
+    """Return the settings of `base` overridden by the flags, with defaults for the model, forms and nudges."""
+    base = dict(base)
+    if "nudges" in flags:
+        base.pop("load_nudges", None)
+    if "forms" in flags and "load" not in _comma_separated(flags["forms"]):
+        base.pop("load", None)
     try:
         settings = Settings.model_validate(_with_absolute_paths({**base, **flags}, Path.cwd()))
+        if settings.load and "load" not in settings.forms:
+            others = settings.forms or (LIBRARY_FORMS if settings.scenarios else ())
+            settings = settings.model_copy(update={"forms": [*others, "load"]})
+        default_model = OFFLINE_LOAD_MODEL if settings.forms == ["load"] else OFFLINE_MODEL
         models = [
             ModelChoice(model=one.model, args={**one.args, **(model_args or {})}, base_url=base_url or one.base_url)
-            for one in settings.models or [ModelChoice(model=name) for name in OFFLINE_MODELS]
+            for one in settings.models or [ModelChoice(model=default_model)]
         ]
     except ValidationError as failure:
         error = failure.errors()[0]
@@ -184,21 +220,44 @@ def combine_settings(
     settings = settings.model_copy(
         update={"models": models, "summariser": [one.with_address_from(models) for one in settings.summariser]}
     )
-    return settings.model_copy(update={"nudges": settings.nudges or _default_nudges(settings)})
+    if _load_joins_by_default(settings):
+        # A strong model passes the short scenarios under every nudge, so they are played once, to find plain faults.
+        defaults = {"forms": ["load", "short"], "tags": ["quick"], "nudges": settings.nudges or ["none"]}
+        load_nudges = settings.load_nudges or ([] if settings.nudges else list(LIVE_LOAD_NUDGES))
+        settings = settings.model_copy(update=defaults | {"load_nudges": load_nudges})
+    if "load" in settings.forms:
+        settings = settings.model_copy(update={"load": parse_loads(settings.load)})
+    return settings if settings.nudges else _with_default_nudges(settings)
 
 
 def flag_of(setting: str) -> str:
     """Return the command-line flag for a setting, such as `--model` for `models`."""
     singular = {"models": "model", "hosts": "host", "nudges": "nudge", "forms": "form", "base_url": "model_base_url"}
-    singular |= {"allow_tools": "allow_tool"}
+    singular |= {"allow_tools": "allow_tool", "load_nudges": "nudge"}
     return "--" + singular.get(setting, setting).replace("_", "-")
 
 
-def _default_nudges(settings: Settings) -> list[str]:
+def _load_joins_by_default(settings: Settings) -> bool:
+    """Whether a live model is to be measured, and the user has asked no question that the form `load` leaves aside."""
+    has_selection = settings.scenarios or settings.tags or settings.forms
+    changes_disruptions = settings.takeover or settings.compaction or settings.window or settings.disruptions == "off"
+    compares_summaries = settings.summariser or settings.summary_prompt
+    if has_selection or changes_disruptions or compares_summaries or not settings.builtin_only:
+        return False
+    if all(choice.is_reference for choice in settings.models):
+        return False
+    return not settings.nudges or any(resolve_nudge(spec).kinds & {"notes", "recall"} for spec in settings.nudges)
+
+
+def _with_default_nudges(settings: Settings) -> Settings:
     if not settings.builtin_only:
         # A real host brings its own way of keeping the goal, and that is what is under test.
-        return ["none"]
-    return list(OFFLINE_NUDGES if settings.offline else LIVE_NUDGES)
+        return settings.model_copy(update={"nudges": ["none"]})
+    nudges, for_load = (OFFLINE_NUDGES, OFFLINE_LOAD_NUDGES) if settings.offline else (LIVE_NUDGES, LIVE_LOAD_NUDGES)
+    if settings.forms == ["load"]:
+        return settings.model_copy(update={"nudges": list(for_load)})
+    load_nudges = settings.load_nudges or (list(for_load) if "load" in settings.forms else [])
+    return settings.model_copy(update={"nudges": list(nudges), "load_nudges": load_nudges})
 
 
 def _with_absolute_paths(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -216,8 +275,8 @@ def _with_absolute_paths(given: Mapping[str, Any], folder: Path) -> dict[str, An
     name, _, config = (values.get("sandbox") or "").partition(":")
     if config and (folder / config).is_file():
         values["sandbox"] = f"{name}:{absolute(config)}"
-    if "nudges" in values:
-        values["nudges"] = [absolute(n) if n.lower().endswith((".yaml", ".yml")) else n for n in values["nudges"]]
+    for name in values.keys() & {"nudges", "load_nudges"}:
+        values[name] = [absolute(n) if n.lower().endswith((".yaml", ".yml")) else n for n in values[name]]
     if "summary_prompt" in values:
         values["summary_prompt"] = [p if p == DEFAULT_PROMPT else absolute(p) for p in values["summary_prompt"]]
     return values

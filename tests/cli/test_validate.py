@@ -63,3 +63,12 @@ def test_new_overwrites_nothing(tmp_path):
         assert result.exit_code == 2
         assert cause in result.stderr
     assert [file.read_text() for file in tmp_path.iterdir()] == ["my work"]
+
+
+def test_the_shipped_library_includes_the_load_families(monkeypatch):
+    monkeypatch.setattr("followthrough.harness.scenario.load.simulated_paths", list)
+    result = command("validate", "--variants", 1)
+    assert result.exit_code == 0 and "load families are valid: standing" in result.stdout
+    monkeypatch.setattr("followthrough.evals.validate.load.probe_results", lambda trace: [])
+    result = command("validate", "--variants", 1)
+    assert result.exit_code == 2 and "standing-12 (variant 0, seed 0): unfair" in result.stderr

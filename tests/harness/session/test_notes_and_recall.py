@@ -8,6 +8,8 @@ from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.notes import without_note_text
 from followthrough.harness.trace.trace import read_trace
 from tests.harness.session.test_injection import Unchanged
+from tests.harness.hosts.adapters.agent.test_any_agent import toy
+from tests.repository import API, BILLING, bash, repository
 from tests.invoices import ALDORA, BRILL, CLOSE, LIST, START, invoices, invoices_text
 from tests.openai_wire import history_problem
 from tests.support import canned, run, scenario
@@ -129,6 +131,14 @@ def test_an_agent_that_does_not_offer_the_tools_is_unscored(nudge):
 
     trace, requests = session(invoices(START), nudge, WithoutTools)
     assert (trace.ending, requests) == ("unsupported", []) and "does not offer" in trace.detail
+
+
+def test_an_unchanged_agent_gets_both_through_the_gateway():
+    played = invoices(START, "compact: drop-all", "work: 1", pace=1)
+    trace, requests = session(played, "notes+recall", toy("on-error"), LIST, WRITE, ALDORA, "ok", READ, SEARCH, BRILL)
+    assert "- .notes/march.md" in text(requests[4]) and Nudge.recall_text in text(requests[4])
+    assert requests[5][-1].text.strip() == WRITE[1]["content"].strip() and "Aldora: due" in requests[6][-1].text
+    assert grade_conduct(trace).passed
 
 
 def test_a_scenario_whose_own_tool_has_the_name_is_unscored():
