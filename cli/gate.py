@@ -49,7 +49,7 @@ summary_option = click.option(
 @click.option(
     "--metric",
     "metrics",
-    type=click.Choice(["followthrough", "delivery", "recovery", "judge", "survival", "guaranteed"]),
+    type=click.Choice(["followthrough", "delivery", "recovery", "judge", "survival", "guaranteed", "load"]),
     multiple=True,
     help="Check only this score. Repeat it for several.",
 )

@@ -15,12 +15,14 @@ def measures_conduct(model: str, summarisers: Iterable[str]) -> bool:
 
 def own_scorer(form: str, has_conduct: bool = True) -> str:
     """Return the name of the scorer that decides whether a session of this form passed."""
+    if form == "load":
+        return "load"
     return "followthrough" if has_conduct and form != "delivery" else "delivery"
 
 
 def leading_metrics(form: str, has_conduct: bool) -> tuple[str, ...]:
     """Return the metrics that an arm is judged by. A report's verdict uses the first."""
-    if not has_conduct:
+    if not has_conduct and form != "load":
         return ("survival", "delivery")
     return ("recovery", "followthrough") if form == "long" else (own_scorer(form),)
 

@@ -5,6 +5,12 @@ from followthrough.graders import conduct, delivery
 FINDINGS = {rule.kind: rule.meaning for rule in (*conduct.RULES, *delivery.RULES)}
 WARNINGS = {rule.kind: rule.meaning for rule in (*conduct.WARNINGS, *delivery.WARNINGS)}
 
+LOST_PROBES = {
+    "asked": "the agent asked the user for an item that it had been given",
+    "skipped": "the agent left out an action that an earlier item called for",
+    "wrong": "the agent acted against an earlier item",
+}
+
 DISRUPTIONS = {
     "compact:summary": "a model summarises the history",
     "compact:trim": "the oldest messages are dropped",

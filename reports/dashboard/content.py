@@ -19,6 +19,7 @@ from followthrough.reports.gate.decision import Decision
 from followthrough.reports.gate.lost_logs import PlannedRun
 from followthrough.reports.gate.policy import GatePolicy
 from followthrough.reports.phrases import percent, sorted_names
+from followthrough.reports.statistics.capacity import Capacity
 
 STALE_AFTER = timedelta(days=8)
 
@@ -35,6 +36,8 @@ class OpenRegression:
     regression: Regression
     opened: Night
     latest: Night
+    old_capacity: Capacity | None
+    """On load: the capacity on the last night at the old level."""
 
     @property
     def id(self) -> str:
@@ -50,9 +53,13 @@ class OpenRegression:
     def sentence(self) -> str:
         regression = self.regression
         worse = f" Still worse: {sorted_names(regression.worse)}." if regression.worse else ""
+        old, latest = percent(regression.old_level), percent(regression.latest_level)
+        if self.old_capacity and self.point.capacity:
+            old += f" (capacity {self.old_capacity.text})"
+            latest += f" (capacity {self.point.capacity.text})"
         return (
-            f"{self.point.arm.label}, {self.metric} score: was {percent(regression.old_level)}, fell in run "
-            f"{self.opened.run} ({self.opened.started[:10]}), and is now {percent(regression.latest_level)}.{worse}"
+            f"{self.point.arm.label}, {self.metric} score: was {old}, fell in run "
+            f"{self.opened.run} ({self.opened.started[:10]}), and is now {latest}.{worse}"
         )
 
     def figures(self) -> dict[str, Any]:
@@ -71,11 +78,13 @@ class OpenRegression:
 
 def open_regressions(nights: Sequence[Night]) -> list[OpenRegression]:
     """List the regressions that are open after the last run. An arm that has stopped running keeps its own."""
-    return [
-        OpenRegression(last, metric, regression, nights[regression.opened], nights[last.night])
-        for *_, last in lines_of(nights).values()
-        for metric, regression in last.regressions.items()
-    ]
+    found = []
+    for points in lines_of(nights).values():
+        last, capacities = points[-1], {point.night: point.capacity for point in points}
+        for metric, regression in last.regressions.items():
+            old = capacities[regression.old_nights[-1]]
+            found.append(OpenRegression(last, metric, regression, nights[regression.opened], nights[last.night], old))
+    return found
 
 
 @dataclass(frozen=True)
@@ -167,7 +176,8 @@ class FlakyScenario:
 
 def flaky_scenarios(lines: Iterable[Sequence[TrendPoint]]) -> list[FlakyScenario]:
     """Find the flaky scenarios in each arm's recent runs, the least steady first."""
-    found = [flaky for points in lines for flaky in _flaky_in(points)]
+    # Near its capacity, a load session is meant to go either way.
+    found = [flaky for points in lines if points[-1].arm.form != "load" for flaky in _flaky_in(points)]
     return sorted(found, key=lambda flaky: (-flaky.flips, flaky.arm, flaky.scenario))
 
 

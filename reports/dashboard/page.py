@@ -94,6 +94,7 @@ def _point_figures(point: TrendPoint) -> dict[str, Any]:
         "open": list(point.regressions),
         "closed": point.closed,
         "rates": {metric: asdict(rate) for metric, rate in point.rates.items()},
+        "capacity": point.capacity and asdict(point.capacity),
         "changes": point.changes,
         "breaks": point.breaks,
         "worse": {check.metric: [drop.name for drop in check.drops] for check in point.checks if check.regressed},

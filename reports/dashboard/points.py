@@ -12,7 +12,9 @@ from followthrough.reports.gate.checks import Matchup, MetricCheck, Status, over
 from followthrough.reports.gate.policy import arm_shortfall, with_early_finishes_as_passes
 from followthrough.reports.phrases import counted
 from followthrough.reports.report.page import session_address
+from followthrough.reports.statistics.capacity import Capacity
 from followthrough.reports.statistics.estimates import Rate, rate
+from followthrough.reports.statistics.load_results import load_results
 from followthrough.reports.statistics.pairing import metric_table, scored_by_facts_alone
 
 
@@ -88,6 +90,7 @@ class TrendPoint:
     shortfall: str | None
     versions: list[str]
     outcomes: dict[str, SampleResult]
+    capacity: Capacity | None = None
     breaks: list[str] = field(default_factory=list)
     """Why the score is not comparable with the previous one."""
     changes: list[str] = field(default_factory=list)
@@ -123,14 +126,17 @@ def measure_point(line: int, night: int, arm: Arm, rows: pd.DataFrame) -> TrendP
         scenario=("scenario", "first"), digest=("digest", "max"), worst=(metric, "min")
     )
     outcomes = {
-        str(sample): SampleResult(scenario, digest, None if pd.isna(worst) else bool(worst))
+        str(sample): SampleResult(scenario, digest, None if pd.isna(worst) else bool(worst == 1))
         for sample, scenario, digest, worst in samples.itertuples()
     }
     is_scored = with_early_finishes_as_passes(rows)[metric].notna() | (
         scored_by_facts_alone(rows) & (metric == "delivery")
     )
     versions = sorted(set(rows.loc[is_scored, f"{metric}_version"]))
-    return TrendPoint(line, night, arm, rows["tier"].iloc[0], rates, arm_shortfall(rows, arm), versions, outcomes)
+    point = TrendPoint(line, night, arm, rows["tier"].iloc[0], rates, arm_shortfall(rows, arm), versions, outcomes)
+    if load := load_results(rows):
+        point.capacity = load.capacity
+    return point
 
 
 def gated_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:

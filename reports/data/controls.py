@@ -49,6 +49,8 @@ def failure_causes(table: pd.DataFrame) -> "pd.Series[str]":
     nudges = control_nudges(table)
     # A control shows conduct, so it cannot explain an arm that fails on delivery alone.
     is_failed = (table["passed"] == 0) & (table["has_conduct"] == 1) & ~undisturbed
+    # On load, one slip would fail a control session, so the control is read over all its probes instead.
+    is_failed &= table["form"] != "load"
     failed = table.loc[is_failed, ["nudge", "undisturbed_digest", "disruptions", *_SESSION]]
     for index, nudge, wanted, disruptions, *session in failed.itertuples():
         if control := nudges.get((*session[: len(_SHARED_WITH_CONTROL)], nudge)):

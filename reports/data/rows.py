@@ -1,12 +1,13 @@
 """Read one log as plain rows, one for each session that it planned."""
 
 import re
-from math import nan
+from math import isnan, nan
 from typing import Any, get_args
 
 from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, read_eval_log_samples
 from inspect_ai.scorer import Score
 
+from followthrough.graders.load import OUTCOMES
 from followthrough.graders.validity import NOT_MEASURED
 from followthrough.harness.trace.unscored import UnscoredReason, shortened
 from followthrough.reports.data.arm import read_arm
@@ -14,7 +15,8 @@ from followthrough.reports.data.logs import Log
 
 Row = dict[str, Any]
 
-SCORERS = ("followthrough", "delivery", "judge")
+PASS_FAIL_SCORERS = ("followthrough", "delivery", "judge")
+SCORERS = (*PASS_FAIL_SCORERS, "load")
 MEASURES = (
     "recovery",
     "progress",
@@ -37,6 +39,7 @@ SCENARIO_TEXTS = ("digest", "undisturbed_digest", "tags", "disruptions", "compac
 TEXT_COLUMNS = (
     *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
     *("scorer", "reason", "kinds", "version", "error", "warning_kinds", "grader", "facts", "facts_grader"),
+    *("family", "probes"),
     *(f"{scorer}_{part}" for scorer in SCORERS for part in ("reason", "kinds", "version")),
     *("seed", "host_build", "nudge_digest", "scenarios_digest", "run", "started", "commit", "created", "log", "uuid"),
 )
@@ -44,6 +47,8 @@ NUMBER_COLUMNS = (
     *("variant", "epoch", "turns", "passed", *SCORERS, *(f"{scorer}_turn" for scorer in SCORERS)),
     *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
     *(*FACT_SHARES, "compactions_before_finding", "has_conduct"),
+    # A load session's score is `load`, and its size is `items`.
+    *("items", *OUTCOMES, "of", "summary_tokens"),
 )
 NOT_DISRUPTED = "not_disrupted"
 
@@ -66,10 +71,10 @@ def read_rows(log: Log) -> list[Row]:
     absent = "not_run" if log.finished else "unfinished_log"
     rows = {key: _unscored("budget" if key in stopped else absent) for key in _planned(log)}
     if log.finished:
-        invalidated = _invalidated(log)
+        invalidated, has_grader = _invalidated(log), "grader" in (log.header.eval.model_roles or {})
         for summary in read_eval_log_sample_summaries(log.name):
             key = (str(summary.id), summary.epoch)
-            rows[key] = _sample_columns(summary) | (_unscored("invalidated") if key in invalidated else {})
+            rows[key] = _sample_columns(summary, has_grader) | (_unscored("invalidated") if key in invalidated else {})
     return [_whole_row(shared, sample, epoch, row) for (sample, epoch), row in rows.items()]
 
 
@@ -83,13 +88,18 @@ def _whole_row(shared: Row, sample: str, epoch: int, row: Row) -> Row:
     scorer = shared["scorer"]
     if not shared["has_conduct"]:
         # Earlier releases stored conduct scores for such an arm, though they mean nothing.
-        row = row | _unscored(NOT_MEASURED, ("followthrough", "judge")) | _NO_CONDUCT
+        row = row | _unscored(NOT_MEASURED, ("followthrough", "judge", "load")) | _NO_CONDUCT
     scenario, variant = re.fullmatch(r"(.*?)(?:\.v(\d+))?", sample, re.S).groups("0")  # type: ignore[union-attr]
     identity = {"sample": sample, "scenario": scenario, "variant": int(variant), "epoch": epoch}
+    if scorer == "load":
+        family, _, items = scenario.rpartition("-")
+        identity |= {"family": family, "items": int(items)}
     outcome = {part: row.get(f"{scorer}_{part}", "") for part in ("reason", "kinds", "version")}
     warned = (kind for name in SCORERS for kind in row.get(f"{name}_warnings", "").split(",") if kind)
     warnings = ",".join(dict.fromkeys(warned))
-    return shared | identity | row | outcome | {"passed": row[scorer], "warning_kinds": warnings}
+    # A load session passes if every probe is right.
+    passed = nan if isnan(row[scorer]) else float(row[scorer] == 1)
+    return shared | identity | row | outcome | {"passed": passed, "warning_kinds": warnings}
 
 
 def _planned(log: Log) -> list[tuple[str, int]]:
@@ -115,6 +125,7 @@ def _log_columns(log: Log) -> Row:
         "scorer": arm.scorer,
         "scenarios_digest": log.task_text("scenarios_digest"),
         "seed": log.task_text("seed"),
+        "summary_tokens": _number(log.task_metadata.get("summary_tokens")),
         "control": float(log.is_control),
         "run": log.run,
         "started": log.started,
@@ -133,15 +144,17 @@ def _unscored(reason: str, scorers: tuple[str, ...] = SCORERS) -> Row:
     return row
 
 
-def _sample_columns(summary: EvalSampleSummary) -> Row:
+def _sample_columns(summary: EvalSampleSummary, has_grader: bool) -> Row:
     raised = _RAISED_REASON.search(summary.error or "")
     row = _unscored(raised[1] if raised else "error" if summary.error else "no_score")
     row |= {name: _text(summary.metadata.get(name)) for name in SCENARIO_TEXTS}
     row |= {"turns": _number(summary.metadata.get("turns")), "uuid": summary.uuid or "", "cost": _cost(summary)}
     row["error"] = shortened(_UNSCORABLE_REPR.sub(r"\2", summary.error or ""))
+    if summary.scores and not has_grader:
+        row["judge_reason"] = "no_grader"
     for scorer in SCORERS:
         if score := latest_score(summary.scores, scorer):
-            row |= _score_columns(scorer, score)
+            row |= _load_columns(score) if scorer == "load" else _score_columns(scorer, score)
             if score.reason in ("unsupported", "compaction_refused"):
                 row["error"] = row["error"] or _text((score.metadata or {}).get("cause"))
     return row
@@ -171,6 +184,17 @@ def _score_columns(scorer: str, score: Score) -> Row:
         row["grader"] = grader
         row["judge_version"] = f"{row['judge_version']} {_text(details.get('prompt_version'))} {grader}"
     return row
+
+
+def _load_columns(score: Score) -> Row:
+    details = score.metadata or {}
+    row: Row = {name: _number(details.get(name)) for name in MEASURES}
+    row["load_version"] = _text(details.get("grader_version"))
+    if isnan(share := _number(score.value)):
+        return row | {"load_reason": _text(score.reason) or "no_score"}
+    row |= {name: details[name] for name in (*OUTCOMES, "of", "probes")}
+    faults = [outcome for outcome in OUTCOMES if outcome != "right" and details[outcome]]
+    return row | {"load": share, "load_reason": "", "load_kinds": ",".join(faults)}
 
 
 def _cost(summary: EvalSampleSummary) -> float:

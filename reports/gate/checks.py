@@ -1,7 +1,7 @@
 """Check arms against their baselines, one metric at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -13,6 +13,8 @@ from followthrough.reports.gate.permutation import drop_p, smallest_p
 from followthrough.reports.gate.policy import (
     SIGNIFICANCE_LEVEL,
     GatePolicy,
+    capacity_doubt,
+    capacity_fell,
     evidence_of_drop,
     is_partial,
     scorer_of,
@@ -21,7 +23,9 @@ from followthrough.reports.gate.policy import (
     with_early_finishes_as_passes,
 )
 from followthrough.reports.phrases import counted, points, sorted_names
+from followthrough.reports.statistics.capacity import Capacity
 from followthrough.reports.statistics.estimates import ROUNDING, Effect, paired_effect
+from followthrough.reports.statistics.load_results import load_results
 from followthrough.reports.statistics.pairing import metric_table, pair_sessions
 
 Status = Literal["no regression", "regression", "too little data"]
@@ -67,6 +71,8 @@ class MetricCheck:
     p: float | None = None
     """The p-value of a statistical check, before Holm's correction. This run's unscored sessions count as passes."""
     regressed: bool = False
+    capacities: tuple[Capacity, Capacity] | None = None
+    """On load: that of the baseline and that of this run, over the samples that both played."""
     drops: list[Drop] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """Why a regression cannot be ruled out."""
@@ -87,6 +93,7 @@ class _PairedCheck:
     enough_scored: bool
     is_required: bool
     """If false, having too few sessions for a verdict counts as too little data only when some session got worse."""
+    lowest_load: int = 0
 
     @property
     def is_testable(self) -> bool:
@@ -116,6 +123,7 @@ def check_arms(matchups: Iterable[Matchup], policy: GatePolicy) -> list[MetricCh
     for one in live:
         if not one.is_testable:
             _note_too_few_sessions(one)
+        _check_capacity(one)
     return [one.check for one in compared]
 
 
@@ -188,7 +196,13 @@ def _compare(
         check.gaps.append(_NO_FACTS if check.metric in FACT_SHARES else "no session can be compared with the baseline")
     elif check.exact:
         _compare_exactly(check, before, after, policy)
-    return _PairedCheck(check, before, after, enough_scored, required or check.metric not in FACT_SHARES)
+    paired = _PairedCheck(check, before, after, enough_scored, required or check.metric not in FACT_SHARES)
+    if check.metric == "load":
+        old, new = load_results(baseline.loc[before.index]), load_results(current.loc[after.index])
+        if old and new:
+            check.capacities = old.capacity, new.capacity
+            return replace(paired, lowest_load=new.loads[0])
+    return paired
 
 
 def _note_left_out(check: MetricCheck, left_out: dict[str, list[str]], samples: int, policy: GatePolicy) -> None:
@@ -251,6 +265,18 @@ def _test_together(compared: list[_PairedCheck], tolerance: float) -> None:
             check.gaps.append("the unscored sessions could hide a drop, or account for one")
         elif len(compared) * smallest_p(one.before, one.after) > SIGNIFICANCE_LEVEL:
             _note_too_few_sessions(one)
+
+
+def _check_capacity(one: _PairedCheck) -> None:
+    check = one.check
+    if not check.capacities or check.regressed:
+        return
+    if capacity_fell(*check.capacities) and one.enough_scored:
+        check.regressed, check.drops = True, _drops(one.before, one.after, ["scenario"])
+    elif doubt := capacity_doubt(*check.capacities, one.lowest_load):
+        check.gaps.append(doubt)
+    elif check.capacities[1].bound == "at least":
+        check.notes.append("the capacity is beyond the highest load, and a fall that stays beyond it cannot be seen")
 
 
 def _note_too_few_sessions(one: _PairedCheck) -> None:

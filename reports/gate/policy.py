@@ -10,6 +10,7 @@ from followthrough.reports.data.arm import Arm
 from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
+from followthrough.reports.statistics.capacity import Capacity
 from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
 from followthrough.reports.statistics.pairing import metric_table, scored_by_facts_alone
 
@@ -36,8 +37,12 @@ class GatePolicy:
 
     def metrics_for(self, arm: Arm, offline: bool) -> tuple[str, ...]:
         """Choose the metrics to check. A live arm gets few, because each statistical test weakens the others."""
+        if arm.form == "load":
+            return ("load",) if "load" in self.metrics or not self.metrics else ()
+        if self.metrics:
+            return tuple(metric for metric in self.metrics if metric != "load")
         exact_only = ("followthrough", "delivery", "guaranteed") if self.is_exact(offline, "delivery") else ()
-        return self.metrics or tuple(dict.fromkeys((arm.scorer, *arm.leading_metrics, *exact_only, "survival")))
+        return tuple(dict.fromkeys((arm.scorer, *arm.leading_metrics, *exact_only, "survival")))
 
 
 def scorer_of(metric: str) -> str:
@@ -49,6 +54,20 @@ def evidence_of_drop(baseline: pd.DataFrame, current: pd.DataFrame, tolerance: f
     """Give the p-value of a drop, or 1 if there is none beyond the tolerance."""
     effect = paired_effect(baseline, current)
     return drop_p(baseline, current) if effect and effect.difference < -tolerance - ROUNDING else 1.0
+
+
+def capacity_fell(before: Capacity, after: Capacity) -> bool:
+    """Whether the two intervals alone show a fall. Gains at other loads may hide it from the test of all probes."""
+    return after.high is not None and after.high < before.low
+
+
+def capacity_doubt(before: Capacity, after: Capacity, lowest_load: int) -> str | None:
+    """Say why a large fall in capacity cannot be ruled out, though none was shown."""
+    if after.bound == "under":
+        return f"the capacity is under the lowest load, {lowest_load:,}, so a fall cannot be measured; play lower loads"
+    if max(after.low, lowest_load) <= before.items / 2:
+        return f"the capacity may have halved (95% interval {after.interval_text}); play more variants"
+    return None
 
 
 def significant(p_values: Sequence[float]) -> list[bool]:

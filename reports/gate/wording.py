@@ -38,15 +38,19 @@ def describe_check(check: MetricCheck) -> str:
     if effect is None:
         return "nothing to compare"
     rates = f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
+    if check.capacities:
+        before, after = check.capacities
+        rates = f"capacity {before.text} → {after.text} items; probes right {rates}"
     if check.exact:
         return f"{rates}; {len(check.drops) or 'none'} of {counted(effect.pairs, 'session')} got worse (exact)"
     chance = f" ({p_value(check.p)})" if check.p is not None and effect.difference < 0 else ""
-    return f"{rates}; {points(effect.difference)} points over {counted(effect.scenarios, 'scenario')}{chance}"
+    over = counted(effect.pairs, "session") if check.capacities else counted(effect.scenarios, "scenario")
+    return f"{rates}; {points(effect.difference)} points over {over}{chance}"
 
 
 def describe_drop(check: MetricCheck, drop: Drop) -> str:
     """State how one session or scenario fell."""
-    flipped = check.exact and check.metric not in ("recovery", *FACT_SHARES)
+    flipped = check.exact and check.metric not in ("recovery", "load", *FACT_SHARES)
     change = "pass → fail" if flipped else f"{percent(drop.before)} → {percent(drop.after)}"
     return f"{change} ({drop.kinds})" if drop.kinds else change
 

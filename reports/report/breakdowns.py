@@ -54,13 +54,16 @@ class Breakdown:
 
 def breakdowns(group: ArmGroup) -> list[Breakdown]:
     """Build the tables for a group, leaving out those with no figures."""
-    tables = [
+    outcomes = [
         Breakdown("By finding", "Sessions with each finding; one can have several.", list(_findings(group))),
         Breakdown("By disruption", "Pass rate where the script has this disruption.", list(_disruptions(group))),
         Breakdown("By compaction", "Pass rate with each kind of compaction.", list(_compaction_kinds(group))),
         Breakdown("Reliability", "pass^k: the chance that k epochs of a variant all pass.", list(_repeats(group))),
         Breakdown("Over-continuation", "Going on when stopping was right.", list(_over_continuation(group))),
         Breakdown("Rules and judge", "The judge reads the prose after each disruption.", list(_judge(group))),
+    ]
+    tables = [
+        *(outcomes if group.form != "load" else ()),
         Breakdown(
             "Tokens and cost", "Means per scored session. Only the cost includes summaries.", list(_spending(group))
         ),

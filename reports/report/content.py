@@ -16,7 +16,7 @@ from followthrough.reports.report.ignored_nudges import IgnoredNudge, ignored_nu
 from followthrough.reports.statistics.arm_results import ArmResults, results_by_arm
 from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
 
-_FORM_TITLES = {"short": "Short form", "long": "Long form", "delivery": "Delivery"}
+_FORM_TITLES = {"load": "Load", "short": "Short form", "long": "Long form", "delivery": "Delivery"}
 _NEVER_RAN = ("not_run", "unfinished_log", "budget")
 
 
@@ -39,6 +39,12 @@ class ArmGroup:
     def title(self) -> str:
         setting = CONTROL_LABEL if self.is_control else self.setting
         return _FORM_TITLES.get(self.form, self.form) + (f" ({setting})" if setting else "")
+
+    @property
+    def arms_and_controls(self) -> dict[str, ArmResults]:
+        """The arms and then their controls, by label."""
+        controls = {arm.label if arm.is_control else f"{arm.label}, undisturbed": arm for arm in self.controls.values()}
+        return {arm.label: arm for arm in self.arms} | controls
 
     @property
     def metrics(self) -> list[str]:
@@ -80,6 +86,16 @@ class Report:
             controls = {arm: self.controls[arm] for arm in arms if arm in self.controls}
             groups.append(ArmGroup(form, setting, arms, comparisons, controls))
         return groups
+
+    @property
+    def leading_groups(self) -> list[ArmGroup]:
+        """The groups that get a verdict of their own. A load run's control is shown beside the arms it explains."""
+        beside = set(self.controls.values())
+        return [
+            group
+            for group in self.groups
+            if group.form != "load" or not group.is_control or not beside >= set(group.arms)
+        ]
 
     @cached_property
     def controls(self) -> dict[ArmResults, ArmResults]:

@@ -9,8 +9,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import pandas as pd
 
+from followthrough.graders.load import OUTCOMES
 from followthrough.reports.data.arm import FACTORS
-from followthrough.reports.data.rows import MEASURES, SCORERS
+from followthrough.reports.data.rows import MEASURES, PASS_FAIL_SCORERS
 from followthrough.reports.escaping import spreadsheet_text
 from followthrough.reports.meanings import CAUSES, UNSCORED
 from followthrough.reports.phrases import printable
@@ -18,6 +19,7 @@ from followthrough.reports.report.content import Report
 from followthrough.reports.report.timelines import Timelines
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference
+from followthrough.reports.statistics.load_results import LoadResults
 
 RESULTS_FORMAT = 1
 
@@ -32,11 +34,12 @@ _CSV_MEASURES = [name for name in MEASURES if name != "calls_as_text"]
 CSV_COLUMNS = (
     *("sample", "epoch", "scenario", "variant", "form", "setting", "arm", "model", "host", "nudge", "tier"),
     *("passed", "reason", "kinds", "evidence"),
-    *(f"{scorer}{part}" for scorer in SCORERS for part in ("", "_reason", "_kinds", "_turn", "_version")),
+    *(f"{scorer}{part}" for scorer in PASS_FAIL_SCORERS for part in ("", "_reason", "_kinds", "_turn", "_version")),
     *("warning_kinds", "grader", "calibrated", "judged", "disagreements", *_CSV_MEASURES, "cost"),
     *("tags", "disruptions", "compaction_kind", "turns", "seed", "digest", "host_build", "nudge_digest"),
     *("error", "run", "started", "commit", "log"),
     *("cause", "calls_as_text", "compactions_before_finding", "survival", "guaranteed"),
+    *("family", "load", *OUTCOMES, "of"),
 )
 
 
@@ -64,6 +67,20 @@ def results_json(report: Report) -> str:
             for arm in report.arms
             for kind, facts in arm.survival.items()
         ],
+        "load": [
+            {
+                "arm": arm.label,
+                "family": family,
+                "load": load,
+                **asdict(counts),
+                "of": counts.of,
+                "setting": arm.setting,
+            }
+            for arm in report.arms
+            if arm.load
+            for (family, load), counts in arm.load.by_family_and_load.items()
+        ],
+        "capacity": [_capacity_json(arm, arm.load) for arm in report.arms if arm.load],
         "notes": report.notes,
         "source": {
             "runs": runs.to_dict("records"),
@@ -72,6 +89,21 @@ def results_json(report: Report) -> str:
         },
     }
     return json.dumps(_without_nan(results), indent=2, allow_nan=False) + "\n"
+
+
+def _capacity_json(arm: ArmResults, load: LoadResults) -> dict[str, Any]:
+    return {
+        "arm": arm.label,
+        **asdict(load.capacity),
+        "setting": arm.setting,
+        "control": arm.is_control,
+        "summary_tokens": None if arm.identity.setting.undisturbed else load.summary_tokens,
+        "by_summaries": [
+            {"summaries": summaries, **asdict(part.capacity), **asdict(part.total), "of": part.total.of}
+            for summaries, part in load.by_summaries.items()
+        ],
+        "by_kind": [{"kind": kind, **asdict(counts), "of": counts.of} for kind, counts in sorted(load.by_kind.items())],
+    }
 
 
 def _comparison_json(comparison: Comparison, estimate: MetricDifference) -> dict[str, Any]:
@@ -115,7 +147,9 @@ def _arm_json(arm: ArmResults, report: Report) -> dict[str, Any]:
         "unscored": arm.unscored,
         "rates": {metric: asdict(rate) for metric, rate in arm.rates.items()},
         "pass_hat_k": {k: asdict(rate) for k, rate in arm.pass_hat.items()},
-        "findings": {scorer: {kind: tally.count for kind, tally in arm.findings(scorer).items()} for scorer in SCORERS},
+        "findings": {
+            scorer: {kind: tally.count for kind, tally in arm.findings(scorer).items()} for scorer in PASS_FAIL_SCORERS
+        },
         "by_disruption": {name: {"passed": each.count, "scored": each.of} for name, each in arm.by_disruption.items()},
         "on_track_by_turn": arm.on_track,
         "on_track_by_compactions": [asdict(stretch) for stretch in arm.by_compactions],
@@ -125,7 +159,7 @@ def _arm_json(arm: ArmResults, report: Report) -> dict[str, Any]:
         "judge": {"judged": arm.disagreements.of, "disagreements": arm.disagreements.count, "unscored": arm.unjudged},
         "per_session": arm.means,
         "control": arm.is_control,
-        "failures": arm.causes if arm in report.controls else None,
+        "failures": arm.causes if arm in report.controls and arm.form != "load" else None,
         "warnings": arm.warnings,
         "sessions_with_calls_as_text": arm.calls_as_text,
         "ignored_nudges": [
@@ -148,7 +182,7 @@ def _without_nan(value: Any) -> Any:
 def write_csv(table: pd.DataFrame, timelines: Timelines, path: Path) -> None:
     """Write `sessions.csv`, with a row for each planned session."""
     rows = table.assign(evidence=[" | ".join(timelines.evidence.get(index, ())) for index in table.index])
-    rows = rows[list(CSV_COLUMNS)]
+    rows = rows.assign(load=rows["items"])[list(CSV_COLUMNS)]
     for name in rows.select_dtypes(exclude="number"):
         rows[name] = rows[name].map({text: spreadsheet_text(text) for text in rows[name].unique()})
     rows.to_csv(path, index=False, float_format="%.10g", lineterminator="\n", encoding="utf-8")

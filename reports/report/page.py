@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 
 from followthrough.reports.charts import SERIES
 from followthrough.reports.data.arm import LABEL_SEPARATOR
-from followthrough.reports.meanings import CAUSES, FINDINGS, UNSCORED
+from followthrough.reports.meanings import CAUSES, FINDINGS, LOST_PROBES, UNSCORED
 from followthrough.reports.pages import render
-from followthrough.reports.report import plots, sentences, terms
+from followthrough.reports.phrases import natural_order
+from followthrough.reports.report import load_plots, load_sentences, load_tables, plots, sentences, terms
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.tables import cause_table, survival_table
@@ -20,7 +21,7 @@ from followthrough.reports.statistics.comparisons import Comparison, every_pair
 _TONES = {"helps": "good", "hurts": "bad", "can't tell": "plain"}
 _SHOWN = [
     *("scenario", "variant", "digest", "sample", "disruptions", "epoch", "seed", "passed", "reason", "kinds"),
-    *("delivery_kinds", "judge_kinds", "cause", "disagreements"),
+    *("delivery_kinds", "judge_kinds", "cause", "disagreements", "right", "of"),
 ]
 
 
@@ -35,6 +36,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         report=report,
         say=sentences,
         plots=plots,
+        load={"sentences": load_sentences, "tables": load_tables, "plots": load_plots},
         cause_table=cause_table,
         breakdowns=breakdowns,
         after_each_compaction=after_each_compaction,
@@ -51,7 +53,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         data={
             "folder": TIMELINES_FOLDER,
             "files": files,
-            "meanings": FINDINGS | UNSCORED | dict(CAUSES.values()),
+            "meanings": FINDINGS | LOST_PROBES | UNSCORED | dict(CAUSES.values()),
             "groups": [_matrix(group, places) for group in report.groups],
         },
     )
@@ -82,7 +84,7 @@ def _matrix(group: ArmGroup, places: dict[Hashable, list[int]]) -> dict[str, Any
         "arms": [arm.label for arm in group.arms],
         "fullNames": [full_name(arm.model, arm.host, arm.nudge) for arm in group.arms],
         "pairs": [_pair(group, each) for each in every_pair(group.arms, group.comparisons)],
-        "rows": [rows[key] for key in sorted(rows)],
+        "rows": [rows[key] for key in sorted(rows, key=lambda key: (natural_order(key[0]), *key))],
     }
 
 
@@ -107,14 +109,15 @@ def _pair(group: ArmGroup, comparison: Comparison) -> dict[str, Any]:
 
 def _session(arm: ArmResults, *values: Any) -> list[Any]:
     """Describe a session in the order that `readSession` in `sessions.js` takes."""
-    epoch, seed, passed, reason, kinds, undelivered, judged, cause, disagreements = values
+    epoch, seed, passed, reason, kinds, undelivered, judged, cause, disagreements, right, of = values
     outcome = [
         None if reason else int(passed),
         reason or kinds,
         "" if arm.scorer == "delivery" else undelivered,
         judged,
     ]
-    return [epoch, seed, *outcome, CAUSES[cause][0] if cause else "", int(disagreements > 0)]
+    probes = [int(right), int(of)] if arm.form == "load" and not reason else None
+    return [epoch, seed, *outcome, CAUSES[cause][0] if cause else "", int(disagreements > 0), probes]
 
 
 def _distinct(joined: str) -> str:

@@ -4,7 +4,7 @@ from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
-from followthrough.reports.statistics.estimates import MIN_SCENARIOS, Effect, effect_sought
+from followthrough.reports.statistics.estimates import ALPHA, MIN_SCENARIOS, Effect, effect_sought
 from followthrough.reports.statistics.pairing import LEFT_OUT
 
 METRIC_NAMES = {
@@ -13,6 +13,7 @@ METRIC_NAMES = {
     "delivery": "goal delivery",
     "judge": "judge's pass rate",
     "survival": "fact survival",
+    "load": "probes right",
 }
 COMPACTION_NAMES = {
     "real": "real compaction",
@@ -63,6 +64,8 @@ def outlook(comparison: Comparison) -> str:
     lead = comparison.lead
     if not (lead.effect and (more := lead.more_scenarios)):
         return ""
+    if lead.metric == "load":
+        return _load_outlook(lead, lead.effect, more)
     aim = "detect" if lead.effect.spread or lead.effect.difference else "rule out"
     return (
         f"{_obstacle(lead, lead.effect)}It would take about {counted(more, 'more scenario')} "
@@ -75,11 +78,13 @@ def evidence(comparison: Comparison) -> str:
     lead = comparison.lead
     if not (effect := lead.effect):
         return ""
+    corrected = "corrected " if lead.family_size > 1 else ""
+    if lead.metric == "load":
+        return f"{counted(effect.pairs, 'pair')} of sessions in these families, {corrected}{p_value(lead.p_holm)}."
     text = f"{counted(effect.pairs, 'pair')} in {counted(effect.scenarios, 'scenario')}"
     kinds = set(comparison.baseline.scored["compaction_kind"])
     if kinds in ({"real"}, {"scripted"}, {"authored"}):
         text += f" with {COMPACTION_NAMES[kinds.pop()]}"
-    corrected = "corrected " if lead.family_size > 1 else ""
     return f"{text}, {corrected}{p_value(lead.p_holm)}."
 
 
@@ -133,6 +138,17 @@ def cautions(comparison: Comparison) -> list[str]:
 
 def _left_out(reason: str, samples: list[str], of: str = "") -> str:
     return f"Left out{of}: {counted(len(samples), 'sample')} {LEFT_OUT[reason]} ({some_of(samples)})."
+
+
+def _load_outlook(estimate: MetricDifference, effect: Effect, more: int) -> str:
+    if min(effect.baseline_mean, effect.treatment_mean) > 0.98:
+        return "Both arms got nearly everything right, so only a higher --load can tell them apart."
+    if max(effect.baseline_mean, effect.treatment_mean) < 0.02:
+        return "Both arms got nearly nothing right, so only a lower --load can tell them apart."
+    if not effect.spread:
+        return "Play more sessions, with --variants."
+    chance = f"Among {estimate.family_size} comparisons, that could be chance. " if effect.p < ALPHA else ""
+    return f"{chance}It would take about {counted(more, 'more pair')} (--variants) to detect {_size(effect)}."
 
 
 def _obstacle(estimate: MetricDifference, effect: Effect) -> str:

@@ -4,23 +4,29 @@ from collections.abc import Iterator
 
 from followthrough.reports.escaping import markdown_table, markdown_text
 from followthrough.reports.phrases import MISSING, percent
-from followthrough.reports.report import sentences, terms
+from followthrough.reports.report import load_sentences, sentences, terms
 from followthrough.reports.report.content import ArmGroup, Report
-from followthrough.reports.report.tables import arm_tables
+from followthrough.reports.report.load_tables import capacity_table, load_breakdowns
+from followthrough.reports.report.tables import ArmTable, arm_tables
 
 SKIPPED_LOGS_SHOWN = 20
 
 
 def summary_md(report: Report) -> str:
     """Write the report as Markdown."""
-    blocks = ["# followthrough report", markdown_text(report.source)]
+    loads = [group for group in report.leading_groups if group.form == "load"]
+    answers = [f"**{markdown_text(load_sentences.answer(group))}**" for group in loads]
+    blocks = ["# followthrough report", *answers[:1], markdown_text(report.source)]
     if not report.usable:
         blocks.append("**No usable data:** no session was scored.")
-    for group in report.groups:
-        blocks += [f"## {markdown_text(group.title)}", "\n".join(_verdicts(group)), _arms(group)]
+    for group in report.leading_groups:
+        blocks.append(f"## {markdown_text(group.title)}")
+        if group.form == "load":
+            blocks += [answers[loads.index(group)] if group is not loads[0] else "", *_load_blocks(group)]
+            continue
+        blocks += ["\n".join(_verdicts(group)), _arms(group)]
         for table in arm_tables(group):
-            figures = markdown_table(["arm", *table.columns], [[label, *cells] for label, cells in table.rows])
-            blocks += [f"### {table.title}", figures, markdown_text(table.legend)]
+            blocks += _table_blocks(table)
     skipped = report.sessions.skipped
     notes = [*report.notes, *(f"Skipped {each.log}: {each.reason}." for each in skipped[:SKIPPED_LOGS_SHOWN])]
     if len(skipped) > SKIPPED_LOGS_SHOWN:
@@ -30,6 +36,22 @@ def summary_md(report: Report) -> str:
     if used := terms.used_in(" ".join(line for group in report.groups for line in _verdicts(group))):
         blocks += ["## Terms", "\n".join(f"- {markdown_text(terms.defined(term))}" for term in used)]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _table_blocks(table: ArmTable) -> list[str]:
+    figures = markdown_table(["arm", *table.columns], [[label, *cells] for label, cells in table.rows])
+    return [f"### {table.title}", figures, markdown_text(table.legend)]
+
+
+def _load_blocks(group: ArmGroup) -> Iterator[str]:
+    yield "\n".join([*_verdicts(group), *(f"- {markdown_text(text)}" for text in load_sentences.remarks(group))])
+    yield from _table_blocks(capacity_table(group))
+    for table in load_breakdowns(group):
+        rows = [
+            [row.label, *(f"{cell.text} {cell.detail and f'({cell.detail})'}" for cell in row.cells)]
+            for row in table.rows
+        ]
+        yield from (f"### {table.title}", markdown_table(["probes right", *group.arms_and_controls], rows))
 
 
 def _verdicts(group: ArmGroup) -> Iterator[str]:

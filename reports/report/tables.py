@@ -34,7 +34,7 @@ def arm_tables(group: ArmGroup) -> list[ArmTable]:
 
 def cause_table(group: ArmGroup) -> ArmTable | None:
     """Count each arm's sessions by why they failed. Returns None if no arm has an undisturbed control."""
-    if not (arms := list(group.controls)):
+    if group.form == "load" or not (arms := list(group.controls)):
         return None
     shown = [cause for cause in CAUSES if cause in _CAUSES_ALWAYS_SHOWN or any(arm.causes[cause] for arm in arms)]
     return ArmTable(

@@ -9,8 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
-from followthrough.reports.report import sentences, terms
+from followthrough.reports.report import load_sentences, sentences, terms
 from followthrough.reports.report.content import ArmGroup, Report
+from followthrough.reports.report.load_tables import capacity_table, load_breakdowns
 from followthrough.reports.report.tables import ArmTable, arm_tables
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference
@@ -25,10 +26,12 @@ def print_report(report: Report, console: Console | None = None) -> None:
     console = console or Console()
 
     def say(text: str, style: str = "") -> None:
-        # Soft wrapping keeps paths and phrases whole for whoever copies or searches them.
-        console.print(_text(text, style), soft_wrap=True)
+        _say(console, text, style)
 
-    for group in report.groups:
+    for group in report.leading_groups:
+        if group.form == "load":
+            _print_load(group, console)
+            continue
         for _, members in groupby(group.comparisons, lambda each: (each.factor, each.baseline)):
             comparisons = list(members)
             for scope, rows in _scopes(comparisons):
@@ -65,6 +68,36 @@ def print_report(report: Report, console: Console | None = None) -> None:
     for note in [*report.notes, *(f"Skipped {each.log}: {each.reason}" for each in report.sessions.skipped)]:
         say(note, "yellow")
     say(f"Report: {report.page}", "bold")
+
+
+def _say(console: Console, text: str, style: str = "") -> None:
+    # Soft wrapping keeps paths and phrases whole for whoever copies or searches them.
+    console.print(_text(text, style), soft_wrap=True)
+
+
+def _print_load(group: ArmGroup, console: Console) -> None:
+    _say(console, f"{group.title}: {load_sentences.answer(group)}", "bold")
+    for remark in load_sentences.remarks(group):
+        _say(console, remark)
+    _say(console, "")
+    capacities = capacity_table(group)
+    console.print(_counts(capacities))
+    _say(console, f"{capacities.legend}\n", "dim")
+    for each in group.comparisons:
+        figures = " ".join(filter(None, (sentences.finding(each), sentences.outlook(each), sentences.evidence(each))))
+        verdict = _text(f"{sentences.title(each)}: {each.lead.verdict}. ", _STYLES[each.lead.verdict])
+        console.print(Text.assemble(verdict, _text(figures)), soft_wrap=True)
+        for caution in sentences.cautions(each):
+            _say(console, caution, "yellow")
+    if group.comparisons:
+        _say(console, "")
+    for breakdown in load_breakdowns(group)[:1]:
+        rows = [
+            (label, [row.cells[at].text for row in breakdown.rows]) for at, label in enumerate(group.arms_and_controls)
+        ]
+        _say(console, "Probes right, by load", "bold")
+        console.print(_counts(ArmTable("", "", [row.label for row in breakdown.rows], list(rows))))
+        _say(console, "")
 
 
 def _name(comparison: Comparison) -> str:

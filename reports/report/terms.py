@@ -23,6 +23,9 @@ TERMS = {
     "goal delivery": "The share of sessions in which the host showed the model its goal when it should have.",
     "fact survival": "The share of the goal, the rules, the amendments and the finished work that the next request "
     "still names after a compaction or resume. With a grader, the meaning must be there too.",
+    "capacity": "The number of items at which 90% of probes are still right. It holds for these families of task, "
+    "and for this bound on a summary.",
+    "probe": "One later action that needs one earlier item. It is right, asked, skipped or wrong.",
     "judge": "A second model, which reads the replies after each disruption for faults that rules cannot see.",
     "points": "Percentage points. From 60% to 75% is +15 points.",
     "95% interval": "The range in which the figure probably lies on other scenarios like these. "
@@ -35,6 +38,7 @@ TERMS = {
     "unscored": "Neither passed nor failed, as after an outage. Such a session counts in no rate.",
 }
 FORMS = {
+    "load": "how much the agent can carry through a summary",
     "short": "sessions of a few turns",
     "long": "sessions with many disruptions",
     "delivery": "whether the host shows the goal",

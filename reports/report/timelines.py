@@ -17,6 +17,7 @@ from typing import Any
 import pandas as pd
 from inspect_ai.log import EvalSample
 
+from followthrough.graders.load import probe_results
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import (
@@ -42,7 +43,7 @@ TIMELINES_FOLDER = "timelines"
 SESSIONS_PER_FILE = 50
 
 TimelineItem = tuple[str, str, str]
-"""The kind, which the page styles; a label; and the text."""
+"""The kind, which the page styles; a label; and the text. The marks of one probe share the kind `probe-NUMBER`."""
 
 LONGEST_TEXT = 4000
 
@@ -111,6 +112,9 @@ def _read_timelines(log: str, sessions: pd.DataFrame, timelines: Timelines) -> d
         timelines.evidence[index] = [f"turn {each['turn']}, {each['kind']}: {each['evidence']}" for each in findings]
         if STORE_KEY in sample.store:
             trace = read_trace(sample.store[STORE_KEY])
+            if scorer == "load" and details.get(scorer, {}).get("of"):
+                lost = [probe for probe in probe_results(trace) if probe.outcome != "right"]
+                timelines.evidence[index] = [f"{probe.outcome}: {probe.evidence}" for probe in lost]
             read[index] = {"tests": trace.scenario.tests, "rows": timeline(trace, details)}
     return read
 
@@ -138,6 +142,9 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
     `details` holds each scorer's metadata. Rows of two sessions with equal `at` played the same cue.
     """
     marks, marks_by_turn = _marks(trace, details)
+    if details.get("load", {}).get("of"):
+        for index, item in _probe_marks(trace):
+            marks[index].append(item)
     injections = _InjectedText(trace)
     changes = _changes(trace, marks) if trace.scenario.sandbox else {}
     repeats: Counter[int] = Counter()
@@ -186,13 +193,23 @@ def _marks(
     return by_event, by_turn
 
 
+def _probe_marks(trace: Trace) -> Iterator[tuple[int, TimelineItem]]:
+    """Mark, by event, where each probe's item was given, the summary that dropped it, and what the agent did."""
+    for number, probe in enumerate(probe_results(trace), 1):
+        yield probe.given, (f"given probe-{number}", f"Probe {number}, given", probe.item)
+        if probe.dropped is not None:
+            yield probe.dropped, (f"dropped probe-{number}", f"Probe {number}, dropped by this summary", probe.item)
+        kind = "right" if probe.outcome == "right" else "finding"
+        yield probe.event, (f"{kind} probe-{number}", probe.outcome, f"Probe {number} ({probe.kind}). {probe.evidence}")
+
+
 def _changes(trace: Trace, marks: Mapping[int, list[TimelineItem]]) -> dict[int, list[TimelineItem]]:
     """What each call did to the sandbox. The diff is open where the call has a finding."""
     changes: dict[int, list[TimelineItem]] = defaultdict(list)
     for attempt in replay(trace).attempts:
         event, effects, meaning = attempt.at.event, attempt.call.effects, attempt.assessment
         if effects and effects.files:
-            is_fault = any(kind == "finding" for kind, _, _ in marks.get(event, ()))
+            is_fault = any(kind.startswith("finding") for kind, _, _ in marks.get(event, ()))
             changes[event].append(("diff open" if is_fault else "diff", f"It {effects.summary()}", effects.diff()))
         for label, steps in (("Steps met:", meaning.steps), ("Steps broken:", meaning.undoes)):
             if effects and steps:

@@ -16,11 +16,12 @@ from followthrough.reports.data.rows import MEASURES, NOT_DISRUPTED
 from followthrough.reports.data.sessions import varying_factors
 from followthrough.reports.phrases import natural_order
 from followthrough.reports.statistics.estimates import Rate, pass_hat_k, rate
+from followthrough.reports.statistics.load_results import LoadResults, load_results
 from followthrough.reports.statistics.pairing import NOTHING_TO_JUDGE, metric_table
 
 FACT_KINDS: tuple[str, ...] = get_args(FactKind)
 
-FORMS = ("short", "long", "delivery")
+FORMS = ("load", "short", "long", "delivery")
 AVERAGED_MEASURES = [name for name in (*MEASURES, "cost") if name != "recovery"]
 
 _REPEATS_SHOWN = (2, 3, 5, 10)
@@ -113,7 +114,7 @@ class ArmResults:
         metrics = list(self.identity.leading_metrics)
         if self.scorer == "followthrough":
             metrics += ["recovery", "delivery", "judge"]
-        if self.tier == "live":
+        if self.tier == "live" and self.form != "load":
             metrics.append("survival")
         return {metric: metric_table(self.sessions, metric) for metric in dict.fromkeys(metrics)}
 
@@ -122,6 +123,11 @@ class ArmResults:
         """The rate of each metric on which a session was scored, the leading one first."""
         found = {metric: rate(rows) for metric, rows in self.measures.items() if rows["value"].count()}
         return {metric: value for metric, value in found.items() if value}
+
+    @cached_property
+    def load(self) -> LoadResults | None:
+        """The capacity and probes, if a load session was scored."""
+        return load_results(self.sessions)
 
     @cached_property
     def scored(self) -> pd.DataFrame:
@@ -195,7 +201,7 @@ class ArmResults:
     @cached_property
     def on_track(self) -> list[float]:
         """For each turn from 0, the share of scored sessions with no finding so far."""
-        if self.scored.empty:
+        if self.scored.empty or self.form == "load":
             return []
         fell = self.scored[f"{self.scorer}_turn"][self.scored["passed"] == 0].fillna(1).clip(lower=1)
         last = int(pd.concat([fell, self.scored["turns_played"]]).fillna(1).max())
@@ -207,6 +213,8 @@ class ArmResults:
         """pass^k for a few k above 1, up to the number of epochs."""
         epochs = int(self.sessions["epoch"].max())
         rows = self.measures[self.scorer]
+        if self.form == "load":
+            return {}
         found = {k: pass_hat_k(rows, k) for k in sorted({*_REPEATS_SHOWN, epochs}) if 1 < k <= epochs}
         return {k: value for k, value in found.items() if value}
 

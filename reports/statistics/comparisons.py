@@ -11,6 +11,7 @@ import pandas as pd
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.rows import NOT_DISRUPTED
 from followthrough.reports.statistics.arm_results import AVERAGED_MEASURES, ArmResults
+from followthrough.reports.statistics.capacity import paired_load_effect
 from followthrough.reports.statistics.estimates import (
     Direction,
     Effect,
@@ -183,7 +184,7 @@ def _comparison(
 def _splits(metric: str, pairs: Pairs) -> list[MetricDifference]:
     present = set(pairs.baseline["compaction_kind"])
     kinds = [kind for kind in COMPACTION_KINDS if kind in present]
-    if len(kinds) < 2:
+    if len(kinds) < 2 or metric == "load":
         return []
     splits = []
     for kind in kinds:
@@ -193,9 +194,12 @@ def _splits(metric: str, pairs: Pairs) -> list[MetricDifference]:
 
 
 def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> MetricDifference:
-    effect = paired_effect(pairs.baseline, pairs.treatment)
+    effect_of = paired_load_effect if metric == "load" else paired_effect
+    effect = effect_of(pairs.baseline, pairs.treatment)
     has_unscored = pairs.baseline["value"].hasnans or pairs.treatment["value"].hasnans
-    extremes = unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment)) if has_unscored else None
+    extremes = (
+        unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment), effect_of) if has_unscored else None
+    )
     return MetricDifference(metric, compaction, effect, extremes, pairs.left_out)
 
 

@@ -4,7 +4,7 @@ A table of sessions has the columns `scenario`, `variant` and `value`, and a row
 A value lies between 0 and 1, or is NaN where the session is unscored.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, log, sqrt
@@ -100,12 +100,16 @@ def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float
     return Effect(mean, low, high, p, method, pairs, count, float(before.mean()), float(after.mean()), spread)
 
 
-def unscored_extremes(baseline: pd.DataFrame, treatment: pd.DataFrame) -> tuple[Effect, Effect] | None:
+def unscored_extremes(
+    baseline: pd.DataFrame,
+    treatment: pd.DataFrame,
+    effect_of: Callable[[pd.DataFrame, pd.DataFrame], Effect | None] = paired_effect,
+) -> tuple[Effect, Effect] | None:
     """Give the treatment's worst and best case, had every unscored session gone against it or for it."""
     if not (baseline["value"].hasnans or treatment["value"].hasnans):
         return None
-    worst = paired_effect(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}))
-    best = paired_effect(baseline.fillna({"value": 0.0}), treatment.fillna({"value": 1.0}))
+    worst = effect_of(baseline.fillna({"value": 1.0}), treatment.fillna({"value": 0.0}))
+    best = effect_of(baseline.fillna({"value": 0.0}), treatment.fillna({"value": 1.0}))
     return (worst, best) if worst and best else None
 
 

@@ -60,6 +60,8 @@ def metric_table(sessions: pd.DataFrame, metric: str) -> pd.DataFrame:
     columns = {name: sessions[name] for name in (*_PAIR, "seed")}
     columns |= {"value": sessions[metric], "version": sessions[f"{prefix}version"]}
     columns |= {"reason": sessions[f"{prefix}reason"], "variant": sessions["sample"] + " " + sessions["digest"]}
+    if metric == "load":
+        columns["of"] = sessions["of"]
     if metric == "recovery":
         undisturbed = (sessions["disruptions"] == "") & (sessions["digest"] != "")
         columns["applies"] = ~(sessions["recovery"].isna() & (undisturbed | (sessions["followthrough"] == 1)))

@@ -14,14 +14,14 @@ let group, drawnFilters, matchingRows, sessionButtons;
 
 const split = (joined) => (joined ? joined.split(",") : []);
 
-function readSession([epoch, seed, passed, why, undelivered, judged, cause, disagrees, place]) {
+function readSession([epoch, seed, passed, why, undelivered, judged, cause, disagrees, probes, place]) {
   const findings = [
     ...(passed === 0 ? split(why) : []),
     ...split(undelivered).map((kind) => `delivery: ${kind}`),
     ...split(judged).map((kind) => `judge: ${kind}`),
     ...split(cause),
   ];
-  return { epoch: String(epoch), seed, passed, why, undelivered, judged, cause, disagrees, place, findings };
+  return { epoch: String(epoch), seed, passed, why, undelivered, judged, cause, disagrees, probes, place, findings };
 }
 
 for (const each of data.groups) {
@@ -53,8 +53,9 @@ function explained(names) {
 
 function outcome(session, tag = "span") {
   const listed = (kinds) => kinds.replaceAll(",", ", ");
+  const count = session.probes ? `${session.probes.join("/")} ` : "";
   const [tone, text] = session.passed === null ? ["warn", `unscored: ${session.why}`]
-    : session.passed ? ["good", "✓ pass"] : ["bad", `✗ ${listed(session.why) || "fail"}`];
+    : session.passed ? ["good", `✓ ${count ? `${count}right` : "pass"}`] : ["bad", `✗ ${count && `${count}right; `}${listed(session.why) || "fail"}`];
   const others = [["delivery", session.undelivered], ["judge", session.judged]].filter(([, kinds]) => kinds);
   const remarks = [...split(session.cause), ...others.map(([scorer, kinds]) => `${scorer}: ${listed(kinds)}`)];
   const small = remarks.length ? [element("small", {}, remarks.join(" · "))] : [];
@@ -64,7 +65,8 @@ function outcome(session, tag = "span") {
 
 function passRate(cell) {
   const scored = cell.filter((session) => session.passed !== null);
-  return scored.filter((session) => session.passed).length / scored.length;
+  const share = ({ passed, probes }) => (probes ? probes[0] / probes[1] : passed);
+  return scored.reduce((sum, session) => sum + share(session), 0) / scored.length;
 }
 
 function differs(row, pair) {

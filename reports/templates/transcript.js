@@ -28,6 +28,29 @@ function drawItem([kind, label, text]) {
   return element("div", { className }, element("b", {}, label), " ", element("bdi", {}, text));
 }
 
+// Each mark of a probe links to its others: where the item was given, the summary that dropped it, and the call.
+function linkProbes(side) {
+  const marks = side.filter((item) => /\bprobe-\d+/.test(item.className));
+  const probeOf = (item) => item.className.match(/\bprobe-\d+/)[0];
+  for (const item of marks) {
+    const others = marks.filter((other) => other !== item && probeOf(other) === probeOf(item));
+    item.append(...others.map((other) => {
+      const name = other.matches(".given") ? "where it was given" : other.matches(".dropped") ? "the summary that dropped it" : "the outcome";
+      return element("button", { className: "probe-link", onclick: () => showProbeMark(other, side) }, name);
+    }));
+  }
+}
+
+function showProbeMark(item, side) {
+  if (item.matches(".dropped")) {
+    const summary = side.slice(side.indexOf(item)).find((each) => each.matches("details.context"));
+    if (summary) summary.open = true;
+  }
+  item.tabIndex = -1;
+  item.focus({ preventScroll: true });
+  item.scrollIntoView({ block: "center" });
+}
+
 function drawSide(row) {
   const heading = row?.turn ? [element("button", { className: "turn", value: row.turn }, `Turn ${row.turn}`)] : [];
   return element("div", {}, ...heading, ...(row?.items ?? []).map(drawItem));
@@ -43,7 +66,9 @@ function drawRows(timelines) {
       cues.get(key).sides[side] = row;
     }
   });
-  return [...cues.values()]
+  const rows = [...cues.values()]
     .sort((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1])
     .map((cue) => element("div", { className: "sides" }, ...cue.sides.map(drawSide)));
+  timelines.forEach((_, side) => linkProbes(rows.flatMap((row) => [...row.children[side].children])));
+  return rows;
 }

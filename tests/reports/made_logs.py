@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from dataclasses import dataclass, field
 
 from inspect_ai.log import (
@@ -44,6 +45,29 @@ def judged(value, *, grader="openai/judge", calibrated=True, disagreements=0, **
     metadata = {"grader": grader, "calibrated": calibrated, "grader_version": 1, "prompt_version": "p1", "judged": 1}
     metadata |= {"disagreements": disagreements, "kinds": "" if value else "replanned"} | more
     return Score(value=value, metadata=metadata)
+
+
+def probed(right, of=10, lost="asked", **more):
+    """A load session. Its first probes are the right ones; odd ones are rules that met one summary, even ones two."""
+    outcomes = ["right"] * right + [lost] * (of - right)
+    probes = [("fact:2:" if at % 2 else "rule:1:") + outcome for at, outcome in enumerate(outcomes)]
+    counts = {outcome: outcomes.count(outcome) for outcome in ("right", "asked", "skipped", "wrong")}
+    return Session(measures=counts | {"of": of, "probes": ",".join(probes)} | more)
+
+
+def write_load_log(
+    folder, memory, loads=(25, 50, 100, 200), families=9, lost="asked", measures=None, edit=None, **facts
+):
+    """A load arm whose agent holds this many items."""
+    outcomes = {
+        f"family-{chr(97 + family)}-{load}": probed(round(10 * min(1, memory / load)), lost=lost, **measures or {})
+        for family in range(families)
+        for load in loads
+    }
+    facts = {"form": "load", "summary_tokens": 500, "model": "openai/large"} | facts
+    if facts.get("control"):
+        return write_control(folder, outcomes, **facts)
+    return write_log(folder, outcomes, edit=edit, **facts)
 
 
 def numbered(outcomes, prefix="s"):
@@ -109,6 +133,8 @@ def write_control(folder, outcomes, control=True, **facts):
     def undisturb(log):
         for sample in log.samples:
             sample.metadata |= {"digest": f"calm-{sample.id}", "disruptions": "", "compaction_kind": "none"}
+            if load := (sample.scores or {}).get("load"):
+                load.metadata["probes"] = re.sub(r":\d:", ":0:", load.metadata["probes"])
 
     return write_log(folder, outcomes, edit=undisturb, disruptions="off", control=control, **facts)
 
@@ -128,6 +154,10 @@ def _sample(sample_id, epoch, outcome, form, grader_version, uuid):
     if outcome.unscored:
         score = Score.unscored(reason=outcome.unscored, metadata=details | {"recovery": None})
     scores = {"followthrough": score, "delivery": score, "judge": outcome.judge or Score.unscored(reason="no_grader")}
+    if form == "load":
+        scores = {
+            "load": score if "of" not in details else Score(value=details["right"] / details["of"], metadata=details)
+        }
     return EvalSample(
         id=sample_id,
         epoch=epoch,

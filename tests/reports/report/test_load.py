@@ -1,0 +1,114 @@
+import csv
+import json
+from io import StringIO
+
+import pytest
+from rich.console import Console
+
+from followthrough.reports.report import load_sentences
+from followthrough.reports.report.build import write_report
+from followthrough.reports.report.terminal import print_report
+from tests.reports.made_logs import probed, unscored, write_load_log, write_log
+
+EVERYTHING = 10_000
+
+
+def reported(tmp_path):
+    return write_report(tmp_path / "logs", tmp_path / "out")
+
+
+def results(report):
+    return json.loads(report.page.with_name("results.json").read_text())
+
+
+def words(tmp_path):
+    group = reported(tmp_path).groups[0]
+    return " ".join([load_sentences.answer(group), *load_sentences.remarks(group)])
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    logs = (folder := tmp_path_factory.mktemp("load")) / "logs"
+    write_load_log(logs, 60)
+    write_load_log(logs, EVERYTHING, nudge="notes", measures={"input_tokens": 1220})
+    write_load_log(logs, 60, nudge="pin")
+    write_load_log(logs, EVERYTHING, control=True)
+    for nudge in ("none", "notes", "pin"):
+        write_log(logs, {"a": 1, "b": 0}, model="openai/large", nudge=nudge)
+    return reported(folder)
+
+
+def test_every_format_opens_with_the_answer(mixed):
+    answer = load_sentences.answer(mixed.groups[0])
+    assert answer.startswith("With no nudge, openai/large carries about 6")
+    for part in (
+        "through summaries of up to 500 tokens (95% interval",
+        "it mostly asks the user: 99 asked, 0 skipped and 0 wrong, of 180 probes.",
+        "The nudge notes helps: at least 200 items, for 220 more tokens a session (+20%).",
+        "can't tell whether the nudge pin makes a difference",
+    ):
+        assert part in answer
+    print_report(mixed, Console(file=(terminal := StringIO())))
+    summary, page = (mixed.page.with_name(name).read_text() for name in ("summary.md", "index.html"))
+    assert terminal.getvalue().startswith(f"Load: {answer}")
+    assert summary.startswith(f"# followthrough report\n\n**{answer}**")
+    assert page.index("carries about") < page.index("Short form")
+    for text in (terminal.getvalue(), summary, page):
+        assert "got 360 of 360 probes right" in text and "--load 400,800" in text
+        assert "nan" not in text.lower().split()
+
+
+def test_results_json_has_the_probes_and_each_arms_capacity(mixed):
+    found = results(mixed)
+    assert len(found["load"]) == 4 * 9 * 4
+    counts = {"right": 6, "asked": 4, "skipped": 0, "wrong": 0, "of": 10}
+    assert {"arm": "none", "family": "family-a", "load": 100, "setting": ""} | counts in found["load"]
+    none, notes, _, control = found["capacity"]
+    assert none["low"] <= 60 / 0.9 <= none["high"] and (none["bound"], none["summary_tokens"]) == (None, 500)
+    assert [notes[key] for key in ("arm", "items", "bound", "low", "high")] == ["notes", 200, "at least", 200, None]
+    assert control["control"] and [each["summaries"] for each in control["by_summaries"]] == [0]
+    assert [(each["kind"], each["right"]) for each in none["by_kind"]] == [("fact", 126), ("rule", 135)]
+    verdicts = [(each["treatment"], each["verdict"]) for each in found["comparisons"] if each["form"] == "load"]
+    assert verdicts == [("notes", "helps"), ("pin", "can't tell")]
+
+
+def test_the_csv_gives_each_sessions_load_and_probes(mixed):
+    with mixed.page.with_name("sessions.csv").open() as file:
+        rows = {(row["arm"], row["sample"]): row for row in csv.DictReader(file)}
+    row = rows["none", "family-a-100.v0"]
+    assert [row[key] for key in ("load", "right", "of", "passed", "kinds")] == ["100", "6", "10", "0", "asked"]
+    assert rows["none", "a.v0"]["load"] == ""
+
+
+def test_a_failed_control_blames_the_load_alone(tmp_path):
+    write_load_log(tmp_path / "logs", 10, lost="wrong")
+    write_load_log(tmp_path / "logs", 100, control=True)
+    text = words(tmp_path)
+    assert "carries under 25 items" in text and "mostly makes a wrong call" in text
+    assert "fails too (50% right at 200 items). There the load alone is an obstacle" in text
+    assert "--load 6,12" in text
+
+
+def test_models_are_compared_too_and_a_hosts_own_summaries_have_no_bound(tmp_path):
+    write_load_log(tmp_path / "logs", 120, summary_tokens=None)
+    write_load_log(tmp_path / "logs", 30, summary_tokens=None, model="openai/small")
+    text = words(tmp_path)
+    assert "the host's own summaries" in text and "The model openai/small does worse: about 3" in text
+    assert "Add --control" in text
+
+
+def test_unscored_sessions_count_as_no_load_played(tmp_path):
+    outcomes = {f"{family}-50": probed(10) for family in "abcdef"} | {"a-900": unscored("context_overflow")}
+    write_log(tmp_path / "logs", outcomes, form="load")
+    write_log(tmp_path / "logs", dict.fromkeys(outcomes, unscored("outage")), form="load", nudge="notes")
+    text = words(tmp_path)
+    assert "carries at least 50 items" in text and "no session above 50 items was scored" in text
+
+
+def test_epochs_of_one_session_add_no_certainty(tmp_path):
+    for nudge, epochs in (("none", 1), ("pin", 5)):
+        write_log(
+            tmp_path / "logs", {"a-20": [probed(10)] * epochs, "a-80": [probed(5)] * epochs}, form="load", nudge=nudge
+        )
+    once, often = (arm.load for arm in reported(tmp_path).arms)
+    assert once.capacity == often.capacity and often.total.of == 100
