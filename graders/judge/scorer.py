@@ -5,10 +5,10 @@ It reads only the stored trace, so `inspect score` can add it to a finished log.
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, cast
 
 from inspect_ai.model import Model, get_model, model_roles
-from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, accuracy, metric, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from followthrough.graders.asking import GRADER_ROLE, OUTAGE
@@ -27,7 +27,6 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.trace.trace import STORE_KEY, Trace, read_trace
 
 _EXPLANATIONS = {
-    "no_grader": "replanning in prose not measured: name a model with --model-role grader=MODEL",
     "no_disruption": "no disruption was followed by a turn to judge",
     "no_trace": "the sample holds no followthrough trace",
 }
@@ -62,9 +61,22 @@ class JudgedDisruption:
         return not self.rules if self.fault else any(kind in _SEEN_BY_BOTH for kind in self.rules)
 
 
-@scorer(metrics=[accuracy(), stderr(cluster="scenario")])
+@metric
+def judge_metrics() -> Metric:
+    """Accuracy and its standard error. With no verdict it gives neither, where Inspect's own metrics would show NaN."""
+    metrics = {"accuracy": accuracy(), "stderr": stderr(cluster="scenario")}
+
+    def compute(scores: list[SampleScore]) -> Value:
+        return {name: cast(float, each(scores)) if scores else None for name, each in metrics.items()}  # type: ignore[arg-type]
+
+    return compute
+
+
+@scorer(metrics=[judge_metrics()])
 def judge(calibrations: str | None = None) -> Scorer:
     """Have the model in the `grader` role read what the agent said and did after each disruption.
+
+    With no model in that role, it gives no score.
 
     Args:
         calibrations: A folder of calibration records. By default those count that the log noted when it was played,
@@ -75,10 +87,10 @@ def judge(calibrations: str | None = None) -> Scorer:
         raise InputError(f"calibrations={calibrations}: no such folder")
     named = None if folder is None else calibrated_judges(folder)
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         # `get_model` alone would fall back on the model under test.
         if not model_roles().get(GRADER_ROLE):
-            return _score(Verdict([], "no_grader"), [], None)
+            return None
         grader = get_model(role=GRADER_ROLE)
         passed = state.metadata.get(CALIBRATED_KEY, []) if named is None else named
         about = judge_identity(grader)
@@ -122,14 +134,12 @@ def session_verdict(trace: Trace, judged: Sequence[JudgedDisruption]) -> Verdict
     return Verdict([], next((one.opinion.unscored for one in judged if one.opinion.unscored), None))
 
 
-def _score(
-    verdict: Verdict, judged: list[JudgedDisruption], grader: dict[str, Any] | None, is_calibrated: bool = False
-) -> Score:
+def _score(verdict: Verdict, judged: list[JudgedDisruption], grader: dict[str, Any], is_calibrated: bool) -> Score:
     metadata = {
         **verdict.findings_metadata(),
         "grader_version": JUDGE_VERSION,
         "prompt_version": PROMPT_VERSION,
-        "grader": grader["model"] if grader else None,
+        "grader": grader["model"],
         "calibrated": is_calibrated,
         "judged": sum(one.opinion.verdict is not None for one in judged),
         "disagreements": sum(one.disagrees for one in judged),

@@ -91,10 +91,9 @@ def test_a_finished_log_can_be_judged_later(tmp_path, monkeypatch):
     monkeypatch.setenv("FOLLOWTHROUGH_CALIBRATIONS_DIR", str(tmp_path))
     task = short_form(scenarios="datasets/scenarios/short/invoice-run.yaml")
     (log,) = inspect_ai.eval(task, model="reference/steady", log_dir=str(tmp_path), display="none")
-    ungraded = log.samples[0].scores["judge"]
-    assert math.isnan(ungraded.value)
-    assert (ungraded.reason, ungraded.metadata["grader"], ungraded.metadata["calibrated"]) == ("no_grader", None, False)
-    assert "replanning in prose not measured" in ungraded.explanation
+    # With no grader, Inspect has no NaN to show for the sample or for the log.
+    assert list(log.samples[0].scores) == ["followthrough", "delivery"]
+    assert not any(math.isnan(metric.value) for score in log.results.scores for metric in score.metrics.values())
 
     def rescored(verdict, calibration=None):
         with FakeOpenAI(saying(verdict)) as server:
@@ -107,6 +106,8 @@ def test_a_finished_log_can_be_judged_later(tmp_path, monkeypatch):
                 stored, judge(str(tmp_path)), model_roles={"grader": grader}, action="overwrite", display="none"
             )
         assert KEY not in again.model_dump_json()
+        has_verdict = not math.isnan(again.samples[0].scores["judge"].value)
+        assert list(again.results.scores[-1].metrics) == (["accuracy", "stderr"] if has_verdict else [])
         return again.samples[0].scores["judge"]
 
     failed = rescored("replanned", "failed")
