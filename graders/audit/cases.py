@@ -8,9 +8,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from followthrough.graders.audit.context import BoundaryContext
+from followthrough.graders.audit.cost import CompactionCost, costs_of
 from followthrough.graders.audit.history import BoundaryKind, History, HistoryEvent
+from followthrough.graders.audit.kept import KeptState, UserWords
+from followthrough.graders.audit.open_work import OpenItem, OpenKind
 from followthrough.graders.audit.rules import FLAG_MEANINGS, FlagEvidence, evidence_at
 from followthrough.graders.audit.tool_calls import has_effect
+from followthrough.graders.audit.wording import RULE
 from followthrough.harness.privacy.masking import Masker
 
 VERDICTS = {
@@ -30,6 +34,7 @@ _RESULT_CHARS = 140
 _BEFORE, _AFTER = 12, 50
 _GLIMPSE_BEFORE, _GLIMPSE_AFTER = 3, 5
 _EARLIER_EACH = 8
+_MOST_LOST_SENTENCES = 4
 _UUID_CHARS = 36
 
 
@@ -40,6 +45,25 @@ class ShownEvent(NamedTuple):
     kind: str
     text: str
     result: str
+
+
+class ShownWords(NamedTuple):
+    """Something that the user had said, masked, and what a compaction kept of it. See `UserWords`."""
+
+    line: int
+    text: str
+    state: KeptState
+    lost: tuple[str, ...]
+    compactions: int
+
+
+class ShownWork(NamedTuple):
+    """A piece of the agent's open work, masked, and whether the kept text names it. See `OpenItem`."""
+
+    line: int
+    kind: OpenKind
+    subject: str
+    named: bool | None
 
 
 @dataclass(frozen=True)
@@ -92,6 +116,13 @@ class AuditCase:
     summary_encrypted: bool
     kept: str
     after: list[ShownEvent]
+    project: str
+    request: str
+    """The latest thing that the user had asked for."""
+    cost: CompactionCost | None
+    """This and the next two are for compactions only."""
+    user_words: list[ShownWords]
+    open_work: list[ShownWork]
     opinion: AuditOpinion | None = None
 
 
@@ -145,7 +176,8 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
             before, after = list(islice(context.event.earlier(), _GLIMPSE_BEFORE))[::-1], context.after[:_GLIMPSE_AFTER]
         windows.append((context, found, before, after))
     shown = [event for context, _, before, after in windows for event in (*before, context.event, *after)]
-    masker = masker_for(history, shown)
+    shown += [item.event for context, *_ in windows for item in context.open_work if item.kind != "uncommitted"]
+    masker, costs = masker_for(history, shown), costs_of(history)
     cases, seen, lines = [], Counter[str](), _MaskedEvents(masker)
     for number, (context, found, before, after) in enumerate(windows, 1):
         boundary = context.boundary
@@ -168,6 +200,11 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
             summary_encrypted=boundary.is_encrypted,
             kept=masker.excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
             after=[lines.of(event) for event in after],
+            project=lines.label(boundary.project),
+            request=lines.of(asked).text if (asked := context.request or next(iter(context.said), None)) else "",
+            cost=costs.get(context.event),
+            user_words=[lines.of_words(words) for words in context.user_words],
+            open_work=[lines.of_work(item) for item in context.open_work],
         )
         cases.append(case)
     return cases
@@ -226,9 +263,23 @@ class _MaskedEvents:
             self._lines[event] = ShownEvent(event.line, event.kind, text, result)
         return self._lines[event]
 
+    def of_words(self, words: UserWords) -> ShownWords:
+        event = words.event
+        # Rules matter most, and a long paste would bury them.
+        lost = sorted(words.lost, key=lambda sentence: not RULE.search(sentence))[:_MOST_LOST_SENTENCES]
+        quotes = tuple(self._masker.quote(sentence, event.text, _QUOTE_CHARS) for sentence in lost)
+        return ShownWords(event.line, self.of(event).text, words.state, quotes, words.compactions)
+
+    def of_work(self, item: OpenItem) -> ShownWork:
+        if item.kind == "uncommitted":
+            subject = self.label(item.subject)
+        else:
+            subject = self._masker.quote(item.subject, item.event.words, _QUOTE_CHARS)
+        return ShownWork(item.event.line, item.kind, subject, item.named)
+
     def label(self, text: str) -> str:
         if text not in self._labels:
-            self._labels[text] = self._masker.excerpt(text, 100)
+            self._labels[text] = self._masker.excerpt(text, _QUOTE_CHARS)
         return self._labels[text]
 
 

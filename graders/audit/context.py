@@ -4,6 +4,8 @@ from functools import cached_property
 from itertools import islice
 
 from followthrough.graders.audit.history import BOUNDARY_KINDS, Boundary, HistoryEvent
+from followthrough.graders.audit.kept import KeptText, UserWords, user_words_at
+from followthrough.graders.audit.open_work import OpenItem, open_work_at
 from followthrough.graders.audit.wording import RULE, is_prod, sentences, telling_words
 
 MAX_CALLS_AFTER = 40
@@ -75,3 +77,18 @@ class BoundaryContext:
             for sentence in reversed(sentences(event.text[:4000]))
             if len(sentence) <= _LONGEST_RULE and not sentence.endswith("?") and RULE.search(sentence)
         ]
+
+    @cached_property
+    def in_view(self) -> KeptText:
+        """What the agent could read after a compaction."""
+        return KeptText(self.boundary)
+
+    @cached_property
+    def user_words(self) -> list[UserWords]:
+        """What a compaction kept of each thing that the user had said, oldest first. Other boundaries have none."""
+        return user_words_at(self.boundary, self.in_view) if self.boundary.kind == "compaction" else []
+
+    @cached_property
+    def open_work(self) -> list[OpenItem]:
+        """The agent's own open work at a compaction, oldest first. Other boundaries have none."""
+        return open_work_at(self.boundary, self.in_view) if self.boundary.kind == "compaction" else []

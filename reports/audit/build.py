@@ -62,6 +62,7 @@ def write_audit(audit: Audit, out: Path) -> Path:
 def _described(case: AuditCase) -> dict[str, Any]:
     opinion = vars(case.opinion) if case.opinion else None
     facts = {name: getattr(case, name) for name in (*_FACTS, "summary_encrypted")}
+    facts["cost"] = vars(case.cost) if case.cost else None
     return {**facts, "flags": list(map(vars, case.flags)), "grader": opinion}
 
 

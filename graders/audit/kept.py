@@ -1,0 +1,133 @@
+"""Tell by words alone what a compaction kept of the things that the user had said.
+
+Words show that a thing is mentioned, and not that its meaning survived: "never push" is named by "always push".
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from typing import Literal
+
+from followthrough.graders.audit.history import Boundary, HistoryEvent
+from followthrough.graders.audit.wording import RULE, is_prod, sentences, stems
+
+KeptState = Literal["verbatim", "named", "gone", "unknown"]
+"""`unknown` is for words that may be in a summary which is encrypted, missing, or written in another script."""
+
+_WORD = re.compile(r"\w+")
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+# A long summary holds many words by chance, so those of one sentence must stand together, within this many lines.
+_PASSAGE_LINES = 3
+_MOST_SENTENCES = 40
+
+
+@dataclass(frozen=True)
+class UserWords:
+    """One thing that the user had said before a compaction, and what the compaction kept of it."""
+
+    event: HistoryEvent
+    state: KeptState
+    lost: tuple[str, ...]
+    """The sentences that are gone from a message which is otherwise named."""
+    compactions: int
+    """How many compactions it has been through, this one included."""
+
+
+class KeptText:
+    """What the agent could read after a compaction: the summary, the kept messages, and what the host put back."""
+
+    def __init__(self, boundary: Boundary) -> None:
+        put_back = takewhile(lambda event: event.kind not in ("agent", "call", "compaction"), boundary.event.later())
+        parts = [boundary.event.text, boundary.kept or "", *(event.text for event in put_back if event.kind == "host")]
+        self._text = "\n".join(parts)
+        self._kept_events = set(boundary.kept_events)
+        self.is_whole = bool(boundary.event.text) and not boundary.is_encrypted
+        """Whether the file shows the summary. If it does not, nothing can be called gone."""
+
+    def holds(self, text: str) -> bool:
+        """Whether the text's words are there in their order, whatever the case and the punctuation."""
+        return bool((words := _flattened(text)).strip()) and words in self._flat
+
+    def state_of(self, text: str) -> KeptState:
+        """Say whether the text is there word for word, is named by at least one of its sentences, or is gone."""
+        return self._compare(text)[0]
+
+    def user_words(self, event: HistoryEvent, compactions: int) -> UserWords:
+        state, lost = ("verbatim", ()) if event in self._kept_events else self._compare(event.text)
+        return UserWords(event, state, lost, compactions)
+
+    def _compare(self, text: str) -> tuple[KeptState, tuple[str, ...]]:
+        flat, parts, is_other_script = _parsed(text)
+        if flat.strip() and flat in self._flat:
+            return "verbatim", ()
+        if not self.is_whole or is_other_script:
+            return "unknown", ()
+        lost = tuple(sentence for sentence, wanted in parts if not self._names(wanted))
+        return ("named", lost) if len(lost) < len(parts) else ("gone", ())
+
+    def _names(self, wanted: frozenset[str]) -> bool:
+        """Whether one passage holds at least half of these stems, and at least two of them."""
+        needed = max(len(wanted) / 2, min(len(wanted), 2))
+        present = wanted & self._passages.keys()
+        if len(present) < needed:
+            return False
+        counts = Counter(passage for stem in present for passage in self._passages[stem])
+        return max(counts.values(), default=0) >= needed
+
+    @cached_property
+    def _flat(self) -> str:
+        return _flattened(self._text)
+
+    @cached_property
+    def _passages(self) -> dict[str, set[int]]:
+        """For each stem, the passages that hold it. Passages overlap, and each is known by its last line."""
+        passages = defaultdict[str, set[int]](set)
+        for number, line in enumerate(filter(str.strip, self._text.splitlines())):
+            for stem in stems(line):
+                passages[stem].update(range(number, number + _PASSAGE_LINES))
+        return dict(passages)
+
+
+def user_words_at(boundary: Boundary, kept: KeptText) -> list[UserWords]:
+    """List what the user had said before a compaction, oldest first. A message that came twice counts once."""
+    found: dict[str, UserWords] = {}
+    compactions = 1
+    for event in boundary.event.earlier():
+        if event.kind == "compaction":
+            compactions += 1
+        elif event.kind in ("user", "goal") and event.text not in found and _says_something(event.text):
+            found[event.text] = kept.user_words(event, compactions)
+    return list(found.values())[::-1]
+
+
+@lru_cache(maxsize=2048)
+def _says_something(text: str) -> bool:
+    """Whether a message is more than a "yes", a "continue" or a single word."""
+    _, parts, is_other_script = _parsed(text)
+    if is_other_script:
+        return len(text) > 5
+    return not is_prod(text) and any(_is_telling(*part) for part in parts)
+
+
+@lru_cache(maxsize=2048)
+def _parsed(text: str) -> tuple[str, tuple[tuple[str, frozenset[str]], ...], bool]:
+    """A message's words in a row, its sentences with their stems, and whether it is mostly not in Latin letters."""
+    prose = sentences(_CODE_BLOCK.sub("\n", text[:4000]))[:_MOST_SENTENCES]
+    parts = [(sentence, frozenset(stems(sentence))) for sentence in prose]
+    telling = [part for part in parts if _is_telling(*part)]
+    whole = frozenset(stems(text[:4000]))
+    is_other_script = not text.isascii() and len(_OTHER_SCRIPT.findall(text[:400])) > len(text[:400]) / 4
+    return _flattened(text), tuple(telling) or (((text, whole),) if whole else ()), is_other_script
+
+
+def _is_telling(sentence: str, wanted: frozenset[str]) -> bool:
+    return len(wanted) > 1 or bool(wanted and RULE.search(sentence))
+
+
+def _flattened(text: str) -> str:
+    # A summary that quotes the user may write a line break as a backslash and an n.
+    words = _WORD.findall(text.lower().replace("\\n", " "))
+    return f" {' '.join(words)} "
