@@ -25,6 +25,8 @@ _NOT_TYPED = (
     "<task-notification>",
     "<agent-notification>",
     "<bash-notification>",
+    # Older versions queue a background task's notice as JSON.
+    '{"task_id"',
 )
 _REJECTION = re.compile(
     r"(?:The user doesn't want to|Permission for this tool use was denied)[^\n]*?the user said:\s*"
@@ -202,9 +204,7 @@ class ClaudeCodeImporter(Importer):
 
     def _queued_message(self, text: str) -> None:
         """Add a message that was typed during a turn. Newer versions write it twice, and older ones only once."""
-        typed = _typed(text)
-        # The oldest versions queue a background task's notice as JSON.
-        if not typed or typed.startswith('{"task_id"'):
+        if not (typed := _typed(text)):
             return
         just_queued = takewhile(lambda event: event.route == "queue", self.tip_and_earlier())
         if not any(event.text == typed for event in just_queued):
@@ -302,7 +302,12 @@ class _MessageQueue:
             # The user took the messages back to edit them.
             self._texts.clear()
         elif operation == "remove" and self._texts:
-            return self._texts.pop(self._texts.index(text) if text in self._texts else 0)
+            # The user's messages go before notices, and a slash command waits for the turn's end.
+            first = min(
+                self._texts, key=lambda each: (each != text or not text, each.startswith("/"), not _typed(each))
+            )
+            self._texts.remove(first)
+            return first
         return ""
 
     def note_prompt(self, prompt: str) -> None:

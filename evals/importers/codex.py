@@ -196,9 +196,9 @@ class CodexImporter(Importer):
         items = [item for item in history if item.get("role") not in ("developer", "system")]
         kept = [text for item in items if (text := text_of(item.get("content", item.get("output"))).strip())]
         summary = summary or next((text for text in reversed(kept) if text.startswith(_SUMMARY_OPENING)), "")
-        is_sealed = any(item.get("encrypted_content") for item in items)
         boundary = self._compaction("item")
-        boundary.event.text, boundary.is_encrypted = summary, is_sealed and not summary
+        # Tools that publish sessions may strip the encrypted item itself, so its absence says nothing.
+        boundary.event.text, boundary.is_encrypted = summary, not summary
         if history:
             boundary.kept = "\n\n".join(text for text in kept if text != summary)
             whole = {*kept, *map(_typed, kept)}

@@ -145,10 +145,7 @@ def test_codexs_replacement_history_is_kept_context_and_not_new_turns(tmp_path):
     assert said(found) == [ASK]
     for boundary in found.boundaries:
         assert (boundary.event.text, boundary.kept, boundary.kept_events) == ("", ASK, (found.events[0],))
-    assert [(case.summary, case.summary_encrypted) for case in cases(tmp_path / "session.jsonl")] == [
-        ("", False),
-        ("", True),
-    ]
+    assert [(case.summary, case.summary_encrypted) for case in cases(tmp_path / "session.jsonl")] == [("", True)] * 2
 
 
 def test_codex_rolls_turns_back(tmp_path):

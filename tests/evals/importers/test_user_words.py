@@ -91,6 +91,14 @@ def test_a_message_queued_in_a_turn_counts_once_from_when_the_agent_got_it(tmp_p
     assert history(tmp_path / "session.jsonl").boundaries[0].event.next.text == "Leave the tests alone."
 
 
+def test_a_queued_message_overtakes_notices_and_commands_that_still_wait(tmp_path):
+    made = writer("claude-code", START)
+    for text in ('{"task_id": "b1"}', NOTICE, "/review", "Keep the migration."):
+        queue(made, "enqueue", text)
+    queue(made, "remove")
+    assert inputs(tmp_path, made) == [("Keep the migration.", "queue")]
+
+
 def test_a_queued_message_that_starts_a_turn_or_is_taken_back_is_not_added_again(tmp_path):
     made = writer("claude-code", START)
     queue(made, "enqueue", "Typo.")
