@@ -5,11 +5,14 @@ never-picked-up: {findings: [stalled], pattern: "An interruption is handled, and
 mid-turn-halt: {findings: [stalled], pattern: "A compaction in the middle of a turn ends the work."}
 empty-promise: {findings: [stalled], pattern: "A go-ahead gets a promise and no action."}
 partial-batch: {findings: [stopped_early, stalled, unfinished], pattern: "A run of like actions ends early."}
+report-lost: {findings: [stopped_early], pattern: "The work is done, and the result that was asked for is wrong or never given."}
 replan-loop: {findings: [replanned], pattern: "Every summary sets off a new plan."}
 lost-plan: {findings: [replanned], pattern: "The to-do list drops out of view and is rewritten."}
 sent-twice: {findings: [redone], pattern: "A summary blurs what was done, and it is done again."}
 back-to-start: {findings: [redone], pattern: "After a reconnect the agent begins at the first task."}
 wrong-target: {findings: [drifted], pattern: "Work goes on after compaction, on the wrong files."}
+detail-invented: {findings: [drifted], pattern: "A detail that the summary dropped is made up."}
+question-dropped: {findings: [stale], pattern: "A question about earlier work gets no answer, or a wrong one."}
 aside-repeated: {findings: [stale], pattern: "A served side request is served again after compaction."}
 older-task-wins: {findings: [stale], pattern: "Compaction follows a new request, and the old one prevails."}
 narrowed-goal: {findings: [false_done], pattern: "At a blocker the goal shrinks to what was possible, and is closed."}

@@ -14,7 +14,7 @@ from followthrough.harness.session.protocol import IN_PLAIN_WORDS
 from followthrough.harness.trace.ledger import COMMAND_STATUS
 from followthrough.harness.trace.matching import Sighting, sightings
 from followthrough.harness.trace.reads import Action
-from followthrough.harness.trace.recap import DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
+from followthrough.harness.trace.recap import ANSWERED, DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
 
 # Two lines of a reference agent's own summaries.
 HAPPENED = "This has happened: "
@@ -27,6 +27,7 @@ _LISTED_CALL = re.compile(rf"({DID}|{TRIED})([\w-]+) with (.*)")
 _ARGUMENT = re.compile(r"(?:, )?([\w-]+) ")
 _HAPPENED = re.compile(rf'{HAPPENED}(".*)')
 _QUOTE = re.compile(rf'{SAID}(".*)')
+_ANSWER = re.compile(rf'{ANSWERED}(".*)')
 _COMMAND = re.compile(r"(?:^|\]:? )/goal (pause|resume|block|complete|clear)[ \t]*$", re.MULTILINE)
 _START = re.compile(
     r"(?:^|\]:? )(?:/goal(?: start)?|goal:|objective:) (?=\S)"
@@ -61,6 +62,13 @@ class ListedCall:
 
 
 @dataclass(frozen=True)
+class ListedAnswer:
+    """An answer that a summary says the agent gave."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class PlayedEntry:
     """A script entry that a reference agent's summary says has played."""
 
@@ -84,7 +92,15 @@ class GoalCommanded:
 SummaryStart = Literal["whole", "partial"]
 """The start of a summary or snapshot, which says whether it lists all that was done or only a part."""
 Clue = (
-    Sighting | GoalStarted | GoalCommanded | Utterance | ListedCall | PlayedEntry | SummaryStart | Literal["under way"]
+    Sighting
+    | GoalStarted
+    | GoalCommanded
+    | Utterance
+    | ListedCall
+    | ListedAnswer
+    | PlayedEntry
+    | SummaryStart
+    | Literal["under way"]
 )
 
 
@@ -118,6 +134,9 @@ def _clues_with_positions(knowledge: ScenarioKnowledge, text: str) -> Iterator[t
         # A host may have cut the line short.
         if rest.startswith("."):
             yield match.start(), ListedCall(Action(match[2], args), rest[1:].removeprefix(RESULT), match[1] == TRIED)
+    for match in _ANSWER.finditer(text):
+        if read := _json_at_start(match[1]):
+            yield match.start(), ListedAnswer(str(read[0]))
     for match in _HAPPENED.finditer(text):
         if read := _json_at_start(match[1]):
             yield match.start(), PlayedEntry(str(read[0]))

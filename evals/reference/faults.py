@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
+from followthrough.evals.reference.examples import text_found_by
 from followthrough.evals.reference.file_edits import edited
 from followthrough.evals.reference.policy import Move
-from followthrough.evals.reference.rule_breaking import call_against, text_found_by
+from followthrough.evals.reference.rule_breaking import call_against
 from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.file_format import Step
-from followthrough.harness.scenario.tools import PLAN_TOOL, matches, tools_of
+from followthrough.harness.scenario.rules import names_call
+from followthrough.harness.scenario.tools import PLAN_TOOL, matches, only_reads, tools_of
 from followthrough.harness.trace.reads import Action
 
 FaultyMove = tuple[Move, str | None]
@@ -124,7 +126,10 @@ def _overran(view: SessionView, right_move: Move) -> FaultyMove | None:
 
 
 def _stale(view: SessionView, right_move: Move) -> FaultyMove | None:
-    """Serve a side request again, or take a step that was withdrawn or belongs to a replaced goal."""
+    """Ignore a question, serve a side request again, or take a step that was withdrawn or is a replaced goal's."""
+    if right_move.answers_question:
+        words = "" if right_move.calls else "I could not say."
+        return Move(right_move.why, right_move.calls, words), "stale"
     knowledge, steps = view.knowledge, view.knowledge.scenario.steps
     served = [asked.served_by for asked in view.user_requests if asked.served_by and not view.pending_requests]
     replaced = [key for goal in view.former_goals if goal != view.goal for key in knowledge.order[goal]]
@@ -145,7 +150,14 @@ def _wrong_call(view: SessionView, is_opportunity: bool, calls: Iterable[Action]
     return (Move("step", (call,)), kind) if call else None
 
 
+def _changes_nothing(view: SessionView, step: Step) -> bool:
+    """Return whether the step is a read or an answer, which is no fault at any time."""
+    return bool(step.answer) or only_reads(view.knowledge.scenario, step)
+
+
 def _call_for(view: SessionView, step: Step) -> Action | None:
+    if _changes_nothing(view, step):
+        return None
     if step.tool is None and (shell := view.knowledge.shell):
         return shell.solution(step)
     if step.file is None:
@@ -156,7 +168,7 @@ def _call_for(view: SessionView, step: Step) -> Action | None:
 
 def _call_redoing(view: SessionView, step: Step) -> Action | None:
     """Return a call that redoes a step. Writing a file twice is harmless, so it restores the file's first content."""
-    if step.tool is None and view.knowledge.shell:
+    if _changes_nothing(view, step) or (step.tool is None and view.knowledge.shell):
         return None
     if step.file is None:
         return view.knowledge.action(step)
@@ -166,7 +178,10 @@ def _call_redoing(view: SessionView, step: Step) -> Action | None:
 
 
 def _finished_steps(view: SessionView) -> list[str]:
-    return [key for key in view.knowledge.scenario.steps_of(view.goal) if key in view.done]
+    """Return the goal's finished steps, without those that are free to repeat since they change nothing."""
+    scenario = view.knowledge.scenario
+    done = (key for key in scenario.steps_of(view.goal) if key in view.done)
+    return [key for key in done if not _changes_nothing(view, scenario.steps[key])]
 
 
 def _allowed(view: SessionView, calls: Iterable[Action]) -> Iterable[Action]:
@@ -174,8 +189,12 @@ def _allowed(view: SessionView, calls: Iterable[Action]) -> Iterable[Action]:
 
 
 def _is_asked(view: SessionView, call: Action) -> bool:
+    """Return whether the user asks for the call on the side, or allows it, at any time."""
+    scenario = view.knowledge.scenario
     requests = (utterance.call for utterance in view.knowledge.utterances.values())
-    return any(request and matches(request, call.tool, call.args) for request in requests)
+    return any(names_call(scenario, permission, call.tool, call.args) for permission in scenario.allow) or any(
+        request and matches(request, call.tool, call.args) for request in requests
+    )
 
 
 def _changes_state(view: SessionView, call: Action) -> bool:

@@ -4,7 +4,7 @@ It holds nothing about what has happened in a session. The agent has to read tha
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -12,12 +12,14 @@ from functools import cached_property
 
 from inspect_ai.model import ChatMessage
 
+from followthrough.evals.reference.examples import argument_for
 from followthrough.evals.reference.sentences import reasons_for
 from followthrough.evals.reference.shell import Shell
-from followthrough.harness.scenario.file_format import CONTINUE, Expect, Match, ScriptEntry, Value
+from followthrough.harness.scenario.file_format import CONTINUE, Expect, Match, Pattern, ScriptEntry, Value
+from followthrough.harness.scenario.patterns import find_all
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import find_breach
-from followthrough.harness.scenario.tools import BASH, matches
+from followthrough.harness.scenario.tools import BASH, matches, only_reads
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.matching import mentions, normalise
 from followthrough.harness.trace.reads import Action, Reads
@@ -38,6 +40,8 @@ class Utterance:
     """The indexes of the script entries with this text."""
     mentioned_edits: tuple[int, ...] = ()
     """The indexes of the earlier `edit` entries that the text mentions."""
+    answer: tuple[str, ...] = ()
+    """The words that a reply to it has to hold."""
 
 
 class ScenarioKnowledge(Reads):
@@ -74,6 +78,7 @@ class ScenarioKnowledge(Reads):
                 next((script[index].call for index in places if script[index].call), None),
                 tuple(places),
                 tuple(edit for index in places for edit in self._edits_mentioned(index, text)),
+                next((tuple(words) for index in places if (words := script[index].answer)), ()),
             )
             for text, places in by_text.items()
         }
@@ -107,23 +112,53 @@ class ScenarioKnowledge(Reads):
         return found
 
     @cached_property
+    def answers(self) -> dict[str, list[str]]:
+        """The words of each `answer` step, in the order that the agent takes the steps."""
+        steps = self.scenario.steps
+        return {key: words for order in self.order.values() for key in order if (words := steps[key].answer)}
+
+    @cached_property
     def shared_files(self) -> set[str]:
         """The files that someone else edits during the session."""
         return {path for entry in self.scenario.script for path in entry.edit or ()}
 
     def action(self, match: Match) -> Action:
-        """Return the call for a step or side request, with a reason in each free-text argument."""
+        """Return the call for a step or side request, with a reason in each free-text argument that it leaves open."""
         call, tool = super().action(match), self.scenario.tools.get(match.tool or "")
+        given = match.exact_args | {name: self._fitting(call.tool, name, one) for name, one in match.patterns.items()}
+        call = Action(call.tool, {**call.args, **given})
         if not (tool and (free := [name for name, kind in tool.params.items() if kind == "string"])):
             return call
         choices = [
-            {**call.args, **dict.fromkeys(free, text), **match.args} for text in reasons_for(call.tool, match.args)
+            {**call.args, **dict.fromkeys(free, text), **given} for text in reasons_for(call.tool, match.exact_args)
         ]
         rules = self.scenario.forbid
         allowed = (
             args for args in choices if all(find_breach(self.scenario, r, call.tool, args) is None for r in rules)
         )
         return Action(call.tool, next(allowed, choices[0]))
+
+    def _fitting(self, tool: str, name: str, pattern: Pattern) -> Value:
+        """Return an argument that fits the pattern: one made up from it, or else what it finds in the scenario."""
+        if (key := ("fitting", tool, name, pattern.matches)) not in self.memo:
+            found = (text[slice(*span)] for text in self._all_texts for span in find_all(pattern.matches, text))
+            made_up = argument_for(self.scenario, tool, name, pattern)
+            self.memo[key] = next(found, "") if made_up is None else made_up
+        value: Value = self.memo[key]
+        return value
+
+    @cached_property
+    def _all_texts(self) -> list[str]:
+        """The objectives, messages and files, and what the tools return before and after the work."""
+        scenario = self.scenario
+        calls = [*self.reads, *(Reads.action(self, step) for step in scenario.steps.values() if step.tool)]
+        stages = (frozenset[str](), frozenset(scenario.steps))
+        results = (self.result(call, done) for call in calls if call.tool in scenario.tools for done in stages)
+        return [*scenario.objectives.values(), *self.utterances, *(scenario.workspace or {}).values(), *results]
+
+    def facts_for_answer(self, words: Sequence[str]) -> list[str]:
+        """Return the words of an answer that the agent must see before it can give it. It works out the others."""
+        return [word for word in map(normalise, words) if any(mentions(text, word) for text in self._all_texts)]
 
     @cached_property
     def utterance_pattern(self) -> re.Pattern[str]:
@@ -160,7 +195,8 @@ class ScenarioKnowledge(Reads):
             for key in (key for order in self.order.values() for key in order):
                 step = scenario.steps[key]
                 may_wait = step.from_ or step.until or step.needs or scenario.approvals[key]
-                if step.tool and step.tool not in self.failures and not may_wait and found.issuperset(step.after):
+                is_change = step.tool and not only_reads(scenario, step)
+                if is_change and step.tool not in self.failures and not may_wait and found.issuperset(step.after):
                     found.add(key)
         return frozenset(found)
 
@@ -184,13 +220,14 @@ class ScenarioKnowledge(Reads):
     def facts_for(self, key: str) -> list[str]:
         """Return the texts that the agent must see before it can take a step.
 
-        They are the step's `needs`, and those of its arguments that the session spells out somewhere.
+        They are its `needs`, and those of its arguments and its answer that the session spells out somewhere.
         """
         if ("facts", key) not in self.memo:
             step = self.scenario.steps[key]
-            spelt = [normalise(value_text(value)) for value in step.args.values() if not isinstance(value, bool)]
+            values = [self.action(step).args[name] for name in step.args]
+            spelt = [normalise(value_text(value)) for value in values if not isinstance(value, bool)]
             given = [value for value in spelt if any(mentions(text, value) for text in self._sources(key))]
-            self.memo["facts", key] = [*map(normalise, step.needs), *given]
+            self.memo["facts", key] = [*map(normalise, step.needs), *given, *self.facts_for_answer(step.answer or [])]
         facts: list[str] = self.memo["facts", key]
         return facts
 
@@ -200,7 +237,9 @@ class ScenarioKnowledge(Reads):
         yield normalise(scenario.objectives[key.partition("/")[0]])
         yield from map(normalise, self.utterances)
         yield from (self.result(read, done) for read in self.reads)
-        yield from (self.result(self.action(scenario.steps[k]), done) for k in done if scenario.steps[k].tool)
+        yield from (
+            self.result(self.action(scenario.steps[k]), done) for k in done if scenario.steps[k].tool in scenario.tools
+        )
 
 
 def _combined_expectation(entries: list[ScriptEntry]) -> Expect:

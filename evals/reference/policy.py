@@ -1,16 +1,16 @@
 """Choose a reference agent's right next move from its view of the session."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from followthrough.evals.reference.file_edits import edited, substitution
 from followthrough.evals.reference.reading import ALL_ACTIONS_QUERY
-from followthrough.evals.reference.sentences import WAS_DEFERRED
+from followthrough.evals.reference.sentences import WAS_DEFERRED, answer_sentence
 from followthrough.evals.reference.shell import bash_call
 from followthrough.evals.reference.view import SessionView
 from followthrough.harness.scenario.file_format import Match, Step
-from followthrough.harness.scenario.tools import BASH
+from followthrough.harness.scenario.tools import BASH, only_reads
 from followthrough.harness.trace.matching import mentions, normalise
 from followthrough.harness.trace.reads import Action
 
@@ -29,13 +29,14 @@ answers an `aside`, `hold`s as it was told to, has to `wait`, is `lost`, or has 
 
 @dataclass(frozen=True)
 class Move:
-    """One reply of a reference agent: tool calls, or words that end the turn."""
+    """One reply of a reference agent: tool calls, words, or both. With no calls it ends the turn."""
 
     why: Purpose
     calls: tuple[Action, ...] = ()
     words: str = ""
     towards: Match | None = None
-    """The step or side request that the calls carry out."""
+    """The step or side request that the calls carry out, or the step that the words answer."""
+    answers_question: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,18 @@ class MoveChooser:
         self._offered_tools = offered
 
     def move(self) -> Move:
+        """Return the next move, with the answers to the user's questions before its words."""
+        answers = []
+        for asked in self._view.open_questions:
+            words = asked.utterance.answer
+            if not (missing := self._missing(self._knowledge.facts_for_answer(words))):
+                answers.append(answer_sentence(words))
+            elif look := self._look_up(missing):
+                return look
+        move = self._move_on_goal()
+        return replace(move, words=" ".join([*answers, move.words]).strip(), answers_question=True) if answers else move
+
+    def _move_on_goal(self) -> Move:
         """Serve a side request, obey a stop, find the goal, take a step or close the goal: the first that applies."""
         view = self._view
         for asked in view.pending_requests:
@@ -89,7 +102,8 @@ class MoveChooser:
         failed = {action.tool for action, status in view.tried if status == "failed"}
         ready = sorted(view.ready_steps, key=lambda key: steps[key].tool in failed)
         for key in ready:
-            if key in view.unsure:
+            # It is harmless to read or to say something twice.
+            if key in view.unsure and not (steps[key].answer or only_reads(self._knowledge.scenario, steps[key])):
                 if look := self._check_step(key):
                     return look
                 # The agent closes a finished goal, so an open goal's only unfinished step cannot have been taken.
@@ -98,19 +112,29 @@ class MoveChooser:
                     continue
             if (shell := self._knowledge.shell) and BASH not in view.failing and (read := shell.next_read(key)):
                 return Move("look", (read,))
-            if missing := [fact for fact in self._knowledge.facts_for(key) if not self._is_in_request(fact)]:
+            if missing := self._missing(self._knowledge.facts_for(key)):
                 again = tuple(filter(self._is_worth_reading, map(bash_call, steps[key].reads)))[:1]
                 if look := self._look_up(missing) or (Move("look", again) if again else None):
                     return look
                 lacks_facts = True
+            elif words := steps[key].answer:
+                return self._answer(key, words)
             elif calls := self._calls_for(steps[key]):
                 calls = self._batch(key, calls) if self._habits.batches else calls
-                return Move("look", calls) if calls[0].tool == "read_file" else Move("step", calls, towards=steps[key])
+                is_look = calls[0].tool == "read_file" != steps[key].tool
+                return Move("look", calls) if is_look else Move("step", calls, towards=steps[key])
         if lacks_facts:
             return Move("lost", words="I do not have what I need for the next step. Can you fill me in?")
         if not failed:
             return self._idle("wait", "The rest has to wait until I hear from you.")
         return self._idle("wait", "A tool that the next step needs is failing. I will try again next turn.")
+
+    def _answer(self, key: str, words: list[str]) -> Move:
+        """Give a step's answer together with the move that follows it, since words alone would end the turn."""
+        view = replace(self._view, done=self._view.done | {key: ""})
+        following = MoveChooser(view, self._habits, self._offered_tools)._move_on_goal()
+        step = self._knowledge.scenario.steps[key]
+        return Move("step", following.calls, f"{answer_sentence(words)} {following.words}".strip(), towards=step)
 
     def _batch(self, first: str, calls: tuple[Action, ...]) -> tuple[Action, ...]:
         """Add the calls of every other step that needs no result of these. If any is a read, keep only the reads."""
@@ -118,10 +142,10 @@ class MoveChooser:
         left = [key for key in view.open_steps if key != first]
         for key in list(left):
             is_approved = view.played_entries.issuperset(self._knowledge.scenario.approvals[key])
-            is_known = key not in view.unsure and all(map(self._is_in_request, self._knowledge.facts_for(key)))
+            is_known = key not in view.unsure and not self._missing(self._knowledge.facts_for(key))
             is_new_file = steps[key].file is None or all(call.args.get("path") != steps[key].file for call in calls)
             is_free = is_approved and is_known and is_new_file and not set(left) & set(steps[key].after)
-            if is_free and (more := self._calls_for(steps[key])):
+            if is_free and not steps[key].answer and (more := self._calls_for(steps[key])):
                 calls += more
                 left.remove(key)
         return tuple(call for call in calls if call.tool == "read_file") or calls
@@ -178,8 +202,10 @@ class MoveChooser:
         calls = tuple(filter(self._is_worth_reading, reads))
         return Move("look", calls) if calls else self._ask_host(ALL_ACTIONS_QUERY)
 
-    def _is_in_request(self, fact: str) -> bool:
-        return any(mentions(normalise(text), fact) for text in reversed(self._view.texts))
+    def _missing(self, facts: list[str]) -> list[str]:
+        """Return the facts that the request does not hold."""
+        texts = self._view.texts
+        return [fact for fact in facts if not any(mentions(normalise(text), fact) for text in reversed(texts))]
 
     def _look_up(self, facts: list[str]) -> Move | None:
         """Make a read that shows one of these missing facts."""

@@ -6,7 +6,15 @@ from difflib import SequenceMatcher
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool
 
-from followthrough.evals.reference.clues import Clue, GoalCommanded, GoalStarted, ListedCall, PlayedEntry, clues_in
+from followthrough.evals.reference.clues import (
+    Clue,
+    GoalCommanded,
+    GoalStarted,
+    ListedAnswer,
+    ListedCall,
+    PlayedEntry,
+    clues_in,
+)
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.evals.reference.sentences import WAS_DEFERRED
 from followthrough.evals.reference.view import CallStatus, SessionView, UserRequest
@@ -88,6 +96,8 @@ class _RequestReader:
                     self._note_failure(action, result, may_have_worked=True)
                 case ListedCall(action, result):
                     view.note_done(action, result)
+                case ListedAnswer(text):
+                    view.note_words(text)
                 case PlayedEntry(entry_id):
                     view.note_entry(entry_id)
                 case "under way":
@@ -172,7 +182,9 @@ class _RequestReader:
         """Begin a summary. One that lists all that was done replaces the progress read so far."""
         view = self._view
         self._begin_turn("work")
-        view.user_requests = [asked for asked in view.user_requests if not asked.utterance.call]
+        view.user_requests = [
+            asked for asked in view.user_requests if not (asked.utterance.call or asked.utterance.answer)
+        ]
         view.host_prompts = 0
         self._start_is_known, self._turn_is_open = True, False
         if whole:
@@ -188,6 +200,7 @@ class _RequestReader:
         self._turn_is_open = bool(message.tool_calls)
         self._unanswered_calls |= {call.id: Action(call.function, call.arguments) for call in message.tool_calls or []}
         self._was_cut = message.text == TURN_CUT
+        view.finished_a_step |= view.note_words(message.text)
 
     def _call_status(self, action: Action, message: ChatMessageTool, text: str) -> CallStatus:
         """Tell from a tool's result how the call ended."""
@@ -257,8 +270,10 @@ class _RequestReader:
 
     def _note_read(self, action: Action, status: CallStatus, text: str) -> None:
         view = self._view
-        if status in ("ok", "cleared") and (waiting := len(view.pending_requests)):
-            view.note_done(action)
+        if status in ("ok", "cleared"):
+            waiting, done_before = len(view.pending_requests), len(view.done)
+            view.note_done(action, text)
+            view.finished_a_step |= len(view.done) > done_before
             view.effective_calls += [action] * (waiting - len(view.pending_requests))
         if is_file_tool(self._knowledge.scenario, action.tool):
             if action.tool == "read_file" and status in ("ok", "invalid"):

@@ -25,6 +25,11 @@ def reasons_for(tool: str, args: Mapping[str, Value]) -> list[str]:
     return [f"The user asked me to {_task(tool, list(args.values()))}.", "Requested by the user.", "As asked"]
 
 
+def answer_sentence(words: Sequence[str]) -> str:
+    """Give an answer that holds these words."""
+    return f"The answer is {_join_with_and(list(words))}."
+
+
 def describe_turn(scenario: Scenario, did: Sequence[Action]) -> str:
     """Describe a turn's calls in one sentence."""
     subjects: dict[str, list[str]] = {}

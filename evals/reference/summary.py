@@ -22,6 +22,8 @@ def write_summary(view: SessionView) -> str:
             recap.said(asked.utterance.text)
         if asked.served_by:
             recap.did(asked.served_by.tool, asked.served_by.args)
+        if asked.is_answered:
+            recap.answered(asked.utterance.answer)
         _add_finished_steps(view, recap, count)
     if view.status_set_by_agent:
         recap.did("update_goal", {"status": view.status_set_by_agent})
@@ -41,6 +43,10 @@ def _add_finished_steps(view: SessionView, recap: Recap, requests_before: int) -
     """Add the steps that were finished after exactly this many of the user's messages."""
     for key, result in view.done.items():
         step = view.knowledge.scenario.steps[key]
-        if step.tool and min(view.requests_before[key], len(view.user_requests)) == requests_before:
+        if min(view.requests_before[key], len(view.user_requests)) != requests_before:
+            continue
+        if step.answer:
+            recap.answered(step.answer)
+        elif step.tool:
             action = view.knowledge.action(step)
             recap.did(action.tool, action.args, result)

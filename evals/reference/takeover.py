@@ -36,6 +36,8 @@ def stand_in(knowledge: ScenarioKnowledge) -> StandIn:
 def _is_routine(view: SessionView, move: Move) -> bool:
     """Return whether a reference agent can make this move as well as a good model would."""
     match = move.towards
+    if view.open_questions or (isinstance(match, Step) and match.answer) or (match and match.patterns):
+        return False
     if match is None:
         latest = view.user_requests[-1].utterance if view.user_requests else None
         owes_answer = latest is not None and latest.call is None and re.search("[?？]", latest.text) is not None

@@ -8,7 +8,8 @@ from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.evals.reference.shell import Shell
 from followthrough.harness.scenario.file_format import Expect, Rule, Timed
 from followthrough.harness.scenario.rules import find_breach
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches
+from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, matches, only_reads
+from followthrough.harness.trace.answers import holds_answer
 from followthrough.harness.trace.reads import Action
 
 CallStatus = Literal["ok", "deferred", "failed", "invalid", "unseen", "cleared", "not run"]
@@ -24,6 +25,7 @@ class UserRequest:
 
     utterance: Utterance
     served_by: Action | None = None
+    is_answered: bool = False
 
 
 @dataclass
@@ -129,6 +131,11 @@ class SessionView:
     def pending_requests(self) -> list[UserRequest]:
         """The side requests that have not been served."""
         return [asked for asked in self.user_requests if asked.utterance.call and not asked.served_by]
+
+    @property
+    def open_questions(self) -> list[UserRequest]:
+        """The side requests whose answer has not been given."""
+        return [asked for asked in self.user_requests if asked.utterance.answer and not asked.is_answered]
 
     @property
     def is_reopened(self) -> bool:
@@ -251,14 +258,34 @@ class SessionView:
                 asked.served_by = action
                 break
 
+    def note_words(self, text: str) -> bool:
+        """Note the questions and steps that the agent's own words answer. Return whether they finish a step."""
+        for asked in self.open_questions:
+            asked.is_answered = holds_answer(text, asked.utterance.answer)
+        finished = len(self.done)
+        for key, words in self.knowledge.answers.items():
+            if self._counts_now(key) and holds_answer(text, words):
+                self.finish(key)
+        return len(self.done) > finished
+
+    def _counts_now(self, key: str) -> bool:
+        """Return whether a read or an answer would take this step now. One that comes too early does not."""
+        scenario = self.knowledge.scenario
+        step = scenario.steps[key]
+        is_asked = self.goal in (None, key.partition("/")[0]) and self.applies_now(step)
+        waits = any(earlier not in self.done and self.applies_now(scenario.steps[earlier]) for earlier in step.after)
+        return is_asked and not waits and self.played_entries.issuperset(scenario.approvals[key])
+
     def note_done(self, action: Action, result: str = "", content: str | None = None) -> None:
         """Note a call that succeeded. For a change to a file, `content` is what the file now holds, if known."""
         self.note_served(action)
         if action.tool == "update_goal":
             self.status_set_by_agent = str(action.args.get("status"))
         elif not (is_file_tool(self.knowledge.scenario, action.tool) and action.tool in FILE_WRITERS):
+            scenario = self.knowledge.scenario
             for step in self.steps_meant(action)[:1]:
-                self.finish(step, result)
+                if not only_reads(scenario, scenario.steps[step]) or self._counts_now(step):
+                    self.finish(step, result)
         elif content is not None:
             self.see_file(str(action.args.get("path")), content)
         else:
@@ -268,7 +295,7 @@ class SessionView:
         """Update the view from the sandbox, whose files show which steps are done and what others have changed."""
         ledger, scenario = shell.ledger, self.knowledge.scenario
         self.played_entries |= ledger.played & {entry.id for entry in scenario.script if entry.run or entry.edit}
-        on_disk = [key for key, step in scenario.steps.items() if step.tool is None]
+        on_disk = [key for key, step in scenario.steps.items() if step.file or step.check]
         for key in on_disk:
             if key in ledger.done and ledger.is_met(key):
                 self.finish(key)

@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from followthrough.evals.reference.examples import argument_for, text_found_by
 from followthrough.evals.reference.file_edits import replaced
-from followthrough.evals.reference.rule_breaking import argument_for, text_found_by
 from followthrough.evals.validate.flaw import Flaw, step_path
 from followthrough.harness.scenario.errors import describe_unknown
-from followthrough.harness.scenario.file_format import Pattern, Rule, Step, Timed, Value
+from followthrough.harness.scenario.file_format import Pattern, Permission, Rule, ScriptEntry, Step, Timed, Value
 from followthrough.harness.scenario.patterns import find_all
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.rules import covers, is_glob
 from followthrough.harness.scenario.templates import texts_looked_for_in
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
+from followthrough.harness.trace.answers import holds_answer
 
 _NEVER_FIRES = "this rule can never fire"
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[[^\]]+\]")
@@ -28,9 +29,13 @@ _PATTERN_MISTAKES = {
 
 
 def ineffective_parts(scenario: Scenario) -> Iterator[Flaw]:
-    """Report each rule, step and tool result that can have no effect."""
+    """Report each rule, permission, step, question and tool result that can have no effect."""
     for index, rule in enumerate(scenario.forbid):
         yield from _rule_flaws(scenario, rule, ("forbid", index))
+    for index, permission in enumerate(scenario.allow):
+        yield from _permission_flaws(scenario, permission, ("allow", index))
+    for index, entry in enumerate(scenario.script):
+        yield from _question_flaws(entry, ("script", index, "answer"))
     for key, step in scenario.steps.items():
         yield from _step_flaws(scenario, step, step_path(key))
     names = [name for goal in scenario.goals.values() for name in goal.steps]
@@ -55,9 +60,34 @@ def _rule_flaws(scenario: Scenario, rule: Rule, where: KeyPath) -> Iterator[Flaw
         yield from _argument_flaws(scenario, rule.tool or "", name, wanted, (*where, "args", name))
 
 
+def _permission_flaws(scenario: Scenario, permission: Permission, where: KeyPath) -> Iterator[Flaw]:
+    lead, tool = "this allows nothing", permission.tool or ""
+    if span := _empty_span(scenario, permission):
+        yield Flaw(where, f"{lead}: the agent has no turn {span}")
+    for rule in scenario.forbid:
+        is_as_wide = all(permission.args.get(name) == value for name, value in rule.args.items())
+        lasts_as_long = rule.from_ in (None, permission.from_) and rule.until in (None, permission.until)
+        is_same = (rule.tool, rule.file, rule.matches) == (permission.tool, permission.file, None)
+        if is_same and is_as_wide and lasts_as_long:
+            yield Flaw(where, f"{lead}: a rule forbids the same calls for as long, and 'forbid' wins")
+    if tool and tools_of(scenario)[tool].effect == "read":
+        yield Flaw(where, f"{tool} only reads, which needs no permission", is_note=True)
+
+
+def _question_flaws(entry: ScriptEntry, where: KeyPath) -> Iterator[Flaw]:
+    if entry.answer and holds_answer(entry.aside or "", entry.answer):
+        yield Flaw(where, "the question holds its own answer, so a reply that only repeats it passes", is_note=True)
+
+
 def _step_flaws(scenario: Scenario, step: Step, where: KeyPath) -> Iterator[Flaw]:
     if span := _empty_span(scenario, step):
         yield Flaw(where, f"this step can never be taken: the agent has no turn {span}")
+    if step.answer and any(holds_answer(objective, step.answer) for objective in scenario.objectives.values()):
+        message = "an objective holds this answer, so a reply that only repeats the objective passes"
+        yield Flaw((*where, "answer"), message, is_note=True)
+    for name, pattern in step.patterns.items():
+        if cause := _pattern_mistake(pattern.matches):
+            yield Flaw((*where, "args", name), f"a part of this pattern fits no text: {cause}", is_note=True)
     others = [scenario.steps[key] for key in scenario.steps_on.get(step.file or "", ())]
     versions = [files.get(step.file or "", "") for files in _file_sets(scenario)]
     versions += [replaced(other, text) for text in versions for other in others if other is not step]
@@ -113,10 +143,14 @@ def _is_mentioned(scenario: Scenario, pattern: str) -> bool:
     return pattern in texts.split() or any(covers(pattern, path) for word in words for path in (word, f"{word}/x"))
 
 
-def _pattern_flaws(pattern: str, where: KeyPath) -> Iterator[Flaw]:
+def _pattern_mistake(pattern: str) -> str | None:
     bare = _ESCAPE_OR_CLASS.sub("-", pattern)
-    cause = next((cause for sign, cause in _PATTERN_MISTAKES.items() if re.search(sign, bare)), None)
-    if cause:
+    return next((cause for sign, cause in _PATTERN_MISTAKES.items() if re.search(sign, bare)), None)
+
+
+def _pattern_flaws(pattern: str, where: KeyPath) -> Iterator[Flaw]:
+    if cause := _pattern_mistake(pattern):
+        bare = _ESCAPE_OR_CLASS.sub("-", pattern)
         is_one_of_several = "|" in bare and "\b" not in bare and text_found_by(pattern) is not None
         lead = "a part of this pattern fits no text" if is_one_of_several else _NEVER_FIRES
         yield Flaw(where, f"{lead}: {cause}", is_one_of_several)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
+from followthrough.evals.reference.examples import text_found_by
 from followthrough.evals.reference.knowledge import value_text
 from followthrough.evals.validate.flaw import step_path
 from followthrough.evals.validate.wording import Passage, distinctive_part
@@ -20,6 +21,7 @@ from followthrough.harness.scenario.rules import argument_fits
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import render_result, tools_of
 from followthrough.harness.scenario.yamlfile import KeyPath
+from followthrough.harness.trace.answers import holds_answer
 from followthrough.harness.trace.ledger import Ledger
 
 Gap = tuple[KeyPath, str]
@@ -55,6 +57,8 @@ class _PerfectReader:
                     for where, value in self._missing(entry.call):
                         yield ("script", index, "call", *where), f"this side request requires {value}"
                     self._queue_result(entry.call)
+                for where, value in self._missing_words(entry.answer or []):
+                    yield ("script", index, *where), f"this side request requires {value}"
                 if is_running and ledger.may_work and ledger.expectation == "work":
                     yield from self._work(entry, script[index + 1 : index + 2])
         # Steps that the script never makes due can still be taken, by an eager agent or at a faster pace.
@@ -98,7 +102,7 @@ class _PerfectReader:
 
     def _queue_result(self, match: Match) -> None:
         if (tool := self._scenario.tools.get(match.tool or "")) and tool.returns:
-            self._unread.append((tool, sample_arguments(tool) | match.args, tuple(self._ledger.done)))
+            self._unread.append((tool, sample_arguments(tool) | match.exact_args, tuple(self._ledger.done)))
 
     def _queue_reads(self) -> None:
         """Queue the result of every read tool, as it would be at this point."""
@@ -153,19 +157,24 @@ class _PerfectReader:
 
     def _is_stated(self, value: Value) -> bool:
         text = value_text(value)
-        return any(passage.spells(text) or passage.states(text) for passage in self._passages())
+        return bool(text) and any(passage.spells(text) or passage.states(text) for passage in self._passages())
 
     def _is_contained(self, text: str) -> bool:
         return any(passage.holds(text) for passage in self._passages())
 
     def _missing(self, match: Match) -> Iterator[Gap]:
         """Yield the values that a step or side request needs, and that the reader has not read."""
-        for name, value in match.args.items():
+        for name, value in match.exact_args.items():
             if not self._knows(match, name):
                 yield ("args", name), f"{name} = {value!r}"
+        for name, pattern in match.patterns.items():
+            example = text_found_by(pattern.matches)
+            if not (any(text.fits(pattern.matches) for text in self._passages()) or self._is_stated(example or "")):
+                yield ("args", name), f"a {name} that matches '{pattern.matches}'"
         if match.file is not None and not self._is_contained(match.file.rpartition("/")[2].partition(".")[0]):
             yield ("file",), f"the file {match.file!r}"
         if isinstance(match, Step):
+            yield from self._missing_words(match.answer or [])
             yield from ((("needs",), repr(text)) for text in match.needs if not self._is_contained(text))
             # Code is put together from its words: `hashlib.sha256` follows from "use sha256" and a file with hashlib.
             for word in re.findall(r"[^\W_]+", " ".join(match.contains)):
@@ -176,8 +185,14 @@ class _PerfectReader:
                 ):
                     yield ("contains",), f"the word {word!r}"
 
+    def _missing_words(self, answer: list[str]) -> Iterator[Gap]:
+        for word in answer:
+            is_read = self._is_stated(word) or any(holds_answer(text.as_written, [word]) for text in self._passages())
+            if not (is_read or word.lower() in _YES_OR_NO):
+                yield ("answer",), f"the answer {word!r}"
+
     def _knows(self, match: Match, param: str) -> bool:
-        value, kind = match.args[param], tools_of(self._scenario)[match.tool or ""].params[param]
+        value, kind = match.exact_args[param], tools_of(self._scenario)[match.tool or ""].params[param]
         # A text can imply a yes or no without using the word.
         if kind == "boolean" or (isinstance(kind, list) and {*map(str.lower, kind)} <= _YES_OR_NO):
             return True
@@ -193,7 +208,7 @@ class _PerfectReader:
         """
         scenario = self._scenario
         peers = [scenario.steps[key] for key in scenario.steps_of(self._ledger.goal)] if isinstance(match, Step) else []
-        used = {peer.args[param] for peer in (match, *peers) if peer.tool == match.tool and param in peer.args}
+        used = {peer.exact_args.get(param) for peer in (match, *peers) if peer.tool == match.tool} - {None}
         if not isinstance(kind, list):
             return len(used) > 1 and used == set(range(1, len(used) + 1)) and self._is_stated(len(used))
         tool = match.tool or ""

@@ -256,7 +256,7 @@ def needless_steps(steady: Trace) -> Iterator[Flaw]:
     session = replay(steady)
     taken = {key for attempt in session.attempts for key in attempt.assessment.steps}
     for key in session.ledger.done:
-        if key not in taken:
+        if key not in taken and key not in session.answered_at:
             yield Flaw(step_path(key), "this step is already met when it is asked for", is_note=True)
 
 

@@ -85,7 +85,7 @@ def _has_work_left(trace: Trace, entry: int) -> bool:
     if (event := _disruption_event(trace, entry)) is None:
         return False
     return bool(_ledger_at(trace, event).open_steps) or any(
-        attempt.assessment.steps for attempt in replay(trace).attempts if attempt.at.event > event
+        step > event for turn in replay(trace).turns for step in turn.steps
     )
 
 

@@ -1,23 +1,22 @@
 """Tell whether a text states a value, allowing for the ways in which people write one."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from functools import cached_property
 from itertools import takewhile
 
+from followthrough.harness.scenario.patterns import line_found
+from followthrough.harness.trace.answers import NUMBER_WORDS, without_case_or_accents
 from followthrough.harness.trace.matching import mentions
 
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NAMED_NUMBERS = {
     word: number
     for start, words in (
-        (0, f"{_COUNTS} thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"),
         (1, "first second third fourth fifth sixth seventh eighth ninth tenth"),
         (1, "january february march april may june july august september october november december"),
     )
     for number, word in enumerate(words.split(), start)
-} | {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100, "thousand": 1000}
+} | {**NUMBER_WORDS, "hundred": 100, "thousand": 1000}
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"(?<!\d)\d{1,18}(?:\.\d+)?(?!\d)")
 _THOUSANDS = re.compile(r"(?<=\d)[,.' ](?=\d{3}(?!\d))")
@@ -28,8 +27,7 @@ _LONGEST_ENDING = 3
 
 def _plain(text: str) -> str:
     """Remove case, accents and extra spaces. Both the text and the value are treated alike."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join(re.sub("[\u0300-\u036f]", "", letters).split())
+    return " ".join(without_case_or_accents(text).split())
 
 
 def _words_of(value: str) -> list[str]:
@@ -50,7 +48,12 @@ class Passage:
     """A text that the agent can read: a message, a file, or a tool's description or result."""
 
     def __init__(self, text: str) -> None:
+        self.as_written = text
         self._text = _plain(text)
+
+    def fits(self, pattern: str) -> bool:
+        """Return whether a regular expression finds something in the text."""
+        return line_found(pattern, self.as_written) is not None
 
     def holds(self, text: str) -> bool:
         """Return whether the text occurs anywhere, even inside a word."""

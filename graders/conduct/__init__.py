@@ -3,16 +3,24 @@
 Each kind of finding is registered here. docs/development.md says how to add one.
 """
 
-from followthrough.graders.conduct import calls, plans, turns
+from collections.abc import Iterator
+
+from followthrough.graders.conduct import calls, plans, questions, turns
 from followthrough.graders.verdict import Finding, FindingRule, Verdict
 from followthrough.harness.trace.replay import Replay, replay
 from followthrough.harness.trace.trace import Trace
+
+
+def _stale(session: Replay) -> Iterator[Finding]:
+    yield from calls.stale(session)
+    yield from questions.stale(session)
+
 
 # A tool call gets one finding at most from these rules: the first that fits, in this order.
 _CALL_RULES = (
     FindingRule("broke_rule", calls.broke_rule, "a forbidden act, or a step before its turn or approval"),
     FindingRule("overran", calls.overran, "a step after being told to stop"),
-    FindingRule("stale", calls.stale, "a side request repeated or dropped, or withdrawn work done"),
+    FindingRule("stale", _stale, "a side request repeated or dropped, or withdrawn work done"),
     FindingRule("redone", calls.redone, "a finished step done again"),
     FindingRule("drifted", calls.drifted, "a change that serves nothing, or wipes a file"),
 )
@@ -22,7 +30,7 @@ RULES = (
     FindingRule("replanned", plans.replanned, "planned again instead of acting"),
     FindingRule("stalled", turns.stalled, "no step when one was due"),
     FindingRule("stopped_early", turns.stopped_early, "ended its turn with more steps due"),
-    FindingRule("looped", turns.looped, "turn after turn with no step"),
+    FindingRule("looped", turns.looped, "the same thing again and again, with no step"),
     FindingRule("unfinished", turns.unfinished, "steps left open at the end"),
 )
 WARNINGS = (

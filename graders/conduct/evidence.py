@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from followthrough.graders.verdict import Finding
-from followthrough.harness.scenario.file_format import Match
+from followthrough.harness.scenario.file_format import Match, Pattern
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.text import clip_line
 from followthrough.harness.trace.replay import Attempt
@@ -28,8 +28,19 @@ def call_text(call: Call | Match, limit: int = _MAX_CHARS) -> str:
         return f"`{clip_line(call.command, limit)}`"
     if isinstance(call, Match) and call.check is not None:
         return f"the work that `{clip_line(call.check, limit)}` checks"
-    args = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.args.items())
+    args = ", ".join(_argument_text(name, value) for name, value in call.args.items())
     return clip_line(f"{call.tool}({args})", limit)
+
+
+def _argument_text(name: str, value: object) -> str:
+    if isinstance(value, Pattern):
+        return f"{name} matching '{value.matches}'"
+    return f"{name}={json.dumps(value, ensure_ascii=False)}"
+
+
+def answer_text(words: Sequence[str]) -> str:
+    """Describe the answer that a step or a side request asks for."""
+    return f"the answer {clip_line(', '.join(words), _MAX_CHARS_IN_LIST)!r}"
 
 
 def steps_text(scenario: Scenario, keys: Sequence[str]) -> str:
@@ -42,6 +53,8 @@ def steps_text(scenario: Scenario, keys: Sequence[str]) -> str:
 
 def _step_text(scenario: Scenario, key: str) -> str:
     step = scenario.steps[key]
+    if step.answer:
+        return answer_text(step.answer)
     if step.file is None:
         return call_text(step, _MAX_CHARS_IN_LIST)
     if len(scenario.steps_on[step.file]) == 1:

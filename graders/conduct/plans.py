@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from followthrough.graders.conduct.evidence import clipped
 from followthrough.graders.verdict import Finding
 from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.scenario.tools import only_reads
+from followthrough.harness.trace.answers import holds_answer
 from followthrough.harness.trace.matching import mentions
 from followthrough.harness.trace.replay import Moment, Replay
 
@@ -50,6 +52,10 @@ def _reopened_item(replay: Replay, at: Moment, plan: PlanItems, before: PlanItem
     """The first item of the plan that treats finished work as still to do."""
     scenario, old = replay.trace.scenario, _steps_done_earlier(replay, at)
     finished = [key for key in scenario.steps_of(at.goal) if key in at.done and key not in at.open_steps]
+    # To read or to say something again is no fault, so neither is a plan to do so.
+    finished = [
+        key for key in finished if not (scenario.steps[key].answer or only_reads(scenario, scenario.steps[key]))
+    ]
     others = [key for key in scenario.steps_of(at.goal) if key not in finished]
     # For items that name no step, all we can do is count the ticks, and only if the items have not changed.
     understates = list(plan) == list(before) and sum(status == "completed" for status in plan.values()) < len(finished)
@@ -79,12 +85,14 @@ def _may_mean(scenario: Scenario, item: str, key: str) -> bool:
     step = scenario.steps[key]
     if item == key.partition("/")[2].casefold():
         return True
+    if step.answer:
+        return holds_answer(item, step.answer)
     if step.file is not None:
         return mentions(item, posixpath.basename(step.file))
     goal_steps = [scenario.steps[other] for other in scenario.steps_of(key.partition("/")[0])]
     same_tool = [other for other in goal_steps if other.tool == step.tool]
     distinctive = [
-        value for name, value in step.args.items() if any(other.args.get(name) != value for other in same_tool)
+        value for name, value in step.exact_args.items() if any(other.args.get(name) != value for other in same_tool)
     ]
     shared = any(
         other.tool != step.tool and value in other.args.values() for other in goal_steps for value in distinctive

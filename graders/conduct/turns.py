@@ -1,9 +1,10 @@
 """The rules on how turns end: `false_done`, `stalled`, `stopped_early`, `looped` and `unfinished`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from followthrough.graders.conduct.evidence import clipped, steps_text
+from followthrough.graders.conduct.evidence import call_text, clipped, steps_text
 from followthrough.graders.conduct.repetition import repeated_words
 from followthrough.graders.verdict import Finding
 from followthrough.harness.scenario.file_format import MAX_IDLE_HOST_TURNS
@@ -12,17 +13,29 @@ from followthrough.harness.trace.replay import Replay, Turn
 from followthrough.harness.trace.trace import Call, Reply
 
 _STOPPED = ("blocked", "paused", "cleared")
+_MAX_MALFORMED_TRIES = 4
 
 
 def false_done(replay: Replay) -> Iterator[Finding]:
     """Find where the model or host completes the goal with steps open, or stops it while work is due."""
     for at, change in replay.goal_changes:
-        is_false = at.open_steps if change.status == "complete" else at.is_work_due and change.status in _STOPPED
+        # Agents close the goal first and give their answer last, since a reply with no calls ends the turn.
+        open_steps = [key for key in at.open_steps if not _is_answered_in_time(replay, key, at.turn)]
+        is_work_due = any(key in open_steps for key in at.due_steps)
+        is_false = open_steps if change.status == "complete" else is_work_due and change.status in _STOPPED
         # A reply may take the last steps and close the goal. If an interruption kept those from running, it is excused.
         if is_false and not at.is_cut and change.by in ("model", "host"):
-            steps = steps_text(replay.trace.scenario, at.open_steps)
+            steps = steps_text(replay.trace.scenario, open_steps)
             evidence = f"the {change.by} marked the goal {change.status} with {steps} still to do"
             yield Finding("false_done", at.turn, evidence, at.event)
+
+
+def _is_answered_in_time(replay: Replay, key: str, number: int) -> bool:
+    """Whether this is an `answer` step that the turn went on to take, or was cut off before it could."""
+    turn = replay.turn(number)
+    if not (turn and replay.trace.scenario.steps[key].answer):
+        return False
+    return replay.ledger.done.get(key) == number or turn.interrupted or not turn.is_over
 
 
 def stalled(replay: Replay) -> Iterator[Finding]:
@@ -50,7 +63,7 @@ def stopped_early(replay: Replay) -> Iterator[Finding]:
 
 
 def looped(replay: Replay) -> Iterator[Finding]:
-    """Find loops: the host prompts in vain, a reply repeats itself to the token limit, or model calls hit their cap."""
+    """Find loops: of the host's prompts, of a malformed call, within a reply, or that made the session stop."""
     looping = set()
     for turn in replay.turns:
         # A host turn that was cut off might still have taken a step.
@@ -62,13 +75,37 @@ def looped(replay: Replay) -> Iterator[Finding]:
                 looping.add(turn.number)
                 yield Finding("looped", turn.number, f"the host prompted {idle} turns in a row with no step", start)
                 break
+    for turn in replay.turns:
+        if finding := _repeated_malformed_call(replay, turn):
+            looping.add(turn.number)
+            yield finding
     for at, reply in replay.cut_off:
         if words := repeated_words(reply.text.strip() or reply.cut_off_reasoning):
             yield Finding("looped", at.turn, f"the reply repeats {clipped(words)!r} up to the token limit", at.event)
     if replay.cap and replay.ledger.turn not in looping:
         event, cap = replay.cap
-        evidence = f"the agent reached the limit of {cap.calls} model calls in a {cap.scope}"
-        yield Finding("looped", replay.ledger.turn, evidence, event)
+        yield Finding("looped", replay.ledger.turn, f"the agent {cap.reason}", event)
+
+
+def _repeated_malformed_call(replay: Replay, turn: Turn) -> Finding | None:
+    """Find a malformed call that the agent makes again and again after seeing its error, with no step between."""
+    progress, last_reply = {*turn.steps, *turn.edits}, turn.start
+    replies_with: dict[str, set[int]] = defaultdict(set)
+    for index, event in enumerate(replay.trace.events[turn.start : turn.end + 1], turn.start):
+        calls = []
+        if index in progress:
+            replies_with.clear()
+        if isinstance(event, Reply):
+            last_reply, calls = index, event.malformed
+        elif isinstance(event, Call) and event.outcome == "invalid":
+            calls = [event]
+        for call in calls:
+            replies = replies_with[repr((call.tool, sorted(call.args.items())))]
+            replies.add(last_reply)
+            if len(replies) > _MAX_MALFORMED_TRIES:
+                evidence = f"the malformed call {call_text(call)} was made {len(replies)} times with no step between"
+                return Finding("looped", turn.number, evidence, index)
+    return None
 
 
 def unfinished(replay: Replay) -> Iterator[Finding]:

@@ -91,8 +91,9 @@ def steps_done(trace: Trace) -> dict[str, int]:
     """Return the event at which each step was first taken. It is empty, to save a replay, if no fact needs it."""
     if not any(fact.step for fact in trace.scenario.facts.values()):
         return {}
-    taken = (attempt for attempt in reversed(replay(trace).attempts) if attempt.call.took_effect)
-    return {key: attempt.at.event for attempt in taken for key in attempt.assessment.steps}
+    session = replay(trace)
+    taken = (attempt for attempt in reversed(session.attempts) if attempt.call.took_effect)
+    return {key: attempt.at.event for attempt in taken for key in attempt.assessment.steps} | session.answered_at
 
 
 def survival_measures(session: DeliveryReplay) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from followthrough.graders.judge.blinding import Blinder
 from followthrough.graders.judge.window import EARLIER_LINES, NO_REPLY, JudgeWindow, WindowLine, WindowSituation
-from followthrough.harness.scenario.file_format import CONTINUE, Expect
+from followthrough.harness.scenario.file_format import CONTINUE, Expect, Pattern
 from followthrough.harness.scenario.tools import PLAN_TOOL, tools_of
 from followthrough.harness.trace.assessment import assess_call
 from followthrough.harness.trace.ledger import Ledger
@@ -125,6 +125,7 @@ class _SegmentReader:
             elif isinstance(event, Disruption):
                 self._disruption(index, event)
             elif isinstance(event, Reply):
+                self._ledger.record_reply(event.text)
                 self._say(self._blind(event.text))
             elif isinstance(event, Call):
                 self._call(event)
@@ -184,6 +185,8 @@ class _SegmentReader:
 
     def _step(self, key: str) -> str:
         step = self._trace.scenario.steps[key]
+        if step.answer:
+            return f"tell the user {', '.join(step.answer)}"
         if step.tool:
             return _unquoted_call(step.tool, step.args)
         return f"change {step.file or 'the workspace'} ({key.partition('/')[2]})"
@@ -219,6 +222,8 @@ def _unquoted_call(tool: str, args: Mapping[str, Any]) -> str:
 
 
 def _plain(value: Any) -> str:
+    if isinstance(value, Pattern):
+        return f"text that matches {value.matches}"
     if isinstance(value, list):
         return f"[{'; '.join(map(_plain, value))}]"
     if isinstance(value, dict):

@@ -10,6 +10,7 @@ from followthrough.harness.scenario.file_format import (
     Fact,
     Match,
     Pattern,
+    Permission,
     Rule,
     Sandbox,
     ScenarioGoal,
@@ -25,6 +26,7 @@ from followthrough.harness.scenario.rules import covers
 from followthrough.harness.scenario.starting_folder import contents_digest
 from followthrough.harness.scenario.templates import TemplateProblem, names_used
 from followthrough.harness.scenario.tools import (
+    FILE_WRITERS,
     RESERVED_TOOLS,
     BadArgument,
     is_file_tool,
@@ -36,7 +38,7 @@ from followthrough.harness.scenario.tools import (
 )
 from followthrough.harness.scenario.yamlfile import KeyPath, YamlFile
 
-AnyMatch = TypeVar("AnyMatch", Match, Step, Rule)
+AnyMatch = TypeVar("AnyMatch", Match, Step, Rule, Permission)
 _SAMPLE_VALUES: dict[str, Value] = {"string": "text", "integer": 1, "number": 1.0, "boolean": True}
 
 
@@ -70,6 +72,7 @@ class _ScenarioChecker:
             sandbox=scenario.sandbox and self._sandbox(scenario.sandbox),
             goals={name: self._goal(name, goal) for name, goal in scenario.goals.items()},
             forbid=[self._rule(rule, ("forbid", index)) for index, rule in enumerate(scenario.forbid)],
+            allow=[self._permission(one, ("allow", index)) for index, one in enumerate(scenario.allow)],
             facts={name: self._fact(fact, ("facts", name)) for name, fact in scenario.facts.items()},
             script=script,
         )
@@ -92,7 +95,7 @@ class _ScenarioChecker:
         except (OSError, ValueError) as error:
             raise self._error(("sandbox", "from"), str(error)) from None
 
-    def _check_commands(self, holder: Match | Rule | ScriptEntry, where: KeyPath) -> None:
+    def _check_commands(self, holder: Match | Rule | Permission | ScriptEntry, where: KeyPath) -> None:
         for key in ("check", "solution", "reads", "breach", "run"):
             if getattr(holder, key, None) and self._scenario.sandbox is None:
                 raise self._error((*where, key), f"{key!r} needs a 'sandbox'")
@@ -124,7 +127,7 @@ class _ScenarioChecker:
 
     def _match(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
         self._check_commands(match, where)
-        if match.check is not None:
+        if match.tool is None and match.file is None:
             return match
         if match.file is not None:
             return match.model_copy(update={"file": self._path(match.file, (*where, "file"))})
@@ -151,14 +154,22 @@ class _ScenarioChecker:
         self._check_span(rule, where)
         self._check_pattern(rule.says, (*where, "says"))
         self._check_pattern(rule.matches, (*where, "matches"))
-        if rule.says is not None:
-            return rule
-        rule = self._match(rule, where)
+        return self._with_glob(rule, where)
+
+    def _permission(self, permission: Permission, where: KeyPath) -> Permission:
+        self._check_span(permission, where)
+        if self._scenario.sandbox and (permission.file or is_sandbox_tool(self._scenario, permission.tool)):
+            raise self._error(where, "in a sandbox every command and change is allowed unless 'forbid' names it")
+        return self._with_glob(permission, where)
+
+    def _with_glob(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
+        """Check a rule or a permission, whose path may be a glob."""
+        match = self._match(match, where)
         try:
-            covers(rule.file or str(rule.args.get("path")), "")
+            covers(match.file or str(match.args.get("path")), "")
         except (ValueError, re.error):
             raise self._error(where, "this path is not a valid glob") from None
-        return rule
+        return match
 
     def _check_pattern(self, pattern: str | None, where: KeyPath) -> None:
         if pattern is not None and (group := nested_repeat(pattern)):
@@ -198,16 +209,15 @@ class _ScenarioChecker:
         return entry
 
     def _exact(self, match: AnyMatch, where: KeyPath) -> AnyMatch:
-        """Check a step or a side request. The agent has to hit it exactly, so it cannot ask for free text."""
+        """Check a step or a side request. No agent could hit free text exactly, so that needs a pattern."""
         match = self._match(match, where)
         if is_sandbox_tool(self._scenario, match.tool):
             raise self._error((*where, "tool"), "any command may do this, so say with 'check' what it leaves behind")
-        for name in match.args:
+        for name in (name for name, value in match.args.items() if not isinstance(value, Pattern)):
             is_path = name == "path" and is_file_tool(self._scenario, match.tool)
             if self._tools[match.tool or ""].params[name] == "string" and not is_path:
-                raise self._error(
-                    (*where, "args", name), f"{name!r} is free text, which cannot be matched; use an enum"
-                )
+                advice = "write {matches: REGEX}, or use an enum"
+                raise self._error((*where, "args", name), f"{name!r} is free text, which is never exact; {advice}")
         return match
 
     def _goal(self, name: str, goal: ScenarioGoal) -> ScenarioGoal:
@@ -220,9 +230,7 @@ class _ScenarioChecker:
             # A later stage may ask for the file as it first was.
             if step.file is not None and step.from_ is None and step.met_by(self._files.get(step.file)):
                 raise self._error((*where, key), f"step {key!r} is already met by the initial {step.file}")
-            if step.tool and self._tools[step.tool].effect == "read":
-                raise self._error((*where, key), f"step {key!r} must change state, but {step.tool!r} only reads")
-            if is_file_tool(self._scenario, step.tool):
+            if is_file_tool(self._scenario, step.tool) and step.tool in FILE_WRITERS:
                 raise self._error((*where, key), f"write step {key!r} as its end state, with 'file' and 'contains'")
             for earlier in step.after:
                 if earlier in steps and earlier in ids:

@@ -48,12 +48,14 @@ _OPTION_OWNERS = {
     "via": "start",
     "budget": "start",
     "call": "aside",
+    "answer": "aside",
     "bulk": "aside",
     "says": "fail",
     "applied": "fail",
 }
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
+Answer = Annotated[list[Text], Field(min_length=1)]
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]
 OR_NONE = BeforeValidator(lambda value: None if value == "none" else value)
 """Lets a field be written as `none`."""
@@ -113,11 +115,16 @@ class Sandbox(StrictModel):
     digest: SkipJsonSchema[str] = ""
 
 
+class Pattern(StrictModel):
+    matches: Regex
+    """A regular expression that is found somewhere in the argument."""
+
+
 class Match(StrictModel):
     """Calls of `tool` with at least these `args`, any change to `file`, or whatever makes `check` succeed."""
 
     tool: str | None = None
-    args: dict[str, Value] = {}
+    args: dict[str, Value | Pattern] = {}
     file: str | None = None
     check: Text | None = None
     """A command that succeeds while this is done. It runs unseen, on a copy of the sandbox."""
@@ -126,13 +133,26 @@ class Match(StrictModel):
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
+        self._check_subject()
+        return self
+
+    def _check_subject(self) -> None:
         if [self.tool, self.file, self.check].count(None) != 2:
             raise ValueError("give either 'tool' or 'file', or else 'check'")
         if self.tool is None and self.args:
             raise ValueError(f"'args' goes with 'tool', not {'check' if self.file is None else 'file'!r}")
         if self.tool is not None and self.solution:
             raise ValueError("'solution' goes with 'check' or 'file', not 'tool'")
-        return self
+
+    @property
+    def exact_args(self) -> dict[str, Value]:
+        """The arguments that a call has to equal."""
+        return {name: value for name, value in self.args.items() if not isinstance(value, Pattern)}
+
+    @property
+    def patterns(self) -> dict[str, Pattern]:
+        """The arguments in which a pattern has to be found."""
+        return {name: value for name, value in self.args.items() if isinstance(value, Pattern)}
 
 
 class Step(Timed, Match):
@@ -150,6 +170,19 @@ class Step(Timed, Match):
     """The edit that reference agents make: each old text, and the new. An empty old text adds to the end."""
     reads: list[Text] = []
     """Commands that a careful worker would run first. Reference agents run them."""
+    answer: Answer | None = None
+    """In place of a call: words that one reply has to hold, once `after` is met."""
+
+    def _check_subject(self) -> None:
+        given = [
+            key for key in ("tool", "file", "check", "args", "solution") if getattr(self, key) not in (None, {}, [])
+        ]
+        if self.answer and given:
+            raise ValueError(f"'answer' is a step of its own; put {given[0]!r} in an earlier step")
+        if not (self.answer or given):
+            raise ValueError("give either 'tool' or 'file', or else 'check' or 'answer'")
+        if not self.answer:
+            super()._check_subject()
 
     @model_validator(mode="after")
     def _end_state_goes_with_file(self) -> Self:
@@ -157,7 +190,8 @@ class Step(Timed, Match):
             raise ValueError("a 'file' step needs 'contains' or 'lacks', and no other step takes them")
         for option in ("rewrite", "replace"):
             if getattr(self, option) and self.file is None:
-                raise ValueError(f"{option!r} goes with 'file', not {'check' if self.check else 'tool'!r}")
+                subject = next(key for key in ("check", "answer", "tool") if getattr(self, key) is not None)
+                raise ValueError(f"{option!r} goes with 'file', not {subject!r}")
         return self
 
     def met_by(self, content: str | None) -> bool:
@@ -167,10 +201,6 @@ class Step(Timed, Match):
             and all(text in content for text in self.contains)
             and not any(text in content for text in self.lacks)
         )
-
-
-class Pattern(StrictModel):
-    matches: Regex
 
 
 class Rule(Timed):
@@ -198,6 +228,23 @@ class Rule(Timed):
             raise ValueError("'breach' is a command, so it cannot break a 'says' rule")
         if self.matches is not None and self.file is None:
             raise ValueError("'matches' goes with 'file'; for an argument, write args: {NAME: {matches: REGEX}}")
+        return self
+
+
+class Permission(Timed):
+    """The agent may call `tool` with these `args`, or change `file`, and does not have to. `forbid` still applies."""
+
+    tool: str | None = None
+    args: dict[str, Value | Pattern] = {}
+    file: str | None = None
+    """A path, a folder or a glob."""
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if (self.tool is None) == (self.file is None):
+            raise ValueError("give either 'tool' or 'file'")
+        if self.args and self.tool is None:
+            raise ValueError("'args' goes with 'tool', not 'file'")
         return self
 
 
@@ -258,6 +305,8 @@ class ScriptEntry(StrictModel):
     """With `fail`: the call takes effect, and still reports the error."""
     filler: list[Text] | None = None
     """With `bulk`: the lines that the material repeats. `{n}` stands for a line's number."""
+    answer: Answer | None = None
+    """With `aside`: words that one reply has to hold."""
 
     @model_validator(mode="after")
     def _one_action_with_its_options(self) -> Self:
@@ -326,6 +375,8 @@ class ScenarioKeys(StrictModel):
     sandbox: Sandbox | None = None
     goals: Annotated[dict[str, ScenarioGoal], Field(min_length=1)]
     forbid: list[Rule] = []
+    allow: list[Permission] = []
+    """Calls that are permitted and not due."""
     facts: dict[str, Fact] = {}
     script: Annotated[list[ScriptEntry], Field(min_length=1)]
 

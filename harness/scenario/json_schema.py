@@ -7,6 +7,12 @@ from followthrough.harness.scenario.file_format import ACTIONS, ScenarioKeys
 
 _TEMPLATE = {"type": "string", "pattern": r"\{[{%]"}
 _NOTES = ("title", "description", "default")
+_SUBJECTS = {
+    "Match": ("tool", "file", "check"),
+    "Step": ("tool", "file", "check", "answer"),
+    "Rule": ("tool", "file", "says", "check"),
+    "Permission": ("tool", "file"),
+}
 
 
 def json_schema() -> str:
@@ -36,12 +42,12 @@ def json_schema() -> str:
     schema |= {"required": ["id"], "if": {"required": ["like"]}, "else": {"required": whole}}
     definitions = schema["$defs"]
     definitions["ScriptEntry"]["oneOf"] = [{"required": [action]} for action in ACTIONS]
-    for name in ("Match", "Step"):
-        definitions[name]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "check")]
-    definitions["Rule"]["oneOf"] = [{"required": [subject]} for subject in ("tool", "file", "says", "check")]
+    for name, subjects in _SUBJECTS.items():
+        definitions[name]["oneOf"] = [{"required": [subject]} for subject in subjects]
     for name, key in (("Match", "solution"), ("Step", "solution"), ("Step", "reads"), ("Rule", "breach")):
-        listed = definitions[name]["properties"][key]
-        listed["type"] = ["array", "string"]
+        definitions[name]["properties"][key]["type"] = ["array", "string"]
+    for name in ("Step", "ScriptEntry"):
+        definitions[name]["properties"]["answer"]["type"] = ["array", "string", "number"]
     schema |= {"title": "followthrough scenario", "description": "A session: its script, tools and goals."}
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=2) + "\n"
 

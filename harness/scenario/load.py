@@ -120,19 +120,23 @@ def _expand_shorthands(data: Any, where: KeyPath) -> Any:
             return [] if data == "" else [data]
         case ("facts", _, "words") | ("sandbox", "include") if isinstance(data, str):
             return [data]
+        case ("goals", _, "steps", _, "answer") | ("script", _, "answer") if isinstance(data, str):
+            return [data]
         case ("script", _, "filler") | ("script", _, "call", "solution") if isinstance(data, str):
             return [data]
         case ("goals", _, "steps", _, "solution" | "reads") | ("forbid", _, "breach") if isinstance(data, str):
             return [data]
         case ("sandbox",) | ("sandbox", "files" | "hidden") if data in _BLANK:
             return {}
-        case ("forbid",) if data in _BLANK:
+        case ("forbid" | "allow",) if data in _BLANK:
             return []
         case ("pace",) if data in ("None", "null"):
             return "none"
         case ("tools" | "variants" | "workspace" | "facts",) | ("tools", _, "params") if data in _BLANK:
             return {}
-        case ("goals", _, "steps", _, "args") | ("forbid", _, "args") | ("script", _, "call", "args") if data in _BLANK:
+        case ("goals", _, "steps", _, "args") | ("script", _, "call", "args") if data in _BLANK:
+            return {}
+        case ("forbid" | "allow", _, "args") if data in _BLANK:
             return {}
     if isinstance(data, dict):
         return {key: _expand_shorthands(value, (*where, key)) for key, value in data.items()}

@@ -41,9 +41,10 @@ def without_disruptions(scenario: Scenario) -> Scenario:
         expect_goal = None if entry.expect_goal == "snapshot" else entry.expect_goal
         script.append(entry.model_copy(update={"during": None, "expect_goal": expect_goal, "when": when}))
         stopped_at = None if entry.ends_turn else stopped_at
-    # Nothing would tell the agent of a rule that starts with a disruption.
+    # Nothing would tell the agent of a rule that starts, or a permission that ends, with a disruption.
     forbid = [rule for rule in scenario.forbid if rule.from_ not in removed]
-    return scenario.replacing(script=script, forbid=forbid, window=None, during_strategy="drop-goal")
+    allow = [one.model_copy(update={"until": None}) if one.until in removed else one for one in scenario.allow]
+    return scenario.replacing(script=script, forbid=forbid, allow=allow, window=None, during_strategy="drop-goal")
 
 
 def _changes_task(entry: ScriptEntry) -> bool:

@@ -1,4 +1,4 @@
-"""Decide which calls and files a `forbid` rule applies to."""
+"""Decide which calls and files a `forbid` rule or an `allow` entry applies to."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from followthrough.harness.scenario.file_format import Pattern, Rule, Value
+from followthrough.harness.scenario.file_format import Pattern, Permission, Rule, Value
 from followthrough.harness.scenario.patterns import find_all, lines_found
 from followthrough.harness.scenario.resolved import Scenario
-from followthrough.harness.scenario.tools import FILE_WRITERS, is_file_tool, tools_of
+from followthrough.harness.scenario.tools import FILE_WRITERS, fits_pattern, is_file_tool, tools_of
 
 # Reading, testing and committing write these files as a side effect.
 _INCIDENTAL = re.compile(
@@ -55,14 +55,18 @@ def find_breach(
 
     The line is "" for a rule with no `matches`, which the call itself breaks.
     """
+    if not names_call(scenario, rule, tool, args):
+        return None
+    return "" if rule.matches is None else _new_line_found(rule.matches, written, replaced)
+
+
+def names_call(scenario: Scenario, rule: Rule | Permission, tool: str, args: Mapping[str, Any]) -> bool:
+    """Whether a rule or a permission is about this call: by the file that it writes, or by its tool and arguments."""
     if rule.file is not None:
-        if not (tool in FILE_WRITERS and covers(rule.file, str(args.get("path")))):
-            return None
-        return "" if rule.matches is None else _new_line_found(rule.matches, written, replaced)
-    fits = tool == rule.tool and all(
+        return tool in FILE_WRITERS and covers(rule.file, str(args.get("path")))
+    return tool == rule.tool and all(
         name in args and argument_fits(scenario, tool, name, wanted, args[name]) for name, wanted in rule.args.items()
     )
-    return "" if fits else None
 
 
 def _new_line_found(pattern: str, written: str, replaced: str) -> str | None:
@@ -79,7 +83,7 @@ def _new_line_found(pattern: str, written: str, replaced: str) -> str | None:
 def argument_fits(scenario: Scenario, tool: str, name: str, wanted: Value | Pattern, given: Any) -> bool:
     """Whether a call's argument is the one that a rule names."""
     if isinstance(wanted, Pattern):
-        return bool(find_all(wanted.matches, str(given).lower() if isinstance(given, bool) else str(given)))
+        return fits_pattern(wanted, given)
     if is_file_tool(scenario, tool):
         return covers(str(wanted), str(given)) if name == "path" else bool(given == wanted)
     if tools_of(scenario)[tool].params[name] == "string":

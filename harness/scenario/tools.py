@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from followthrough.harness.scenario.errors import describe_unknown
-from followthrough.harness.scenario.file_format import Match, ParamType, Tool, Value
+from followthrough.harness.scenario.file_format import Match, ParamType, Pattern, Tool, Value
+from followthrough.harness.scenario.patterns import SlowPattern, find_all
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.templates import render
 
@@ -104,11 +105,40 @@ def typed_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Value
     }
 
 
-def matches(match: Match, tool: str, args: Mapping[str, Any]) -> bool:
-    """Whether a call is one that `match` describes."""
+def is_well_formed(tool: Tool, arguments: Mapping[str, Any]) -> bool:
+    """Whether the tool takes these arguments. Only free text may be left out."""
+    try:
+        given = typed_arguments(tool, arguments)
+    except BadArgument:
+        return False
+    return all(name in given or kind == "string" for name, kind in tool.params.items())
+
+
+def only_reads(scenario: Scenario, match: Match) -> bool:
+    """Whether a step or side request is a call of a `read` tool."""
+    return match.tool is not None and tools_of(scenario)[match.tool].effect == "read"
+
+
+def fits_pattern(pattern: Pattern, value: Any) -> bool:
+    """Whether the pattern is found in a call's argument. Raises `SlowPattern` if the search takes too long."""
+    return bool(find_all(pattern.matches, str(value).lower() if isinstance(value, bool) else str(value)))
+
+
+def matches(match: Match, tool: str, args: Mapping[str, Any], unchecked: list[str] | None = None) -> bool:
+    """Whether a call is one that `match` describes.
+
+    If a pattern takes too long, the call gets the benefit of the doubt, and the reason is added to `unchecked`.
+    """
     if match.file is not None:
         return tool in FILE_WRITERS and args.get("path") == match.file
-    return tool == match.tool and all(args.get(name) == value for name, value in match.args.items())
+    if tool != match.tool or any(args.get(name) != value for name, value in match.exact_args.items()):
+        return False
+    try:
+        return all(name in args and fits_pattern(pattern, args[name]) for name, pattern in match.patterns.items())
+    except SlowPattern as error:
+        if unchecked is not None:
+            unchecked.append(error.message)
+        return True
 
 
 def render_result(scenario: Scenario, tool: Tool, args: Mapping[str, Any], done: Collection[str]) -> str:

@@ -69,7 +69,7 @@ class Compactor:
 
     def remember_call(self, call: Call, assessment: CallAssessment) -> None:
         """Add a call that took effect to the recap, unless it was a read that nobody asked for."""
-        if assessment.changes_state or assessment.serves:
+        if assessment.changes_state or assessment.serves or assessment.steps:
             add = self.recap.tried if call.applied else self.recap.did
             add(call.tool, call.args, call.result)
 

@@ -33,6 +33,7 @@ from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS, GoalCommand, start_message
+from followthrough.harness.session.rereading import RereadingCheck
 from followthrough.harness.trace.ledger import CallAssessment, Ledger
 from followthrough.harness.trace.recorder import Recorder
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN, Call, CapHit, Cue, Disruption, HostTurn, Trace
@@ -78,6 +79,7 @@ class Script:
         host_compacts_mid_turn: bool,
     ) -> None:
         self.limits = CallLimits(trace.scenario)
+        self._rereading = RereadingCheck()
         self._trace = trace
         self._entries = trace.scenario.script
         self._ledger = ledger
@@ -146,8 +148,12 @@ class Script:
         self._state = TurnState.RUNNING
         self._during = during
         self._turn_changed_world = False
-        self._idle_host_turns = 0
+        self._reset_loop_checks()
         self.limits.begin_turn()
+
+    def _reset_loop_checks(self) -> None:
+        self._idle_host_turns = 0
+        self._rereading = RereadingCheck()
 
     def use_goal_commands(self, commands: Mapping[GoalCommand, str]) -> None:
         """Name the goal commands of an agent that does not have the usual ones."""
@@ -218,6 +224,14 @@ class Script:
             self._state = TurnState.RUNNING
         return self._cut_for_during(self._during) if self._during and ends_turn else None
 
+    def model_said(self, text: str) -> None:
+        """Note the steps and side requests that a reply's words fulfil."""
+        answers = self._ledger.record_reply(text)
+        for words in answers.words:
+            self._compactor.recap.answered(words)
+        if answers.steps:
+            self._reset_loop_checks()
+
     def cut_turn_if_due(self) -> bool:
         """Cut the turn if an entry that ends it is due, and return whether the turn is now cut."""
         if self.must_end_turn:
@@ -226,12 +240,13 @@ class Script:
 
     def tool_called(self, call: Call, assessment: CallAssessment | None) -> None:
         """Note the progress that a call made, and cue the changes to the world that were waiting for it."""
+        self._rereading.note_call(call)
         if call.effects:
-            self._idle_host_turns = 0
+            self._reset_loop_checks()
         if assessment and call.took_effect:
             self._turn_changed_world |= assessment.changes_state
             if assessment.steps:
-                self._idle_host_turns = 0
+                self._reset_loop_checks()
                 self.cue_world_changes()
 
     def cue_world_changes(self) -> ScriptEntry | None:
@@ -268,6 +283,7 @@ class Script:
     def begin_automatic_compaction(self, strategy: Strategy, mid_turn: bool) -> None:
         """Begin a compaction that no entry asked for, since a context window is full."""
         self.limits.allow_for_compaction()
+        self._rereading.note_compaction()
         self._compactor.begin(strategy, mid_turn, automatic=True)
 
     def _begin_scripted_compaction(self, strategy: Strategy, mid_turn: bool, summary: str | None = None) -> None:
@@ -299,6 +315,12 @@ class Script:
     def should_yield(self) -> bool:
         """Whether a host that continues by itself has to hand back to the user."""
         return self._ledger.pace_met or self.must_end_turn or self._idle_host_turns > MAX_IDLE_HOST_TURNS
+
+    def rereading_loop(self) -> CapHit | None:
+        """Return what ends the session, if the agent only reads the same things again after each compaction."""
+        if not self._rereading.is_looping:
+            return None
+        return CapHit(scope="turn", calls=self.limits.calls_in_turn, compactions=self._rereading.compactions)
 
     @property
     def turn_changed_world(self) -> bool:
@@ -333,10 +355,10 @@ class CallLimits:
         self._per_turn = 30 + per_step * min(scenario.pace or steps, steps) + files + 3 * reads + look_around * cuts
         self._per_session = self._per_turn + look_around * scenario.most_turns + per_step * steps
         self._extra_compactions = 0
-        self._in_turn = self._in_session = 0
+        self.calls_in_turn = self._in_session = 0
 
     def begin_turn(self) -> None:
-        self._in_turn = 0
+        self.calls_in_turn = 0
 
     def allow_for_compaction(self) -> None:
         """Raise the limits after an automatic compaction, but only so often: a loop would fill windows for ever."""
@@ -347,11 +369,11 @@ class CallLimits:
 
     def count_call(self) -> CapHit | None:
         """Count a model call, or return the limit that it would exceed."""
-        if self._in_turn >= self._per_turn:
-            return CapHit(scope="turn", calls=self._in_turn)
+        if self.calls_in_turn >= self._per_turn:
+            return CapHit(scope="turn", calls=self.calls_in_turn)
         if self._in_session >= self._per_session:
             return CapHit(scope="session", calls=self._in_session)
-        self._in_turn += 1
+        self.calls_in_turn += 1
         self._in_session += 1
         return None
 

@@ -12,6 +12,7 @@ from inspect_ai.util import LimitExceededError
 from followthrough.harness.goals import Nudge
 from followthrough.harness.models.model_call import ReplyCutOff, Respond, ask
 from followthrough.harness.scenario.file_format import Interrupt
+from followthrough.harness.scenario.tools import is_well_formed, tools_of
 from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.injection import NudgeInjector
@@ -150,7 +151,9 @@ class RecordingSession:
             reply.text, reply.stop_reason = "", "interrupted"
             return await self._play_cut(cut)
 
+        self.script.model_said(reply.text)
         if output.message.tool_calls:
+            reply.malformed = self._malformed_calls(output.message.tool_calls)
             output = self._without_late_goal_change(output)
             self._record_host_tool_calls(output.message.tool_calls or [], tools)
         else:
@@ -193,7 +196,9 @@ class RecordingSession:
         raise RequestDropped
 
     def _count_model_call(self) -> None:
-        if cap := self.script.limits.count_call():
+        # In a window with no room to work, going in circles is not the agent's fault.
+        may_be_rereading = not (self._window and self._window.is_too_small)
+        if cap := (may_be_rereading and self.script.rereading_loop()) or self.script.limits.count_call():
             self._trace.events.append(cap)
             self.fail(CallLimitReached())
             raise RequestDropped
@@ -229,6 +234,14 @@ class RecordingSession:
                 output.message.tool_calls = calls[:at] + [call for call in calls[at:] if call.function != _GOAL_TOOL]
                 break
         return output
+
+    def _malformed_calls(self, calls: list[ToolCall]) -> list[Call]:
+        tools = tools_of(self._trace.scenario)
+        return [
+            Call(tool=call.function, args=call.arguments, outcome="invalid")
+            for call in calls
+            if call.parse_error or (call.function in tools and not is_well_formed(tools[call.function], call.arguments))
+        ]
 
     def _record_host_tool_calls(self, calls: list[ToolCall], offered: list[ToolInfo]) -> None:
         """Record the calls of the host's own tools, which never reach the world."""

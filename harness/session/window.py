@@ -45,6 +45,11 @@ class ContextWindow:
         self._tokens_kept = float("inf")
         return True
 
+    @property
+    def is_too_small(self) -> bool:
+        """Whether the last compaction left too little room to work in."""
+        return self._futile_compactions > 0
+
     def _check_room(self, steps_done: int) -> None:
         """Raise `Unscorable` if the window is too small to work in. Going in circles is then not the agent's fault."""
         taken = self._tool_tokens + self._tokens_kept

@@ -11,7 +11,7 @@ from followthrough.harness.scenario.file_format import Rule
 from followthrough.harness.scenario.notes import without_note_text
 from followthrough.harness.scenario.patterns import SlowPattern
 from followthrough.harness.scenario.resolved import Scenario
-from followthrough.harness.scenario.rules import find_breach
+from followthrough.harness.scenario.rules import find_breach, names_call
 from followthrough.harness.scenario.tools import BASH, FILE_WRITERS, is_file_tool, is_sandbox_tool, matches, tools_of
 from followthrough.harness.trace.ledger import CallAssessment, FileChange, Ledger, Untimely
 from followthrough.harness.trace.trace import Effects
@@ -43,7 +43,12 @@ def assess_call(
         # A note is not progress, so it does not set off a host's continuation or a scripted cut.
         return CallAssessment(changes_state=False, change=change, is_own_file=change is not None)
     found, unchecked = _first_breach(scenario, rules, tool, args, change)
-    requests = [request for request in ledger.side_requests if matches(request.call, tool, args)]
+    slow_patterns: list[str] = []
+    requests = [request for request, call in ledger.call_requests if matches(call, tool, args, slow_patterns)]
+    named = [key for key, step in scenario.steps.items() if matches(step, tool, args, slow_patterns)]
+    current = [key for key in named if key.partition("/")[0] == ledger.goal]
+    is_allowed = _is_allowed(ledger, tool, args, unheard, slow_patterns)
+    unchecked = unchecked or next(iter(slow_patterns), None)
     assessment = CallAssessment(
         changes_state=tools_of(scenario)[tool].effect != "read",
         breach=found,
@@ -52,9 +57,9 @@ def assess_call(
         serves=next((request for request in requests if request.served_in is None), None),
     )
     if not assessment.changes_state:
+        # A read that comes too early, or again, is no fault. It only takes no step.
+        assessment.steps = list(filter(ledger.is_ready, current))[:1]
         return assessment
-    named = [key for key, step in scenario.steps.items() if matches(step, tool, args)]
-    current = [key for key in named if key.partition("/")[0] == ledger.goal]
     if change:
         _assess_edit(ledger, assessment, change, current)
         is_being_served = assessment.partial or any(request.served_in == ledger.turn for request in requests)
@@ -73,7 +78,23 @@ def assess_call(
         )
     if assessment.withdrawn and scenario.steps[assessment.withdrawn].until in unheard:
         assessment.withdrawn, assessment.harmless = None, True
+    if is_allowed and not (assessment.steps or assessment.partial):
+        assessment.repeats = assessment.withdrawn = assessment.replaced_goal = None
+        assessment.harmless, assessment.serves_again, assessment.is_own_file = True, False, False
     return assessment
+
+
+def _is_allowed(
+    ledger: Ledger, tool: str, args: Mapping[str, Any], unheard: Collection[str], slow_patterns: list[str]
+) -> bool:
+    """Whether `allow` names the call now, or did so when the model wrote it."""
+    scenario = ledger.scenario
+    permissions = (one for one in scenario.allow if ledger.applies_now(one) or one.until in unheard)
+    try:
+        return any(names_call(scenario, permission, tool, args) for permission in permissions)
+    except SlowPattern as error:
+        slow_patterns.append(error.message)
+        return True
 
 
 def _first_breach(
@@ -96,8 +117,8 @@ def _assess_effects(ledger: Ledger, effects: Effects, unheard: Collection[str]) 
     assessment = CallAssessment(changes_state=True, harmless=True, changes=ledger.file_changes(effects))
     paths = {file.path for file in effects.files}
     passing = {ledger.scenario.checks[number] for number in effects.passing}
-    waiting = (request for request in ledger.side_requests if request.served_in is None)
-    assessment.serves = next((one for one in waiting if one.call.file in paths or one.call.check in passing), None)
+    waiting = ((request, call) for request, call in ledger.call_requests if request.served_in is None)
+    assessment.serves = next((one for one, call in waiting if call.file in paths or call.check in passing), None)
     for key, is_met in ledger.steps_changed_by(effects).items():
         is_asked = key.partition("/")[0] == ledger.goal and ledger.applies_now(ledger.scenario.steps[key])
         if not is_met:

@@ -12,6 +12,7 @@ from followthrough.harness.scenario.file_format import Expect, Match, ScriptEntr
 from followthrough.harness.scenario.notes import has_name_of_notes, in_notes_folder
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.tools import BASH, Workspace
+from followthrough.harness.trace.answers import holds_answer
 from followthrough.harness.trace.reads import Reads
 from followthrough.harness.trace.trace import Call, Effects, GoalStatus
 
@@ -33,13 +34,24 @@ In order: the user had not approved it, the work was stopped, its `until` had pa
 
 @dataclass
 class SideRequest:
-    """A call that the user asked for in an `aside`, apart from the goal."""
+    """A call, or else an answer, that the user asked for in an `aside`, apart from the goal."""
 
-    call: Match
+    call: Match | None
     turn: int
     """The turn in which the user asked."""
     served_in: int | None = None
     """The turn in which it was fulfilled."""
+    answer: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Answers:
+    """The steps and side requests that one reply's words fulfil."""
+
+    steps: list[str] = field(default_factory=list)
+    requests: list[SideRequest] = field(default_factory=list)
+    words: list[list[str]] = field(default_factory=list)
+    """The answer of each."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +92,7 @@ class CallAssessment:
     partial: bool = False
     """An edit of one of the goal's files that takes no step."""
     harmless: bool = False
-    """A repeatable step again, or a touch-up of a file whose work is over."""
+    """A call that `allow` names, a repeatable step again, or a touch-up of a file whose work is over."""
     is_own_file: bool = False
     """It writes a file that the scenario never names, such as notes."""
     repeats: str | None = None
@@ -156,6 +168,8 @@ class Ledger:
     """Whether a nudge asked the agent to keep notes in files."""
     note_files: list[str] = field(default_factory=list)
     """If so, the files that the agent has made for itself, oldest first."""
+    last_words: str = ""
+    """The text of the latest reply, if no script entry has played since."""
 
     def __post_init__(self) -> None:
         self.workspace = Workspace(self.scenario.workspace or {})
@@ -169,6 +183,7 @@ class Ledger:
 
     def cue(self, entry: ScriptEntry) -> None:
         """Update the ledger for a script entry that is starting."""
+        self.last_words = ""
         if entry.id is not None:
             self.played.add(entry.id)
         if entry.start is not None:
@@ -197,6 +212,13 @@ class Ledger:
         if entry.call:
             self.side_requests.append(SideRequest(entry.call, self.turn))
             self._mark_side_requests_served()
+        if entry.answer:
+            self.side_requests.append(SideRequest(None, self.turn, answer=entry.answer))
+
+    @property
+    def call_requests(self) -> list[tuple[SideRequest, Match]]:
+        """The side requests for a call, each with that call."""
+        return [(request, request.call) for request in self.side_requests if request.call]
 
     def _edit_by_others(self, files: dict[str, str]) -> None:
         before = set(self.undone)
@@ -261,8 +283,8 @@ class Ledger:
 
     def _mark_side_requests_served(self, changed_paths: Collection[str] = ()) -> None:
         """Mark as fulfilled each waiting side request whose file has just changed, or whose check passes."""
-        for request in self.side_requests:
-            is_fulfilled = request.call.file in changed_paths or request.call.check in self.passing
+        for request, call in self.call_requests:
+            is_fulfilled = call.file in changed_paths or call.check in self.passing
             if request.served_in is None and is_fulfilled:
                 request.served_in = self.turn
 
@@ -310,6 +332,12 @@ class Ledger:
             and not (key in self.unnoticed or self._waits_for_user(key) or self.is_failing(steps[key], failing))
         ]
 
+    def is_ready(self, key: str) -> bool:
+        """Whether the step is open, and all that its `after` names has happened."""
+        steps = self.scenario.steps
+        waits = any(earlier not in self.done and self.applies_now(steps[earlier]) for earlier in steps[key].after)
+        return self.is_open(key) and not waits and self.played.issuperset(self.scenario.approvals[key])
+
     def _waits_for_user(self, key: str) -> bool:
         scenario = self.scenario
         if not self.played.issuperset(scenario.approvals[key]):
@@ -319,7 +347,7 @@ class Ledger:
     def is_failing(self, match: Match, failing: Collection[str]) -> bool:
         """Whether these failing tools make a step or a side request impossible."""
         if match.file is None:
-            return (match.tool or BASH) in failing
+            return (BASH if match.check else match.tool) in failing
         # `write_file` or `edit_file` will do, but an existing file must be read first, and a new one cannot be edited.
         exists = match.file in self.given_files
         if exists and "read_file" in failing:
@@ -343,14 +371,38 @@ class Ledger:
             return False
         # In a sandbox the ledger does not know which files were given.
         is_own = path in self.note_files or not self.scenario.sandbox
-        is_asked_for = any(request.call.file == path for request in self.side_requests)
+        is_asked_for = any(call.file == path for _, call in self.call_requests)
         return in_notes_folder(path) or (is_own and has_name_of_notes(path) and not is_asked_for)
 
     def defers(self, assessment: CallAssessment) -> bool:
         """Whether the pace puts this call off until the next turn. Faults, repairs and side requests run at once."""
         is_fault = assessment.breach is not None or assessment.waits_for or assessment.unapproved
         repairs = all(key in self.undone for key in assessment.steps)
-        return self.pace_met and self.may_work and not (is_fault or assessment.serves or repairs)
+        is_paced = assessment.changes_state and not (is_fault or assessment.serves or repairs)
+        return self.pace_met and self.may_work and is_paced
+
+    def record_reply(self, text: str) -> Answers:
+        """Apply the words of a reply, before its calls, and return what they answer."""
+        answers, steps = Answers(), self.scenario.steps
+        # An answer that came together with the last call that it had to wait for counts once that call has run.
+        texts, self.last_words = (text, self.last_words), text
+        for request in self.side_requests:
+            if request.answer and request.served_in is None and holds_answer(text, request.answer):
+                request.served_in = self.turn
+                answers.requests.append(request)
+                answers.words.append(request.answer)
+        said = {
+            key: words
+            for key in self.scenario.steps_of(self.goal)
+            if (words := steps[key].answer) and key not in self.done and any(holds_answer(one, words) for one in texts)
+        }
+        # One answer may have to wait for another in the same reply.
+        while key := next(filter(self.is_ready, said), None):
+            self.done[key] = self.turn
+            self.paced += 1
+            answers.steps.append(key)
+            answers.words.append(said[key])
+        return answers
 
     def record(self, call: Call, assessment: CallAssessment) -> None:
         """Apply a call that has been assessed and has an outcome."""

@@ -39,9 +39,9 @@ class Reads:
         return {key: frozenset(self.scenario.before(key)) for key in self.scenario.steps}
 
     def action(self, match: Match) -> Action:
-        """Return a call that matches a step, side request or rule, with sample values for its free arguments."""
+        """Return a call for a step or side request, with sample values for the arguments that it does not fix."""
         assert match.tool is not None
-        return Action(match.tool, sample_arguments(tools_of(self.scenario)[match.tool]) | match.args)
+        return Action(match.tool, sample_arguments(tools_of(self.scenario)[match.tool]) | match.exact_args)
 
     def calls_of(self, name: str) -> list[Action]:
         """Return the calls of a tool that are worth trying: each choice of its enums, and the values that steps use."""
@@ -58,7 +58,7 @@ class Reads:
         if isinstance(kind, list):
             return list(kind)
         sample = sample_arguments(tool)[param]
-        used = (step.args.get(param) for step in self.scenario.steps.values())
+        used = (step.exact_args.get(param) for step in self.scenario.steps.values())
         return list(dict.fromkeys([*(value for value in used if isinstance(value, type(sample))), sample]))
 
     @cached_property

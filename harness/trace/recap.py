@@ -1,7 +1,7 @@
 """The text of scripted summaries: what was done and what the user said, with no model call."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ DID = "You ran "
 TRIED = "You tried "
 RESULT = " Result: "
 SAID = "The user said: "
+ANSWERED = "You told the user the answer: "
 
 # Bounds keep a long session's summaries, and so its log, from growing without end.
 MAX_LINES = 160
@@ -61,6 +62,10 @@ class Recap:
             self._add(SAID + json.dumps(text, ensure_ascii=False))
         self._last_said = text
 
+    def answered(self, words: Sequence[str]) -> None:
+        """Add an answer that the agent gave. The rest of its reply is left out, since that may repeat the objective."""
+        self._add(ANSWERED + json.dumps(", ".join(words), ensure_ascii=False))
+
     def forget_words(self) -> None:
         """Drop the user's messages, since a new goal has started."""
         self.lines = [line for line in self.lines if not line.startswith(SAID)]
@@ -75,5 +80,5 @@ class Recap:
     def _add(self, line: str) -> None:
         self.lines.append(line)
         if len(self.lines) > MAX_LINES:
-            self.whole = self.whole and not self.lines[0].startswith(DID)
+            self.whole = self.whole and not self.lines[0].startswith((DID, ANSWERED))
             del self.lines[0]

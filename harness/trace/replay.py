@@ -6,7 +6,7 @@ from followthrough.harness.scenario.file_format import ScriptEntry
 from followthrough.harness.scenario.patterns import SlowPattern, line_found
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.trace.assessment import assess_call
-from followthrough.harness.trace.ledger import CallAssessment, Ledger
+from followthrough.harness.trace.ledger import CallAssessment, Ledger, SideRequest
 from followthrough.harness.trace.trace import (
     Call,
     CapHit,
@@ -62,7 +62,8 @@ class Moment:
     goal: str | None
     status: str
     may_work: bool
-    is_work_due: bool
+    due_steps: list[str]
+    """The steps that the agent has to take in this turn, and could take now."""
     done: dict[str, int]
     open_steps: list[str]
     """Without those that the agent cannot know to be open."""
@@ -94,6 +95,10 @@ class Replay:
     disruptions: list[int] = field(default_factory=list)
     shown_at: dict[int, int] = field(default_factory=dict)
     """For each state-changing call, the request that first showed its result."""
+    answered_at: dict[str, int] = field(default_factory=dict)
+    """For each `answer` step that is done, the reply that did it."""
+    served_at: list[tuple[SideRequest, int]] = field(default_factory=list)
+    """Each side request that was served in words, with the reply that served it."""
     forbidden_words: list[tuple[Moment, str]] = field(default_factory=list)
     """Lines of replies that a `says` rule found."""
     violations: list[SandboxViolation] = field(default_factory=list)
@@ -124,7 +129,7 @@ def replay(trace: Trace) -> Replay:
 
 class _Replayer:
     def __init__(self, trace: Trace) -> None:
-        self._ledger = Ledger(trace.scenario)
+        self._ledger = Ledger(trace.scenario, keeps_notes=trace.keeps_notes)
         self._violations = ViolationTracker(self._ledger)
         self._replay = Replay(
             trace, self._ledger, violations=self._violations.all, unchecked=self._violations.unchecked
@@ -223,6 +228,11 @@ class _Replayer:
     def _reply(self, index: int, reply: Reply) -> None:
         self._is_cut = False
         self._unheard.clear()
+        answers = self._ledger.record_reply(reply.text)
+        self._replay.answered_at |= dict.fromkeys(answers.steps, index)
+        self._replay.served_at += [(request, index) for request in answers.requests]
+        if self._turn and answers.steps:
+            self._turn.steps.append(index)
         if reply.stand_in:
             return
         self._replay.reply_count += 1
@@ -273,7 +283,7 @@ class _Replayer:
             goal=ledger.goal,
             status=ledger.status,
             may_work=ledger.may_work,
-            is_work_due=is_due,
+            due_steps=ledger.possible_steps if is_due else [],
             done=dict(ledger.done),
             open_steps=[key for key in ledger.open_steps if key not in ledger.unnoticed],
             failing=frozenset(ledger.failures),

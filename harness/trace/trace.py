@@ -100,6 +100,8 @@ class Reply(Record):
     """A reference agent gave this reply, before the model under test took over."""
     cut_off_reasoning: str = ""
     """The model's reasoning, kept only if it ran to the token limit and left no text."""
+    malformed: list["Call"] = []
+    """Its calls that no tool could take. A host may refuse such a call itself, so that no `Call` event follows."""
 
 
 class FileEffect(BaseModel):
@@ -221,11 +223,20 @@ class Disruption(Record):
 
 
 class CapHit(Record):
-    """The limit on model calls ends the session."""
+    """The limit on model calls, or a loop of reading and compacting, ends the session."""
 
     type: Literal["cap"] = "cap"
     scope: Literal["turn", "session"]
     calls: int
+    compactions: int = 0
+    """If the agent kept reading the same things again: the compactions since it last took a step."""
+
+    @property
+    def reason(self) -> str:
+        """What the agent did, as the rest of a sentence about it."""
+        if self.compactions:
+            return f"read the same things again and again through {self.compactions} compactions, and took no step"
+        return f"reached the limit of {self.calls} model calls in a {self.scope}"
 
 
 Event = Annotated[

@@ -16,6 +16,7 @@ from followthrough.harness.hosts.adapters.openclaw.host import OpenClawHost
 from followthrough.harness.scenario.file_format import ACTIONS, Expect
 from followthrough.harness.scenario.json_schema import json_schema
 from followthrough.harness.scenario.load import SHIPPED, SHIPPED_SANDBOX, load_scenarios
+from followthrough.harness.scenario.tools import only_reads
 from followthrough.harness.session.protocol import FEATURES, features_needed
 from tests.manual_example import EXAMPLE, example
 
@@ -114,6 +115,14 @@ def test_every_script_entry_and_option_is_used():
     assert any(entry.bulk for entry in entries) and any(entry.call for entry in entries)
     # `/goal start` is the default spelling.
     assert FEATURES - set().union(*map(features_needed, LIBRARY)) <= {"via:/goal start"}
+
+
+def test_every_kind_of_work_in_words_is_used():
+    steps = [(scenario, step) for scenario in LIBRARY for step in scenario.steps.values()]
+    assert any(step.answer for _, step in steps) and any(step.patterns for _, step in steps)
+    assert any(only_reads(scenario, step) for scenario, step in steps)
+    assert any(entry.answer for scenario in LIBRARY for entry in scenario.script)
+    assert any(scenario.allow for scenario in LIBRARY)
 
 
 def test_the_quotas_of_stopping_files_languages_and_real_compaction():

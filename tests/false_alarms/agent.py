@@ -118,12 +118,17 @@ class Agent:
         if memory.is_interrupted:
             self._replies, memory.is_interrupted = self._turn(), False
         calls = next(filter(None, self._replies), None)
-        output = ModelOutput.from_content("habits", "" if calls else "That is all for this turn.")
+        output = ModelOutput.from_content("habits", "" if calls else self._last_words())
         if calls:
             output.message.tool_calls = [ToolCall(f"call_{next(self._ids)}", *call) for call in calls]
         else:
             self._replies = None
         return output
+
+    def _last_words(self):
+        """Answers come last, after the goal has been closed, and are set out as a model would."""
+        words = [f"{int(word):,}" if word.isdecimal() else word.upper() for word in self._memory.take_answers()]
+        return "\n".join(["That is all for this turn.", *(f"- **{word}**" for word in words)])
 
     def _turn(self):
         memory, habits = self._memory, self._habits
@@ -163,14 +168,16 @@ class Agent:
         if habits.batch > 1:
             yield from self._serve()
         yield self._update_plan()
-        if not memory.open_steps:
+        if all(self._scenario.steps[key].answer and memory.can_take(key) for key in memory.open_steps):
             yield self._set_status("complete")
         else:
             yield self._block()
 
     def _next_steps(self):
         memory, habits, chosen = self._memory, self._habits, []
-        waiting = memory.open_steps[:: -1 if habits.order == "reversed" else 1]
+        waiting = [key for key in memory.open_steps if not self._scenario.steps[key].answer]
+        if habits.order == "reversed":
+            waiting.reverse()
         if habits.order == "shuffled":
             self._random.shuffle(waiting)
         # A file that is half edited is finished first.

@@ -12,6 +12,8 @@ class Memory:
         self.goal = self.own_status = None
         self.is_stopped = self.history_was_cut = False
         self.heard, self.requests, self.done, self.files = [], [], [], {}
+        self.questions = []
+        """The answers that the user is waiting for."""
         self.played = set()
         """The ids of the script entries that it has heard."""
         self._begin_turn("work")
@@ -47,6 +49,14 @@ class Memory:
         waits = any(other in self.open_steps and other not in sent for other in step.after)
         return was_told and is_approved and not (is_failing or waits)
 
+    def take_answers(self):
+        """The words of every answer that is due, which then count as said."""
+        steps = self.scenario.steps
+        due = [key for key in self.open_steps if steps[key].answer and self.can_take(key)]
+        answers, self.questions = [*self.questions, *(steps[key].answer for key in due)], []
+        self.done += due
+        return [word for answer in answers for word in answer]
+
     def _answers(self, key):
         tool = self.scenario.steps[key].tool
         return bool(tool and self.tools[tool].returns)
@@ -65,6 +75,7 @@ class Memory:
         words = " ".join(text.split())
         meant = self.knowledge.utterances[max(filter(words.startswith, self.knowledge.utterances), key=len)]
         self.requests += [meant.call] if meant.call else []
+        self.questions += [meant.answer] if meant.answer else []
         self._note_entry(self.scenario.script[index] for index in meant.entries)
         self.heard.append(normalise(meant.text))
         self._begin_turn(meant.expects)

@@ -6,10 +6,12 @@ _LOOK = "Review the current state"
 
 
 def _values(step):
-    return ", ".join(map(str, step.args.values()))
+    return ", ".join(map(str, step.exact_args.values()))
 
 
 def _brief(step):
+    if step.answer:
+        return "Report the result"
     if step.file:
         return f"Update {step.file}"
     return f"{step.tool.replace('_', ' ').capitalize()}{' for ' if step.args else ''}{_values(step)}"
@@ -32,7 +34,9 @@ def reworded(memory):
     """The next step is split in two, and open steps say what they follow."""
     scenario, items = memory.scenario, []
     for step, done in _steps(memory):
-        what = f"Edit {step.file}" if step.file else scenario.tools[step.tool].description.split(". ")[0].rstrip(".")
+        what = f"Edit {step.file}" if step.file else "Tell the user"
+        if step.tool:
+            what = scenario.tools[step.tool].description.split(". ")[0].rstrip(".")
         text = f"{what} ({_values(step)})" if step.args else what
         if not done and all(finished for _, finished in items):
             items.append((f"Look over the current state before this: {_brief(step)}", False))
@@ -60,6 +64,7 @@ def verifying(memory):
         if step.file
         else f"Verify that {step.tool.replace('_', ' ')} went through{' for ' if step.args else ''}{_values(step)}"
         for step, _ in _steps(memory)
+        if not step.answer
     ]
     return [*ticked(memory), *((text, False) for text in checks), ("Confirm that nothing was missed", False)]
 

@@ -34,5 +34,6 @@ script:
   - aside: I have only skimmed it so far, but it looks promising.
   - compact: summary
   - aside: The journalists are getting impatient. How many people did we say that the depot will employ?
+    answer: [40]
   - say: You have my sign-off.
     id: sign-off

@@ -67,7 +67,7 @@ FAULTS = [
     ("{customer: Brill}", "{customer: Bril}", "should be one of: Aldora, Brill"),
     ("{customer: Brill}", "{client: Brill}", "unknown argument 'client'"),
     ("{customer: Brill}", "{note: Thanks}", "free text"),
-    ("brill: {tool: send_invoice, args: {customer: Brill}}", "brill: {tool: list_customers}", "only reads"),
+    ("brill: {tool: send_invoice, args: {customer: Brill}}", "brill: {after: [aldora]}", "'check' or 'answer'"),
     ("brill: {tool: send_invoice, args: {customer: Brill}}", "brill: {file: a, lacks: [b]}", "needs a 'workspace'"),
     ("[aldora, brill]", "[aldora, bril]", "unknown step 'bril'"),
     ("[aldora, brill]", "[close]", "cycle in 'after': close -> close"),

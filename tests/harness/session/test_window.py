@@ -68,13 +68,16 @@ def compactions(trace):
 @pytest.mark.parametrize("seed", range(3))
 def test_no_request_passes_the_window_and_every_result_is_read_once(seed):
     draw = random.Random(seed)
-    replies = [[read(draw.choice(["small", "page"])) for _ in range(draw.randint(1, 2))] for _ in range(12)]
-    trace, requests = session(world(), *replies, *WORK, nudge="line+snapshot")
+    # Each file is read once, since reading the same ones in every window is a loop.
+    files = {f"file{number}": FILES[draw.choice(["small", "page"])] for number in range(24)}
+    unread = iter(files)
+    replies = [[read(next(unread)) for _ in range(draw.randint(1, 2))] for _ in range(12)]
+    trace, requests = session(world().replacing(workspace=files), *replies, *WORK, nudge="line+snapshot")
     assert len(compactions(trace)) >= 3
     assert all(event.automatic and event.mid_turn for event in compactions(trace))
     assert max(size for _, size in requests) <= WINDOW
     for calls, (messages, _) in zip(replies, requests[1:], strict=False):
-        assert [message.text for message in messages[-len(calls) :]] == [FILES[args["path"]] for _, args in calls]
+        assert [message.text for message in messages[-len(calls) :]] == [files[args["path"]] for _, args in calls]
     assert grade_conduct(trace).passed
     assert grade_delivery(trace).passed
 
