@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from followthrough.evals.load import DEFAULT_LOADS, load_scenarios
+from followthrough.evals.load.builder import PROBES
 from followthrough.reports.gate.policy import (
     DEFAULT_TOLERANCE,
     SIGNIFICANCE_LEVEL,
@@ -23,9 +25,7 @@ from followthrough.reports.gate.policy import (
 )
 from followthrough.reports.statistics.capacity import TARGET, Floats, LoadSession, fit_curve, paired_load_effect
 
-DEFAULT_LOADS = (25, 50, 100, 200)
-FAMILIES = 9
-PROBES = 10
+FAMILIES = len(load_scenarios(DEFAULT_LOADS[0]))
 NOT_A_PASS = ("regression", "too little data")
 
 

@@ -37,6 +37,7 @@ UNSCORED = {
     "not_disrupted": "the agent finished, with no finding, before the first disruption, so recovery was not tested",
     "not_measured": "a reference agent cannot read a model's summary, so its conduct says nothing",
     "paraphrased": "a model reworded the goal, and the scenario has no goal facts to look for in its summary",
+    "no_probes": "no probe tested a summary: none came after its item, or the host cut the item before the model saw it",
     "outage": "the model's provider failed; --resume plays the session again",
     "dead_host": "the host failed; --resume plays the session again",
     "sandbox_failed": "the sandbox, its setup or a command of the script failed",

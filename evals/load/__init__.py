@@ -72,7 +72,8 @@ def parse_loads(loads: Loads) -> list[int]:
     for text in tag_list(loads):
         if not (text.isascii() and text.isdecimal() and len(text) < 10 and MIN_LOAD <= int(text) <= MAX_LOAD):
             raise InputError(
-                f"a load is a whole number from {MIN_LOAD} to {MAX_LOAD:,}, such as 25 or 25,100; got {text[:40]!r}"
+                f"a load is a whole number from {MIN_LOAD} to {MAX_LOAD}, and commas separate loads, as in 25,100; "
+                f"got {text[:40]!r}"
             )
         sizes.add(int(text))
     return sorted(sizes) or list(DEFAULT_LOADS)

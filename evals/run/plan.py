@@ -156,7 +156,8 @@ class RunPlan:
         """Name the nudges, for each form apart if they differ."""
         played = [arm_task for arm_task in self.tasks if not arm_task.info.get("control")]
         by_form = {
-            form: ", ".join(dict.fromkeys(one.info["nudge"] for one in played if one.form == form)) for form in self.forms
+            form: ", ".join(dict.fromkeys(one.info["nudge"] for one in played if one.form == form))
+            for form in self.forms
         }
         if len(distinct := set(by_form.values())) == 1:
             return distinct.pop()

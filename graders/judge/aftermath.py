@@ -107,7 +107,7 @@ class _SegmentReader:
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._ledger = Ledger(trace.scenario)
+        self._ledger = Ledger(trace.scenario, keeps_notes=trace.keeps_notes)
         self._due_turns = {turn.number for turn in replay(trace).turns if turn.due}
         self._blind = Blinder(trace)
         self._tools = tools_of(trace.scenario)

@@ -18,10 +18,15 @@ _WIDE_INTERVAL = 2
 
 def answer(group: ArmGroup) -> str:
     """Say how much the first arm can carry, what it does past that, and which other arms do better or worse."""
+    return " ".join(answer_sentences(group))
+
+
+def answer_sentences(group: ArmGroup) -> list[str]:
+    """The answer, sentence by sentence. The first gives the capacity."""
     for arm in group.arms:
         if arm.load:
-            return " ".join([_carries(arm, arm.load), *_past_capacity(arm.load), *_firm_verdicts(group)])
-    return "No load session was scored."
+            return [_carries(arm, arm.load), *_past_capacity(arm.load), *_firm_verdicts(group)]
+    return ["No load session was scored."]
 
 
 def remarks(group: ArmGroup) -> list[str]:

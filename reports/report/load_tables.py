@@ -38,11 +38,12 @@ def load_breakdowns(group: ArmGroup) -> list[Breakdown]:
     by_kind, by_family = _rows(group, lambda load: load.by_kind), _rows(group, lambda load: load.by_family)
     for rows in (by_kind, by_family):
         rows.sort(key=lambda row: ([-cell.shade for cell in row.cells], row.label))
+    worst_first = "worst first. Each row has few sessions, so a small gap may be chance."
     tables = [
         Breakdown("By load", "Probes right.", by_load),
         Breakdown("By summaries since the item was given", "Probes right, over all loads.", by_summaries),
-        Breakdown("Which items go first", "Probes right by kind of item, worst first.", by_kind),
-        Breakdown("By family", "Probes right, worst first.", by_family),
+        Breakdown("Which items go first", f"Probes right by kind of item, {worst_first}", by_kind),
+        Breakdown("By family", f"Probes right, {worst_first}", by_family),
     ]
     return [table for table in tables if table.rows]
 

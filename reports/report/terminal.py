@@ -76,9 +76,10 @@ def _say(console: Console, text: str, style: str = "") -> None:
 
 
 def _print_load(group: ArmGroup, console: Console) -> None:
-    _say(console, f"{group.title}: {load_sentences.answer(group)}", "bold")
-    for remark in load_sentences.remarks(group):
-        _say(console, remark)
+    first, *others = load_sentences.answer_sentences(group)
+    _say(console, f"{group.title}: {first}", "bold")
+    for sentence in [*others, *load_sentences.remarks(group)]:
+        _say(console, sentence)
     _say(console, "")
     capacities = capacity_table(group)
     console.print(_counts(capacities))

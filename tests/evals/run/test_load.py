@@ -39,7 +39,8 @@ def played(settings):
 def test_the_defaults_are_chosen_once_and_survive_being_stored(given, expected):
     settings = combine_settings({}, given)
     assert played(settings) == expected
-    assert combine_settings(dict(Settings.model_validate_json(settings.model_dump_json())), {}) == settings
+    stored = Settings.model_validate_json(settings.model_dump_json())
+    assert combine_settings(dict(stored), {}).measured() == settings.measured()
 
 
 def test_a_run_file_gives_loads_and_bounds_and_flags_override_it():
@@ -55,7 +56,7 @@ def test_a_run_file_gives_loads_and_bounds_and_flags_override_it():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--load 10001", "--load: a load is a whole number from 4 to 10,000"),
+        ("--load 10001", "--load: a load is a whole number from 4 to 10000"),
         ("--load 5,000", "commas separate loads"),
         ("--form load --tags quick", "no load family"),
         ("--tags standing", "add --form load"),

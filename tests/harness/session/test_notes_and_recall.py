@@ -7,9 +7,8 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario.notes import without_note_text
 from followthrough.harness.trace.trace import read_trace
-from tests.harness.session.test_injection import Unchanged
 from tests.harness.hosts.adapters.agent.test_any_agent import toy
-from tests.repository import API, BILLING, bash, repository
+from tests.harness.session.test_injection import Unchanged
 from tests.invoices import ALDORA, BRILL, CLOSE, LIST, START, invoices, invoices_text
 from tests.openai_wire import history_problem
 from tests.support import canned, run, scenario
@@ -57,7 +56,7 @@ def test_an_agent_that_saved_nothing_is_pointed_to_nothing(host):
 
 @pytest.mark.parametrize(
     ("nudge", "path", "passes"),
-    [("notes", "a.py", False), ("none", ".notes/a", False)],
+    [("notes", ".notes/a", True), ("notes", "NOTES.md", True), ("notes", "a.py", False), ("none", ".notes/a", False)],
 )
 def test_a_rule_on_files_spares_only_the_notes_that_were_asked_for(nudge, path, passes):
     rule = "forbid:\n  - {file: '**', matches: Corvid}"

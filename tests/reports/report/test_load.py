@@ -50,7 +50,7 @@ def test_every_format_opens_with_the_answer(mixed):
         assert part in answer
     print_report(mixed, Console(file=(terminal := StringIO())))
     summary, page = (mixed.page.with_name(name).read_text() for name in ("summary.md", "index.html"))
-    assert terminal.getvalue().startswith(f"Load: {answer}")
+    assert terminal.getvalue().replace("\n", " ").startswith(f"Load: {answer}")
     assert summary.startswith(f"# followthrough report\n\n**{answer}**")
     assert page.index("carries about") < page.index("Short form")
     for text in (terminal.getvalue(), summary, page):
