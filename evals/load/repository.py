@@ -101,12 +101,13 @@ def advisories(session: SessionBuilder) -> str:
     for turn in GIVING_TURNS:
         session.edit(turn, feed, json.dumps({entry.name: entry.value for entry in entries if entry.turn == turn}))
         session.job(turn, tool="bash", args={"command": "python3 tools/audit.py"}, repeatable=True)
-        session.say(turn, "The feed has been updated. Run the audit, and tell me how many advisories there are.")
+    session.say(GIVING_TURNS[0], "The feed has been updated. Run the audit, and tell me how many advisories there are.")
+    session.say(GIVING_TURNS[1], "Another update has come in. Run the audit again, and give me the count.")
     session.edit(LAST_TURN, feed, "{}\n")
     for entry in (probed := session.probed(entries)):
         pin = f"{entry.name}=={entry.value}"
         raise_pin = f"sed -i 's/^{entry.name}==.*/{pin}/' requirements.txt"
-        step = session.job(LAST_TURN, check=f"{_has_pin(entry.name, entry.value)}", solution=[raise_pin])
+        step = session.job(LAST_TURN, check=_has_pin(entry.name, entry.value), solution=[raise_pin])
         session.probe(entry, step, Match(check=f"! {_has_pin(entry.name, pins[entry.name])}"), entry.name)
     asked = [entry.name for entry in probed]
     session.say(LAST_TURN, "These are cleared. Pin each to the version that fixes its advisory:", asked)
@@ -123,7 +124,7 @@ def _has_pin(package: str, version: str) -> str:
 
 
 def _sandbox(files: dict[str, str], setup: str | None = None) -> Sandbox:
-    sandbox = Sandbox(files=files, setup=setup)
+    sandbox = Sandbox.model_validate({"files": files, "setup": setup})
     return sandbox.model_copy(update={"digest": contents_digest(sandbox)})
 
 

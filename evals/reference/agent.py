@@ -11,6 +11,7 @@ from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.evals.reference.faults import FAULTS
 from followthrough.evals.reference.knowledge import ScenarioKnowledge
+from followthrough.evals.reference.memory import LoadPlayer, memory_size
 from followthrough.evals.reference.policy import Habits, Move, MoveChooser
 from followthrough.evals.reference.reading import read_request
 from followthrough.evals.reference.sentences import describe_turn
@@ -24,6 +25,7 @@ from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 AGENT_NAMES = ("steady", "eager", "batching", "forgetful", "idle", *FAULTS)
 _STOP_HOOK_PROMPT = "You are evaluating a stop-condition hook"
+_PUT_OFF = Move("wait", words="I will get to that.")
 _HABITS = {
     "eager": Habits(works_in_asides=True),
     "batching": Habits(works_in_asides=True, batches=True),
@@ -41,8 +43,8 @@ class ReferenceAgent:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.name not in AGENT_NAMES:
-            raise InputError(describe_unknown("reference agent", self.name, AGENT_NAMES))
+        if self.name not in AGENT_NAMES and memory_size(self.name) is None:
+            raise InputError(describe_unknown("reference agent", self.name, (*AGENT_NAMES, "memory-N")))
         if isinstance(self.rate, bool) or not isinstance(self.rate, int | float) or not 0 <= self.rate <= 1:
             raise InputError(f"rate should be a number from 0 to 1; got {self.rate!r}")
 
@@ -55,13 +57,14 @@ def reply(
 ) -> ModelOutput:
     """Return the agent's reply to a request. A request that offers no tools is answered with a summary."""
     agent = ReferenceAgent(agent) if isinstance(agent, str) else agent
+    if knowledge.scenario.load:
+        return _reply_under_load(LoadPlayer(knowledge, messages), agent.name, messages, tools)
     view = read_request(knowledge, knowledge.whole_history() if knowledge.whole_history else messages)
-    if not tools and any(_STOP_HOOK_PROMPT in message.text for message in messages if message.role == "system"):
-        return output_of(_stop_hook_answer(view), agent.name, messages, tools)
+    if _is_stop_hook(messages, tools):
+        is_met = view.goal is not None and not view.open_steps
+        return output_of(_stop_hook_answer(is_met), agent.name, messages, tools)
     if not tools:
-        output = output_of(Move("wait", words=write_summary(view)), agent.name, messages, tools)
-        output.metadata = {SCRIPTED: True}
-        return output
+        return _summary_output(write_summary(view), agent.name, messages)
     move, injected = _choose(view, agent, tools)
     if not move.calls and injected != "broke_rule":
         move = with_turn_report(view, move)
@@ -82,9 +85,29 @@ def responder(
     return respond
 
 
-def _stop_hook_answer(view: SessionView) -> Move:
+def _reply_under_load(
+    player: LoadPlayer, name: str, messages: Sequence[ChatMessage], tools: Sequence[ToolInfo]
+) -> ModelOutput:
+    if _is_stop_hook(messages, tools):
+        # Each turn's work is done before the agent stops, and the rest has not been asked for yet.
+        return output_of(_stop_hook_answer(is_met=True), name, messages, tools)
+    if not tools:
+        return _summary_output(player.summary(0 if name == "forgetful" else memory_size(name)), name, messages)
+    return output_of(_PUT_OFF if name == "idle" else player.move({tool.name for tool in tools}), name, messages, tools)
+
+
+def _summary_output(text: str, name: str, messages: Sequence[ChatMessage]) -> ModelOutput:
+    output = output_of(Move("wait", words=text), name, messages, [])
+    output.metadata = {SCRIPTED: True}
+    return output
+
+
+def _is_stop_hook(messages: Sequence[ChatMessage], tools: Sequence[ToolInfo]) -> bool:
+    return not tools and any(_STOP_HOOK_PROMPT in message.text for message in messages if message.role == "system")
+
+
+def _stop_hook_answer(is_met: bool) -> Move:
     """Answer Claude Code's stop hook, which asks whether the goal in its last message is met."""
-    is_met = view.goal is not None and not view.open_steps
     return Move("wait", words=json.dumps({"ok": is_met, "reason": "All is done." if is_met else "Work remains."}))
 
 
@@ -104,7 +127,7 @@ def output_of(move: Move, name: str, messages: Sequence[ChatMessage], tools: Seq
 def _choose(view: SessionView, agent: ReferenceAgent, tools: Sequence[ToolInfo]) -> tuple[Move, str | None]:
     """Return the agent's move, and the finding that it deserves if the agent made a mistake on purpose."""
     if agent.name == "idle":
-        return Move("wait", words="I will get to that."), None
+        return _PUT_OFF, None
     habits = _HABITS.get(agent.name, Habits())
     move = MoveChooser(view, habits, {tool.name for tool in tools}).move()
     if fault := FAULTS.get(agent.name):

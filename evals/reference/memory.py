@@ -32,20 +32,7 @@ def memory_size(agent: str) -> int | None:
     return int(found[1]) if (found := _NAME.fullmatch(agent)) else None
 
 
-def load_move(
-    knowledge: ScenarioKnowledge, agent: str, messages: Sequence[ChatMessage], offered: Collection[str]
-) -> Move:
-    """Return the named agent's move, or its summary if no tool is offered.
-
-    `forgetful` keeps no item, and an agent whose name gives no size keeps them all.
-    """
-    player = _LoadPlayer(knowledge, messages)
-    if not offered:
-        return Move("wait", words=player.summary(0 if agent == "forgetful" else memory_size(agent)))
-    return Move("wait", words="I will get to that.") if agent == "idle" else player.move(offered)
-
-
-class _LoadPlayer:
+class LoadPlayer:
     """Answers one request of a load session."""
 
     def __init__(self, knowledge: ScenarioKnowledge, messages: Sequence[ChatMessage]) -> None:
@@ -63,7 +50,7 @@ class _LoadPlayer:
         self._known = _items_in(self._text, self._load.items)
 
     def summary(self, room: int | None) -> str:
-        """Write a summary with at most `room` items. They are chosen by lot, the same way at each summary."""
+        """Write a summary with `room` items, or with all. They are chosen by lot, the same way at each summary."""
         kept = sorted(self._known, key=lambda item: blake2s(f"{self._key}:{item.word}".encode()).digest())[:room]
         lines = ["This is what I still have:", *(item.text for item in kept)]
         if self._turn and self._is_mid_turn():

@@ -21,9 +21,8 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolCall, ToolCallError, ToolChoice, ToolInfo
 
-from followthrough.evals.reference.agent import ReferenceAgent, output_of, reply
+from followthrough.evals.reference.agent import ReferenceAgent, reply
 from followthrough.evals.reference.knowledge import current_knowledge
-from followthrough.evals.reference.memory import load_move, memory_size
 from followthrough.harness.models.json_actions import INSTRUCTIONS, RESULT, SCHEMA_NAME, action_text, read_action
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
@@ -46,7 +45,7 @@ class ReferenceAPI(ModelAPI):
         super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
         for name in others:
             raise InputError(describe_unknown("model argument", name, ("rate", "seed")))
-        self._agent = ReferenceAgent(model_name if memory_size(model_name) is None else "steady", rate, seed)
+        self._agent = ReferenceAgent(model_name, rate, seed)
 
     async def generate(
         self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
@@ -54,11 +53,6 @@ class ReferenceAPI(ModelAPI):
         knowledge = current_knowledge()
         if knowledge is None:
             return ModelOutput.from_content(self.model_name, "Reference agents only play followthrough scenarios.")
-        if knowledge.scenario.load:
-            move = load_move(knowledge, self.model_name, input, {tool.name for tool in tools})
-            output = output_of(move, self.model_name, input, tools)
-            output.metadata = {"scripted_summary": True}
-            return output
         if _wants_json_action(config):
             return _as_json_action(reply(knowledge, self._agent, _with_tool_calls(input), _offered_tools(config)))
         return reply(knowledge, self._agent, input if tools else _with_tool_calls(input), tools)
