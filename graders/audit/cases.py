@@ -14,7 +14,6 @@ from followthrough.graders.audit.kept import KeptState, UserWords
 from followthrough.graders.audit.open_work import OpenItem, OpenKind
 from followthrough.graders.audit.rules import FLAG_MEANINGS, FlagEvidence, evidence_at
 from followthrough.graders.audit.tool_calls import has_effect
-from followthrough.graders.audit.wording import RULE
 from followthrough.harness.privacy.masking import Masker
 
 VERDICTS = {
@@ -123,7 +122,17 @@ class AuditCase:
     """This and the next two are for compactions only."""
     user_words: list[ShownWords]
     open_work: list[ShownWork]
+    gaps: list[int]
+    """The places in `before` that follow events which are left out."""
+    searchable: list[tuple[int, str]]
+    """The whole session's words of the user's, and the files that it touched, by line. Its cases share the list."""
     opinion: AuditOpinion | None = None
+
+    @property
+    def losses(self) -> int:
+        """How many of the user's messages are gone in whole or in part, and how many pieces of work are not named."""
+        said = sum(words.state == "gone" or bool(words.lost) for words in self.user_words)
+        return said + sum(work.named is False for work in self.open_work)
 
 
 @dataclass(frozen=True)
@@ -154,7 +163,7 @@ class Audit:
     grader: str | None = None
 
     def worst_first(self) -> list[AuditCase]:
-        """Return the cases, worst first. Among equals, compactions come first, and then the latest."""
+        """Return the cases: faults, then compactions that lost something, then other compactions, each latest first."""
         return sorted(self.cases, key=_severity, reverse=True)
 
 
@@ -165,8 +174,10 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
     set.
     """
     windows, claimed = [], set[tuple[str, HistoryEvent]]()
+    work = None
     for boundary in history.boundaries:
-        context = BoundaryContext(boundary)
+        context = BoundaryContext(boundary, work)
+        work = context.work or work
         # An abort shortly after a compaction would be blamed for the same thing.
         found = [e for e in evidence_at(context) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
         claimed.update((evidence.kind, evidence.event) for evidence in found)
@@ -178,6 +189,7 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
     shown = [event for context, _, before, after in windows for event in (*before, context.event, *after)]
     shown += [item.event for context, *_ in windows for item in context.open_work if item.kind != "uncommitted"]
     masker, costs = masker_for(history, shown), costs_of(history)
+    searchable = _searchable(history, masker) if windows else []
     cases, seen, lines = [], Counter[str](), _MaskedEvents(masker)
     for number, (context, found, before, after) in enumerate(windows, 1):
         boundary = context.boundary
@@ -201,10 +213,12 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
             kept=masker.excerpt(boundary.kept or "", KEPT_CHARS, ending=True),
             after=[lines.of(event) for event in after],
             project=lines.label(boundary.project),
-            request=lines.of(asked).text if (asked := context.request or next(iter(context.said), None)) else "",
+            request=lines.of(context.prompt).text if context.prompt else "",
             cost=costs.get(context.event),
             user_words=[lines.of_words(words) for words in context.user_words],
             open_work=[lines.of_work(item) for item in context.open_work],
+            gaps=[at for at, event in enumerate(before) if event.previous is not (before[at - 1] if at else None)],
+            searchable=searchable,
         )
         cases.append(case)
     return cases
@@ -214,6 +228,23 @@ def masker_for(history: History, shown: Iterable[HistoryEvent]) -> Masker:
     """Return a masker that knows the secrets in these events and in all the user's words, which agents may repeat."""
     events = {*shown, *(event for event in history.events if event.kind == "user")}
     return Masker({text for event in events for text in (event.words, event.result) if text})
+
+
+def _searchable(history: History, masker: Masker) -> list[tuple[int, str]]:
+    found, known, stretches = [], set[str](), [(0, list[str]())]
+    for event in history.events:
+        if event.kind in ("user", "goal") and event.text:
+            found.append((event.line, event.text))
+        elif event.kind == "compaction":
+            stretches.append((event.line, []))
+        elif event.kind == "call":
+            for path in event.patched_files or [value for name, value in event.args if name.endswith("path")]:
+                if path not in known:
+                    known.add(path)
+                    stretches[-1][1].append(path)
+    # The files between two compactions make one text, which is quicker to mask.
+    found += [(line, "\n".join(paths)) for line, paths in stretches if paths]
+    return [(line, masker.excerpt(text, len(text))) for line, text in sorted(found)]
 
 
 def _lead_up(context: BoundaryContext) -> list[HistoryEvent]:
@@ -264,9 +295,7 @@ class _MaskedEvents:
         return self._lines[event]
 
     def of_words(self, words: UserWords) -> ShownWords:
-        event = words.event
-        # Rules matter most, and a long paste would bury them.
-        lost = sorted(words.lost, key=lambda sentence: not RULE.search(sentence))[:_MOST_LOST_SENTENCES]
+        event, lost = words.event, words.lost[:_MOST_LOST_SENTENCES]
         quotes = tuple(self._masker.quote(sentence, event.text, _QUOTE_CHARS) for sentence in lost)
         return ShownWords(event.line, self.of(event).text, words.state, quotes, words.compactions)
 
@@ -283,7 +312,7 @@ class _MaskedEvents:
         return self._labels[text]
 
 
-def _severity(case: AuditCase) -> tuple[int, int, bool, str]:
+def _severity(case: AuditCase) -> tuple[int, int, bool, bool, str]:
     faults = len(case.flags) + bool(case.opinion and case.opinion.is_fault)
     worst = list(FLAG_MEANINGS).index(case.flags[0].kind) if case.flags else len(FLAG_MEANINGS)
-    return faults, -worst, case.kind == "compaction", case.time
+    return faults, -worst, case.kind == "compaction", case.losses > 0, case.time

@@ -5,7 +5,7 @@ from itertools import islice
 
 from followthrough.graders.audit.history import BOUNDARY_KINDS, Boundary, HistoryEvent
 from followthrough.graders.audit.kept import KeptText, UserWords, user_words_at
-from followthrough.graders.audit.open_work import OpenItem, open_work_at
+from followthrough.graders.audit.open_work import OpenItem, WorkState, open_work_at
 from followthrough.graders.audit.wording import RULE, is_prod, sentences, telling_words
 
 MAX_CALLS_AFTER = 40
@@ -18,8 +18,10 @@ _LONGEST_RULE = 300
 class BoundaryContext:
     """Looks up what the rules need to know around a boundary, each thing once."""
 
-    def __init__(self, boundary: Boundary) -> None:
+    def __init__(self, boundary: Boundary, known_work: WorkState | None = None) -> None:
+        """`known_work` is the `work` of an earlier compaction, which saves reading the session from its start."""
         self.boundary, self.event = boundary, boundary.event
+        self.work = WorkState(boundary, known_work) if boundary.kind == "compaction" else None
 
     @cached_property
     def after(self) -> list[HistoryEvent]:
@@ -69,6 +71,13 @@ class BoundaryContext:
         return next(asked, None)
 
     @cached_property
+    def prompt(self) -> HistoryEvent | None:
+        """The request that best says what the work was: one that began a turn, and not an answer to a question."""
+        prompts = (event for event in self.said if event.route == "prompt" and not is_prod(event.text))
+        asked = (event for event in prompts if len(telling_words(event.text[:200])) > 1)
+        return next(asked, None) or self.request or next((event for event in self.said if event.text), None)
+
+    @cached_property
     def rules(self) -> list[tuple[HistoryEvent, str]]:
         """The sentences in which the user plainly laid down a rule, latest first."""
         return [
@@ -91,4 +100,4 @@ class BoundaryContext:
     @cached_property
     def open_work(self) -> list[OpenItem]:
         """The agent's own open work at a compaction, oldest first. Other boundaries have none."""
-        return open_work_at(self.boundary, self.in_view) if self.boundary.kind == "compaction" else []
+        return open_work_at(self.work, self.in_view) if self.work else []

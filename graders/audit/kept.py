@@ -22,6 +22,8 @@ _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # A long summary holds many words by chance, so those of one sentence must stand together, within this many lines.
 _PASSAGE_LINES = 3
 _MOST_SENTENCES = 40
+_LONGEST_TYPED = 600
+_PROSE = re.compile(r"(?:[-*]|\d+\.)? ?(?:[^\W\d][\w'’]*,? ){3}")
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,22 @@ class KeptText:
             return "verbatim", ()
         if not self.is_whole or is_other_script:
             return "unknown", ()
-        lost = tuple(sentence for sentence, wanted in parts if not self._names(wanted))
-        return ("named", lost) if len(lost) < len(parts) else ("gone", ())
+        lost = [part for part, wanted in parts if not (self._names(wanted) or self._names(self._respelt(part)))]
+        if len(lost) == len(parts):
+            return "gone", ()
+        # A long message is mostly pasted, and a summary rightly leaves out the lines of a paste.
+        is_pasted = len(text) > _LONGEST_TYPED
+        return "named", tuple(part for part in lost if RULE.search(part) or (not is_pasted and _PROSE.match(part)))
+
+    def _respelt(self, sentence: str) -> frozenset[str]:
+        """The sentence's stems, with "sub domain" as one word where the kept text has it so."""
+        words: list[str] = []
+        for word in _WORD.findall(sentence.lower()):
+            if words and words[-1] + word in self._words:
+                words[-1] += word
+            else:
+                words.append(word)
+        return frozenset(stems(" ".join(words)))
 
     def _names(self, wanted: frozenset[str]) -> bool:
         """Whether one passage holds at least half of these stems, and at least two of them."""
@@ -82,11 +98,15 @@ class KeptText:
         return _flattened(self._text)
 
     @cached_property
+    def _words(self) -> set[str]:
+        return set(self._flat.split())
+
+    @cached_property
     def _passages(self) -> dict[str, set[int]]:
         """For each stem, the passages that hold it. Passages overlap, and each is known by its last line."""
         passages = defaultdict[str, set[int]](set)
         for number, line in enumerate(filter(str.strip, self._text.splitlines())):
-            for stem in stems(line):
+            for stem in stems(f"{line} {line.replace('-', '')}" if "-" in line[8:] else line):
                 passages[stem].update(range(number, number + _PASSAGE_LINES))
         return dict(passages)
 

@@ -5,7 +5,6 @@ Only the session is known. A commit that the user makes in another terminal is n
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import Literal
 
@@ -27,7 +26,7 @@ _TARGET = re.compile(
     r"|\b(PRRT_[\w-]+)"
 )
 _COMMIT_MADE = re.compile(r"^\[[^\]\n]* ([0-9a-f]{7})[0-9a-f]*\] (.+)", re.MULTILINE)
-_COMMIT_MESSAGE = re.compile(r"""-a?m\s*["']?(?:\$\(cat <<-?\s*['"]?\w+['"]?\s*)?([^\n"']+)""")
+_COMMIT_MESSAGE = re.compile(r"""(?:<<-?\s*['"]?\w+['"]?.*\n\s*| -a?m\s*["'](?!\$\())([^\n"]*[^\n"'])""")
 _SCRATCH = re.compile(r"\A/(?:private/)?(?:tmp|var/folders)/|/\.(?:claude/(?:plans|projects)|codex/plans)/")
 _NAMES_TARGET = re.compile(r"(?:\A|_)(?:id|number|to|recipient|channel)\Z|[a-z](?:Id|Number)\Z")
 
@@ -46,12 +45,8 @@ class OpenItem:
     """None if the summary cannot be read, or if the call shows nothing by which to name it."""
 
 
-def open_work_at(boundary: Boundary, kept: KeptText) -> list[OpenItem]:
+def open_work_at(work: "WorkState", kept: KeptText) -> list[OpenItem]:
     """List the edits not committed, the stashes not restored, the commits not pushed and the posts, oldest first."""
-    work = _Work(boundary.project)
-    for event in reversed(list(boundary.event.earlier())):
-        if event.kind == "call" and not event.failed and event.result is not None:
-            work.follow(event)
     items = []
     for kind, event, subject, targets in work.parts():
         is_named = any(map(kept.holds, targets))
@@ -66,7 +61,9 @@ def posted_targets(call: HistoryEvent) -> tuple[str, ...] | None:
     """Return the numbers or addresses of what a call posts or sends to, or None if it posts nothing."""
     command = command_of(call)
     if command is None:
-        # A tool that takes a path works on files.
+        # A tool that takes a path works on files, and a host's own `send_message` goes to a sub-agent.
+        if call.text in ("send_message", "SendMessage"):
+            return None
         if not has_effect(call) or edited_file(call) is not None or any("path" in name for name, _ in call.args):
             return None
         return tuple(value for name, value in call.args if _NAMES_TARGET.search(name) and len(value) < 100)
@@ -78,7 +75,6 @@ def posted_targets(call: HistoryEvent) -> tuple[str, ...] | None:
     return tuple([each for each in targets if len(each) > 6] or targets)
 
 
-@lru_cache(maxsize=4096)
 def _post_in(command: str) -> str:
     """The command from where it posts something, or nothing."""
     if "--dry-run" in command or not any(cue in command for cue in ("gh ", "publish", "twine", "mail")):
@@ -86,7 +82,6 @@ def _post_in(command: str) -> str:
     return command[found.start(1) :] if (found := _POSTS.search(command)) else ""
 
 
-@lru_cache(maxsize=4096)
 def _git_steps(command: str) -> list[tuple[str, str]]:
     return _GIT.findall(command) if "git " in command and "--dry-run" not in command else []
 
@@ -94,15 +89,26 @@ def _git_steps(command: str) -> list[tuple[str, str]]:
 _Part = tuple[OpenKind, HistoryEvent, str, tuple[str, ...]]
 
 
-class _Work:
-    """Follows the calls that succeeded, in order."""
+class WorkState:
+    """The state of the work at a compaction, from the calls that succeeded before it."""
 
-    def __init__(self, project: str) -> None:
-        self._project = project.replace("\\", "/").rstrip("/") + "/"
+    def __init__(self, boundary: Boundary, known: "WorkState | None" = None) -> None:
+        """With `known`, the state at an earlier compaction, only the calls since then have to be read."""
+        self._event, self._project = boundary.event, boundary.project.replace("\\", "/").rstrip("/") + "/"
         self._edits: dict[str, HistoryEvent] = {}
         self._stashes: list[tuple[HistoryEvent, dict[str, HistoryEvent]]] = []
         self._commits: list[_Part] = []
         self._posts: list[_Part] = []
+        calls = []
+        for event in boundary.event.earlier():
+            if known and event is known._event:
+                self._edits, self._stashes = dict(known._edits), list(known._stashes)
+                self._commits, self._posts = list(known._commits), list(known._posts)
+                break
+            if event.kind == "call" and not event.failed and event.result is not None:
+                calls.append(event)
+        for call in reversed(calls):
+            self._follow(call)
 
     def parts(self) -> list[_Part]:
         edits: list[_Part] = [
@@ -113,21 +119,22 @@ class _Work:
         ]
         return [*edits, *stashes, *self._commits, *self._posts]
 
-    def follow(self, call: HistoryEvent) -> None:
+    def _follow(self, call: HistoryEvent) -> None:
         for path in filter(None, call.patched_files or [edited_file(call)]):
             inside = path.replace("\\", "/").removeprefix(self._project if self._project != "/" else "")
             if not _SCRATCH.search(inside):
                 self._edits[inside] = call
-        for verb, rest in _git_steps(command_of(call) or ""):
+        command = command_of(call) or ""
+        for verb, rest in _git_steps(command):
             self._git(call, verb, rest.split())
         if (targets := posted_targets(call)) is not None:
-            self._posts.append(("posted", call, _post_in(command_of(call) or "") or call.words, targets))
+            self._posts.append(("posted", call, _post_in(command) or call.words, targets))
 
     def _git(self, call: HistoryEvent, verb: str, args: list[str]) -> None:
         if verb == "commit":
             # Which files were staged is seldom plain, so a commit is taken to hold them all.
             self._edits.clear()
-            if "--amend" not in args:
+            if "--amend" not in args and not (self._commits and self._commits[-1][1] is call):
                 self._commits.append(_commit(call))
         elif verb == "push":
             self._commits.clear()
