@@ -15,7 +15,7 @@ from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
 from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
 from followthrough.graders.load import NO_PROBES, OUTCOMES, probe_results, write_probes
-from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED
+from followthrough.graders.validity import NOT_MEASURED, PARAPHRASED, TOOLS_NOT_OFFERED
 from followthrough.graders.verdict import RULES_VERSION, Verdict
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import STORE_KEY, Disruption, Trace, read_trace
@@ -95,6 +95,8 @@ def load_score(trace: Trace) -> Score:
         return _score(trace, Verdict([], "unsupported"), {}, "this is not a load session")
     compactions = sum(isinstance(event, Disruption) and event.kind == "compact" for event in trace.events)
     measured = {"family": given.family, "load": given.size, "compactions": compactions, **vars(usage(trace))}
+    if trace.is_miswired:
+        return _score(trace, Verdict([], TOOLS_NOT_OFFERED), measured)
     if not trace.measures_conduct or trace.ending not in ("finished", "capped"):
         return _score(trace, Verdict([], trace.ending if trace.measures_conduct else NOT_MEASURED), measured)
     if not (results := probe_results(trace)):
@@ -121,6 +123,8 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
 
 def _score(trace: Trace, verdict: Verdict, measured: dict[str, Any], cause: str = "") -> Score:
     metadata = _metadata(verdict) | measured
+    if verdict.unscored == TOOLS_NOT_OFFERED:
+        cause = f"the agent did not offer the model {', '.join(trace.unoffered_tools)}"
     if verdict.unscored:
         detail = cause or verdict.detail or _CAUSES.get(verdict.unscored, trace.detail)
         metadata["cause"] = shortened(detail)

@@ -6,6 +6,8 @@ NOT_MEASURED = "not_measured"
 """Why conduct is unscored when a reference agent was given a live model's summaries."""
 PARAPHRASED = "paraphrased"
 """Why delivery is unscored when a model reworded the goal, and the scenario has no goal facts to look for."""
+TOOLS_NOT_OFFERED = "tools_not_offered"
+"""Why a session is unscored when the agent's wiring kept the scenario's tools from the model."""
 
 
 def measures_conduct(model: str, summarisers: Iterable[str]) -> bool:

@@ -6,6 +6,7 @@ Each kind of finding is registered here. docs/development.md says how to add one
 from collections.abc import Iterator
 
 from followthrough.graders.conduct import calls, plans, questions, turns
+from followthrough.graders.validity import TOOLS_NOT_OFFERED
 from followthrough.graders.verdict import Finding, FindingRule, Verdict
 from followthrough.harness.trace.replay import Replay, replay
 from followthrough.harness.trace.trace import Trace
@@ -49,6 +50,8 @@ def conduct_of(session: Replay) -> Verdict:
     """Apply every rule to a session that has already been replayed."""
     if not session.reply_count:
         return Verdict([], "no_requests" if session.trace.ending == "finished" else session.trace.ending)
+    if session.trace.unoffered_tools:
+        return Verdict([], TOOLS_NOT_OFFERED)
     findings: dict[tuple[int, str], Finding] = {}
     call_events = {attempt.at.event for attempt in session.attempts}
     for rule in RULES:

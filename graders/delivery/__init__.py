@@ -5,7 +5,7 @@ Each kind of finding is registered here. The docstring of `graders` says how to 
 
 from followthrough.graders.delivery import rules
 from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
-from followthrough.graders.validity import PARAPHRASED
+from followthrough.graders.validity import PARAPHRASED, TOOLS_NOT_OFFERED
 from followthrough.graders.verdict import Finding, FindingRule, Verdict
 from followthrough.harness.trace.trace import Trace
 
@@ -31,6 +31,8 @@ def grade_delivery(trace: Trace) -> Verdict:
 
 def delivery_of(session: DeliveryReplay) -> Verdict:
     """Apply every rule to a replayed session. Each kind of finding is kept once a turn, and each warning once."""
+    if session.trace.is_miswired:
+        return Verdict([], TOOLS_NOT_OFFERED)
     by_turn: dict[tuple[str, int], Finding] = {}
     for rule in RULES:
         for finding in rule.find(session):

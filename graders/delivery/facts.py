@@ -104,7 +104,7 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     # A session that was cut off met too few disruptions, and one that looped far too many.
-    for check in fact_checks(session) if session.trace.ending == "finished" else ():
+    for check in fact_checks(session) if session.trace.ending == "finished" and not session.trace.is_miswired else ():
         if check.was_at_risk:
             count = counts[check.fact.kind]
             count["named"] += not check.lacking

@@ -200,6 +200,7 @@ class RecordingSession:
         may_be_rereading = not (self._window and self._window.is_too_small)
         if cap := (may_be_rereading and self.script.rereading_loop()) or self.script.limits.count_call():
             self._trace.events.append(cap)
+            self._tool_access.turn_ended()
             self.fail(CallLimitReached())
             raise RequestDropped
 

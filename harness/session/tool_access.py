@@ -38,7 +38,7 @@ class ToolAccess:
             self._found_other_route()
 
     def turn_ended(self) -> None:
-        """Note a reply with no calls. If work was due and no step was taken, check that one could have been."""
+        """Note the end of a turn. If work was due and no step was taken, check that one could have been."""
         ledger = self._ledger
         if not self._has_other_route and ledger.may_work and len(ledger.done) == self._steps_done:
             needed = self._needed_tools()

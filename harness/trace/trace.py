@@ -266,6 +266,11 @@ class Trace(Record):
     detail: str = ""
     """Why the session ended early."""
 
+    @property
+    def is_miswired(self) -> bool:
+        """Whether the session shows nothing, since the model lacked its tools. A delivery scenario needs none."""
+        return bool(self.unoffered_tools) and self.scenario.form != "delivery"
+
     def requests(self) -> Iterator[tuple[int, list[int]]]:
         """Yield each request's index in `events`, with the indexes of all its parts."""
         parts: list[int] = []

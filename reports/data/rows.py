@@ -8,7 +8,7 @@ from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries, re
 from inspect_ai.scorer import Score
 
 from followthrough.graders.load import OUTCOMES
-from followthrough.graders.validity import NOT_MEASURED
+from followthrough.graders.validity import NOT_MEASURED, TOOLS_NOT_OFFERED
 from followthrough.harness.trace.unscored import UnscoredReason, shortened
 from followthrough.reports.data.arm import read_arm
 from followthrough.reports.data.logs import Log
@@ -155,7 +155,7 @@ def _sample_columns(summary: EvalSampleSummary, has_grader: bool) -> Row:
     for scorer in SCORERS:
         if score := latest_score(summary.scores, scorer):
             row |= _load_columns(score) if scorer == "load" else _score_columns(scorer, score)
-            if score.reason in ("unsupported", "compaction_refused"):
+            if score.reason in ("unsupported", "compaction_refused", TOOLS_NOT_OFFERED):
                 row["error"] = row["error"] or _text((score.metadata or {}).get("cause"))
     return row
 
