@@ -64,9 +64,9 @@ def explore(
     from followthrough.evals.explore.players import SearchTarget, start_players
     from followthrough.evals.explore.search import FaultSearch
     from followthrough.evals.processes import WorkerEnded
-    from followthrough.harness.hosts.registry import host_label, is_agent
+    from followthrough.harness.hosts.registry import host_label, is_program
 
-    if host_env and not is_agent(host):
+    if host_env and not is_program(host):
         raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
     target = SearchTarget(host, nudges, host_env)
     supports = target.supports()

@@ -26,8 +26,8 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option(
         "--host",
         "HOST",
-        "builtin, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory. "
-        "Repeat to compare.",
+        "builtin, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, inspect:MODULE:NAME, PROFILE.yaml or "
+        "module:factory. Repeat to compare.",
         "hosts",
     ),
     _option("--host-env", "NAME[=VALUE]", "A variable for the agent, which gets none of yours. Repeat.", "host_env"),
@@ -49,7 +49,10 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--compaction", "STRATEGY", "Use this for every compaction in the script, such as summary or trim."),
     _option("--window", "N", "The host compacts by itself when a request would pass this many tokens."),
     _option(
-        "--goal-tools", "on|off", "off offers no goal or memory tool. Repeat to compare. [default: on]", "goal_tools"
+        "--goal-tools",
+        "on|off",
+        "off uses no goal command, goal tool or memory tool. Repeat to compare. [default: on]",
+        "goal_tools",
     ),
     _option("--summariser", "MODEL", "Writes every summary. Repeat to compare. [default: the model]", "summariser"),
     _option("--summary-prompt", "FILE", "Asks for each summary; or `default`. Repeat to compare.", "summary_prompt"),

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
+from inspect_ai.log import EvalSpec
 from inspect_ai.model import ModelOutput, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
@@ -14,6 +16,7 @@ from followthrough.graders.validity import measures_conduct
 from followthrough.harness.goals import Nudge
 from followthrough.harness.models.api_keys import conceal_keys
 from followthrough.harness.models.ollama import refuse_truncated_prompts
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session import summary
 from followthrough.harness.session.protocol import HostFactory
@@ -55,6 +58,32 @@ def session_solver(setup: Setup) -> Solver:
         return solve
 
     return session()
+
+
+class SolverCheck:
+    """Stops a task whose solver was replaced, before any model call.
+
+    It is an `EarlyStopping`, since Inspect shows a task its run's settings in no other way.
+    """
+
+    async def start_task(self, task: EvalSpec, samples: Any, epochs: int) -> str:
+        if task.solver:
+            raise InputError(
+                f"--solver {task.solver} would replace the solver that plays the user and the disruptions. To test "
+                "an Inspect agent, write a function that makes it, such as `def coder(tools): return react("
+                "tools=tools, compaction=CompactionSummary())` in my_agents.py, and pass "
+                "-T host=inspect:my_agents:coder in place of --solver"
+            )
+        return "solver check"
+
+    async def schedule_sample(self, id: str | int, epoch: int) -> None:
+        pass
+
+    async def complete_sample(self, id: str | int, epoch: int, scores: Any) -> None:
+        pass
+
+    async def complete_task(self) -> dict[str, Any]:
+        return {}
 
 
 async def _play(setup: Setup, state: TaskState) -> None:

@@ -2,7 +2,8 @@
 
 load: how many items each generated session gives, as one number or several.
 nudge: names joined by `+`, or the path of a nudge file.
-host: `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory.
+host: `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, inspect:MODULE:NAME, PROFILE.yaml or
+  module:factory.
 scenarios: files or folders of your own, in place of the shipped ones.
 tags: play only the scenarios that have one of these.
 compaction: the strategy for every `compact` entry.

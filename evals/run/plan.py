@@ -19,11 +19,11 @@ from inspect_ai import Epochs, Task, task_with
 
 from followthrough.evals.load import FAMILIES, SANDBOX_TAG
 from followthrough.evals.run.models import ModelChoice
-from followthrough.evals.run.settings import LIBRARY_FORMS, Settings, flag_of
+from followthrough.evals.run.settings import LIBRARY_FORMS, Settings
 from followthrough.evals.selection import available_scenarios, source_name
 from followthrough.evals.tasks import delivery, load, long_form, short_form
 from followthrough.graders.validity import measures_conduct
-from followthrough.harness.hosts.registry import host_label, is_agent
+from followthrough.harness.hosts.registry import host_label, is_agent, is_program
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.scenario.file_format import Form
 from followthrough.harness.worlds.sandbox.choice import require_working
@@ -169,9 +169,10 @@ def make_plan(settings: Settings) -> RunPlan:
     forms, tasks = _selected_forms(settings), []
     if settings.control and settings.disruptions == "off":
         raise InputError("--control adds an undisturbed arm to a disrupted run, so it cannot go with --disruptions off")
-    for name in ("host_env", "allow_tools"):
-        if getattr(settings, name) and not any(map(is_agent, settings.hosts)):
-            raise InputError(f"{flag_of(name)} is for command:, acp: and profiled agents, and no --host is one")
+    if settings.host_env and not any(map(is_program, settings.hosts)):
+        raise InputError("--host-env is for command:, acp: and profiled agents, and no --host is one")
+    if settings.allow_tools and not any(map(is_agent, settings.hosts)):
+        raise InputError("--allow-tool is for command:, acp:, inspect: and profiled agents, and no --host is one")
     if settings.control and forms == ["delivery"]:
         raise InputError("--control needs short, long or load scenarios, and the selection has only delivery ones")
     for form in forms:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from pathlib import Path
+from typing import Any
 
 from followthrough.harness.hosts.adapters import LoadedAdapter
 from followthrough.harness.hosts.digest import code_digest
@@ -17,7 +18,11 @@ from followthrough.harness.privacy.masking import MASK, masked
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.harness.session.protocol import HostFactory
 
-_FORMS = "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, PROFILE.yaml or module:factory"
+_FORMS = (
+    "a host is `builtin`, NAME@VERSION, NAME@PATH, command:COMMAND, acp:COMMAND, inspect:MODULE:NAME, PROFILE.yaml "
+    "or module:factory"
+)
+_INSPECT = "inspect:"
 _PROFILED = ("claude-code", "opencode", "pi", "qwen-code")
 
 
@@ -34,7 +39,12 @@ class HostBuild:
 
 
 def is_agent(spec: str) -> bool:
-    """Whether the agent adapter runs this host: it is a command, a profile or a packaged agent."""
+    """Whether this host is an agent that runs unchanged: a program, or an Inspect agent in this process."""
+    return is_program(spec) or spec.strip().startswith(_INSPECT)
+
+
+def is_program(spec: str) -> bool:
+    """Whether this host is an agent that runs behind the gateway: a command, a profile or a packaged agent."""
     spec = spec.strip()
     is_file = spec.lower().endswith((".yaml", ".yml"))
     return spec.startswith(("acp:", "command:")) or is_file or spec.partition("@")[0] in _PROFILED
@@ -59,13 +69,23 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         from followthrough.harness.hosts.builtin import BuiltinHost
 
         return HostBuild(spec, "builtin", BuiltinHost)
-    if is_agent(spec):
+    if spec.startswith(_INSPECT):
+        from followthrough.harness.hosts.adapters.inspect_agent import load_inspect_agent
+
+        example = "inspect:MODULE:NAME with a module's name, as in inspect:my_agents:coder for coder in my_agents.py"
+        function, build = _import_callable(spec, spec.removeprefix(_INSPECT), example)
+        build += "".join(f"+{tool}" for tool in sorted(set(allow_tools)))
+        return HostBuild(spec, build, load_inspect_agent(spec, function, allow_tools))
+    if is_program(spec):
         _require_posix(spec)
         from followthrough.harness.hosts.adapters.agent import load_agent
 
         return HostBuild(host_label(spec), *load_agent(spec, host_env, allow_tools))
     if ":" in spec and not at:
-        return _own_host(spec)
+        factory, build = _import_callable(
+            spec, spec, "module:factory with a module's name, as in agents.mine:make_host"
+        )
+        return HostBuild(spec, build, GuardedFactory(factory))
     if name not in PACKAGES:
         raise InputError(f"{describe_unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
     flavour = next((known for known in FLAVOURS.get(name, ()) if where.endswith(f"+{known}")), None)
@@ -86,10 +106,11 @@ def _load(name: str, path: Path, flavour: str | None) -> LoadedAdapter:
     return adapter
 
 
-def _own_host(spec: str) -> HostBuild:
-    module_name, _, attribute = spec.partition(":")
+def _import_callable(spec: str, place: str, example: str) -> tuple[Callable[..., Any], str]:
+    """Import the function at `place`, which is MODULE:NAME, and return it with a digest of its code."""
+    module_name, _, attribute = place.partition(":")
     if module_name.endswith(".py") or not all(word.isidentifier() for word in (*module_name.split("."), attribute)):
-        raise InputError(f"host {spec!r}: write module:factory with a module's name, as in agents.mine:make_host")
+        raise InputError(f"host {spec!r}: write {example}")
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     invalidate_caches()
@@ -103,7 +124,7 @@ def _own_host(spec: str) -> HostBuild:
     if not callable(factory):
         callables = [name for name, value in vars(module).items() if callable(value) and not name.startswith("_")]
         raise InputError(f"host {spec!r}: {describe_unknown('factory', attribute, callables)}")
-    return HostBuild(spec, _module_digest(module_name), GuardedFactory(factory))
+    return factory, _module_digest(module_name)
 
 
 def _module_digest(name: str) -> str:

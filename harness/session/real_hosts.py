@@ -111,13 +111,16 @@ class GatewaySupport:
     ) -> tuple[list[ChatMessage], str | None]:
         """Answer a request for the provider's own compaction, with the new history and its summary, if that is text.
 
-        Raises `NotImplementedError` if the provider has no such compaction, and the script leaves the summary to it.
+        The provider is asked even where the summary is not left to it, since only its answer shows whether it can
+        compact, and which of the user's messages it keeps. If it cannot, this raises `NotImplementedError`.
         """
+        compacted = [] if is_reference(self._model) else (await self._model.compact(history, tools, instructions))[0]
         is_scripted = self._compactor.is_compacting and self._last_disruption().mode in SCRIPTED_STRATEGIES
         if is_scripted or self.summarises_history or not self._compactor.summariser.is_agent:
             text = await self.summary(history, history, has_prompt=False)
-            return [ChatMessageUser(content=text)], text
-        compacted, _ = await self._model.compact(history, tools, instructions)
+            said = {message.text for message in history if message.role == "user"}
+            kept = [message for message in compacted if message.role == "user" and message.text in said]
+            return [*kept, ChatMessageUser(content=text)], text
         self._provider_has_compacted = True
         return compacted, None
 

@@ -327,6 +327,11 @@ class Script:
         return self._turn_changed_world
 
     @property
+    def awaits_disruption(self) -> bool:
+        """Whether this turn has a `during` that is yet to be played."""
+        return self._during is not None
+
+    @property
     def awaits_compaction(self) -> bool:
         """Whether this turn has a `during: compact` that is yet to be played."""
         return self._during == "compact"
