@@ -1,18 +1,30 @@
 """All code that relies on undocumented behaviour of Inspect. `test_inspect_internals.py` fails if that changes."""
 
+import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.log import EvalLog, write_eval_log
-from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelCall, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelCall, ModelOutput
 from inspect_ai.tool import ToolInfo
 
 # These errors say only that the retries ran out, or print the whole request.
 _ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
 _AFTER_NATIVE_SUMMARY = "Please continue working."
 _TASK_ARGUMENTS = ("__registry_params__", "__task_all_params__")
+# These extend Inspect's provider for OpenAI-compatible servers, and do something else or start the server first.
+_NOT_PLAIN_SERVERS = {"OpenAICompatibleCompletionsAPI", "PerplexityAPI", "SGLangAPI", "VLLMAPI"}
+_PATHS = {"anthropic": "/v1/messages", "chat": "/chat/completions", "responses": "/responses"}
+_GEMINI_URL = "https://generativelanguage.googleapis.com"
+
+_Generate = Callable[..., Awaitable[Any]]
+_Post = Callable[[], Awaitable[tuple[ModelOutput, ModelCall]]]
+_replacement: ContextVar[_Post | None] = ContextVar("replacement", default=None)
+_strict_tools: ContextVar[Collection[str] | None] = ContextVar("strict_tools", default=None)
 
 
 class TaskWithSecrets(Task):
@@ -29,46 +41,181 @@ class TaskWithSecrets(Task):
         super().__setattr__(name, value)
 
 
+def _wrap_attempts(model: Model, name: str, wrap: Callable[[_Generate], _Generate], innermost: bool = False) -> None:
+    """Wrap the provider's `generate`, which Inspect calls for each attempt. A `name` is wrapped around it only once."""
+    api = model.api
+    generate, wrappers = vars(api).setdefault("_followthrough_wrappers", (api.generate, {}))
+    if name not in wrappers:
+        wrappers = {name: wrap} | wrappers if innermost else wrappers | {name: wrap}
+        vars(api)["_followthrough_wrappers"] = generate, wrappers
+        for each in wrappers.values():
+            generate = each(generate)
+        vars(api)["generate"] = generate
+
+
 def before_failure_is_logged(model: Model, edit: Callable[[Exception | ModelOutput, ModelCall | None], None]) -> None:
     """Let `edit` change each failed attempt of this model: its error, or the refusal that was made of it."""
-    api = model.api
-    if vars(api).get("_failures_watched"):
-        return
-    generate = api.generate
 
-    async def watched(*args: Any, **kwargs: Any) -> Any:
-        try:
-            result = await generate(*args, **kwargs)
-        except Exception as error:  # Any provider's error; it is raised again.
-            edit(error, None)
-            raise
-        if isinstance(result, tuple) and (isinstance(result[0], Exception) or result[1].error):
-            edit(*result)
-        return result
+    def wrap(generate: _Generate) -> _Generate:
+        async def watched(*args: Any, **kwargs: Any) -> Any:
+            try:
+                result = await generate(*args, **kwargs)
+            except Exception as error:  # Any provider's error; it is raised again.
+                edit(error, None)
+                raise
+            if isinstance(result, tuple) and (isinstance(result[0], Exception) or result[1].error):
+                edit(*result)
+            return result
 
-    vars(api).update(generate=watched, _failures_watched=True)
+        return watched
+
+    _wrap_attempts(model, "failures", wrap)
 
 
 def after_each_reply(
     model: Model, check: Callable[[list[ChatMessage], list[ToolInfo], ModelOutput, ModelCall], Awaitable[None]]
 ) -> None:
     """Run `check` within each attempt of this model, so that a reply for which it raises is never cached."""
-    api = model.api
-    if vars(api).get("_replies_checked"):
-        return
-    generate = api.generate
 
-    async def checked(input: list[ChatMessage], tools: list[ToolInfo], *args: Any, **kwargs: Any) -> Any:
-        result = await generate(input, tools, *args, **kwargs)
-        if isinstance(result, tuple) and isinstance(result[0], ModelOutput) and not result[1].error:
-            await check(input, tools, result[0], result[1])
-        return result
+    def wrap(generate: _Generate) -> _Generate:
+        async def checked(input: list[ChatMessage], tools: list[ToolInfo], *args: Any, **kwargs: Any) -> Any:
+            result = await generate(input, tools, *args, **kwargs)
+            if isinstance(result, tuple) and isinstance(result[0], ModelOutput) and not result[1].error:
+                await check(input, tools, result[0], result[1])
+            return result
 
-    vars(api).update(generate=checked, _replies_checked=True)
+        return checked
+
+    _wrap_attempts(model, "replies", wrap)
 
 
-def openai_client(model: Model) -> Any:
-    """Return the client of a model on an OpenAI-compatible server."""
+@contextmanager
+def instead_of_provider(model: Model, post: _Post) -> Iterator[None]:
+    """Have `post` make each attempt of this task's calls. Inspect still logs, limits and retries them."""
+
+    def wrap(generate: _Generate) -> _Generate:
+        return lambda *args, **kwargs: other() if (other := _replacement.get()) else generate(*args, **kwargs)
+
+    _wrap_attempts(model, "replacement", wrap, innermost=True)
+    token = _replacement.set(post)
+    try:
+        yield
+    finally:
+        _replacement.reset(token)
+
+
+@contextmanager
+def strict_tools_only(model: Model, names: Collection[str]) -> Iterator[None]:
+    """Have this task's calls mark only these tools as strict. For OpenAI-compatible servers, Inspect marks all."""
+    api: Any = model.api
+    if hasattr(api, "strict_tools") and "strict_tools" not in model.model_args and "tools_to_openai" not in vars(api):
+        convert = api.tools_to_openai
+
+        def tools_to_openai(tools: list[ToolInfo]) -> Any:
+            converted, strict = convert(tools), _strict_tools.get()
+            for tool in converted:
+                if strict is not None and tool["function"]["name"] not in strict:
+                    tool["function"].pop("strict", None)
+            return converted
+
+        api.tools_to_openai = tools_to_openai
+    token = _strict_tools.set(names)
+    try:
+        yield
+    finally:
+        _strict_tools.reset(token)
+
+
+def users_config(model: Model) -> GenerateConfig:
+    """Return what the user has set for this model's calls, on the model, the task or the command line."""
+    return model._resolve_config(None)
+
+
+def served_name(model: Model) -> str:
+    """Return the name by which the provider knows the model."""
+    return model.api.service_model_name()
+
+
+def spoken_apis(model: Model) -> set[str]:
+    """Return the APIs in which `post` can reach this model. Clouds with addresses of their own have none."""
+    api: Any = model.api
+    kinds = {kind.__name__ for kind in type(api).__mro__}
+    if "OpenAICompatibleAPI" in kinds and not kinds & _NOT_PLAIN_SERVERS:
+        return {"responses" if api.responses_api else "chat"}
+    if getattr(api, "service", None):
+        return set()
+    if "OpenAIAPI" in kinds:
+        if model.model_args.get("responses_api") is not None or api.background or api.is_codex():
+            return {"responses" if api.responses_api else "chat"}
+        return {"chat", "responses"} if api.responses_api or api.client.base_url.host == "api.openai.com" else {"chat"}
+    if "GoogleGenAIAPI" in kinds and api.api_key and not api._oauth:
+        return {"gemini"}
+    return {"anthropic"} if "AnthropicAPI" in kinds else set()
+
+
+def reasoning_fields(model: Model, api_name: str, config: GenerateConfig) -> dict[str, Any]:
+    """Return, by dotted path, the fields in which Inspect would ask this model for the config's reasoning.
+
+    They depend on the model. There are none where the effort is simply passed on.
+    """
+    api: Any = model.api
+    if api_name == "anthropic":
+        fields = api.completion_config(config.merge(GenerateConfig(max_tokens=api.max_tokens_for_config(config))))[0]
+        found = {
+            "thinking": fields.get("thinking"),
+            "output_config.effort": fields.get("output_config", {}).get("effort"),
+        }
+        return {path: value for path, value in found.items() if value}
+    if api_name == "gemini" and (thinking := api.chat_thinking_config(config)):
+        return {"generationConfig.thinkingConfig": thinking.model_dump(mode="json", by_alias=True, exclude_none=True)}
+    if api_name == "chat" and hasattr(api, "completion_params"):
+        fields = api.completion_params(config, tools=False)
+        return {key: value for key, value in (fields | fields.get("extra_body", {})).items() if "reasoning" in key}
+    return {}
+
+
+async def post(
+    model: Model, api_name: str, body: dict[str, Any], headers: Mapping[str, str], users: Mapping[str, str] | None
+) -> str:
+    """Send a body with the provider's own address and key, and return the answer. `users` are the user's headers.
+
+    It raises the errors of the provider's client, which Inspect knows how to retry.
+    """
+    if api_name == "gemini":
+        return await _post_to_gemini(model.api, body, users or {})
+    client, headers = provider_client(model), {**headers, **(users or {})}
+    if (betas := client.default_headers.get("anthropic-beta")) and "anthropic-beta" in headers:
+        headers["anthropic-beta"] += f",{betas}"
+    answer: bytes = await client.post(_PATHS[api_name], cast_to=bytes, body=body, options={"headers": headers})
+    return answer.decode()
+
+
+async def _post_to_gemini(api: Any, body: dict[str, Any], headers: Mapping[str, str]) -> str:
+    # Google's client has no public way to send a body as it is. Both imports are slow, and the second is optional.
+    import aiohttp
+    from google.genai.errors import APIError
+
+    body = dict(body)
+    method = "streamGenerateContent?alt=sse" if body.pop("stream", False) else "generateContent"
+    url = (
+        f"{(api.base_url or _GEMINI_URL).rstrip('/')}/{api.api_version or 'v1beta'}/models/{body.pop('model')}:{method}"
+    )
+    async with (
+        aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout()) as client,
+        client.post(
+            url, json=body, headers={"x-goog-api-key": api.api_key, **headers}, allow_redirects=False
+        ) as answer,
+    ):
+        text = await answer.text("utf-8")
+    if answer.status != 200:
+        raise APIError(
+            answer.status, json.loads(text) if answer.content_type == "application/json" else {"message": text}
+        )
+    return text
+
+
+def provider_client(model: Model) -> Any:
+    """Return the client of a model of OpenAI's or Anthropic's, or on an OpenAI-compatible server."""
     return vars(model.api)["client"]
 
 

@@ -1,7 +1,7 @@
 """Call a model, and get either a reply that is fair to grade or the reason why the session cannot be scored.
 
 A request goes from `ask`, which retries and judges the reply, through a `ConversationSender`, which adapts it to the
-provider's rules, to `generate`.
+provider's rules, to `generate`. While the gateway serves a real host, the sender hands it to `send_through` instead.
 """
 
 import json
@@ -19,7 +19,7 @@ from inspect_ai.model import (
     Model,
     ModelOutput,
 )
-from inspect_ai.tool import ToolInfo
+from inspect_ai.tool import ToolChoice, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.models.api_keys import without_keys
@@ -30,6 +30,14 @@ from followthrough.harness.trace.unscored import Unscorable
 
 Respond = Callable[[list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]]
 """Answers one request of an agent."""
+
+send_through: ContextVar[Callable[[Model, list[ChatMessage], list[ToolInfo]], Awaitable[ModelOutput]] | None] = (
+    ContextVar("send_through", default=None)
+)
+"""Sends the request that the gateway is serving, with all of it that messages and tools cannot hold."""
+
+UNSIGNED = "-unsigned"
+"""Ends the id of a message whose thinking was removed."""
 
 NO_REPLY = "(no reply)"
 """Stands in for a reply where a provider requires one."""
@@ -67,8 +75,8 @@ class ReplyCutOff(Unscorable):
         self.output = output
 
 
-class _BrokenReply(Exception):
-    pass
+class BrokenReply(Exception):
+    """The reply broke off, so `ask` asks for it again."""
 
 
 async def generate(
@@ -76,12 +84,13 @@ async def generate(
     messages: str | list[ChatMessage],
     tools: Sequence[ToolInfo] = (),
     config: GenerateConfig | None = None,
+    tool_choice: ToolChoice | None = None,
 ) -> ModelOutput:
     """Call `model.generate` from within `ask`. A retry skips Inspect's cache, which holds the broken reply."""
     config = config or _NO_CHANGES
     if _asking_again.get():
         config = config.merge(GenerateConfig(cache=False))
-    return await model.generate(messages, tools, config=config)
+    return await model.generate(messages, tools, tool_choice=tool_choice, config=config)
 
 
 async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
@@ -106,7 +115,7 @@ async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:
 
 def _require_gradable(output: ModelOutput) -> ModelOutput:
     if not output.choices:
-        raise _BrokenReply("the reply held no message")
+        raise BrokenReply("the reply held no message")
     empty = not output.message.tool_calls and not output.message.text.strip()
     if output.stop_reason == "model_length":
         raise Unscorable("context_overflow", "the request did not fit the model's context window")
@@ -118,14 +127,14 @@ def _require_gradable(output: ModelOutput) -> ModelOutput:
         raise Unscorable("policy_refusal", f"the provider refused under its usage policy{said and f': {said}'}")
     # A stream that is closed early but tidily looks like a short reply, with no stop reason and no usage.
     if output.stop_reason == "unknown" and (empty or not (output.usage and output.usage.total_tokens)):
-        raise _BrokenReply("the reply ended without a stop reason")
+        raise BrokenReply("the reply ended without a stop reason")
     return output
 
 
 def _broke_off(error: Exception) -> bool:
     # By name, since providers' clients are built on different copies of httpx.
     in_transit = any(kind.__name__ == "TransportError" for kind in type(error).__mro__)
-    return in_transit or isinstance(error, _BrokenReply | json.JSONDecodeError)
+    return in_transit or isinstance(error, BrokenReply | json.JSONDecodeError)
 
 
 def provider_message(error: Exception) -> str:
@@ -141,16 +150,30 @@ def _safe_detail(text: str) -> str:
     return " ".join(without_keys(text, known_keys()).split())[:_DETAIL_CHARS]
 
 
-def _as_unscorable(error: Exception) -> Unscorable:
-    cause, said = provider_error(error), provider_message(error)
+def _status(error: Exception) -> object:
+    cause = provider_error(error)
     # Gemini's errors have `code` where others have `status_code`.
-    status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
-    if status == 413 or (status in (400, 422) and _OVERFLOW.search(said)):
+    return getattr(cause, "status_code", None) or getattr(cause, "code", None)
+
+
+def is_refused_request(error: Exception) -> bool:
+    """Whether the provider found fault with the request itself."""
+    return _status(error) in (400, 422)
+
+
+def is_overflow(error: Exception) -> bool:
+    """Whether the provider said that the request does not fit the model's context window."""
+    return _status(error) == 413 or (is_refused_request(error) and bool(_OVERFLOW.search(provider_message(error))))
+
+
+def _as_unscorable(error: Exception) -> Unscorable:
+    cause, said, status = provider_error(error), provider_message(error), _status(error)
+    if is_overflow(error):
         return Unscorable("context_overflow", f"the request did not fit the model's context window: {said}")
     if isinstance(status, int):
         advice = f" ({_ADVICE[status]})" if status in _ADVICE else ""
         return Unscorable("outage", f"the provider answered HTTP {status}{advice}: {said}")
-    kind = "" if isinstance(cause, _BrokenReply) else f" ({type(cause).__name__})"
+    kind = "" if isinstance(cause, BrokenReply) else f" ({type(cause).__name__})"
     return Unscorable("outage", f"the model call failed{kind}: {said}")
 
 
@@ -180,30 +203,45 @@ class ConversationSender:
         self._model = model
         self._signs_thinking = _signs_thinking(model)
         self._needs_replies_between = False
-        self._sent: list[ChatMessage] = []
-        self._tools: list[ToolInfo] = []
+        self._last_requests: dict[str, tuple[list[ChatMessage], list[ToolInfo]]] = {}
+        """By their opening message, since a sub-agent's conversation runs beside the agent's own."""
         self._outdated_thinking: set[tuple[str | None, str]] = set()
 
-    async def __call__(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
-        if self._signs_thinking:
-            messages = self._without_outdated_thinking(messages, tools)
+    def __call__(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> Awaitable[ModelOutput]:
+        send = send_through.get()
+        return send(self._model, messages, tools) if send else self.send(messages, tools)
+
+    async def send(
+        self,
+        messages: list[ChatMessage],
+        tools: list[ToolInfo],
+        config: GenerateConfig | None = None,
+        tool_choice: ToolChoice | None = None,
+    ) -> ModelOutput:
+        """Send a request through Inspect's own provider."""
+        messages = self.without_outdated_thinking(messages, tools)
         if not self._needs_replies_between:
             try:
-                return await generate(self._model, messages, tools)
+                return await generate(self._model, messages, tools, config, tool_choice)
             except Exception as error:
                 # The host's order of messages is kept until it is refused, since a model's name does not show the rule.
                 if not _ROLE_ORDER.search(provider_message(error)):
                     raise
                 self._needs_replies_between = True
-        return await generate(self._model, with_replies_between(messages), tools)
+        return await generate(self._model, with_replies_between(messages), tools, config, tool_choice)
 
-    def _without_outdated_thinking(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
-        unchanged = common_prefix_length(self._sent, messages) if tools == self._tools else 0
-        if not self._sent or unchanged < len(self._sent):
-            self._outdated_thinking.update(
-                _key(thought) for message in messages[unchanged:] for thought in _thinking(message)
-            )
-        self._sent, self._tools = list(messages), list(tools)
+    def without_outdated_thinking(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> list[ChatMessage]:
+        """Note a request, and return it without the thinking whose signature an edit has made invalid."""
+        if not self._signs_thinking:
+            return messages
+        opening = next((message.text for message in messages if message.role != "system"), "")
+        sent, sent_tools = self._last_requests.get(opening, ([], []))
+        valid = common_prefix_length(sent, messages) if tools == sent_tools else 0
+        if sent and valid == len(sent):
+            # The reply to that request follows it.
+            valid += 1
+        self._outdated_thinking.update(_key(thought) for message in messages[valid:] for thought in _thinking(message))
+        self._last_requests[opening] = list(messages), list(tools)
         return [
             message if self._outdated_thinking.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
             for message in messages
@@ -219,7 +257,7 @@ def without_thinking(message: ChatMessage) -> ChatMessage:
     if not _thinking(message):
         return message
     rest = [content for content in message.content_list if not isinstance(content, ContentReasoning)]
-    return message.model_copy(update={"id": f"{message.id}-unsigned", "content": rest or ""})
+    return message.model_copy(update={"id": f"{message.id}{UNSIGNED}", "content": rest or ""})
 
 
 def _thinking(message: ChatMessage) -> list[ContentReasoning]:

@@ -9,7 +9,7 @@ from typing import Any
 from inspect_ai.model import ChatMessage, Model, ModelCall, ModelOutput
 from inspect_ai.tool import ToolInfo
 
-from followthrough.harness.models.inspect_internals import after_each_reply, chat_request, openai_client
+from followthrough.harness.models.inspect_internals import after_each_reply, chat_request, provider_client
 from followthrough.harness.models.model_call import without_thinking
 from followthrough.harness.trace.unscored import Unscorable
 
@@ -58,7 +58,7 @@ class _TruncationCheck:
             return False
 
     async def _loaded_models(self, **options: Any) -> Any:
-        client = openai_client(self._model)
+        client = provider_client(self._model)
         answer = await client.get(str(client.base_url.join("../api/ps")), cast_to=object, options=options)
         return answer.get("models") if isinstance(answer, dict) else None
 
@@ -95,6 +95,6 @@ class _TruncationCheck:
     async def _prompt(self, request: Json) -> str | None:
         """The text that Ollama would give the model. The model is not run."""
         body = request | {"_debug_render_only": True, "max_tokens": 1}
-        answer = await openai_client(self._model).post("/chat/completions", cast_to=object, body=body)
+        answer = await provider_client(self._model).post("/chat/completions", cast_to=object, body=body)
         prompt: str | None = answer.get("_debug_info", {}).get("rendered_template")
         return prompt

@@ -11,6 +11,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+_WRONG_KEY = "Wrong token. Send the key that followthrough gave the agent, such as $OPENAI_API_KEY."
+
 
 class _Embedded(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
@@ -19,7 +21,7 @@ class _Embedded(uvicorn.Server):
 
 
 class LoopbackServer:
-    """Serves an app to the clients that send `token`: as OpenAI's or Anthropic's key, or in the address."""
+    """Serves an app to the clients that send `token`: as the key of a model API, or in the address."""
 
     def __init__(self, app: ASGIApp, running: Callable[[], AbstractAsyncContextManager[None]] = nullcontext) -> None:
         """`running` is entered for as long as the app is served."""
@@ -47,6 +49,7 @@ class LoopbackServer:
             ws="none",
             log_config=None,
             access_log=False,
+            proxy_headers=False,
             # A connection that we closed just as the host reused it would look like a failing tool or provider.
             timeout_keep_alive=86_400,
             timeout_graceful_shutdown=1,
@@ -71,12 +74,13 @@ class LoopbackServer:
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         http = HTTPConnection(scope)
         bearer = http.headers.get("Authorization", "").removeprefix("Bearer ")
-        given = (bearer, http.headers.get("x-api-key", ""), http.query_params.get("token", ""))
+        keys = (http.headers.get(name, "") for name in ("x-api-key", "x-goog-api-key", "api-key"))
+        given = (bearer, *keys, *(http.query_params.get(name, "") for name in ("token", "key")))
         allowed = any(secrets.compare_digest(one.encode(), self.token.encode()) for one in given)
-        await (self._app if allowed else error_response(401, "invalid_api_key", "Wrong token."))(scope, receive, send)
+        await (self._app if allowed else error_response(401, "invalid_api_key", _WRONG_KEY))(scope, receive, send)
 
 
 def error_response(status: int, code: str, message: str) -> Response:
-    """Make an error response that OpenAI's and Anthropic's clients can both read."""
+    """Make an error response that the clients of all four APIs can read."""
     error = {"type": "invalid_request_error", "code": code, "message": message}
     return JSONResponse({"type": "error", "error": error}, status)

@@ -7,17 +7,20 @@ import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from types import ModuleType
 
-from inspect_ai.model import ModelOutput
+from inspect_ai.model import Model, ModelOutput
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
 
-from followthrough.harness.hosts.gateway import anthropic, chat, responses
+from followthrough.harness.hosts.gateway import anthropic, chat, gemini, responses
+from followthrough.harness.hosts.gateway.history import HistoryReader
 from followthrough.harness.hosts.gateway.loopback import LoopbackServer, error_response
-from followthrough.harness.hosts.gateway.originals import OriginalMessages
+from followthrough.harness.hosts.gateway.provider import Exchange, ProviderState
 from followthrough.harness.hosts.gateway.request import Json, ModelRequest, ToolNames
+from followthrough.harness.hosts.gateway.wire import Api
+from followthrough.harness.models.model_call import send_through
 from followthrough.harness.session.protocol import ContextFull, RequestDropped
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
@@ -33,6 +36,11 @@ _MAX_REQUEST_BYTES = 64 * 2**20
 _CONTEXT_FULL = "This model's maximum context length was exceeded."
 # Claude Code keeps a longer tail the greater the excess is.
 _PROMPT_TOO_LONG = "prompt is too long: 200010 tokens > 200000 maximum"
+_NO_ROUTE = (
+    "followthrough's gateway has no route {route}. It speaks Chat Completions (POST /v1/chat/completions), "
+    "Responses (POST /v1/responses), Anthropic's Messages (POST /v1/messages) and "
+    "Gemini's API (POST /v1beta/models/MODEL:generateContent or :streamGenerateContent)."
+)
 
 
 @dataclass
@@ -40,7 +48,9 @@ class _Attachment:
     answer: RequestHandler
     fail: Callable[[Exception], None]
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
-    originals: OriginalMessages = field(default_factory=OriginalMessages)
+    reader: HistoryReader = field(default_factory=HistoryReader)
+    providers: dict[Model, ProviderState] = field(default_factory=dict)
+    last_tools: tuple[list[Json], ToolNames] | None = None
     store: responses.ResponseStore = field(default_factory=responses.ResponseStore)
     tasks: set[asyncio.Task[Response]] = field(default_factory=set)
 
@@ -58,13 +68,23 @@ class Gateway:
         self._naming = naming or (lambda offered: plain_name)
         self._hide_secrets = hide_secrets
         self._attachment: _Attachment | None = None
-        apis = {"chat/completions": chat, "responses": responses, "responses/compact": responses, "messages": anthropic}
+        apis: dict[str, Api] = {
+            "/v1/chat/completions": chat,
+            "/v1/responses": responses,
+            "/v1/responses/compact": responses,
+            "/v1/messages": anthropic,
+            "/{version}/models/{model:path}:generateContent": gemini,
+            "/{version}/models/{model:path}:streamGenerateContent": gemini,
+        }
         routes = [
-            *(Route(f"/v1/{path}", partial(self._serve, api), methods=["POST"]) for path, api in apis.items()),
-            Route("/v1/messages/count_tokens", _count_tokens, methods=["POST"]),
+            *(Route(path, partial(self._serve, api), methods=["POST"]) for path, api in apis.items()),
+            Route("/v1/messages/count_tokens", partial(_count_tokens, "input_tokens"), methods=["POST"]),
+            Route(
+                "/{version}/models/{model:path}:countTokens", partial(_count_tokens, "totalTokens"), methods=["POST"]
+            ),
             Route("/v1/models", _models),
         ]
-        self._http = LoopbackServer(Router(routes, redirect_slashes=False))
+        self._http = LoopbackServer(Router(routes, redirect_slashes=False, default=_no_route))
         self.token = self._http.token
 
     @property
@@ -94,7 +114,7 @@ class Gateway:
         await self.detach()
         await self._http.close()
 
-    async def _serve(self, api: ModuleType, http: Request) -> Response:
+    async def _serve(self, api: Api, http: Request) -> Response:
         if not (attachment := self._attachment):
             return _dropped()
         task = asyncio.create_task(self._reply(api, http, attachment), context=attachment.context.copy())
@@ -113,30 +133,42 @@ class Gateway:
             attachment.fail(error)
         return _dropped()
 
-    async def _reply(self, api: ModuleType, http: Request, attachment: _Attachment) -> Response:
+    async def _reply(self, api: Api, http: Request, attachment: _Attachment) -> Response:
+        path = http.scope["path"]
         try:
             body: Json = json.loads(self._hide_secrets((await _body(http)).decode(errors="surrogatepass")))
-            body = attachment.store.expanded(body) if api is responses else body
-            functions = api.offered_functions(body)
-            names = ToolNames(self._naming(functions))
-            tools = [names.offer(function) for function in functions]
-            messages = await api.read_messages(body, names)
+            if api is responses:
+                body = attachment.store.expanded(body)
+            elif api is gemini:
+                body |= {"model": http.path_params["model"], "stream": path.endswith(":streamGenerateContent")}
+            names = self._tool_names(api.offered_tools(body), attachment)
+            history = attachment.reader.read(api, body, names.plain)
         except ClientDisconnect:
             raise RequestDropped from None
         except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
             raise Unscorable("unsupported", f"the gateway cannot read the host's request: {error!r}") from error
-        compacts = http.url.path.endswith("/compact")
-        request = ModelRequest(attachment.originals.restore(messages), tools, body, http.headers, compacts)
+        exchange = Exchange(api, body, http.headers, history, names, attachment.providers)
+        send_through.set(exchange.send)
+        compacts = path.endswith("/compact")
+        request = ModelRequest(list(history.messages), list(names.tools), body, http.headers, compacts)
         output = await attachment.answer(request)
         if compacts:
             return JSONResponse(responses.build_compaction_reply(output, body["input"]))
-        attachment.originals.note_reply(output.message)
-        reply = api.build_reply(output, names, body.get("model", ""))
+        attachment.reader.note_reply(output.message, history)
+        reply = exchange.reply_for_host(output)
         if api is responses:
             attachment.store.keep(body, reply)
-        if body.get("stream"):
-            return Response(api.as_event_stream(reply), media_type="text/event-stream")
-        return Response(json.dumps(reply), media_type="application/json")
+        if not body.get("stream"):
+            return Response(json.dumps(reply), media_type="application/json")
+        if api is gemini and http.query_params.get("alt") != "sse":
+            return Response(json.dumps([reply]), media_type="application/json")
+        return Response(api.as_event_stream(reply), media_type="text/event-stream")
+
+    def _tool_names(self, offered: list[Json], attachment: _Attachment) -> ToolNames:
+        """Convert a request's tools, unless they are those of the request before."""
+        if not attachment.last_tools or attachment.last_tools[0] != offered:
+            attachment.last_tools = offered, ToolNames(offered, self._naming(offered))
+        return attachment.last_tools[1]
 
 
 async def _cancel(attachment: _Attachment | None) -> None:
@@ -146,8 +178,13 @@ async def _cancel(attachment: _Attachment | None) -> None:
         await asyncio.wait(attachment.tasks)
 
 
-async def _count_tokens(http: Request) -> Response:
-    return JSONResponse({"input_tokens": len(await _body(http)) // CHARS_PER_TOKEN})
+async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
+    message = _NO_ROUTE.format(route=f"{scope.get('method')} {scope['path']}")
+    await error_response(404, "unknown_route", message)(scope, receive, send)
+
+
+async def _count_tokens(key: str, http: Request) -> Response:
+    return JSONResponse({key: len(await _body(http)) // CHARS_PER_TOKEN})
 
 
 async def _models(http: Request) -> Response:
