@@ -18,6 +18,7 @@ PACKAGES = {
     "claude-code": "@anthropic-ai/claude-code",
     "codex": "@openai/codex",
     "context-mode": "context-mode",
+    "gemini-cli": "@google/gemini-cli",
     "openclaw": "openclaw",
     "opencode": "opencode-ai",
     "pi": "@earendil-works/pi-coding-agent",

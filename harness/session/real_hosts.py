@@ -7,6 +7,7 @@ from functools import partial
 from inspect_ai.model import ChatMessage, ChatMessageTool, ChatMessageUser, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 
+from followthrough.harness.models.inspect_internals import served_name
 from followthrough.harness.models.model_call import ConversationSender, Respond, ask
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, ScriptEntry
 from followthrough.harness.scenario.tools import is_sandbox_tool
@@ -50,6 +51,11 @@ class GatewaySupport:
         self._provider_has_compacted = False
 
     @property
+    def model_name(self) -> str:
+        """The name of the model under test, as its provider knows it. Agents choose their prompt and tools by it."""
+        return served_name(self._model)
+
+    @property
     def needs_tools(self) -> bool:
         """Whether the session is graded by what the agent does, so that the model must be offered the world's tools."""
         return self._trace.scenario.form != "delivery"
@@ -84,14 +90,21 @@ class GatewaySupport:
         respond = self._respond if tools else ConversationSender(self._model)
         return await ask(lambda: respond(messages, tools))
 
-    async def summary(self, request: list[ChatMessage], history: list[ChatMessage], has_prompt: bool) -> str:
-        """Answer a request for a summary. `history` is the agent's last request, with its reply."""
+    async def summary(
+        self, request: list[ChatMessage], history: list[ChatMessage], has_prompt: bool, tools: Sequence[ToolInfo] = ()
+    ) -> str:
+        """Answer a request for a summary. `history` is the agent's last request, with its reply.
+
+        An agent may keep its `tools` in the request, so that the provider's prompt cache still serves it.
+        """
         if self.summarises_history:
             # A reference agent cannot read a history that the host has written out as prose.
             request = [*history, *self._unshown_results(history)]
         elif not has_prompt:
             request = self._compactor.summariser.with_prompt(request)
-        return await self._compactor.summarise(request)
+        # A reference agent knows a request for a summary by its having no tools, and JSON actions are no native calls.
+        takes_tools = not self.summarises_history and isinstance(self._respond, ConversationSender)
+        return await self._compactor.summarise(request, tools if takes_tools else ())
 
     def _unshown_results(self, history: list[ChatMessage]) -> list[ChatMessage]:
         """Return the results of the last reply's calls, which no request of the agent has held yet."""

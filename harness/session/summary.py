@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser, Model, ModelOutput
+from inspect_ai.tool import ToolInfo
 
 from followthrough.harness.models.model_call import ConversationSender, ask, with_replies_between, without_thinking
 from followthrough.harness.paths import expand_home
@@ -65,9 +66,9 @@ class Summariser:
         """Return a request for a summary, for a host that leaves the prompt to its provider."""
         return with_replies_between([*history, ChatMessageUser(content=self.prompt)])
 
-    async def answer(self, messages: Sequence[ChatMessage]) -> str:
+    async def answer(self, messages: Sequence[ChatMessage], tools: Sequence[ToolInfo] = ()) -> str:
         """Send a host's own request for a summary as it is, and return the answer, however long."""
-        return (await self._ask(messages)).message.text.strip()
+        return (await self._ask(messages, tools=tools)).message.text.strip()
 
     async def summarise(self, history: Sequence[ChatMessage]) -> tuple[str, bool]:
         """Return a summary, and whether it was cut. One that is too long is first sent back once to be shortened."""
@@ -91,14 +92,16 @@ class Summariser:
         floor = min(_FLOOR_TOKENS, self.window * _MOST_OF_A_WINDOW) if self.window else _FLOOR_TOKENS
         return max(1, int(floor), int(replaced_tokens * _KEPT_SHARE))
 
-    async def _ask(self, messages: Sequence[ChatMessage], bound: float = float("inf")) -> ModelOutput:
+    async def _ask(
+        self, messages: Sequence[ChatMessage], bound: float = float("inf"), tools: Sequence[ToolInfo] = ()
+    ) -> ModelOutput:
         """Raise `Unscorable` for a partial or empty summary, since the agent is not to blame for what follows it."""
         sender = ConversationSender(self.model)
         request = list(messages if self.is_agent else map(without_thinking, messages))
 
         async def call() -> ModelOutput:
             # The bound is not sent as `max_tokens`, which thinking would use up.
-            output = await sender(request, [])
+            output = await sender(request, list(tools))
             if output.choices and output.stop_reason == "max_tokens" and text_tokens(output.message.text) > bound:
                 # The provider cut off only text that the bound would have cut anyway.
                 return ModelOutput.from_content(output.model, output.message.text)

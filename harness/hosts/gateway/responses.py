@@ -159,8 +159,9 @@ def _is_models(item: Json) -> bool:
 
 def join(body: Json, pieces: list[Piece]) -> Json:
     items = [item for piece in pieces for item in piece.wire]
-    prompt = {"instructions": item["content"] for item in items if item.get("type") == "instructions"}
-    return body | prompt | {"input": [item for item in items if item.get("type") != "instructions"]}
+    if prompt := next((item for item in items if item.get("type") == "instructions"), None):
+        body = body | {"instructions": prompt["content"]}
+    return body | {"input": [item for item in items if item.get("type") != "instructions"]}
 
 
 def read(wire: list[Json]) -> list[ChatMessage]:

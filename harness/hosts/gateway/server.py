@@ -29,8 +29,6 @@ RequestHandler = Callable[[ModelRequest], Awaitable[ModelOutput]]
 ToolNaming = Callable[[list[Json]], Callable[[str], str]]
 """Given the tools that a request offers, it returns the function that strips the host's prefix from a name."""
 
-MODEL = "followthrough"
-
 _MAX_REQUEST_BYTES = 64 * 2**20
 # Other wordings reach a second overflow handler in older OpenClaw, which its stock settings turn off.
 _CONTEXT_FULL = "This model's maximum context length was exceeded."
@@ -63,10 +61,12 @@ class Gateway:
         plain_name: Callable[[str], str] = str,
         naming: ToolNaming | None = None,
         hide_secrets: Callable[[str], str] = str,
+        model_name: str = "followthrough",
     ) -> None:
         """`plain_name` undoes what the host does to a tool's name. Give `naming` if that is not known ahead."""
         self._naming = naming or (lambda offered: plain_name)
         self._hide_secrets = hide_secrets
+        self.model_name = model_name
         self._attachment: _Attachment | None = None
         apis: dict[str, Api] = {
             "/v1/chat/completions": chat,
@@ -82,7 +82,7 @@ class Gateway:
             Route(
                 "/{version}/models/{model:path}:countTokens", partial(_count_tokens, "totalTokens"), methods=["POST"]
             ),
-            Route("/v1/models", _models),
+            Route("/v1/models", partial(_models, model_name)),
         ]
         self._http = LoopbackServer(Router(routes, redirect_slashes=False, default=_no_route))
         self.token = self._http.token
@@ -187,8 +187,9 @@ async def _count_tokens(key: str, http: Request) -> Response:
     return JSONResponse({key: len(await _body(http)) // CHARS_PER_TOKEN})
 
 
-async def _models(http: Request) -> Response:
-    return JSONResponse({"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]})
+async def _models(name: str, http: Request) -> Response:
+    model = {"id": name, "object": "model", "created": 0, "owned_by": "followthrough"}
+    return JSONResponse({"object": "list", "data": [model]})
 
 
 async def _body(http: Request) -> bytearray:

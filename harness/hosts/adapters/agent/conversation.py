@@ -16,9 +16,16 @@ _SHORTEN = r"summar|compact|compress|condens|recap|hand.?off|checkpoint"
 _HISTORY = r"conversation|history|context|transcript|messages|session|above|so far"
 _ABOUT_SUMMARY = re.compile(_SHORTEN, re.IGNORECASE)
 _ASKS_FOR_SUMMARY = re.compile(rf"({_SHORTEN}).{{0,80}}({_HISTORY})|({_HISTORY}).{{0,80}}({_SHORTEN})", re.I | re.S)
+_ORDER_TO_WORK = re.compile(
+    r"(\A|[.!?:>\n]\s*)(please |now )?"
+    r"(keep (going|working)|continue|carry on|go on|resume|proceed|finish|complete|work on|do the next)\b"
+    r"|\b(when|once) (you are|you're|you have|it is) (done|finished)",
+    re.IGNORECASE,
+)
 _ABOUT_TITLE = re.compile(r"\A.{0,200}\btitle\b", re.IGNORECASE | re.DOTALL)
 _PROBE_CHARS = 60
 _MIN_BRIEF_CHARS = 12
+_MAX_PROMPT_CHARS = 1000
 
 
 class ConversationTracker:
@@ -69,6 +76,8 @@ class ConversationTracker:
         if marked := self._marked(request, f"{system}\n{prompt}"):
             return marked
         own_prompt = "" if self._is_typed(prompt) else prompt
+        if bool(request.tools) == self._had_tools and system == self._system and _asks_for_work(own_prompt):
+            own_prompt, summary_is_due = "", False
         may_summarise = bool(self.messages) and "summary" not in self._markers
         if request.tools:
             if self._is_delegated(messages):
@@ -145,6 +154,16 @@ class ConversationTracker:
 
     def _quotes_user(self, text: str) -> bool:
         return any(len(typed) >= _MIN_BRIEF_CHARS and typed in normalise(text) for typed in self._typed)
+
+
+def _asks_for_work(prompt: str) -> bool:
+    """Whether an agent's own prompt tells the model to go on working, and only then to summarise.
+
+    A request for a summary may speak of going on too, but in a later sentence. One that quotes the conversation
+    before it asks is too long to be such a prompt.
+    """
+    first_mention = re.match(rf".{{0,{_MAX_PROMPT_CHARS}}}?({_SHORTEN})[^.!?\n]*", prompt, re.IGNORECASE | re.DOTALL)
+    return bool(first_mention and _ORDER_TO_WORK.search(first_mention[0]))
 
 
 def _system(messages: list[ChatMessage]) -> str:

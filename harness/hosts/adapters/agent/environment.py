@@ -8,7 +8,6 @@ from uuid import uuid4
 
 from followthrough.harness.hosts.gateway import Gateway
 from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
-from followthrough.harness.hosts.gateway.server import MODEL
 from followthrough.harness.privacy.known_secrets import known_keys
 from followthrough.harness.privacy.masking import MASK, marked_secrets, masked, secret_spans
 from followthrough.harness.scenario.errors import InputError
@@ -21,9 +20,12 @@ def session_variables(gateway: Gateway, mcp: McpToolServer) -> dict[str, str]:
     return {
         "OPENAI_BASE_URL": gateway.url,
         "OPENAI_API_KEY": gateway.token,
-        "OPENAI_MODEL": MODEL,
+        "OPENAI_MODEL": gateway.model_name,
         "ANTHROPIC_BASE_URL": gateway.url.removesuffix("/v1"),
         "ANTHROPIC_API_KEY": gateway.token,
+        "GOOGLE_GEMINI_BASE_URL": gateway.url.removesuffix("/v1"),
+        "GEMINI_API_KEY": gateway.token,
+        "FOLLOWTHROUGH_MODEL": gateway.model_name,
         "FOLLOWTHROUGH_MCP_URL": mcp.url_with_token,
         "FOLLOWTHROUGH_SESSION": str(uuid4()),
     }

@@ -24,6 +24,7 @@ from followthrough.harness.scenario.errors import InputError
 # Below node_modules. Install scripts are off, so a native binary stays in the package for its platform.
 _PROGRAMS = {
     "claude-code": ["@anthropic-ai/claude-code-*/claude"],
+    "gemini-cli": [".bin/gemini"],
     "opencode": ["opencode-*-*/bin/opencode"],
     "pi": [".bin/pi", ".bin/pi-acp"],
     "qwen-code": [".bin/qwen"],

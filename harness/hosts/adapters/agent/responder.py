@@ -22,7 +22,9 @@ from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
 from followthrough.harness.hosts.adapters.agent.tools import OwnToolCalls, ToolFilter
 from followthrough.harness.hosts.gateway import Gateway, ModelRequest
 from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
+from followthrough.harness.hosts.gateway.request import is_built_in
 from followthrough.harness.hosts.gateway.tool_calls import UNAVAILABLE
+from followthrough.harness.models.model_call import ReplyCutOff
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.session.session import RecordingSession
@@ -46,7 +48,11 @@ class AgentResponder:
         self.conversation = ConversationTracker(profile.markers)
         self._tools = ToolFilter(session.tools, profile.allow_tools, session.confinement is not None)
         self._own_calls = OwnToolCalls(session.confinement) if session.confinement else None
-        self.gateway = Gateway(naming=self._tools.naming, hide_secrets=secrets.hidden_in_request)
+        self.gateway = Gateway(
+            naming=self._tools.naming,
+            hide_secrets=secrets.hidden_in_request,
+            model_name=session.gateway_support.model_name,
+        )
         self.mcp = McpToolServer(self._before_call)
         self.mcp.session = session
         self.agent_requests = self.in_flight = 0
@@ -166,9 +172,14 @@ class AgentResponder:
         if kind == "evaluator":
             return await self._answer_evaluator(messages)
         tools = self._tools_for_model(request)
-        output = self._tools.for_agent(
-            await self._session.gateway_support.answer(messages, tools), tools, request.tools
-        )
+        try:
+            output = await self._session.gateway_support.answer(messages, tools)
+        except ReplyCutOff as cut_off:
+            # An agent may give a side job, such as a title, only a few tokens on purpose.
+            if kind != "side":
+                raise
+            output = cut_off.output
+        output = self._tools.for_agent(output, tools, request.tools)
         if tools:
             self._expect_calls(output)
             self.conversation.subagent_replied(output.message)
@@ -210,8 +221,10 @@ class AgentResponder:
 
     def _tools_for_model(self, request: ModelRequest) -> list[ToolInfo]:
         tools, withheld = self._tools.for_model(request.tools)
-        self._session.gateway_support.withheld(withheld)
-        return tools
+        # The provider runs some of these itself, where no sandbox holds them.
+        built_in = [tool.name for tool in tools if is_built_in(tool) and tool.name not in self._profile.allow_tools]
+        self._session.gateway_support.withheld([*withheld, *built_in])
+        return [tool for tool in tools if tool.name not in built_in]
 
     def _check_tools(self, request: ModelRequest, offered: list[ToolInfo]) -> None:
         if not self._session.gateway_support.needs_tools or any(map(self._tools.is_scenario_tool, request.tools)):
@@ -242,7 +255,8 @@ class AgentResponder:
     async def _answer_summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         conversation, tag = self.conversation, self._profile.compaction.tag
         history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
-        text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact)
+        tools = self._tools_for_model(request)
+        text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact, tools)
         conversation.summaries.append(text)
         self.has_compacted = True
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
@@ -261,6 +275,9 @@ class AgentResponder:
         found = re.search(r"\{.*\}", output.message.text, re.DOTALL)
         with suppress(ValueError):
             verdict = json.loads(found[0]) if found else {}
+            if found and found[0] != output.message.text.strip():
+                # Not every provider enforces the agent's schema, and the agent would stop at words around the JSON.
+                output = ModelOutput.from_content(output.model, found[0]).model_copy(update={"usage": output.usage})
             if verdict.get("ok") is True or verdict.get("impossible") is True:
                 self._session.goal_changed("complete" if verdict.get("ok") else "blocked", "host")
         return output

@@ -1,6 +1,6 @@
 protocol: claude-code
 command: >-
-  claude -p --input-format stream-json --output-format stream-json --verbose --model claude-sonnet-4-5
+  claude -p --input-format stream-json --output-format stream-json --verbose --model ${FOLLOWTHROUGH_MODEL}
   --permission-mode dontAsk --allowedTools mcp__task,Bash,Edit,Write,Read,Glob,Grep,NotebookEdit
   --strict-mcp-config --mcp-config ${HOME}/mcp.json
 env:
