@@ -20,7 +20,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.resolved import Scenario
 
-INSTRUCTION_FILES = {"claude-code": "CLAUDE.md", "qwen-code": "QWEN.md"}
+INSTRUCTION_FILES = {"claude-code": "CLAUDE.md", "gemini-cli": "GEMINI.md", "qwen-code": "QWEN.md"}
 _GO_ON = {"say": "Go on."}
 _RESUME = [{"restart": "history"}, _GO_ON]
 SESSIONS = {

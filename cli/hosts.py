@@ -15,7 +15,7 @@ def hosts() -> None:
 def install(specs: tuple[str, ...]) -> None:
     """Install published hosts from npm. Needs Node 24.
 
-    NAME is claude-code, codex, context-mode, openclaw, opencode, pi or qwen-code.
+    NAME is claude-code, codex, context-mode, gemini-cli, openclaw, opencode, pi or qwen-code.
     They go in $FOLLOWTHROUGH_HOSTS_DIR, or else in your cache folder.
     """
     from followthrough.harness.hosts import install as installer

@@ -23,7 +23,7 @@ _FORMS = (
     "or module:factory"
 )
 _INSPECT = "inspect:"
-_PROFILED = ("claude-code", "opencode", "pi", "qwen-code")
+_PROFILED = ("claude-code", "gemini-cli", "opencode", "pi", "qwen-code")
 
 
 @dataclass(frozen=True)

@@ -89,12 +89,12 @@ class Compactor:
         if strategy == "drop-all":
             self.recap = Recap(whole=False, opening=summary)
 
-    async def summarise(self, request: list[ChatMessage]) -> str:
+    async def summarise(self, request: list[ChatMessage], tools: Sequence[ToolInfo] = ()) -> str:
         """Answer a host's own request for a summary. Raises `Unscorable` if that is empty, refused or cut off."""
         compaction = self._current_or_unannounced()
         if compaction.strategy in SCRIPTED_STRATEGIES:
             return self._scripted_summary(compaction)
-        summary = await self.summariser.answer(self._for_summary(request))
+        summary = await self.summariser.answer(self._for_summary(request), tools)
         self._keep_written_summary(compaction, summary)
         return summary
 

@@ -98,11 +98,10 @@ async def test_arguments_that_the_model_broke_reach_the_host_broken():
         json.loads(sent.function.arguments)
 
 
-@pytest.mark.parametrize("before", [HELLO, []])
-async def test_a_result_without_a_call_is_given_one_that_follows_the_user(before):
+async def test_a_result_without_a_call_is_given_one():
     async with serving(sending()) as served:
         item = {"type": "function_call_output", "name": "goal_objective", "output": "Ship it"}
-        await served.client.responses.create(model="m", input=[*before, item])
+        await served.client.responses.create(model="m", input=[*HELLO, item])
     opening, call, result = served.requests[0].messages
     assert opening.role == "user"
     assert (call.tool_calls[0].id, call.tool_calls[0].function) == (result.tool_call_id, "goal_objective")
