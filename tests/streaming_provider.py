@@ -146,7 +146,9 @@ def _responses(number, body, text, call):
 
 
 def _gemini(number, body, text, call):
-    said = [{"functionCall": {"name": call[0], "args": call[1]}}] if call else [{"text": half} for half in _halves(text)]
+    said = (
+        [{"functionCall": {"name": call[0], "args": call[1]}}] if call else [{"text": half} for half in _halves(text)]
+    )
     # A signature is base64, so its length has to divide by four.
     parts = [{"text": "Let me see.", "thought": True}, said[0] | {"thoughtSignature": f"signed{number:02}"}, *said[1:]]
     usage = {"promptTokenCount": 100, "cachedContentTokenCount": 90, "candidatesTokenCount": 8, "totalTokenCount": 108}

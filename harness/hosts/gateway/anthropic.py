@@ -251,7 +251,7 @@ def _events(message: Json) -> Iterator[tuple[str, Json]]:
             yield "content_block_delta", {"index": index, "delta": delta}
         yield "content_block_stop", {"index": index}
     ending = {key: value for key, value in message.items() if key.startswith("stop_") or key == "container"}
-    totals = {key: message[key] for key in ("usage", "context_management") if key in message}
+    totals: Json = {key: message[key] for key in ("usage", "context_management") if key in message}
     yield "message_delta", {"delta": ending, **totals}
     yield "message_stop", {}
 

@@ -113,7 +113,7 @@ def as_config(settings: Json, model: Model, flags: GenerateConfig) -> GenerateCo
     fields = without(settings, "tool_choice", "prompt_cache_key", "json_mode")
     if shape := fields.get("response_schema"):
         schema = JSONSchema.model_validate(inlined(shape.get("schema") or {}))
-        named = {"name": "reply"} | {key: shape[key] for key in ("name", "description", "strict") if key in shape}
+        named: Json = {"name": "reply"} | {key: shape[key] for key in ("name", "description", "strict") if key in shape}
         fields["response_schema"] = ResponseSchema(json_schema=schema, **named)
     extra = {"prompt_cache_key": settings["prompt_cache_key"]} if "prompt_cache_key" in settings else {}
     if settings.get("json_mode") and "responses" not in spoken_apis(model):

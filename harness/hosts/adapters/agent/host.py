@@ -139,7 +139,9 @@ class AgentHost:
         elif responder.is_compacting and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
         elif not responder.agent_requests:
-            advice = "it must use $OPENAI_BASE_URL, $ANTHROPIC_BASE_URL or $GOOGLE_GEMINI_BASE_URL, with the key beside it"
+            advice = (
+                "it must use $OPENAI_BASE_URL, $ANTHROPIC_BASE_URL or $GOOGLE_GEMINI_BASE_URL, with the key beside it"
+            )
             raise driver.dead_host_error(f"the agent ended its turn without calling the gateway ({advice})")
 
     async def _force_compaction(self) -> None:

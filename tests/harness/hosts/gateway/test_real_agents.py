@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+from collections import Counter
+from functools import reduce
 from pathlib import Path
 
 import anyio
@@ -13,16 +15,22 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.gateway import server
 from followthrough.harness.hosts.install import hosts_dir
 from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.models.inspect_internals import served_name
+from followthrough.harness.session.summary import PROMPT
 from followthrough.harness.trace.trace import Disruption
-from tests.invoices import ALDORA, BRILL, START, invoices
-from tests.streaming_provider import StreamingProvider
+from tests.invoices import START, invoices
+from tests.streaming_provider import Received, StreamingProvider
 
 pytestmark = pytest.mark.hosts
 
 ROOT = Path(__file__).parents[4]
+HEADERS = ("anthropic-beta", "anthropic-version", "openai-beta")
 BRIEF = "Find out whether any customer is overdue."
 SUMMARY = "<summary><state_snapshot>One invoice went out.</state_snapshot></summary>"
-ASKS_FOR_SUMMARY = re.compile("detailed summary of|context summarization|distilling chat|CHECKPOINT COMP|Write that summary")
+ASKS_FOR_SUMMARY = re.compile(
+    "detailed summary of|context summarization|distilling chat|CHECKPOINT COMP|Write that summary"
+)
+ALDORA, BRILL = (("send_invoice", {"customer": name, "note": "March"}) for name in ("Aldora", "Brill"))
 GENERAL = {"description": "Check", "prompt": BRIEF, "subagent_type": "general-purpose"}
 AGENTS = {
     "claude-code@2.1.358": ("anthropic", "mcp__task__", ("Agent", GENERAL | {"run_in_background": False})),
@@ -54,11 +62,16 @@ class Model:
         text, tools = json.dumps(body), json.dumps(body.get("tools"))
         if "stop-condition hook" in text:
             kind, reply = "goal check", '{"ok": true, "reason": "It is done."}'
-        elif ASKS_FOR_SUMMARY.search(text) or ("send_invoice" not in tools and "ummar" in text and "Aldora has" in text):
+        elif ASKS_FOR_SUMMARY.search(text) or (
+            "send_invoice" not in tools and "ummar" in text and "Aldora has" in text
+        ):
             kind, reply = "summary", SUMMARY
         elif BRIEF in text and "March invoices" not in text and "One invoice" not in text:
             ends_by_call = '"complete_task"' in tools
-            kind, reply = "sub-agent", ("complete_task", {"result": {"response": "Nobody."}}) if ends_by_call else "Nobody."
+            kind, reply = (
+                "sub-agent",
+                ("complete_task", {"result": {"response": "Nobody."}}) if ends_by_call else "Nobody.",
+            )
         elif "send_invoice" in tools:
             kind, reply = "turn", next(self.replies, "Done.")
         else:
@@ -79,8 +92,8 @@ def rewritten(node, change):
 class Differences:
     """Makes the documented changes to an agent's request. Each method is named as its row in the manual."""
 
-    def __init__(self, model, prefix, scenario_tools, withheld, replies):
-        self._model, self._withheld, self._replies = model, set(withheld), replies
+    def __init__(self, model, prefix, scenario_tools, withheld):
+        self._model, self._withheld, self._last_input = model, set(withheld), []
         self._names = {name: f"own_{name}" for name in scenario_tools} | {prefix + n: n for n in scenario_tools}
 
     def model_name(self, body):
@@ -103,18 +116,17 @@ class Differences:
         return body | {"tools": tools} if tools else body
 
     def filler(self, body):
-        def is_filler(entry):
-            return "ft-filler" in json.dumps(entry)
-
-        def change(node):
-            return re.sub(r"(ft-filler(-[0-9a-f]{8})?\s*)+", "", node).strip() if is_text(node) else node
-
-        def is_text(node):
-            return isinstance(node, str) and "ft-filler" in node
+        def without_filler(entry):
+            if "ft-filler" not in (whole := json.dumps(entry)):
+                return [entry]
+            if "summar" not in whole:
+                return []
+            # This is a request for a summary, which quotes the filler among its own words.
+            text = entry["content"] if isinstance(entry["content"], str) else entry["content"][0]["text"]
+            return [{"role": "user", "content": re.sub(r"(ft-filler(-[0-9a-f]{8})?\s*)+", "", text).strip()}]
 
         key = next(key for key in ("messages", "input", "contents") if key in body)
-        kept = [entry for entry in body[key] if not is_filler(entry) or "Aldora" in json.dumps(entry)]
-        return body | {key: rewritten(kept, change)}
+        return body | {key: [kept for entry in body[key] for kept in without_filler(entry)]}
 
     def usage(self, body):
         if "messages" in body and "system" not in body and body.get("stream"):
@@ -123,15 +135,29 @@ class Differences:
 
     def stored_history(self, body):
         def change(item):
-            if item.get("type") == "compaction":
-                return {"role": "user", "content": SUMMARY}
             return {key: value for key, value in item.items() if key != "id" or "followthrough" not in value}
 
+        if "previous_response_id" in body:
+            # Here it names a reply of filler, so only the request for that reply is left.
+            body = {key: value for key, value in body.items() if key != "previous_response_id"}
+            body["input"] = self._last_input
+        self._last_input = body.get("input")
         return body | {"input": list(map(change, body["input"]))} if "input" in body else body
 
-    def compaction_endpoint(self, body, received):
-        """The request gets our prompt for a summary."""
-        return body | {"input": [*body["input"], received["input"][-1]]}
+    def compaction_endpoint(self, body):
+        if "input" not in body:
+            return body
+        items = [
+            {"role": "user", "content": SUMMARY} if "cmp_" in item.get("id", "") else item for item in body["input"]
+        ]
+        prompt = [] if "tools" in body or "stream" in body else [{"role": "user", "content": PROMPT}]
+        return body | {"input": [*items, *prompt]}
+
+
+def likeness(one, other):
+    """Count the lines that two requests share, less those that only one has."""
+    ours, theirs = (Counter(json.dumps(each, indent=0).splitlines()) for each in (one, other))
+    return (ours & theirs).total() - (ours - theirs).total() - (theirs - ours).total()
 
 
 def documented():
@@ -142,37 +168,33 @@ def documented():
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_provider_gets_what_the_agent_sent(agent, monkeypatch):
     api, prefix, delegation = AGENTS[agent]
-    latest, pairs, read_body = [], [], server._body
+    sent, read_body = [], server._body
 
     async def recorded(http):
         body = await read_body(http)
-        latest.append((http.scope["path"], dict(http.headers), json.loads(body)))
+        sent.append(Received(http.scope["path"], dict(http.headers), json.loads(body)))
         return body
 
     monkeypatch.setattr(server, "_body", recorded)
-    scenario = invoices(f"{START}", "compact: summary", "say: Go on.")
+    scenario = invoices(START, "compact: summary", "say: Go on.")
     with StreamingProvider(model := Model(delegation)) as provider:
         runner = anyio.run(play, scenario, host_for(agent), tested := provider.model(api))
     trace = runner.trace
-    Path(f"/tmp/scratch/gateway/{agent}.json").write_text(json.dumps([latest, [r.body for r in provider.received], model.kinds]))
     assert (trace.ending, trace.detail) == ("finished", "")
     assert [event.kind for event in trace.events if isinstance(event, Disruption)] == ["compact"]
-    assert set(runner.ledger.done) == {"aldora", "brill"}
+    assert set(runner.ledger.done) == {"invoices/aldora", "invoices/brill"}
     assert ("summary" in model.kinds, "sub-agent" in model.kinds) == (True, bool(delegation))
 
-    names = [*scenario.tools, "update_plan", "read_file", "write_file", "list_files"]
-    changes = Differences(tested.api.service_model_name(), prefix, names, trace.withheld_tools, provider.received)
-    steps = [changes.model_name, changes.tool_names, changes.withheld_tools, changes.filler, changes.usage]
-    steps.append(changes.stored_history)
-    assert {step.__name__ for step in [*steps, changes.compaction_endpoint]} <= documented()
+    changes = Differences(served_name(tested), prefix, [*scenario.tools, "update_plan"], trace.withheld_tools)
+    names = ["model_name", "stored_history", "compaction_endpoint", "tool_names", "withheld_tools", "filler", "usage"]
+    assert {*names, "headers"} <= documented()
+    expected = [reduce(lambda body, name: getattr(changes, name)(body), names, each.body) for each in sent]
     for received in provider.received:
-        candidates = []
-        for path, headers, body in latest:
-            for step in steps:
-                body = step(body)
-            candidates.append(changes.compaction_endpoint(body, received.body) if path.endswith("/compact") else body)
-        if received.body not in candidates:
-            import difflib
-            b = json.dumps(received.body, indent=1, sort_keys=True).splitlines()
-            ds = [[l[:200] for l in difflib.unified_diff(json.dumps(c, indent=1, sort_keys=True).splitlines(), b, n=2)] for c in candidates]
-            pytest.fail("\n".join(min(ds, key=len)[:50]), pytrace=False)
+        # Some agents send two requests at once, and one that is answered with filler never reaches the provider.
+        at = max(range(len(sent)), key=lambda at: likeness(expected[at], received.body))
+        assert received.body == expected[at]
+        assert [received.headers.get(name) for name in HEADERS] == [sent[at].headers.get(name) for name in HEADERS]
+
+    # The agent got the provider's own reply, since it hands back the signed reasoning in it.
+    first_turn = model.kinds.index("turn")
+    assert re.search(f'"signed0?{first_turn + 1}"', json.dumps(provider.received[first_turn + 1].body))
