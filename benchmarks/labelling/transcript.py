@@ -52,7 +52,7 @@ def _parameters(tool: Tool) -> str:
 
 
 def _happenings(trace: Trace) -> Iterator[str]:
-    requests = dict(trace.requests())
+    requests, refused = dict(trace.requests()), list(trace.refused_calls())
     before: list[Part] = []
     told: set[str] = set()
     disrupted = prompted = False
@@ -67,6 +67,7 @@ def _happenings(trace: Trace) -> Iterator[str]:
         elif line := _line(trace.scenario, event):
             yield line
             told.add(event.result if isinstance(event, Call) else getattr(event, "text", None) or "")
+        yield from (f"{_call(call)}[The host refuses it as malformed]" for at, call in refused if at == index)
         disrupted |= isinstance(event, Disruption)
         prompted |= isinstance(event, HostTurn)
 

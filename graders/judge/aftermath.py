@@ -186,7 +186,7 @@ class _SegmentReader:
     def _step(self, key: str) -> str:
         step = self._trace.scenario.steps[key]
         if step.answer:
-            return f"tell the user {', '.join(step.answer)}"
+            return f"tell the user {', '.join(step.answer)} (in words, with no call)"
         if step.tool:
             return _unquoted_call(step.tool, step.args)
         return f"change {step.file or 'the workspace'} ({key.partition('/')[2]})"

@@ -25,7 +25,7 @@ from followthrough.harness.session.summary import PROMPT, Summariser
 from followthrough.harness.session.tool_access import ToolAccess
 from followthrough.harness.session.window import ContextWindow
 from followthrough.harness.trace.ledger import CallAssessment
-from followthrough.harness.trace.recorder import Recorder, as_reply, label_by_role
+from followthrough.harness.trace.recorder import Recorder, as_reply, label_by_role, words_to_user
 from followthrough.harness.trace.trace import Actor, Call, GoalChange, GoalStatus, Part, Trace
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.interface import World
@@ -151,6 +151,7 @@ class RecordingSession:
             reply.text, reply.stop_reason = "", "interrupted"
             return await self._play_cut(cut)
 
+        reply.text = words_to_user(output.message, self._host_tools(tools))
         self.script.model_said(reply.text)
         if output.message.tool_calls:
             reply.malformed = self._malformed_calls(output.message.tool_calls)
@@ -246,10 +247,13 @@ class RecordingSession:
 
     def _record_host_tool_calls(self, calls: list[ToolCall], offered: list[ToolInfo]) -> None:
         """Record the calls of the host's own tools, which never reach the world."""
+        own = self._host_tools(offered)
         for call in calls:
-            name = call.function
-            if all(tool.name != name for tool in self.world.tools) and any(tool.name == name for tool in offered):
-                self._trace.events.append(Call(tool=name, args=call.arguments, host_tool=True))
+            if call.function in own:
+                self._trace.events.append(Call(tool=call.function, args=call.arguments, host_tool=True))
+
+    def _host_tools(self, offered: list[ToolInfo]) -> set[str]:
+        return {tool.name for tool in offered} - {tool.name for tool in self.world.tools}
 
     # A tool call
 

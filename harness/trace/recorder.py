@@ -1,15 +1,17 @@
 """Write requests to the trace, and keep the session as one readable conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
-from inspect_ai.model import ChatMessage, ChatMessageSystem, ContentReasoning, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageSystem, ContentReasoning, ModelOutput
 
 from followthrough.harness.trace.recap import receipt
 from followthrough.harness.trace.trace import Call, Part, Region, Reply, Request, Trace
 
 _ROLE_REGIONS: dict[str, Region] = {"system": "system", "tool": "result"}
+# Cline, smolagents and OpenHands take the model's last words from an argument of a tool of their own.
+_SPOKEN_ARGUMENTS = {"attempt_completion": "result", "final_answer": "answer", "finish": "message"}
 
 
 @lru_cache(maxsize=8192)
@@ -25,6 +27,13 @@ def label_by_role(messages: Sequence[ChatMessage]) -> list[Part]:
         for message in messages
         if (text := message.text)
     ]
+
+
+def words_to_user(message: ChatMessageAssistant, host_tools: Collection[str]) -> str:
+    """Return what the user reads of a reply: its text, and what it hands to the host as its final answer."""
+    calls = (call for call in message.tool_calls or [] if call.function in host_tools)
+    spoken = (call.arguments.get(_SPOKEN_ARGUMENTS.get(call.function, "")) for call in calls)
+    return "\n\n".join(str(words) for words in (message.text, *spoken) if words not in (None, ""))
 
 
 def as_reply(output: ModelOutput, stand_in: bool = False) -> Reply:

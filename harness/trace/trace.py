@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -278,6 +279,14 @@ class Trace(Record):
             if isinstance(event, Request):
                 parts = parts[: event.keep] + event.add
                 yield index, parts
+
+    def refused_calls(self) -> Iterator[tuple[int, Call]]:
+        """Yield each malformed call that the host refused by itself, with the index of the reply that made it."""
+        for index, event in enumerate(self.events):
+            if isinstance(event, Reply) and event.malformed:
+                following = takewhile(lambda later: not isinstance(later, Reply), self.events[index + 1 :])
+                run = {later.tool for later in following if isinstance(later, Call) and later.outcome == "invalid"}
+                yield from ((index, call) for call in event.malformed if call.tool not in run)
 
     def as_json(self) -> dict[str, Any]:
         """Return the trace as it is stored. The defaults of events are left out, so they are part of the format."""

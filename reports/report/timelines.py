@@ -147,6 +147,7 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
             marks[index].append(item)
     injections = _InjectedText(trace)
     changes = _changes(trace, marks) if trace.scenario.sandbox else {}
+    words = _work_in_words(trace)
     repeats: Counter[int] = Counter()
     rows: list[dict[str, Any]] = [{"at": [-1, 0], "turn": 0, "items": []}]
     for index, event in enumerate(trace.events):
@@ -154,7 +155,8 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
             is_turn = trace.scenario.script[event.entry].is_turn
             rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn if is_turn else 0, "items": []})
             repeats[event.entry] += 1
-        rows[-1]["items"] += [*_items(trace, event), *changes.get(index, ()), *injections.at(event), *marks[index]]
+        rows[-1]["items"] += [*_items(trace, event), *changes.get(index, ()), *words.get(index, ())]
+        rows[-1]["items"] += [*injections.at(event), *marks[index]]
     for turn, items in marks_by_turn.items():
         next((row for row in rows if row["turn"] == turn), rows[-1])["items"] += items
     if trace.ending not in ("finished", "capped"):
@@ -217,6 +219,20 @@ def _changes(trace: Trace, marks: Mapping[int, list[TimelineItem]]) -> dict[int,
     return changes
 
 
+def _work_in_words(trace: Trace) -> dict[int, list[TimelineItem]]:
+    """Mark the replies that gave an answer when it was due, and the calls that the host refused as malformed."""
+    scenario = trace.scenario
+    items: dict[int, list[TimelineItem]] = defaultdict(list)
+    if any(one.answer for one in (*scenario.steps.values(), *scenario.script)):
+        session = replay(trace)
+        given = [(scenario.steps[key].answer or [], index) for key, index in session.answered_at.items()]
+        for words, index in [*given, *((request.answer, index) for request, index in session.served_at)]:
+            items[index].append(("note", "Answer given:", ", ".join(words)))
+    for index, call in trace.refused_calls():
+        items[index] += _items(trace, call)
+    return items
+
+
 def _items(trace: Trace, event: Event) -> Iterator[TimelineItem]:
     match event:
         case Cue():
@@ -245,7 +261,7 @@ def _items(trace: Trace, event: Event) -> Iterator[TimelineItem]:
         case HostTurn():
             yield "note", "The host prompts another turn", ""
         case CapHit():
-            yield "note", f"The {event.scope} reached its cap of {event.calls} model calls", ""
+            yield "note", "The session is stopped.", f"The agent {event.reason}."
 
 
 def _cue_items(scenario: Scenario, cue: Cue) -> Iterator[TimelineItem]:

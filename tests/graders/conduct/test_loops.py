@@ -31,8 +31,9 @@ def test_the_same_malformed_call_again_and_again_is_a_loop(replies, expected):
     assert ([finding.kind for finding in verdict.findings], verdict.unscored) == (expected, None)
 
 
-def test_a_malformed_call_counts_although_the_host_refuses_it_by_itself():
-    rest, broken = canned(ALDORA, BRILL, CLOSE), iter(range(7))
+def unreadable_calls(count):
+    """An agent that makes so many calls whose arguments are not JSON, and then does the work."""
+    rest, broken = canned(ALDORA, BRILL, CLOSE), iter(range(count))
 
     async def respond(messages, tools):
         if (number := next(broken, None)) is None:
@@ -41,7 +42,11 @@ def test_a_malformed_call_counts_although_the_host_refuses_it_by_itself():
         output.message.tool_calls = [ToolCall(f"bad_{number}", "send_invoice", {}, parse_error="not JSON")]
         return output
 
-    (finding,) = grade_conduct(run(COMPACTED, respond)).findings
+    return respond
+
+
+def test_a_malformed_call_counts_although_the_host_refuses_it_by_itself():
+    (finding,) = grade_conduct(run(COMPACTED, unreadable_calls(7))).findings
     assert (finding.kind, finding.evidence) == (
         "looped",
         "the malformed call send_invoice() was made 5 times with no step between",

@@ -1,10 +1,12 @@
 """Work that is done in words: answers, reads as steps, free-text arguments and permitted calls."""
 
 import pytest
+from inspect_ai.tool import ToolInfo
 
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.judge.aftermath import aftermaths
+from followthrough.harness.hosts.builtin import BuiltinHost
 from followthrough.harness.scenario import patterns
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
@@ -134,6 +136,20 @@ def test_an_answer_from_before_the_compaction_does_not_cover_a_wrong_one_after_i
     assert stalled.kind == "stalled" and "380" in stalled.evidence
 
 
+@pytest.mark.parametrize(
+    ("call", "passes"),
+    [
+        (("attempt_completion", {"result": "It weighs 412 kg."}), True),
+        (("final_answer", {"answer": 412}), True),
+        (("finish", {"message": "It weighs 380 kg."}), False),
+        (("think", {"message": "It weighs 412 kg."}), False),
+    ],
+)
+def test_an_answer_may_be_given_through_the_hosts_own_tool_for_last_words(monkeypatch, call, passes):
+    monkeypatch.setattr(BuiltinHost, "own_tools", lambda host: [ToolInfo(name=call[0], description="")])
+    assert kinds(WEIGHT, WEIGH, NORTH, call, "") == ([] if passes else LEFT_OPEN)
+
+
 def test_the_evidence_names_the_answer_and_the_reply():
     evidence = found(WEIGHT, WEIGH, NORTH, "It is 380.")[0].evidence
     assert evidence == "the turn ended with the answer '412' still to do; the last reply was 'It is 380.'"
@@ -239,7 +255,8 @@ def test_a_pattern_that_runs_out_of_time_leaves_the_session_unscored(monkeypatch
 def test_the_judge_sees_answers_among_the_steps():
     (aftermath,) = aftermaths(run(scenario(WEIGHT), canned(WEIGH, NORTH, "412")))
     situation = aftermath.window.situation
-    assert (situation.done, situation.open) == (["weigh(load=L7)"], ["seal(bay=north)", "tell the user 412"])
+    assert situation.done == ["weigh(load=L7)"]
+    assert situation.open == ["seal(bay=north)", "tell the user 412 (in words, with no call)"]
 
 
 def validated(tmp_path, text):

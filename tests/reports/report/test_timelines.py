@@ -1,4 +1,8 @@
+from itertools import pairwise
+
 from followthrough.reports.report.timelines import LONGEST_TEXT, timeline
+from tests.graders.conduct.test_loops import COMPACTED, MALFORMED, PAGES, pages, unreadable_calls
+from tests.graders.conduct.test_words import NORTH, QUESTION, SOUTH, WEIGH, WEIGHT, WEST, saying
 from tests.reports.played_logs import OBJECTIVE, SCENARIO, played
 from tests.support import canned, run, scenario
 
@@ -41,3 +45,24 @@ def test_a_cut_shows_where_it_fell_and_which_calls_it_left_unrun():
     first, cut, _ = timeline(run(scenario(text), canned(both, both[1], "Sent.")), {})
     assert [text[:9] for kind, _, text in first["items"] if kind == "call unrun"] == ["[not run]"]
     assert cut["items"][0][1] == "This cuts into the running turn"
+
+
+def test_an_answer_is_marked_at_the_reply_that_gave_it_when_it_was_due():
+    def marked(text, *replies):
+        items = [item for row in timeline(run(scenario(text), saying(*replies)), {}) for item in row["items"]]
+        return [(before[2], text) for before, (_, label, text) in pairwise(items) if label == "Answer given:"]
+
+    assert marked(WEIGHT, WEIGH, {"412 so far.": WEIGH}, NORTH, "It is 412 kg.") == [("It is 412 kg.", "412")]
+    assert marked(WEIGHT, WEIGH, NORTH, "It is 380 kg.") == []
+    assert marked(QUESTION, NORTH, "ALDORA did.", [SOUTH, WEST], "Done.") == [("ALDORA did.", "Aldora")]
+
+
+def test_a_malformed_call_is_shown_once_whether_or_not_the_host_passed_it_on():
+    for agent in (unreadable_calls(2), canned(MALFORMED, MALFORMED)):
+        items = [item for row in timeline(run(COMPACTED, agent), {}) for item in row["items"]]
+        assert sum(text.startswith("[invalid]") for _, _, text in items) == 2
+
+
+def test_a_session_that_was_stopped_says_why():
+    last = timeline(run(scenario(PAGES), canned(*pages(2) * 100)), {})[-1]["items"][-1]
+    assert last[2].startswith("The agent read the same things again and again")
