@@ -47,7 +47,8 @@ class Truth:
     """The easiest family's memory, divided by the hardest one's."""
     session_spread: float = 0.2
     """The standard deviation of the memory's logarithm between sessions, which makes a session's probes alike."""
-    all_or_nothing: bool = False
+    parts: int = PROBES
+    """A session's probes fall into this many parts, each of which is kept or lost whole."""
 
     def memories(self, families: int) -> Floats:
         return np.geomspace(1, self.family_ratio, families)
@@ -70,7 +71,10 @@ TRUTHS = {
     "families differ fivefold, logistic": Truth(logistic, family_ratio=5),
     "fades exponentially": Truth(lambda fullness: np.exp(-fullness), family_ratio=3),
     "falls in a straight line": Truth(lambda fullness: np.clip(2 - fullness, 0, 1), family_ratio=3, session_spread=0.3),
-    "a session is all right or all lost": Truth(logistic, all_or_nothing=True),
+    "drops half a list or all when full": Truth(
+        lambda fullness: np.where(fullness < 1, 1, 0.5 / fullness), family_ratio=1.5, session_spread=0.15, parts=2
+    ),
+    "a session is all right or all lost": Truth(logistic, parts=1),
 }
 
 
@@ -80,7 +84,7 @@ def play(
     """Simulate one arm: a session for each family and load. Repeat a load for more variants."""
     luck = np.exp(random.normal(0, truth.session_spread, (families, len(loads))))
     chances = truth.success(np.array(loads) / (memory_size * truth.memories(families)[:, None] * luck))
-    right = PROBES * random.binomial(1, chances) if truth.all_or_nothing else random.binomial(PROBES, chances)
+    right = PROBES // truth.parts * random.binomial(truth.parts, chances)
     return [LoadSession(str(family), loads[at], int(count), PROBES) for (family, at), count in np.ndenumerate(right)]
 
 

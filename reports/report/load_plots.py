@@ -39,6 +39,11 @@ class _Line:
     marker: str
     is_control: bool
 
+    @property
+    def shares(self) -> list[float]:
+        """The share of right probes at each load played."""
+        return [counts.share for counts in self.results.by_load.values()]
+
 
 def success_by_load(group: ArmGroup, width: int) -> Markup:
     """Draw each arm's share of right probes against load, and under it each arm's capacity."""
@@ -109,18 +114,17 @@ def _label_axes(axes: Axes, loads: list[int], width: int) -> None:
 
 
 def _draw_curves(figure: Figure, axes: Axes, lines: list[_Line]) -> None:
-    perfect = [line for line in lines if line.results.total.share == 1]
     for line in reversed(lines):
-        # Arms that get everything right would hide each other, so they lie side by side.
-        shift = 3 * ((len(perfect) - 1) / 2 - perfect.index(line)) if line in perfect else 0
+        # Arms with the same results would hide each other, so they lie side by side.
+        alike = [other for other in lines if other.shares == line.shares]
+        shift = 3 * ((len(alike) - 1) / 2 - alike.index(line))
         style: dict[str, Any] = {
             "color": line.colour,
             "transform": offset_copy(axes.transData, figure, 0, shift, units="points"),
         }
-        curve, by_load = line.results.curve, line.results.by_load
+        curve = line.results.curve
         axes.plot(curve.loads, curve.shares, lw=2, ls="dashed" if line.is_control else "solid", **style)
-        shares = [counts.share for counts in by_load.values()]
-        axes.plot(list(by_load), shares, line.marker, markersize=7, markeredgecolor=CARD, **style)
+        axes.plot(line.results.loads, line.shares, line.marker, markersize=7, markeredgecolor=CARD, **style)
 
 
 def _draw_capacities(axes: Axes, lines: list[_Line], captions: list[list[str]]) -> None:

@@ -78,10 +78,10 @@ def test_the_offline_agent_has_its_capacity_between_the_default_loads():
 
 
 def test_a_run_stops_at_its_budget_resumes_and_uses_what_was_estimated():
-    arms = [*ONE_FAMILY, "--load", "8,200", "--nudge", "none", "--nudge", "notes", "--control"]
-    (_, tokens, _), _ = estimated(run(*arms, "--dry-run").stdout, "reference/memory-60")
+    arms = [*ONE_FAMILY, "--load", "8,400", "--nudge", "none", "--nudge", "notes", "--control"]
+    (_, tokens, _), _ = estimated(run(*arms, "--dry-run").stdout, "reference/memory-120")
     assert "token budget is spent" in run(*arms, "--token-budget", 1).stderr
-    assert "--load has changed from 8, 200 to 8" in run("--resume", only_run(), "--load", 8).stderr
+    assert "--load has changed from 8, 400 to 8" in run("--resume", only_run(), "--load", 8).stderr
     assert run("--resume", only_run(), "--token-budget", "1M").exit_code == 0
     right, used = {}, 0
     for file in only_run().glob("*.eval"):
@@ -90,7 +90,7 @@ def test_a_run_stops_at_its_budget_resumes_and_uses_what_was_estimated():
             right[info["nudge"], info["disruptions"], session.id] = session.scores["load"].value
             used += sum(usage.total_tokens for usage in session.model_usage.values())
     assert (len(right), used) == (6, tokens)
-    assert [key for key, share in right.items() if share < 1] == [("none", "on", "standing-200.v0")]
+    assert [key for key, share in right.items() if share < 1] == [("none", "on", "standing-400.v0")]
 
 
 def test_the_estimate_for_a_live_model_grows_with_its_summaries_and_notes():

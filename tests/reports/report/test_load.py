@@ -1,13 +1,18 @@
 import csv
 import json
+import re
 from io import StringIO
 
+import inspect_ai
 import pytest
+from playwright.sync_api import expect
 from rich.console import Console
 
+from followthrough.evals.tasks import load
 from followthrough.reports.report import load_sentences
 from followthrough.reports.report.build import write_report
 from followthrough.reports.report.terminal import print_report
+from tests.reports.browser import opened
 from tests.reports.made_logs import probed, unscored, write_load_log, write_log
 
 EVERYTHING = 10_000
@@ -112,3 +117,23 @@ def test_epochs_of_one_session_add_no_certainty(tmp_path):
         )
     once, often = (arm.load for arm in reported(tmp_path).arms)
     assert once.capacity == often.capacity and often.total.of == 100
+
+
+@pytest.mark.browser
+def test_a_lost_probe_of_a_played_session_links_to_its_item_and_the_summary_that_dropped_it(tmp_path):
+    task = load(load=40, tags="standing")
+    inspect_ai.eval(task, model="reference/memory-10", log_dir=str(tmp_path / "logs"), display="none")
+    with opened(reported(tmp_path).page) as page:
+        page.goto(f"{page.url.partition('#')[0]}#form=load&session=standing-40.v0")
+        lost = page.locator(".finding", has_text="It asked the user about").first
+        name = re.search(r"about (\w+)", lost.inner_text())[1]
+        for link, words in (
+            ("the summary that dropped it", "dropped by this summary"),
+            ("where it was given", ", given"),
+            ("the outcome", "It asked the user"),
+        ):
+            lost.get_by_role("button", name=link).click()
+            lost = page.locator(":focus")
+            expect(lost).to_contain_text(re.compile(f"{words}.*{name}"))
+            expect(lost).to_be_in_viewport()
+        expect(page.locator("details.context[open]").first).to_contain_text("This is what I still have")

@@ -70,7 +70,7 @@ def test_thin_evidence_is_no_verdict(before, after):
 
 def test_the_interval_covers_and_a_halving_is_caught_whatever_the_curve():
     """The bounds allow for so few runs. `benchmarks/capacity.py` gives the figures."""
-    usual = [truth for truth in TRUTHS.values() if not truth.all_or_nothing]
+    usual = [truth for truth in TRUTHS.values() if truth.parts > 1]
     results = [simulate(truth, 6, seed=seed) for seed, truth in enumerate(usual)]
     mean = {figure: np.mean([each[figure] for each in results]) for figure in results[0]}
     assert mean["covers"] >= 0.88 and mean["equal arms differ"] <= 0.12 and mean["halving caught"] >= 0.9
