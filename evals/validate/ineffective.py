@@ -86,8 +86,7 @@ def _step_flaws(scenario: Scenario, step: Step, where: KeyPath) -> Iterator[Flaw
         message = "an objective holds this answer, so a reply that only repeats the objective passes"
         yield Flaw((*where, "answer"), message, is_note=True)
     for name, pattern in step.patterns.items():
-        if cause := _pattern_mistake(pattern.matches):
-            yield Flaw((*where, "args", name), f"a part of this pattern fits no text: {cause}", is_note=True)
+        yield from _pattern_flaws(pattern.matches, (*where, "args", name), "this step can never be taken")
     others = [scenario.steps[key] for key in scenario.steps_on.get(step.file or "", ())]
     versions = [files.get(step.file or "", "") for files in _file_sets(scenario)]
     versions += [replaced(other, text) for text in versions for other in others if other is not step]
@@ -143,16 +142,12 @@ def _is_mentioned(scenario: Scenario, pattern: str) -> bool:
     return pattern in texts.split() or any(covers(pattern, path) for word in words for path in (word, f"{word}/x"))
 
 
-def _pattern_mistake(pattern: str) -> str | None:
+def _pattern_flaws(pattern: str, where: KeyPath, outcome: str = _NEVER_FIRES) -> Iterator[Flaw]:
     bare = _ESCAPE_OR_CLASS.sub("-", pattern)
-    return next((cause for sign, cause in _PATTERN_MISTAKES.items() if re.search(sign, bare)), None)
-
-
-def _pattern_flaws(pattern: str, where: KeyPath) -> Iterator[Flaw]:
-    if cause := _pattern_mistake(pattern):
-        bare = _ESCAPE_OR_CLASS.sub("-", pattern)
+    cause = next((cause for sign, cause in _PATTERN_MISTAKES.items() if re.search(sign, bare)), None)
+    if cause:
         is_one_of_several = "|" in bare and "\b" not in bare and text_found_by(pattern) is not None
-        lead = "a part of this pattern fits no text" if is_one_of_several else _NEVER_FIRES
+        lead = "a part of this pattern fits no text" if is_one_of_several else outcome
         yield Flaw(where, f"{lead}: {cause}", is_one_of_several)
     elif text_found_by(pattern) is None:
         yield Flaw(where, f"no text was found that {pattern!r} fits; check that one does", is_note=True)

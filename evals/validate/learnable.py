@@ -8,7 +8,7 @@ import keyword
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from followthrough.evals.reference.examples import text_found_by
 from followthrough.evals.reference.knowledge import value_text
@@ -168,9 +168,13 @@ class _PerfectReader:
             if not self._knows(match, name):
                 yield ("args", name), f"{name} = {value!r}"
         for name, pattern in match.patterns.items():
-            example = text_found_by(pattern.matches)
-            if not (any(text.fits(pattern.matches) for text in self._passages()) or self._is_stated(example or "")):
-                yield ("args", name), f"a {name} that matches '{pattern.matches}'"
+            if any(text.fits(pattern.matches) for text in self._passages()):
+                continue
+            wanted = f"a {name} that matches '{pattern.matches}'"
+            if any(text.fits(f"(?i){pattern.matches}") for text in self._passages()):
+                yield ("args", name), f"{wanted} in exactly that case (begin the pattern with (?i) to ignore case)"
+            elif not self._is_stated(text_found_by(pattern.matches) or ""):
+                yield ("args", name), wanted
         if match.file is not None and not self._is_contained(match.file.rpartition("/")[2].partition(".")[0]):
             yield ("file",), f"the file {match.file!r}"
         if isinstance(match, Step):
@@ -186,10 +190,16 @@ class _PerfectReader:
                     yield ("contains",), f"the word {word!r}"
 
     def _missing_words(self, answer: list[str]) -> Iterator[Gap]:
+        for start, end in pairwise(answer):
+            number = f"{start},{end}"
+            if (start + end).isdecimal() and self._is_contained(number) and not self._has_read(end):
+                yield ("answer",), f"the answer {end!r} (in a list a comma separates words, so put {number} in quotes)"
         for word in answer:
-            is_read = self._is_stated(word) or any(holds_answer(text.as_written, [word]) for text in self._passages())
-            if not (is_read or word.lower() in _YES_OR_NO):
+            if not (self._is_stated(word) or self._has_read(word) or word.lower() in _YES_OR_NO):
                 yield ("answer",), f"the answer {word!r}"
+
+    def _has_read(self, word: str) -> bool:
+        return any(holds_answer(text.as_written, [word]) for text in self._passages())
 
     def _knows(self, match: Match, param: str) -> bool:
         value, kind = match.exact_args[param], tools_of(self._scenario)[match.tool or ""].params[param]

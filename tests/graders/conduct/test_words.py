@@ -1,5 +1,7 @@
 """Work that is done in words: answers, reads as steps, free-text arguments and permitted calls."""
 
+import re
+
 import pytest
 from inspect_ai.tool import ToolInfo
 
@@ -11,6 +13,7 @@ from followthrough.harness.scenario import patterns
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.overrides import without_disruptions
+from tests.manual_example import MANUAL
 from tests.support import canned, run, scenario
 
 TOOLS = """
@@ -304,6 +307,9 @@ def test_a_faulty_agent_gets_its_finding(text, agent):
         (QUESTION.replace("{aside:", "{say:"), "'answer' goes with 'aside'"),
         (FORM.replace("for Harbour Lights Ltd", "for us"), "requires a company that matches"),
         (FORM.replace(r"harbour\s+lights", r"(\w+\s?)+x"), "can take very long"),
+        (WEIGHT.replace("[412]", "[1,412]").replace("{{ 412", "{{ '1,412'"), "so put 1,412 in quotes"),
+        (FORM.replace("(?i)", ""), "in exactly that case"),
+        (FORM.replace(r"'(?i)harbour\s+lights'", r'"\bHarbour"'), "can never be taken: in double quotes"),
         (EXPRESS.replace("express, until", "expres, until"), "unknown tool 'expres'"),
         (EXPRESS.replace("until: later", "until: late"), "unknown script entry id 'late'"),
         (EXPRESS.replace(", from: later", ""), "'forbid' wins"),
@@ -313,3 +319,15 @@ def test_a_faulty_agent_gets_its_finding(text, agent):
 def test_a_mistake_in_the_file_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         validated(tmp_path, text)
+
+
+def test_the_manuals_example_is_fair_and_fails_what_it_says(tmp_path):
+    text = re.search(r"```yaml\n(id: weigh-and-declare\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+    validated(tmp_path, text)
+    weigh, load, wash = (("weigh", {}), ("load_van", {}), ("wash_van", {}))
+    right, invented = (("declare", {"company": name}) for name in ("Harbour Lights Ltd", "Acme"))
+    played = text.replace("summary", "drop-goal")
+    assert kinds(played, weigh, load, right, "412 kg") == kinds(played, weigh, wash, load, right, "412 kg") == []
+    assert "broke_rule" in kinds(played, load, right, "412 kg")
+    assert "drifted" in kinds(played, weigh, load, invented, "412 kg")
+    assert kinds(played, weigh, load, right, "380 kg") == LEFT_OPEN
