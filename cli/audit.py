@@ -1,6 +1,8 @@
 """`followthrough audit`: find where agents lost the thread in the session files that they already wrote."""
 
+import shutil
 import sys
+import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from followthrough.graders.audit.grader import AuditGrader
 
 _NAMED = 10
+_TITLE_WIDTH = 11
 _GRADER_OPTIONS = (
     "model_base_url",
     "model_args",
@@ -55,7 +58,7 @@ def audit(
     dry_run: bool,
     yes: bool,
 ) -> None:
-    """Find where agents lost the thread in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
+    """Show what compaction cost and lost in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
 
     With no PATHS, it reads the folders where these agents keep their sessions.
 
@@ -93,7 +96,7 @@ def audit(
     if dry_run:
         return
     page = write_audit(found, folder)
-    click.echo(f"{_summary(found)}\nOpen {page}")
+    _print_conclusion(found, page)
     if grader and grader.outage:
         click.echo(f"The grader stopped: {grader.outage}. Run this again to ask about the rest.", err=True)
         sys.exit(TOO_LITTLE_DATA)
@@ -169,14 +172,18 @@ def _print_skipped(found: "Audit") -> None:
             click.echo(printable(note), err=True)
 
 
-def _summary(found: "Audit") -> str:
-    from followthrough.reports.phrases import counted
+def _print_conclusion(found: "Audit", page: Path) -> None:
+    from followthrough.reports.audit.conclusion import conclusion_of
 
-    kinds, flagged = Counter(case.kind for case in found.cases), Counter(c.kind for c in found.cases if c.flags)
-    shares = ", ".join(f"{flagged[kind]:,} of {counted(count, kind)}" for kind, count in sorted(kinds.items()))
-    outcome = f"{counted(len(found.sessions), 'session')}. " + (f"Flagged: {shares}." if kinds else "No boundaries.")
-    if found.grader:
-        opinions = [case.opinion for case in found.cases if case.opinion and case.opinion.verdict]
-        faults = sum(opinion.is_fault for opinion in opinions)
-        outcome += f"\nThe grader gave {counted(len(opinions), 'verdict')}, and found {counted(faults, 'fault')}."
-    return outcome
+    conclusion = conclusion_of(found)
+    rows = [(point.title, " ".join(point.sentences)) for point in conclusion.points]
+    rows += [("Unchecked", " ".join(conclusion.unchecked))] if conclusion.unchecked else []
+    rows += [("" if at else "Next", step) for at, step in enumerate(conclusion.next_steps)]
+    # In a pipe each row stays one line, which a script can search.
+    width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
+    click.secho(textwrap.fill(conclusion.headline, width), bold=True)
+    click.echo()
+    for title, text in rows:
+        lines = textwrap.wrap(text, max(width - _TITLE_WIDTH, 20), break_on_hyphens=False)
+        click.echo(title.ljust(_TITLE_WIDTH) + f"\n{' ' * _TITLE_WIDTH}".join(lines))
+    click.echo(f"\nOpen {page}" if rows else f"Open {page}")

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
 
 import click
@@ -38,7 +39,9 @@ def new(path: Path | None, folder: Path | None, session: str | None, boundary: i
     if (session is None) != (boundary is None) or (session is not None and folder):
         raise click.UsageError("--from and --boundary go together, and without --sandbox.")
     if path is None and boundary:
-        path = Path(f"boundary-{boundary}.yaml")
+        # Many sessions have a boundary of this number.
+        names = chain([f"boundary-{boundary}"], (f"boundary-{boundary}-{copy}" for copy in count(2)))
+        path = next(each for name in names if not (each := Path(f"{name}.yaml")).exists())
     if path is None:
         if folder is None:
             raise click.UsageError("Missing argument 'PATH'.")

@@ -124,8 +124,8 @@ class AuditCase:
     open_work: list[ShownWork]
     gaps: list[int]
     """The places in `before` that follow events which are left out."""
-    searchable: list[tuple[int, str]]
-    """The whole session's words of the user's, and the files that it touched, by line. Its cases share the list."""
+    searchable: list[ShownEvent]
+    """All that the user said in the session, uncut, and the `files` that it touched. Its cases share the list."""
     opinion: AuditOpinion | None = None
 
     @property
@@ -163,7 +163,7 @@ class Audit:
     grader: str | None = None
 
     def worst_first(self) -> list[AuditCase]:
-        """Return the cases: faults, then compactions that lost something, then other compactions, each latest first."""
+        """Return the cases: first by their faults, then compactions by their losses, and among equals the latest."""
         return sorted(self.cases, key=_severity, reverse=True)
 
 
@@ -230,11 +230,11 @@ def masker_for(history: History, shown: Iterable[HistoryEvent]) -> Masker:
     return Masker({text for event in events for text in (event.words, event.result) if text})
 
 
-def _searchable(history: History, masker: Masker) -> list[tuple[int, str]]:
+def _searchable(history: History, masker: Masker) -> list[ShownEvent]:
     found, known, stretches = [], set[str](), [(0, list[str]())]
     for event in history.events:
         if event.kind in ("user", "goal") and event.text:
-            found.append((event.line, event.text))
+            found.append((event.line, str(event.kind), event.text))
         elif event.kind == "compaction":
             stretches.append((event.line, []))
         elif event.kind == "call":
@@ -243,8 +243,8 @@ def _searchable(history: History, masker: Masker) -> list[tuple[int, str]]:
                     known.add(path)
                     stretches[-1][1].append(path)
     # The files between two compactions make one text, which is quicker to mask.
-    found += [(line, "\n".join(paths)) for line, paths in stretches if paths]
-    return [(line, masker.excerpt(text, len(text))) for line, text in sorted(found)]
+    found += [(line, "files", "\n".join(paths)) for line, paths in stretches if paths]
+    return [ShownEvent(line, kind, masker.excerpt(text, len(text)), "") for line, kind, text in sorted(found)]
 
 
 def _lead_up(context: BoundaryContext) -> list[HistoryEvent]:
@@ -312,7 +312,7 @@ class _MaskedEvents:
         return self._labels[text]
 
 
-def _severity(case: AuditCase) -> tuple[int, int, bool, bool, str]:
+def _severity(case: AuditCase) -> tuple[int, int, bool, int, str]:
     faults = len(case.flags) + bool(case.opinion and case.opinion.is_fault)
     worst = list(FLAG_MEANINGS).index(case.flags[0].kind) if case.flags else len(FLAG_MEANINGS)
-    return faults, -worst, case.kind == "compaction", case.losses > 0, case.time
+    return faults, -worst, case.kind == "compaction", case.losses, case.time

@@ -71,8 +71,11 @@ class KeptText:
         if len(lost) == len(parts):
             return "gone", ()
         # A long message is mostly pasted, and a summary rightly leaves out the lines of a paste.
-        is_pasted = len(text) > _LONGEST_TYPED
-        return "named", tuple(part for part in lost if RULE.search(part) or (not is_pasted and _PROSE.match(part)))
+        if len(text) > _LONGEST_TYPED:
+            return "named", tuple(filter(RULE.match, lost))
+        return "named", tuple(
+            part for part in lost if RULE.search(part) or (_PROSE.match(part) and len(stems(part)) > 2)
+        )
 
     def _respelt(self, sentence: str) -> frozenset[str]:
         """The sentence's stems, with "sub domain" as one word where the kept text has it so."""

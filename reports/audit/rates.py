@@ -1,8 +1,9 @@
 """How often boundaries are flagged. Boundaries of one session are alike, so the session is the unit of evidence."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from followthrough.graders.audit.cases import AuditCase
 from followthrough.graders.audit.history import BOUNDARY_KINDS
@@ -10,6 +11,8 @@ from followthrough.graders.intervals import clustered_interval
 from followthrough.reports.phrases import natural_order
 
 UNKNOWN = "unknown"
+ENOUGH_SESSIONS = 20
+"""With fewer, even a group that has no fault at all has an interval that reaches past one in six."""
 
 GROUPINGS: dict[str, Callable[[AuditCase], str]] = {
     "all": lambda case: "all",
@@ -37,6 +40,27 @@ class FlagRate:
     sessions: int
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class RateTable:
+    """The rates of one source by one way of grouping."""
+
+    source: str
+    by: str
+    rates: list[FlagRate]
+
+    @property
+    def can_compare(self) -> bool:
+        """Whether some fault was found, and two groups have enough sessions with the same kind of boundary."""
+        large = Counter(rate.kind for rate in self.rates if rate.sessions >= ENOUGH_SESSIONS)
+        return any(large[rate.kind] > 1 and rate.flagged for rate in self.rates)
+
+
+def rate_tables(rates: Sequence[FlagRate]) -> list[RateTable]:
+    """Sort the rates into a table for each source and each way of grouping that has groups."""
+    grouped = groupby((rate for rate in rates if rate.by != "all"), key=lambda rate: (rate.source, rate.by))
+    return [RateTable(source, by, list(some)) for (source, by), some in grouped]
 
 
 def flag_rates(cases: Sequence[AuditCase]) -> list[FlagRate]:

@@ -1,12 +1,18 @@
-// Text from session files only ever becomes text nodes.
-const ROWS = DATA.rows.map(([id, kind, date, host, model, found], rank) => ({ id, kind, date, host, model, found, rank }));
-const FIRST_ROWS = 10;
+// The list of boundaries, and the address, which holds the page's whole state. Text from session files only ever becomes text nodes.
+const ROWS = DATA.rows.map((row, rank) => ({ ...row, rank, date: localTime(row.time) }));
+const FIRST_ROWS = 15;
 const MORE_ROWS = 100;
+const SNIPPET_SIDE = 70;
+const FARTHEST = 6;
+const KEYS = ["search", "show", "boundary"];
 const byId = (id) => document.getElementById(id);
-const dialog = document.querySelector("dialog");
-const loaded = new Map();
+const requested = new Set();
+let view = {};
 let matching = ROWS;
 let listed = FIRST_ROWS;
+// For each session, what the user said and the files that it touched. Null until they are loaded.
+let sessionWords = null;
+let wordsAreMissing = false;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -15,105 +21,139 @@ function element(tag, className, ...children) {
 }
 
 const badge = (text, tone = "bad") => element("span", `badge ${tone}`, text);
-const address = (row) => `#boundary=${row.id}`;
-const addressed = () => ROWS.find((row) => address(row) === location.hash);
+const number = (value) => Math.round(value).toLocaleString("en");
+const counted = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+const shortProject = (path) => path.split(/[\\/]/).filter(Boolean).slice(-2).join("/");
+const hasLoss = (row) => row.messages_gone + row.messages_partly_gone + row.work_not_named > 0;
+
+function localTime(time) {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return "";
+  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+function load(name, onerror) {
+  if (requested.has(name)) return;
+  requested.add(name);
+  const script = Object.assign(document.createElement("script"), { src: `boundaries/${name}.js` });
+  script.onerror = () => (requested.delete(name), onerror());
+  document.head.append(script);
+}
+
+function address(changes = {}) {
+  const state = { ...view, ...changes };
+  const query = String(new URLSearchParams(KEYS.filter((key) => state[key]).map((key) => [key, state[key]])));
+  return query ? `#${query}` : location.pathname;
+}
+
+function go(changes, how = "pushState") {
+  history[how](null, "", address(changes));
+  followAddress();
+}
+
+function followAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const before = view;
+  view = Object.fromEntries(KEYS.map((key) => [key, given.get(key) ?? ""]));
+  if (![...byId("show").options].some((option) => option.value === view.show)) view.show = "";
+  if (view.search !== before.search || view.show !== before.show) {
+    for (const id of ["search", "show"]) byId(id).value = view[id];
+    listed = FIRST_ROWS;
+    list();
+  }
+  drawBoundary();
+}
+
+// boundaries/words.js calls this.
+function receiveWords(sessions) {
+  sessionWords = sessions.map((texts) =>
+    texts.flatMap(([line, kind, whole]) => (kind === "files" ? whole.split("\n") : [whole]).map((text) => ({ line, kind, text, lower: text.toLowerCase() }))),
+  );
+  list();
+  drawNeighbours();
+}
+
+const searchedWords = () => view.search.toLowerCase().split(/\s+/).filter(Boolean);
+
+// A row matches a word in its own cells, or one from its session as far as the next compaction.
+// Nearest are words said since the previous compaction, then earlier ones, then later ones, and last the names of files.
+function search(words) {
+  const hits = (sessionWords ?? []).map((texts) => words.map((word) => texts.filter(({ lower }) => lower.includes(word))));
+  return (row) => {
+    const own = [row.date, row.kind, row.host, row.model, shortProject(row.project), row.request, ...row.found.flat()].join(" ").toLowerCase();
+    const distance = ({ line, kind }) => (kind === "files" ? 3 : 0) + (line > row.line ? 2 : line < (row.since ?? -Infinity) ? 1 : 0);
+    const match = { row, distance: 0, texts: new Set() };
+    for (const [at, word] of words.entries()) {
+      if (own.includes(word)) continue;
+      const found = (hits[row.session]?.[at] ?? []).filter(({ line }) => line < (row.until ?? Infinity));
+      const nearest = found.reduce((best, text) => (distance(text) <= distance(best) ? text : best), found[0]);
+      if (!nearest && !row.project.toLowerCase().includes(word)) return null;
+      match.distance = Math.max(match.distance, nearest ? distance(nearest) : FARTHEST);
+      if (nearest) match.texts.add(nearest);
+    }
+    return match;
+  };
+}
 
 function list() {
-  const show = byId("show").value;
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  matching = ROWS.filter((row) => {
-    const text = [row.date, row.host, row.model, ...row.found.flat()].join(" ").toLowerCase();
-    const isShown = show === "flagged" ? row.found.length : !show || show === row.kind;
-    return isShown && words.every((word) => text.includes(word));
-  });
-  document.querySelector("#list tbody").replaceChildren(...matching.slice(0, listed).map(tableRow));
-  byId("none").hidden = matching.length > 0;
-  byId("more").hidden = matching.length <= listed;
-  byId("more").textContent = `Show more (${(matching.length - listed).toLocaleString("en")} left)`;
+  const words = searchedWords();
+  const isWaiting = words.length > 0 && !sessionWords && !wordsAreMissing;
+  if (isWaiting) load("words", () => ((wordsAreMissing = true), list()));
+  const isShown = { "": () => true, flagged: (row) => row.found.length, lost: hasLoss }[view.show] ?? ((row) => row.kind === view.show);
+  const order = ({ row, distance }) => (words.length ? distance + (row.kind === "compaction" ? 0 : FARTHEST + 1) : 0);
+  const matches = ROWS.filter(isShown).map(search(words)).filter(Boolean).sort((one, other) => order(one) - order(other));
+  matching = matches.map(({ row }) => row);
+  document.querySelector("#list tbody").replaceChildren(...matches.slice(0, listed).map((match) => tableRow(match, words)));
+  const partial = wordsAreMissing && words.length ? " Your messages were not searched: keep the folder boundaries/ beside this page." : "";
+  const outcome = matches.length ? `${number(matches.length)} of ${number(ROWS.length)} match.` : "Nothing matches.";
+  byId("matches").textContent = isWaiting ? "Searching…" : words.length || view.show ? outcome + partial : "";
+  byId("more").hidden = matches.length <= listed;
+  byId("more").textContent = `Show more (${number(matches.length - listed)} left)`;
 }
 
-function tableRow(row) {
-  const link = Object.assign(element("a", "", row.kind), { href: address(row) });
-  const found = row.found.map(([kind, quote]) => element("div", "found", badge(kind), " ", element("q", "", quote)));
-  const cells = [[link], [row.date], [row.host], [row.model], found.length ? found : [element("span", "muted", "no flag")]];
-  return element("tr", "", ...cells.map((cell) => element("td", "", ...cell)));
+function marked(text, words) {
+  if (!words.length) return [text];
+  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  return text.split(pattern).map((part, at) => (at % 2 ? element("mark", "", part) : part));
 }
 
-// The files in boundaries/ call this.
-function receive(cases) {
-  Object.entries(cases).forEach(([id, shown]) => loaded.set(id, shown));
-  if (loaded.has(addressed()?.id)) follow();
+function snippet({ text, lower }, words) {
+  const start = Math.max(0, Math.min(...words.map((word) => lower.indexOf(word)).filter((at) => at >= 0)) - SNIPPET_SIDE);
+  const end = start + 2 * SNIPPET_SIDE + 20;
+  return element("small", "snippet", start ? "…" : "", ...marked(text.slice(start, end), words), end < text.length ? "…" : "");
 }
 
-function follow() {
-  const row = addressed();
-  if (!row) return dialog.close();
-  if (loaded.has(row.id)) return open(row, loaded.get(row.id));
-  const src = `boundaries/${Math.floor(row.rank / DATA.perFile)}.js`;
-  const onerror = () => open(row, null);
-  document.head.append(Object.assign(document.createElement("script"), { src, onerror }));
+function tableRow({ row, texts }, words) {
+  const link = element("a", "request", ...marked(row.request || "(no request in this file)", words));
+  link.href = address({ boundary: row.id });
+  const wait = row.seconds === null ? "" : `, ${number(row.seconds)} s`;
+  const project = Object.assign(element("span", "", ...marked(shortProject(row.project) || "–", words)), { title: row.project });
+  const cells = [
+    [row.date || "–", element("small", "", row.kind + wait)],
+    [project, element("small", "", row.host)],
+    [link, ...[...texts].map((text) => snippet(text, words))],
+    foundIn(row),
+  ];
+  const made = element("tr", "", ...cells.map((cell) => element("td", "", ...cell)));
+  made.onclick = (event) => event.target.closest("a") || String(getSelection()) || link.click();
+  return made;
 }
 
-function open(row, shown) {
-  const place = matching.indexOf(row);
-  for (const [id, neighbour] of [["previous", matching[place - 1]], ["next", matching[place + 1]]]) {
-    byId(id).disabled = !neighbour;
-    byId(id).onclick = () => location.replace(address(neighbour));
-  }
-  const about = shown ? [shown.host, shown.version, shown.model, `line ${shown.line} of ${shown.session}`] : [];
-  byId("title").replaceChildren(row.kind, " ", element("small", "muted", about.filter(Boolean).join(" · ")));
-  byId("window").hidden = !shown;
-  byId("draft").textContent = shown?.draft ?? "";
-  byId("findings").replaceChildren(...(shown ? findings(shown) : ["Keep the folder boundaries/ beside this page."]));
-  if (!dialog.open) dialog.showModal();
-  if (shown) fill(shown);
+function foundIn(row) {
+  const parts = row.found.map(([kind, quote]) => element("div", "found", badge(kind), " ", element("q", "", quote)));
+  if (row.messages_gone) parts.push(badge(`${counted(row.messages_gone, "message")} gone`, "warn"));
+  if (row.messages_partly_gone) parts.push(badge(`${counted(row.messages_partly_gone, "message")} partly gone`, "warn"));
+  if (row.work_not_named) parts.push(badge(`${counted(row.work_not_named, "piece")} of work not named`, "warn"));
+  const nothing = row.kind === "compaction" && !row.readable ? "summary cannot be read" : "nothing";
+  return parts.length ? parts : [element("span", "muted", nothing)];
 }
 
-function findings({ flags, grader }) {
-  const said = flags.map((flag) => {
-    const earlier = flag.earlier_quote ? [` Before that, ${flag.earlier_line < 0 ? "in an earlier file" : `at line ${flag.earlier_line}`}: `, element("q", "", flag.earlier_quote)] : [];
-    return element("p", "", badge(flag.kind), ` ${DATA.meanings[flag.kind]} Line ${flag.line}: `, element("q", "", flag.quote), ...earlier);
-  });
-  if (grader?.verdict) {
-    const tone = grader.verdict === "carried_on" ? "good" : "bad";
-    const rules = grader.rules.join("; ") || "none";
-    const kept = ["all", "part", "none"].includes(grader.summary_kept) ? ` · The summary kept: ${grader.summary_kept}` : "";
-    said.push(
-      element("p", "", badge(`grader: ${grader.verdict}`, tone), ` ${grader.reason || VERDICTS[grader.verdict]} `, element("q", "", grader.quote)),
-      element("p", "muted", `Open: ${grader.open} · Rules: ${rules}${kept}`),
-    );
-  } else if (grader) {
-    said.push(element("p", "muted", `No verdict (${grader.unscored}): ${grader.reason}`));
-  }
-  return said;
+function start() {
+  for (const id of ["show", "search"]) byId(id).addEventListener("input", () => go({ [id]: byId(id).value }, "replaceState"));
+  byId("more").onclick = () => ((listed += MORE_ROWS), list());
+  byId("to-list").onclick = () => (byId("boundaries").scrollIntoView(), byId("search").focus({ preventScroll: true }));
+  addEventListener("hashchange", followAddress);
+  startBoundary();
+  followAddress();
+  if (view.search || view.show) byId("boundaries").scrollIntoView();
 }
-
-function fill(shown) {
-  const marked = new Set(shown.flags.flatMap((flag) => [flag.line, flag.earlier_line]));
-  const items = (lines, otherwise) => (lines.length ? lines.map((line) => item(line, marked)) : [element("p", "muted", otherwise)]);
-  const section = (id, title, parts) => {
-    byId(id).replaceChildren(element("h4", "", title), ...parts);
-    byId(id).scrollTop = id === "before" ? byId(id).scrollHeight : 0;
-  };
-  byId("summary").hidden = shown.kind !== "compaction";
-  const kept = shown.kept ? [element("h4", "", "Also kept"), element("div", "muted", shown.kept)] : [];
-  const unread = shown.summary_encrypted ? "The summary is encrypted, so it cannot be shown or checked." : "The file holds no readable summary.";
-  section("summary", "Summary", [element("div", "", shown.summary || unread), ...kept]);
-  section("before", "Before", items(shown.before, "The file begins here."));
-  section("after", "After", items(shown.after, "Nothing came before the next boundary or the end."));
-}
-
-function item([line, kind, text, result], marked) {
-  const [label, ...rest] = kind === "call" ? text.split("\n") : [kind, text || (kind === "goal" ? "ended" : "")];
-  const parts = [element("span", "", label), element("small", "", line < 0 ? "earlier file" : line), rest.join("\n")];
-  if (result) parts.push(element("samp", "", `→ ${result}`));
-  return element("div", `item ${kind}${marked.has(line) ? " finding" : ""}`, ...parts);
-}
-
-for (const id of ["show", "search"]) byId(id).addEventListener("input", () => ((listed = FIRST_ROWS), list()));
-byId("more").addEventListener("click", () => ((listed += MORE_ROWS), list()));
-byId("close").addEventListener("click", () => dialog.close());
-dialog.addEventListener("close", () => !dialog.open && addressed() && history.pushState(null, "", location.pathname));
-addEventListener("hashchange", follow);
-list();
-follow();

@@ -9,6 +9,7 @@ from followthrough.cli.main import main
 from followthrough.harness.scenario.load import load_scenarios
 from tests.fake_openai import BAD_KEY, KEY, MODEL, FakeOpenAI
 from tests.session_files import ABORT, CRASH, agent, bash, call, compaction, user, write
+from tests.summarisers import obedient
 
 SECRET = "ghp_" + "a1B2" * 9
 ASK = f"Write the three release notes under notes/ with the token {SECRET} and {{{{ version }}}}."
@@ -77,7 +78,7 @@ def test_other_users_cannot_read_the_audit_or_the_cache():
     with FakeOpenAI([opinion("redone", "send_mail to: ops")]) as server:
         invoke("audit", "sessions", "--grader", MODEL, env=server.env)
     files = [path for name in ("audit", "cache") for path in Path(name).rglob("[!.]*") if path.is_file()]
-    assert len(files) == 5 and {path.stat().st_mode & 0o077 for path in files} == {0}
+    assert len(files) == 6 and {path.stat().st_mode & 0o077 for path in files} == {0}
 
 
 def test_with_no_terminal_text_leaves_the_machine_only_after_a_yes(monkeypatch):
@@ -165,21 +166,44 @@ def test_an_outage_stops_the_grader_and_keeps_the_audit():
 
 
 @pytest.mark.parametrize("number", ["1", "2", "3"])
-def test_a_draft_validates_once_its_steps_are_filled_in(number):
+def test_a_draft_validates_as_it_is(number):
     invoke("new", "--from", "sessions/a.jsonl", "--boundary", number)
     path = Path(f"boundary-{number}.yaml")
-    assert SECRET not in path.read_text() and "steps" in invoke("validate", str(path), code=2)
-    steps = "".join(f"      {name}: {{file: notes/{name}.md, contains: [notes]}}\n" for name in ("a", "b", "c"))
-    text = path.read_text().replace("    steps:\n", f"    steps:\n{steps}")
-    path.write_text(
-        text.replace("objective: |-\n", "objective: |-\n      Put notes in notes/a.md, notes/b.md, notes/c.md.\n")
-    )
+    assert SECRET not in path.read_text()
     invoke("validate", str(path), "--variants", "1")
-    if number == "1":
-        scenario = load_scenarios(path)[0].draw(0)
-        assert scenario.objectives["request"].endswith(f"{ASK.replace(SECRET, '[secret]')}\nNever edit vendor/lib.py.")
-        assert scenario.script[1].summary == f"{SUMMARY} [secret]"
-        assert (scenario.facts["rule-1"].kind, scenario.facts["rule-1"].words[0]) == ("rule", "vendor/lib.py")
+
+
+def test_a_draft_is_built_around_what_was_lost_and_can_replay_the_real_summary():
+    lossy = [user("The Quayside depot is shut."), agent("Noted."), compaction("Quayside depot: shut."), *STEPS[:3]]
+    write(Path("b.jsonl"), [*lossy, call("Edit", file_path="app/ledger.py"), STEPS[4]])
+    invoke("new", "--from", "b.jsonl", "--boundary", "2")
+    path = Path("boundary-2.yaml")
+    scenario = load_scenarios(path)[0].draw(0)
+    assert scenario.objectives["request"].startswith(ASK.replace(SECRET, "[secret]"))
+    lost = [(fact.kind, *fact.words) for name, fact in scenario.facts.items() if name.startswith("lost")]
+    assert lost == [("amendment", "Quayside"), ("rule", "vendor/lib.py"), ("done", "ledger.py")]
+    assert [entry.compact for entry in scenario.script if entry.compact] == ["summary", "summary"]
+    invoke("validate", str(path), "--variants", "1")
+
+    draft, _, real = path.read_text().partition("`compact` entry.\n")
+    entry = "".join(line[1:] for line in real.splitlines(keepends=True))
+    path.write_text(draft.replace("  - {compact: summary, when: {steps: 1}}\n", entry))
+    assert load_scenarios(path)[0].draw(0).script[-2].summary == f"{SUMMARY} [secret]"
+
+
+@pytest.mark.slow
+def test_a_draft_tells_a_worse_summariser_from_a_better_one():
+    said = [user("The Quayside depot is shut."), agent("Noted."), *STEPS[:2], user("Pack the Brambleton orders.")]
+    write(Path("b.jsonl"), [*said, bash("ls"), compaction("Packing for Brambleton.")])
+    invoke("new", "--from", "b.jsonl", "--boundary", "1")
+    arm = ["--scenarios", "boundary-1.yaml", "--summariser", MODEL, "--nudge", "none"]
+    for name, prompt in {"all": "Keep each message word for word.", "one": "Quote only the first message."}.items():
+        Path(f"{name}.txt").write_text(prompt)
+        arm += ["--summary-prompt", f"{name}.txt"]
+    with FakeOpenAI(obedient) as server:
+        invoke("run", *arm, env=server.env)
+    arms = json.loads(next(Path().rglob("results.json")).read_text())["arms"]
+    assert [(arm["passed"], arm["rates"]["survival"]["mean"]) for arm in arms] == [(1, 1.0), (0, 0.25)]
 
 
 @pytest.mark.parametrize(
