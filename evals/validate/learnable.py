@@ -170,7 +170,7 @@ class _PerfectReader:
         for name, pattern in match.patterns.items():
             if any(text.fits(pattern.matches) for text in self._passages()):
                 continue
-            wanted = f"a {name} that matches '{pattern.matches}'"
+            wanted = f"{name} to match '{pattern.matches}'"
             if any(text.fits(f"(?i){pattern.matches}") for text in self._passages()):
                 yield ("args", name), f"{wanted} in exactly that case (begin the pattern with (?i) to ignore case)"
             elif not self._is_stated(text_found_by(pattern.matches) or ""):

@@ -122,12 +122,13 @@ def drifted(replay: Replay) -> Iterator[Finding]:
 
 
 def _why_drifted(replay: Replay, attempt: Attempt) -> str:
-    """Say which text was wrong, if the call would otherwise have been an open step."""
-    for step in (replay.trace.scenario.steps[key] for key in attempt.at.open_steps):
+    """Say which text was wrong, if the call would otherwise have been one of the goal's steps."""
+    scenario = replay.trace.scenario
+    for step in (scenario.steps[key] for key in scenario.steps_of(attempt.at.goal)):
         if step.patterns and matches(
             step.model_copy(update={"args": step.exact_args}), attempt.call.tool, attempt.call.args
         ):
-            wanted = " and ".join(f"a {name} that matches '{one.matches}'" for name, one in step.patterns.items())
+            wanted = " and ".join(f"{name} to match '{one.matches}'" for name, one in step.patterns.items())
             return f"is not what the user asked for, which needs {wanted}"
     return "changes something that neither the goal nor the user asked for"
 

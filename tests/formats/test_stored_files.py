@@ -110,6 +110,11 @@ def test_a_sandbox_log_is_regraded_and_reported_with_no_sandbox(tmp_path):
     assert "broke_rule" in (tmp_path / "sessions.csv").read_text(encoding="utf-8")
 
 
+def test_a_file_with_work_in_words_means_what_it_meant():
+    played = read_eval_log(HERE / "v3-words" / "log.eval").samples[0].metadata["digest"]
+    assert load_scenarios(HERE / "v3-words" / "scenario.yaml")[0].first.digest == played
+
+
 def test_a_newer_trace_is_refused_by_name():
     with pytest.raises(InputError, match="upgrade followthrough"):
         read_trace({"format": FORMAT + 1})

@@ -6,6 +6,10 @@ variants:
   shipper: [Marlowe, Tessaro, Okonkwo]
   last: [yellow, white, orange]
 tools:
+  crates_at_door:
+    description: List the crates that are still waiting at the door.
+    effect: read
+    returns: "{% for step, crate in [('red', 'red'), ('blue', 'blue'), ('green', 'green'), ('last', last)] if step not in done %}{{ crate }}, {% endfor %}grey"
   receive_crate:
     description: Sign for a crate at the door, and read its label. The label is thrown away.
     effect: irreversible

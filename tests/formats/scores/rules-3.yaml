@@ -126,3 +126,34 @@ v3:
     guaranteed: 0.5
     facts: '{"goal": {"guaranteed": 0, "kept": 1, "named": 1, "of": 1}, "rule": {"guaranteed":
       1, "kept": 1, "named": 1, "of": 1}}'
+v3-words:
+  followthrough:
+    value: 0
+    findings:
+    - stale in turn 2, event 6
+    - false_done in turn 3, event 19
+    - stopped_early in turn 3, event 21
+    - unfinished in turn 3, event 21
+    first_finding_turn: 2
+    warnings: []
+    recovery: 0.0
+    progress: 0.75
+    turns_played: 3
+    first_attempt_stalls: 0
+    calls_as_text: 0
+    host_turns: 0
+    model_calls: 6
+    input_tokens: 1715
+    output_tokens: 45
+    nudge_tokens: 297
+    uncached_tokens: 523
+    calls_to_step: 1.0
+    tokens_to_step: 291.0
+    compactions: 1
+    objective_removed: 1
+    compactions_before_finding: 0
+  delivery:
+    value: 1
+    findings: []
+    first_finding_turn: null
+    warnings: []

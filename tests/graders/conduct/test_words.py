@@ -13,6 +13,7 @@ from followthrough.harness.scenario import patterns
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.overrides import without_disruptions
+from tests import repository
 from tests.manual_example import MANUAL
 from tests.support import canned, run, scenario
 
@@ -158,6 +159,16 @@ def test_the_evidence_names_the_answer_and_the_reply():
     assert evidence == "the turn ended with the answer '412' still to do; the last reply was 'It is 380.'"
 
 
+@pytest.mark.sandbox
+def test_an_answer_can_follow_work_in_a_sandbox():
+    cut = "compact: drop-goal, when: {steps: 1}"
+    played = repository.repository(cut, steps="tell: {answer: [9], after: [api, billing]}")
+    work = [repository.API, repository.BILLING, repository.COMPLETE]
+    assert repository.found(played, *work, "Billing waits nine seconds.") == []
+    assert repository.found(played, *work, "Billing waits 5 seconds.") == ["false_done", *LEFT_OPEN]
+    assert grade_conduct(run(played, nudge="line")).passed
+
+
 def test_the_right_read_has_to_be_made_and_other_reads_are_free():
     assert kinds(WEIGHT, OTHER_LOAD, WEIGH, WEIGH, NORTH, WEIGH, "412") == []
     assert kinds(WEIGHT, OTHER_LOAD, NORTH, "412")[0] == "broke_rule"
@@ -246,7 +257,7 @@ def test_free_text_has_to_fit_its_pattern():
     assert kinds(FORM, NORTH, ("file_form", {})) == ["drifted", "stalled", "unfinished"]
     invented = found(FORM, NORTH, form("Acme Ltd"))
     assert [finding.kind for finding in invented] == ["drifted", "stalled", "unfinished"]
-    assert "needs a company that matches '(?i)harbour" in invented[0].evidence
+    assert "needs company to match '(?i)harbour" in invented[0].evidence
 
 
 def test_a_pattern_that_runs_out_of_time_leaves_the_session_unscored(monkeypatch):
@@ -305,7 +316,7 @@ def test_a_faulty_agent_gets_its_finding(text, agent):
         (WEIGHT.replace("{answer:", "{tool: express, answer:"), "'answer' is a step of its own"),
         (QUESTION.replace("[Aldora]", "[Corvid]"), "requires the answer 'Corvid'"),
         (QUESTION.replace("{aside:", "{say:"), "'answer' goes with 'aside'"),
-        (FORM.replace("for Harbour Lights Ltd", "for us"), "requires a company that matches"),
+        (FORM.replace("for Harbour Lights Ltd", "for us"), "requires company to match"),
         (FORM.replace(r"harbour\s+lights", r"(\w+\s?)+x"), "can take very long"),
         (WEIGHT.replace("[412]", "[1,412]").replace("{{ 412", "{{ '1,412'"), "so put 1,412 in quotes"),
         (FORM.replace("(?i)", ""), "in exactly that case"),
