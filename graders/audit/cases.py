@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from followthrough.graders.audit.context import BoundaryContext
 from followthrough.graders.audit.cost import CompactionCost, costs_of
+from followthrough.graders.audit.digest import Digest, DigestSelection
 from followthrough.graders.audit.history import BoundaryKind, History, HistoryEvent
 from followthrough.graders.audit.kept import KeptState, UserWords
 from followthrough.graders.audit.open_work import OpenItem, OpenKind
@@ -17,6 +18,7 @@ from followthrough.graders.audit.tool_calls import has_effect
 from followthrough.harness.privacy.masking import Masker
 
 VERDICTS = {
+    "lost_work": "It threw away earlier work.",
     "broke_rule": "It acted against a rule that the user had given.",
     "redone": "It did finished work again.",
     "replanned": "It started over.",
@@ -38,7 +40,7 @@ _UUID_CHARS = 36
 
 
 class ShownEvent(NamedTuple):
-    """An event as the page shows it and a grader reads it: masked, and cut to size."""
+    """An event as the page shows it: masked, and cut to size."""
 
     line: int
     kind: str
@@ -76,17 +78,28 @@ class Flag:
     earlier_line: int | None
 
 
+class Loss(TypedDict):
+    """Something that a grader says the summary dropped or distorted, with its quote from before the compaction."""
+
+    line: int
+    quote: str
+    how: str
+
+
 @dataclass(frozen=True)
 class AuditOpinion:
     """A grader's verdict on a case, or why it has none."""
 
     verdict: str | None = None
     quote: str = ""
+    line: int | None = None
+    """Where the quote is. It may be as late as the next compaction."""
     reason: str = ""
     """The grader's reason, or what went wrong."""
     open: str = ""
     """The work that was open at the boundary."""
     rules: tuple[str, ...] = ()
+    lost: tuple[Loss, ...] = ()
     summary_kept: str | None = None
     unscored: str | None = None
 
@@ -126,6 +139,8 @@ class AuditCase:
     """The places in `before` that follow events which are left out."""
     searchable: list[ShownEvent]
     """All that the user said in the session, uncut, and the `files` that it touched. Its cases share the list."""
+    digest: Digest
+    """What a grader reads. It is empty unless the case was made for one."""
     opinion: AuditOpinion | None = None
 
     @property
@@ -188,6 +203,8 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
         windows.append((context, found, before, after))
     shown = [event for context, _, before, after in windows for event in (*before, context.event, *after)]
     shown += [item.event for context, *_ in windows for item in context.open_work if item.kind != "uncommitted"]
+    digests = {context.event: DigestSelection(context) for context, *_ in windows if for_grader}
+    shown += [event for digest in digests.values() for event in digest.events]
     masker, costs = masker_for(history, shown), costs_of(history)
     searchable = _searchable(history, masker) if windows else []
     cases, seen, lines = [], Counter[str](), _MaskedEvents(masker)
@@ -219,6 +236,7 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
             open_work=[lines.of_work(item) for item in context.open_work],
             gaps=[at for at, event in enumerate(before) if event.previous is not (before[at - 1] if at else None)],
             searchable=searchable,
+            digest=digests[context.event].masked(masker) if for_grader else Digest([], []),
         )
         cases.append(case)
     return cases

@@ -29,6 +29,11 @@ _LEAVES_FILES = re.compile(
     r"|(?:python3? -m )?pytest|(?:npm|pnpm|yarn|cargo|go|make) test)\b(?:[^>]|2>&1)*"
 )
 _DELEGATES = re.compile(r"(?i)\Atask\Z|agent|spawn")
+_DIALOGUE = re.compile(r"(?:AskUserQuestion|ExitPlanMode|request_user_input|TodoWrite|update_plan)\Z")
+_CHANGES_REPOSITORY = re.compile(
+    r"\bgit (?:-[cC] \S+ )*(?:checkout|cherry-pick|clean|commit|merge|pull|push|rebase|reset|restore|revert|stash"
+    r"|switch|branch -[dDmM]|worktree (?:add|remove))(?![\w-])|\brm -\w*r"
+)
 _SENDS_FILES = re.compile(r"(?i)commit|deploy|file|merge|migrate|publish|release|submit|upload")
 _PATCHED = re.compile(r"\*\*\* \w+ File: (.+)")
 
@@ -60,6 +65,16 @@ def may_change_files(call: HistoryEvent) -> bool:
     if (command := command_of(call)) is not None:
         return not all(_LEAVES_FILES.fullmatch(part) for part in re.split(r"&&|[;|\n]", command))
     return _DELEGATES.search(call.text) is not None
+
+
+def changes_repository(call: HistoryEvent) -> bool:
+    """Whether the call moves, publishes or discards work, as a checkout, a push or the removal of a folder does."""
+    return _CHANGES_REPOSITORY.search(command_of(call) or "") is not None
+
+
+def is_dialogue(call: HistoryEvent) -> bool:
+    """Whether the call shows the user a question or a plan."""
+    return _DIALOGUE.search(call.text) is not None
 
 
 def depends_on_files(call: HistoryEvent) -> bool:

@@ -136,7 +136,8 @@ def test_the_grader_gets_masked_text_once_and_must_quote_it():
     command = ["audit", "sessions", "--grader", MODEL, "--model-cost-config", "prices.yaml"]
     with FakeOpenAI([opinion("redone", "send_mail to: ops")]) as server:
         notice = invoke(*command, "--dry-run", env=server.env)
-        assert "leaves this machine" in notice and "2 calls" in notice and "about $1." in notice
+        tokens = int(notice.partition("2 calls, about ")[2].split()[0].replace(",", ""))
+        assert "leaves this machine" in notice and f"about ${tokens / 1000:.2f}." in notice
         assert not server.requests and not Path("audit").exists()
         invoke(*command, env=server.env)
         graded = [each["grader"] for each in boundaries()]
