@@ -262,6 +262,10 @@ def tags_of(settings: Settings, form: Form) -> list[str]:
     if form == "load":
         # The other tags choose among the run's scenario files.
         return [tag for tag in settings.tags if tag in LOAD_TAGS]
+    if "load" in settings.forms and FAMILIES.keys() & settings.tags:
+        known = {tag for file in available_scenarios(settings.scenarios, settings.tags) for tag in file.first.tags}
+        # No tags at all would select every scenario, where the families' names select none.
+        return [tag for tag in settings.tags if tag in known] or settings.tags
     if settings.scenarios or settings.tags or settings.forms:
         return settings.tags
     summarisers = [choice.model for choice in settings.summariser]

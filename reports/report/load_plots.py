@@ -93,8 +93,8 @@ def _draw(lines: list[_Line], width: int, description: str) -> Markup:
 
 
 def _caption(capacity: Capacity) -> str:
-    is_only_a_bound = capacity.items == (capacity.low if capacity.bound == "at least" else capacity.high)
-    return f"{capacity.text} items" + ("" if capacity.bound and is_only_a_bound else f" ({capacity.interval_text})")
+    has_interval = (capacity.low or capacity.high) and not capacity.is_firm_bound
+    return f"{capacity.text} items" + (f" ({capacity.interval_text})" if has_interval else "")
 
 
 def _label_axes(axes: Axes, loads: list[int], width: int) -> None:

@@ -57,10 +57,8 @@ def _carries(arm: ArmResults, load: LoadResults) -> str:
     else:
         through = "through the host's own summaries"
     capacity = load.capacity
-    if capacity.bound == "at least" and capacity.low == capacity.items:
-        certainty = "that is the highest load scored"
-    elif capacity.bound == "under" and capacity.high == capacity.items:
-        certainty = "that is the lowest load scored"
+    if capacity.is_firm_bound:
+        certainty = f"that is the {'lowest' if capacity.bound == 'under' else 'highest'} load scored"
     elif not (capacity.low or capacity.high):
         certainty = "a rough figure: these sessions do not bound it"
     else:

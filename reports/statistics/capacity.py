@@ -78,7 +78,13 @@ class Capacity:
     @property
     def text(self) -> str:
         """The capacity as people read it, such as "about 60" or "at least 200"."""
-        return f"{self.bound or 'about'} {self.items:,}"
+        doubt = "probably " if self.bound and not self.is_firm_bound else ""
+        return f"{doubt}{self.bound or 'about'} {self.items:,}"
+
+    @property
+    def is_firm_bound(self) -> bool:
+        """Whether the whole interval lies beyond the loads played."""
+        return self.bound is not None and self.items == (self.low if self.bound == "at least" else self.high)
 
     @property
     def interval_text(self) -> str:

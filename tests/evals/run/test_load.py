@@ -54,6 +54,15 @@ def test_a_run_file_gives_loads_and_bounds_and_flags_override_it():
 
 
 @pytest.mark.parametrize(
+    ("tags", "expected"),
+    [("standing,smoke", "1 load family tagged standing, 3 short tagged smoke"), ("sent", "1 load family tagged sent")],
+)
+def test_each_tag_selects_in_the_form_that_has_it(tags, expected):
+    settings = combine_settings({}, {"forms": ["load", "short"], "tags": tags, "load": 8, "nudges": ["none"]})
+    assert make_plan(settings).describe()[0] == f"Scenarios: {expected}"
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("--load 10001", "--load: a load is a whole number from 4 to 10000"),

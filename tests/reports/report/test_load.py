@@ -107,7 +107,7 @@ def test_unscored_sessions_count_as_no_load_played(tmp_path):
     write_log(tmp_path / "logs", outcomes, form="load")
     write_log(tmp_path / "logs", dict.fromkeys(outcomes, unscored("outage")), form="load", nudge="notes")
     text = words(tmp_path)
-    assert "carries at least 50 items" in text and "no session above 50 items was scored" in text
+    assert "carries probably at least 50 items" in text and "no session above 50 items was scored" in text
 
 
 def test_epochs_of_one_session_add_no_certainty(tmp_path):

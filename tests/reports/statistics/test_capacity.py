@@ -32,9 +32,10 @@ def test_nothing_is_extrapolated_beyond_the_loads_played(right_by_load, expected
     assert fit_curve(sessions(right_by_load)).capacity == expected
 
 
-@pytest.mark.parametrize(("families", "low"), [(1, 0), (40, 100)])
-def test_it_takes_many_perfect_sessions_to_prove_a_capacity_from_one_load(families, low):
-    assert fit_curve(sessions({100: 10}, families)).capacity == Capacity(100, "at least", low, None)
+@pytest.mark.parametrize(("families", "low", "text"), [(1, 0, "probably at least 100"), (40, 100, "at least 100")])
+def test_it_takes_many_perfect_sessions_to_prove_a_capacity_from_one_load(families, low, text):
+    capacity = fit_curve(sessions({100: 10}, families)).capacity
+    assert (capacity, capacity.text) == (Capacity(100, "at least", low, None), text)
 
 
 def test_two_families_that_always_fail_keep_nine_under_the_target():
