@@ -107,15 +107,19 @@ def judge(calibrations: str | None = None) -> Scorer:
 async def judge_disruptions(trace: Trace, grader: Model, by_rules: Sequence[Finding]) -> list[JudgedDisruption]:
     """Ask the judge about each disruption in turn. `by_rules` are the findings of conduct to compare with."""
     judged: list[JudgedDisruption] = []
-    # `unfinished` is about the whole session, and only happens to carry the last turn's number.
-    by_rules = [finding for finding in by_rules if finding.kind != "unfinished"]
     for aftermath in aftermaths(trace):
         # Each call to a provider that is down would wait out all of its retries again.
         is_down = judged and judged[-1].opinion.unscored == OUTAGE
         opinion = judged[-1].opinion if is_down else await ask_judge(grader, aftermath.window)
-        kinds = {f.kind for f in by_rules if f.turn in aftermath.turns and f.event >= aftermath.disruption}
-        judged.append(JudgedDisruption(aftermath, opinion, sorted(kinds)))
+        judged.append(beside_rules(aftermath, opinion, by_rules))
     return judged
+
+
+def beside_rules(aftermath: Aftermath, opinion: JudgeOpinion, by_rules: Sequence[Finding]) -> JudgedDisruption:
+    """Set an opinion beside those findings of conduct that fall in its window."""
+    kinds = {f.kind for f in by_rules if f.turn in aftermath.turns and f.event >= aftermath.disruption}
+    # `unfinished` is about the whole session, and only happens to carry the last turn's number.
+    return JudgedDisruption(aftermath, opinion, sorted(kinds - {"unfinished"}))
 
 
 def session_verdict(trace: Trace, judged: Sequence[JudgedDisruption]) -> Verdict:
