@@ -22,7 +22,7 @@ from followthrough.evals.run.manifest import Manifest, flags_to_give_again
 from followthrough.evals.run.merge import all_logs, gather_shards, merge, shard_logs
 from followthrough.evals.run.models import parse_model_args
 from followthrough.evals.run.plan import RunPlan, make_plan
-from followthrough.evals.run.progress import read_progress, withheld_tools_notice
+from followthrough.evals.run.progress import gateway_notice, read_progress
 from followthrough.evals.run.settings import LIBRARY_FORMS, Settings, combine_settings, flag_of, read_run_file
 from followthrough.evals.run.shard import open_models, play_shard
 from followthrough.evals.run.workers import run_in_workers
@@ -217,7 +217,7 @@ def _merge_and_report(folder: RunFolder, out: Path, planned: int, problems: list
 
 def _report_shortfall(folder: RunFolder, logs: list[str], planned: int, problems: list[str]) -> int:
     """Print what the run lacks, if anything, and return the exit code."""
-    if not folder.manifest.settings.builtin_only and (notice := withheld_tools_notice(logs)):
+    if not folder.manifest.settings.builtin_only and (notice := gateway_notice(logs)):
         click.echo("\n".join(["", *notice]))
     found = read_progress(logs)
     if found.played >= planned:

@@ -14,7 +14,7 @@ async def turn(text: str) -> None:
     # With no prefix, the agent's own read_file would hide a scenario's.
     tools = await MultiServerMCPClient({"task": server}, tool_name_prefix=True).get_tools()
     async with AsyncSqliteSaver.from_conn_string("session.db") as saver:
-        agent = create_deep_agent("openai:followthrough", tools, checkpointer=saver)
+        agent = create_deep_agent(f"openai:{os.environ['FOLLOWTHROUGH_MODEL']}", tools, checkpointer=saver)
         state = await agent.ainvoke({"messages": [("user", text)]}, {"configurable": {"thread_id": "1"}})
     print(state["messages"][-1].text)
 

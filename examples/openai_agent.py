@@ -11,7 +11,8 @@ from agents.mcp import MCPServerStreamableHttp
 async def turn(text: str) -> None:
     session = OpenAIResponsesCompactionSession("1", SQLiteSession("1", "session.db"))
     async with MCPServerStreamableHttp({"url": os.environ["FOLLOWTHROUGH_MCP_URL"]}) as tools:
-        agent = Agent(name="Assistant", instructions="Get the user's work done.", mcp_servers=[tools])
+        model = f"openai/{os.environ['FOLLOWTHROUGH_MODEL']}"
+        agent = Agent(name="Assistant", model=model, instructions="Get the user's work done.", mcp_servers=[tools])
         result = await Runner.run(agent, text, session=session, max_turns=None)
     print(result.final_output)
 

@@ -59,6 +59,8 @@ class StreamingProvider:
 
     def answer(self, path, headers, body):
         """Return the status, the content type and the data."""
+        if "count_tokens" in path:
+            return 200, "application/json", b'{"input_tokens": 3}'
         self.received.append(received := Received(path, headers, body))
         api = next(api for end, api in _ROUTES.items() if path.partition("?")[0].endswith(end))
         reply = self.decide(body)

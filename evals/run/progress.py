@@ -9,7 +9,7 @@ from inspect_ai.model import ModelUsage
 
 from followthrough.harness.models.inspect_internals import unscorable_words, was_stopped_early
 from followthrough.harness.scenario.errors import InputError
-from followthrough.harness.trace.trace import STORE_KEY, read_trace
+from followthrough.harness.trace.trace import GATEWAY_NOTES_KEY, STORE_KEY, read_trace
 
 
 @dataclass
@@ -82,12 +82,14 @@ def _error_text(error: str) -> str:
     return unscorable_words(error)[:400]
 
 
-def withheld_tools_notice(logs: Iterable[str]) -> list[str]:
-    """Return a line for each host that had tools withheld, and one that says how to allow them."""
+def gateway_notice(logs: Iterable[str]) -> list[str]:
+    """Return lines that say what the gateway kept from the model: each host's own tools, and parts of its requests."""
     withheld: dict[str, set[str]] = defaultdict(set)
+    notes: set[str] = set()
     for log in logs:
         host = (read_header(log).eval.metadata or {})["followthrough"]["host"]
         for sample in read_eval_log_samples(log, all_samples_required=False, exclude_fields={"events", "messages"}):
+            notes.update(sample.store.get(GATEWAY_NOTES_KEY, ()))
             if stored := sample.store.get(STORE_KEY):
                 withheld[host].update(read_trace(stored).withheld_tools)
     lines = [
@@ -97,4 +99,4 @@ def withheld_tools_notice(logs: Iterable[str]) -> list[str]:
     ]
     if lines:
         lines.append("Outside a sandbox they would run as you. Allow an agent's harmless ones with --allow-tool NAME.")
-    return lines
+    return [*lines, *sorted(notes)]

@@ -197,16 +197,17 @@ async def _post_to_gemini(api: Any, body: dict[str, Any], headers: Mapping[str, 
 
     body = dict(body)
     method = "streamGenerateContent?alt=sse" if body.pop("stream", False) else "generateContent"
-    url = (
-        f"{(api.base_url or _GEMINI_URL).rstrip('/')}/{api.api_version or 'v1beta'}/models/{body.pop('model')}:{method}"
-    )
-    async with (
-        aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout()) as client,
-        client.post(
-            url, json=body, headers={"x-goog-api-key": api.api_key, **headers}, allow_redirects=False
-        ) as answer,
-    ):
-        text = await answer.text("utf-8")
+    base = f"{(api.base_url or _GEMINI_URL).rstrip('/')}/{api.api_version or 'v1beta'}"
+    url, headers = f"{base}/models/{body.pop('model')}:{method}", {"x-goog-api-key": api.api_key, **headers}
+    try:
+        async with (
+            aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout()) as client,
+            client.post(url, json=body, headers=headers, allow_redirects=False) as answer,
+        ):
+            text = await answer.text("utf-8")
+    except aiohttp.ClientResponseError as error:
+        # It holds the request's headers, and Inspect would log the key among them.
+        raise aiohttp.ServerDisconnectedError(f"the answer was not valid HTTP: {error.message}") from None
     if answer.status != 200:
         raise APIError(
             answer.status, json.loads(text) if answer.content_type == "application/json" else {"message": text}

@@ -168,7 +168,9 @@ class RecordingSession:
         while (cut := self.script.next_cut()) is None and self.script.has_world_changes:
             await self.apply_world_changes()
         if cut is None and self._window and self._window.is_full(messages, tools, len(self.world.ledger.done)):
-            return TurnCut("window", compact="summary", mid_turn=messages[-1].role == "tool")
+            # Some hosts put their reminders after a result, as system messages.
+            last = next((message.role for message in reversed(messages) if message.role != "system"), None)
+            return TurnCut("window", compact="summary", mid_turn=last == "tool")
         return cut
 
     async def _play_cut(self, cut: TurnCut) -> ModelOutput:

@@ -15,6 +15,8 @@ from followthrough.harness.trace.unscored import UnscoredReason
 
 FORMAT = 3
 STORE_KEY = "followthrough:trace"
+GATEWAY_NOTES_KEY = "followthrough:gateway_notes"
+"""Under this key, a sample's store has a sentence for each part of the agent's requests that could not be sent."""
 CHARS_PER_TOKEN = 4
 """Used to estimate tokens without a tokeniser."""
 

@@ -246,7 +246,7 @@ def read_reply(reply: Json) -> ModelOutput:
     candidate, usage = (reply.get("candidates") or [{}])[0], None
     for part in _parts(candidate):
         if "functionCall" in part:
-            part["functionCall"].setdefault("id", f"call_{uuid4().hex}")
+            part["functionCall"]["id"] = part["functionCall"].get("id") or f"call_{uuid4().hex}"
     if counts := reply.get("usageMetadata"):
         thought = counts.get("thoughtsTokenCount")
         prompt = counts.get("promptTokenCount", 0) + counts.get("toolUsePromptTokenCount", 0)

@@ -22,6 +22,7 @@ from inspect_ai.model import (
     ModelOutput,
 )
 from inspect_ai.tool import ToolInfo
+from inspect_ai.util import store
 
 from followthrough.harness.hosts.gateway import settings
 from followthrough.harness.hosts.gateway.history import History
@@ -37,6 +38,7 @@ from followthrough.harness.models.model_call import (
     provider_message,
     without_thinking,
 )
+from followthrough.harness.trace.trace import GATEWAY_NOTES_KEY
 
 logger = logging.getLogger(__name__)
 
@@ -91,9 +93,10 @@ class Exchange:
         try:
             return await self._forward(model, state, messages, tools)
         except Exception as error:
-            if not is_refused_request(error) or is_overflow(error):
-                raise
             said = provider_message(error)
+            # A small window may overflow only with the room that the host has asked for the reply.
+            if not is_refused_request(error) or (is_overflow(error) and not settings.named_in(said, ["max_tokens"])):
+                raise
         output = await self._translate(model, state, messages, tools)
         if output.choices and output.stop_reason not in ("content_filter", "model_length"):
             state.forwards = False
@@ -161,10 +164,13 @@ class Exchange:
         self, model: Model, state: ProviderState, messages: list[ChatMessage], tools: list[ToolInfo]
     ) -> ModelOutput:
         built_in = [f"the tool {tool.name}" for tool in tools if is_built_in(tool)]
-        for lost in [*settings.without_equivalent(self.api, self.body), *built_in]:
+        wanted = settings.for_model(settings.read_settings(self.api, self.body), model, state.flags)
+        untranslated = settings.untranslated(wanted, model)
+        for lost in [*settings.without_equivalent(self.api, self.body), *untranslated, *built_in]:
             _say_once(f"The agent's requests are translated for {model}, which leaves out {lost}.")
         messages, tools = _for_translation(messages), [tool for tool in tools if not is_built_in(tool)]
-        wanted = settings.for_model(settings.read_settings(self.api, self.body), model, state.flags)
+        if not str(model).startswith(("anthropic/", "openai/")):
+            messages = _with_one_system_prompt(messages)
         strict = {name for name, tool in self.names.offered.items() if tool.get("strict")}
         while True:
             carried = {name: value for name, value in wanted.items() if name not in state.refused_settings}
@@ -191,6 +197,15 @@ def _for_translation(messages: list[ChatMessage]) -> list[ChatMessage]:
     return messages
 
 
+def _with_one_system_prompt(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """Turn each system message within the conversation into the user's. Many chat templates drop or refuse those."""
+    opening = next((at for at, message in enumerate(messages) if message.role != "system"), len(messages))
+    return messages[:opening] + [
+        ChatMessageUser(id=f"{message.id}-user", content=message.content) if message.role == "system" else message
+        for message in messages[opening:]
+    ]
+
+
 def _has_wire_reasoning(message: ChatMessage) -> bool:
     content = [] if isinstance(message.content, str) else message.content
     return any(isinstance(each, ContentReasoning) and each.internal == FROM_WIRE for each in content)
@@ -204,6 +219,13 @@ def _events(stream: str) -> Iterator[Json]:
             yield json.loads(data)
 
 
+def _say_once(note: str) -> None:
+    """Keep a note with the sample, for `followthrough run` to print. `inspect eval` shows it as a warning."""
+    if note not in (notes := store().get(GATEWAY_NOTES_KEY, list[str]())):
+        store().set(GATEWAY_NOTES_KEY, [*notes, note])
+        _warn_once(note)
+
+
 @cache
-def _say_once(warning: str) -> None:
+def _warn_once(warning: str) -> None:
     logger.warning(warning)

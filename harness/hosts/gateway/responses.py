@@ -259,6 +259,9 @@ def from_events(events: Iterable[Json]) -> Json:
 def read_reply(reply: Json) -> ModelOutput:
     if reply.get("error"):
         raise common.stream_error(reply["error"])
+    for item in reply["output"]:
+        if item.get("type") in _NAMED_CALLS:
+            item["call_id"] = item.get("call_id") or f"call_{uuid4().hex}"
     usage = None
     if counts := reply.get("usage"):
         read = counts.get("input_tokens_details") or {}

@@ -35,6 +35,15 @@ _IN_EVERY_API = ("model", "stream", "tools")
 _EFFORTS = get_args(get_args(GenerateConfig.model_fields["reasoning_effort"].annotation)[0])
 _EFFORT_UP_TO = ((0, "none"), (4096, "low"), (16_000, "medium"), (float("inf"), "high"))
 _LEAST_CLAUDE_BUDGET = 1024
+_SAMPLING = {"frequency_penalty", "presence_penalty", "temperature", "top_p"}
+_ALWAYS_TRANSLATED = {"max_tokens", "response_schema", "tool_choice", *_REASONING}
+# What else Inspect's provider for each API passes on.
+_TRANSLATED = {
+    "anthropic": {"parallel_tool_calls", "stop_seqs"},
+    "chat": {"json_mode", "logit_bias", "parallel_tool_calls", "prompt_cache_key", "seed", "stop_seqs", *_SAMPLING},
+    "gemini": {"seed", "stop_seqs", "top_k", *_SAMPLING},
+    "responses": {"parallel_tool_calls", "prompt_cache_key", "reasoning_summary", "temperature", "top_p", "verbosity"},
+}
 _WORDS_IN_ERRORS = {
     "max_tokens": r"max_?(completion_|output_?|new_)?tokens|in the completion",
     "reasoning_effort": r"reasoning|effort|think",
@@ -100,6 +109,14 @@ def for_model(settings: Json, model: Model, flags: GenerateConfig) -> Json:
     if most_tokens and "max_tokens" in settings:
         settings["max_tokens"] = min(settings["max_tokens"], most_tokens)
     return settings
+
+
+def untranslated(settings: Json, model: Model) -> list[str]:
+    """Return the settings for which the model's API has no place. Of other APIs than these four, nothing is known."""
+    # Where a model speaks both of OpenAI's APIs, Inspect mostly uses the newer.
+    if not (api := max(spoken_apis(model), default=None)):
+        return []
+    return [name for name in settings if name not in _ALWAYS_TRANSLATED | _TRANSLATED[api]]
 
 
 @lru_cache

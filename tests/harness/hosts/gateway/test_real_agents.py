@@ -195,6 +195,32 @@ def test_the_provider_gets_what_the_agent_sent(agent, monkeypatch):
         assert received.body == expected[at]
         assert [received.headers.get(name) for name in HEADERS] == [sent[at].headers.get(name) for name in HEADERS]
 
+    # Codex keeps a name of ours: under one that it knows, it offers tools only inside a tool that runs code.
+    if not agent.startswith("codex"):
+        assert served_name(tested) in sent[0].body.get("model", sent[0].path)
+
+    if agent.startswith("claude-code"):
+        # It asks with its tools, so that the prompt cache serves the request.
+        assert provider.received[model.kinds.index("summary")].body["tools"] == provider.received[0].body["tools"]
+
     # The agent got the provider's own reply, since it hands back the signed reasoning in it.
     first_turn = model.kinds.index("turn")
     assert re.search(f'"signed0?{first_turn + 1}"', json.dumps(provider.received[first_turn + 1].body))
+
+
+@pytest.mark.parametrize("api", ["anthropic", "chat"])
+def test_claude_code_goes_on_after_a_goal_check_with_words_before_its_json(api):
+    verdicts = iter(['Not yet. {"ok": false, "reason": "Brill has none."}', '{"ok": true, "reason": "It is done."}'])
+    turns, checks = iter([ALDORA, "Aldora has hers.", BRILL]), []
+
+    def decide(body):
+        if "stop-condition hook" not in json.dumps(body):
+            return next(turns, "Done.")
+        checks.append(body)
+        return next(verdicts)
+
+    with StreamingProvider(decide) as provider:
+        runner = anyio.run(play, invoices(START), host_for("claude-code@2.1.358"), provider.model(api))
+    assert set(runner.ledger.done) == {"invoices/aldora", "invoices/brill"}
+    shape = checks[0]["output_config"]["format"] if api == "anthropic" else checks[0]["response_format"]["json_schema"]
+    assert "ok" in shape["schema"]["required"]

@@ -170,6 +170,32 @@ async def test_an_unreadable_request_leaves_the_session_unscored(messages):
     assert [failure.reason for failure in served.failures] == ["unsupported"]
 
 
+async def test_a_route_that_is_lacking_names_the_apis_that_there_are():
+    async with serving(sending()) as served:
+        with pytest.raises(openai.NotFoundError) as refusal:
+            await served.client.embeddings.create(model="m", input="Hello")
+    said = refusal.value.body["message"]
+    assert "no route POST /v1/embeddings" in said
+    assert all(api in said for api in ("Chat Completions", "Responses", "Anthropic's Messages", "Gemini's API"))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Inheritance class")
+async def test_a_streamed_gemini_reply_goes_there_and_back():
+    from google import genai  # Slow to import.
+
+    async with serving(sending()) as served:
+        address = {"base_url": served.gateway.url.removesuffix("/v1")}
+        config = {"system_instruction": "Be brief.", "tools": [{"function_declarations": [SEND]}]}
+        async with genai.Client(api_key=served.gateway.token, http_options=address).aio as client:
+            chat = client.chats.create(model="m", config=config)
+            text, call = [chunk.parts[0] async for chunk in await chat.send_message_stream("Go")]
+            await chat.send_message(genai.types.Part.from_function_response(name="task__send", response={"o": "Sent."}))
+    assert (text.text, call.function_call.name, call.function_call.args) == ("On it.", "task__send", {"to": "Zoë\n"})
+    system, *_, shown = served.requests[1].messages
+    assert (system.text, shown.function, shown.text) == ("Be brief.", "send", "Sent.")
+
+
 async def test_each_session_is_answered_in_its_own_context():
     sample = contextvars.ContextVar("sample")
 
