@@ -1,8 +1,11 @@
 """An audit against a bare `json.loads` of the same lines, and its growth with ten times the sessions.
 
 python -m benchmarks.audit [--megabytes 200] [--like SESSION.jsonl]
+python -m benchmarks.audit --scout PYTHON FOLDER
 
-The sessions are made up, in all four layouts, or else copies of a real file under new ids. Times are CPU time.
+The sessions are made up, in all four layouts, or else copies of a real file under new ids. With --scout, the whole
+audit of the real Claude Code files in FOLDER is set against their import by inspect-scout, which PYTHON has installed.
+Times are CPU time.
 """
 
 import json
@@ -24,6 +27,17 @@ import click
 from tests import session_files as made
 
 AUDIT = [sys.executable, "-c", "from followthrough.cli.main import main; main()", "audit"]
+SCOUT_IMPORT = """
+import asyncio, sys, time
+from inspect_scout.sources import claude_code
+
+async def count():
+    return sum([1 async for transcript in claude_code(path=sys.argv[1])])
+
+started = time.process_time()
+transcripts = asyncio.run(count())
+print(transcripts, time.process_time() - started, time.process_time())
+"""
 _SOURCE = Path(made.__file__).read_text(encoding="utf-8")
 _IDS = re.compile(r"\b[0-9a-f]{8}-[0-9a-f]{4}-|(?<=\d\d:\d\d:\d\d\.)\d+(?=Z)")
 
@@ -85,11 +99,30 @@ def audited(folder: Path) -> tuple[float, float, int]:
     return used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), boundaries
 
 
+def against_scout(python: Path, folder: Path) -> None:
+    """Our side includes start-up, masking and the page. Scout's only reads transcripts, and stores none."""
+    rounds = []
+    for _ in range(3):
+        output = subprocess.run([python, "-c", SCOUT_IMPORT, folder], capture_output=True, text=True, check=True).stdout
+        rounds.append((*map(float, output.split()[-3:]), *audited(folder)))
+    transcripts, imported, scout_whole, whole, _, boundaries = map(median, zip(*rounds, strict=True))
+    megabytes = sum(path.stat().st_size for path in folder.rglob("*.jsonl")) / 1e6
+    click.echo(
+        f"{megabytes:.0f} MB, {transcripts:.0f} transcripts, {boundaries:,} boundaries. The whole audit: {whole:.2f} s. "
+        f"inspect-scout's import: {scout_whole:.2f} s, or {imported:.2f} s without its start-up. "
+        f"Ours is {whole / scout_whole:.2f}x the first, and {whole / imported:.2f}x the second."
+    )
+
+
 @click.command(help=__doc__)
 @click.option("--megabytes", default=200, show_default=True)
 @click.option("--like", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--growth/--no-growth", default=True)
-def main(megabytes: int, like: Path | None, growth: bool) -> None:
+@click.option("--scout", nargs=2, metavar="PYTHON FOLDER", type=click.Path(exists=True, path_type=Path))
+def main(megabytes: int, like: Path | None, growth: bool, scout: tuple[Path, Path] | None) -> None:
+    if scout:
+        against_scout(*scout)
+        return
     with tempfile.TemporaryDirectory() as tiny, tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         made.write(Path(tiny, "a.jsonl"), [made.user("Hello."), made.ABORT])
