@@ -108,7 +108,8 @@ def against_scout(python: Path, folder: Path) -> None:
     transcripts, imported, scout_whole, whole, _, boundaries = map(median, zip(*rounds, strict=True))
     megabytes = sum(path.stat().st_size for path in folder.rglob("*.jsonl")) / 1e6
     click.echo(
-        f"{megabytes:.0f} MB, {transcripts:.0f} transcripts, {boundaries:,} boundaries. The whole audit: {whole:.2f} s. "
+        f"{megabytes:.0f} MB, {transcripts:.0f} transcripts, {boundaries:,} boundaries. "
+        f"The whole audit: {whole:.2f} s. "
         f"inspect-scout's import: {scout_whole:.2f} s, or {imported:.2f} s without its start-up. "
         f"Ours is {whole / scout_whole:.2f}x the first, and {whole / imported:.2f}x the second."
     )

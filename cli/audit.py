@@ -87,7 +87,8 @@ def audit(
     files = find_files(places, leaving_out=folder)
     with _progress() as progress:
         found = audit_files(progress.track(files, description="Reading"), for_grader=grader is not None)
-    _print_skipped(found)
+    if dry_run or not found.sessions:
+        _print_skipped(found)
     if not found.sessions:
         raise InputError(f"no session of Claude Code, Codex, OpenClaw or pi in {', '.join(map(str, paths or places))}")
     if grader:
@@ -96,7 +97,9 @@ def audit(
     if dry_run:
         return
     page = write_audit(found, folder)
-    _print_conclusion(found, page)
+    _print_conclusion(found)
+    _print_skipped(found)
+    click.echo(f"Open {page}")
     if grader and grader.outage:
         click.echo(f"The grader stopped: {grader.outage}. Run this again to ask about the rest.", err=True)
         sys.exit(TOO_LITTLE_DATA)
@@ -156,7 +159,7 @@ def _progress() -> "Progress":
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+    return Progress(*columns, console=Console(stderr=True), refresh_per_second=2, transient=True)
 
 
 def _print_skipped(found: "Audit") -> None:
@@ -172,7 +175,7 @@ def _print_skipped(found: "Audit") -> None:
             click.echo(printable(note), err=True)
 
 
-def _print_conclusion(found: "Audit", page: Path) -> None:
+def _print_conclusion(found: "Audit") -> None:
     from followthrough.reports.audit.conclusion import conclusion_of
 
     conclusion = conclusion_of(found)
@@ -186,4 +189,5 @@ def _print_conclusion(found: "Audit", page: Path) -> None:
     for title, text in rows:
         lines = textwrap.wrap(text, max(width - _TITLE_WIDTH, 20), break_on_hyphens=False)
         click.echo(title.ljust(_TITLE_WIDTH) + f"\n{' ' * _TITLE_WIDTH}".join(lines))
-    click.echo(f"\nOpen {page}" if rows else f"Open {page}")
+    if rows:
+        click.echo()

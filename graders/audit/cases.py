@@ -145,9 +145,10 @@ class AuditCase:
 
     @property
     def losses(self) -> int:
-        """How many of the user's messages are gone in whole or in part, and how many pieces of work are not named."""
+        """How many messages are gone in whole or in part, pieces of work not named, and losses that a grader found."""
         said = sum(words.state == "gone" or bool(words.lost) for words in self.user_words)
-        return said + sum(work.named is False for work in self.open_work)
+        graded = len(self.opinion.lost) if self.opinion else 0
+        return said + sum(work.named is False for work in self.open_work) + graded
 
 
 @dataclass(frozen=True)

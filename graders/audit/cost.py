@@ -60,7 +60,9 @@ def files_read(call: HistoryEvent, project: str) -> list[str]:
     if call.text.rpartition("__")[2].lower() in _READERS:
         paths = [value for name, value in call.args if name.endswith("path")]
     else:
-        commands = _PRINTS_FILE.findall(command_of(call) or "")
+        command = command_of(call)
+        if not command or not (commands := _PRINTS_FILE.findall(command)):
+            return []
         # With a redirection, `cat` writes a file.
         shown = [each for each in commands if not re.search(r"<<|(?<!2)>", each)]
         paths = [path for each in shown for path in _PATH.findall(each) if path != "/dev/null"]

@@ -4,7 +4,6 @@ Words show that a thing is mentioned, and not that its meaning survived: "never 
 """
 
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -89,12 +88,17 @@ class KeptText:
 
     def _names(self, wanted: frozenset[str]) -> bool:
         """Whether one passage holds at least half of these stems, and at least two of them."""
-        needed = max(len(wanted) / 2, min(len(wanted), 2))
+        needed = max((len(wanted) + 1) // 2, min(len(wanted), 2))
         present = wanted & self._passages.keys()
-        if len(present) < needed:
+        if len(present) < needed or not needed:
             return False
-        counts = Counter(passage for stem in present for passage in self._passages[stem])
-        return max(counts.values(), default=0) >= needed
+        # Item N has a bit for each passage that holds at least N of the stems so far.
+        holding = [-1] + [0] * needed
+        for stem in present:
+            passages = self._passages[stem]
+            for number in range(needed, 0, -1):
+                holding[number] |= holding[number - 1] & passages
+        return holding[needed] != 0
 
     @cached_property
     def _flat(self) -> str:
@@ -105,13 +109,16 @@ class KeptText:
         return set(self._flat.split())
 
     @cached_property
-    def _passages(self) -> dict[str, set[int]]:
-        """For each stem, the passages that hold it. Passages overlap, and each is known by its last line."""
-        passages = defaultdict[str, set[int]](set)
-        for number, line in enumerate(filter(str.strip, self._text.splitlines())):
-            for stem in stems(f"{line} {line.replace('-', '')}" if "-" in line[8:] else line):
-                passages[stem].update(range(number, number + _PASSAGE_LINES))
-        return dict(passages)
+    def _passages(self) -> dict[str, int]:
+        """For each stem, a bit for each passage that holds it. Passages overlap, and each is known by its last line."""
+        passages: dict[str, int] = {}
+        bits = (1 << _PASSAGE_LINES) - 1
+        for line in filter(str.strip, self._text.splitlines()):
+            joined = [word.replace("-", "") for word in line.split() if "-" in word] if "-" in line else []
+            for stem in stems(" ".join([line, *joined])):
+                passages[stem] = passages.get(stem, 0) | bits
+            bits <<= 1
+        return passages
 
 
 def user_words_at(boundary: Boundary, kept: KeptText) -> list[UserWords]:

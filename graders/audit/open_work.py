@@ -21,6 +21,7 @@ _POSTS = re.compile(
     r"|gh api (?!graphql)(?![^\n]*(?:-X|--method) ?GET)(?=(?:[^\n;&|]|\\\n)*(?:(?:-X|--method) ?POST|\s-[fF] ))"
     r"|gh api graphql(?=[^;&|]*mutation)|(?:npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|sendmail |mail -s)"
 )
+_MAY_POST = re.compile("gh |publish|twine|mail")
 _TARGET = re.compile(
     r"(?:\b(?:pulls?|issues|comments|reviews|discussions)/|\bgh (?:pr|issue) \w+ #?|in_reply_to\w*[=:] ?)(\d+)"
     r"|\b(PRRT_[\w-]+)"
@@ -77,7 +78,7 @@ def posted_targets(call: HistoryEvent) -> tuple[str, ...] | None:
 
 def _post_in(command: str) -> str:
     """The command from where it posts something, or nothing."""
-    if "--dry-run" in command or not any(cue in command for cue in ("gh ", "publish", "twine", "mail")):
+    if "--dry-run" in command or not _MAY_POST.search(command):
         return ""
     return command[found.start(1) :] if (found := _POSTS.search(command)) else ""
 
@@ -120,15 +121,15 @@ class WorkState:
         return [*edits, *stashes, *self._commits, *self._posts]
 
     def _follow(self, call: HistoryEvent) -> None:
-        for path in filter(None, call.patched_files or [edited_file(call)]):
+        command = command_of(call)
+        for path in filter(None, call.patched_files or ([edited_file(call)] if command is None else ())):
             inside = path.replace("\\", "/").removeprefix(self._project if self._project != "/" else "")
             if not _SCRATCH.search(inside):
                 self._edits[inside] = call
-        command = command_of(call) or ""
-        for verb, rest in _git_steps(command):
+        for verb, rest in _git_steps(command or ""):
             self._git(call, verb, rest.split())
         if (targets := posted_targets(call)) is not None:
-            self._posts.append(("posted", call, _post_in(command) or call.words, targets))
+            self._posts.append(("posted", call, _post_in(command or "") or call.words, targets))
 
     def _git(self, call: HistoryEvent, verb: str, args: list[str]) -> None:
         if verb == "commit":

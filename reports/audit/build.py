@@ -107,6 +107,7 @@ def _rows(cases: list[AuditCase], sessions: list[str]) -> Iterator[dict[str, Any
             "found": found,
             "seconds": case.cost and case.cost.seconds,
             "readable": bool(case.summary),
+            "grader_losses": len(case.opinion.lost) if case.opinion else 0,
             **_loss_counts(case),
             "session": numbers[case.session],
             # The compactions on either side, by which a search tells near words from far ones.

@@ -16,7 +16,7 @@ _WORK_NOUNS = {
     "unpushed": ("unpushed commit", "unpushed commits"),
     "posted": ("post", "posts"),
 }
-_STATES = {"verbatim": "still there word for word", "named": "only named in other words", "gone": "gone"}
+_STATES = {"verbatim": "stayed word for word", "named": "were only named in other words", "gone": "were gone"}
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,14 @@ def _listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def _fault_kinds(case: AuditCase) -> list[str]:
+    """A fault that a rule and the grader both found counts once."""
+    graded = [str(case.opinion.verdict)] if case.opinion and case.opinion.is_fault else []
+    return list(dict.fromkeys([*(flag.kind for flag in case.flags), *graded]))
+
+
 def _has_fault(case: AuditCase) -> bool:
-    return bool(case.flags or (case.opinion and case.opinion.is_fault))
+    return bool(_fault_kinds(case))
 
 
 def _is_readable(case: AuditCase) -> bool:
@@ -87,13 +93,16 @@ def _headline(audit: Audit, compactions: list[AuditCase]) -> str:
     at_least = "at least " if len(waits) < len(compactions) else ""
     waited = f", which took {at_least}{duration(sum(waits))}" if waits else ""
     faults = sum(map(_has_fault, compactions))
-    found = f"a fault followed {counted(faults, 'compaction')}" if faults else "no fault was seen to follow"
+    if faults:
+        found = f"A fault followed {counted(faults, 'compaction')}."
+    else:
+        found = "No fault was found." if audit.grader else "No fault was flagged, but the rules miss most."
     if not (readable := list(filter(_is_readable, compactions))):
-        return f"{often}{waited}. No summary can be read, and {found}."
+        return f"{often}{waited}. No summary can be read. {found}"
     summaries = "1 summary" if len(readable) == 1 else f"{len(readable):,} summaries"
     legible = " that can be read" if len(readable) < len(compactions) else ""
     left_out = sum(case.losses > 0 for case in readable) or "none"
-    return f"{often}{waited}. Of {summaries}{legible}, {left_out} left out words of yours or open work, and {found}."
+    return f"{often}{waited}. Of {summaries}{legible}, {left_out} left out words of yours or open work. {found}"
 
 
 def _cost(compactions: list[AuditCase]) -> Point:
@@ -131,12 +140,12 @@ def _losses(compactions: list[AuditCase]) -> Point:
     said = [words for case in readable for words in case.user_words if words.state != "unknown"]
     sentences = []
     for when, some in (
-        ("After one compaction", [words for words in said if words.compactions == 1]),
-        ("After two or more", [words for words in said if words.compactions > 1]),
+        ("at their first compaction", [words for words in said if words.compactions == 1]),
+        ("at a later one", [words for words in said if words.compactions > 1]),
     ):
         if states := Counter[str](words.state for words in some):
             parts = [f"{percent(states[state] / len(some))} {word}" for state, word in _STATES.items() if states[state]]
-            sentences.append(f"{when}, your messages were {_listed(parts)} (of {len(some):,}).")
+            sentences.append(f"Of {len(some):,} of your messages {when}, {_listed(parts)}.")
     if partly := sum(bool(words.lost) for words in said):
         sentences.append(f"A sentence was missing from {partly:,} of those named.")
     if work := [each for case in readable for each in case.open_work if each.named is not None]:
@@ -146,6 +155,8 @@ def _losses(compactions: list[AuditCase]) -> Point:
             f"Of {counted(len(work), 'piece')} of the agent's open work, the summaries "
             + (f"did not name {_listed(parts)}." if parts else "left none out.")
         )
+    if graded := sum(len(case.opinion.lost) for case in readable if case.opinion):
+        sentences.append(f"The grader found {counted(graded, 'thing')} dropped or distorted.")
     figure = f"{sum(case.losses > 0 for case in readable):,} of {len(readable):,}"
     return Point("Lost", figure, "summaries left something out", sentences or ["There was nothing to lose."])
 
@@ -156,16 +167,13 @@ def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
     finders = "The rules and the grader" if audit.grader else "The rules"
     sentences = [
         "A fault is harm that followed, such as work done twice.",
-        f"{finders} found one after {_listed(shares)}.",
+        f"{finders} flagged {_listed(shares)}.",
     ]
-    found = Counter(flag.kind for case in audit.cases for flag in case.flags)
+    found = Counter(kind for case in audit.cases for kind in _fault_kinds(case))
     if audit.grader:
         opinions = [case.opinion for case in audit.cases if case.opinion and case.opinion.verdict]
-        faults = [str(opinion.verdict) for opinion in opinions if opinion.is_fault]
-        sentences.append(
-            f"The grader gave {counted(len(opinions), 'verdict')}, and found {counted(len(faults), 'fault')}."
-        )
-        found.update(faults)
+        faults = counted(sum(opinion.is_fault for opinion in opinions), "fault")
+        sentences.append(f"The grader gave {counted(len(opinions), 'verdict')}, and found {faults}.")
     if found:
         sentences.append(f"Most common: {_listed([f'`{kind}` ({times:,})' for kind, times in found.most_common(3)])}.")
     cases, noun = (compactions, "compactions") if compactions else (audit.cases, "boundaries")

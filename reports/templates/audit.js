@@ -24,7 +24,7 @@ const badge = (text, tone = "bad") => element("span", `badge ${tone}`, text);
 const number = (value) => Math.round(value).toLocaleString("en");
 const counted = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 const shortProject = (path) => path.split(/[\\/]/).filter(Boolean).slice(-2).join("/");
-const hasLoss = (row) => row.messages_gone + row.messages_partly_gone + row.work_not_named > 0;
+const hasLoss = (row) => row.messages_gone + row.messages_partly_gone + row.work_not_named + row.grader_losses > 0;
 
 function localTime(time) {
   const date = new Date(time);
@@ -144,6 +144,7 @@ function foundIn(row) {
   if (row.messages_gone) parts.push(badge(`${counted(row.messages_gone, "message")} gone`, "warn"));
   if (row.messages_partly_gone) parts.push(badge(`${counted(row.messages_partly_gone, "message")} partly gone`, "warn"));
   if (row.work_not_named) parts.push(badge(`${counted(row.work_not_named, "piece")} of work not named`, "warn"));
+  if (row.grader_losses) parts.push(badge(`grader: ${number(row.grader_losses)} dropped`, "warn"));
   const nothing = row.kind === "compaction" && !row.readable ? "summary cannot be read" : "nothing";
   return parts.length ? parts : [element("span", "muted", nothing)];
 }

@@ -56,7 +56,7 @@ function findings({ flags, grader }) {
   });
   if (grader?.verdict) {
     const tone = grader.verdict === "carried_on" ? "good" : "bad";
-    said.push(element("p", "", badge(`grader: ${grader.verdict}`, tone), ` ${grader.reason || DATA.verdicts[grader.verdict]} `, element("q", "", grader.quote)));
+    said.push(element("p", "", badge(`grader: ${grader.verdict}`, tone), ` ${grader.reason || DATA.verdicts[grader.verdict]} Line ${grader.line}: `, element("q", "", grader.quote)));
   } else if (grader) {
     said.push(note(`The grader gave no verdict (${grader.unscored}): ${grader.reason}`));
   }
@@ -72,26 +72,38 @@ function losses(shown) {
     return [element("p", "answer", what), ...request, ending];
   }
   const columns = element("div", "grid", element("div", "", ...userWords(shown)), element("div", "", ...openWork(shown)));
-  return [element("p", "answer", lossSentence(shown)), ...request, columns, element("h4", "", "What it cost"), element("p", "", costSentences(shown.cost)), ending];
+  return [element("p", "answer", lossSentence(shown)), ...request, ...graderLosses(shown.grader), columns, element("h4", "", "What it cost"), element("p", "", costSentences(shown.cost)), ending];
 }
 
-function lossSentence({ summary, summary_encrypted, user_words, open_work }) {
-  if (!summary) return `${summary_encrypted ? "The summary is encrypted" : "The file holds no summary"}, so what it left out cannot be checked.`;
+function lossSentence({ summary, summary_encrypted, user_words, open_work, grader }) {
+  if (!summary) {
+    const kept = user_words.filter((words) => words.state === "verbatim").length;
+    const beside = kept ? ` Beside it, ${number(kept)} of your ${counted(user_words.length, "message")} stayed word for word.` : "";
+    return `${summary_encrypted ? "The summary is encrypted" : "The file holds no summary"}, so what it left out cannot be checked.${beside}`;
+  }
   const parts = [
     [user_words.filter((words) => words.state === "gone").length, (count) => `${count} of your messages`],
     [user_words.filter((words) => words.lost.length).length, (count) => `part of ${counted(count, "message")}`],
     [open_work.filter((work) => work.named === false).length, (count) => `${counted(count, "piece")} of the agent's open work`],
+    [grader?.lost.length, (count) => `${counted(count, "thing")} that the grader found`],
   ].flatMap(([count, phrase]) => (count ? [phrase(count)] : []));
   return parts.length ? `This compaction left out ${new Intl.ListFormat("en").format(parts)}.` : "This compaction left out nothing that a match of words can find.";
 }
 
-// What was lost is in view, and the rest is folded. A search opens the fold that holds its words.
+function graderLosses(grader) {
+  const draw = ({ line, quote, how }) => element("div", "item dropped", element("small", "", lineName(line)), element("q", "", quote), `\n${how}`);
+  return grader?.lost.length ? [element("h4", "", "Dropped or distorted, says the grader"), ...grader.lost.map(draw)] : [];
+}
+
+// What was lost is in view, and the rest is folded. What a search found comes first, and its fold is open.
 function groups(title, all, kinds, draw, otherwise) {
   const parts = kinds.flatMap(([label, isLoss, belongs]) => {
     const some = all.filter(belongs);
     if (!some.length) return [];
-    const folded = fold(`${label} (${number(some.length)})`, some.map((each) => draw(each, isLoss ? "dropped" : "user")));
-    folded.open = isLoss || folded.querySelector("mark") !== null;
+    const isHit = (item) => item.querySelector("mark") !== null;
+    const items = some.map((each) => draw(each, isLoss ? "dropped" : "user")).sort((one, other) => isHit(other) - isHit(one));
+    const folded = fold(`${label} (${number(some.length)})`, items);
+    folded.open = isLoss || items.some(isHit);
     return [folded];
   });
   return [element("h4", "", title), ...(parts.length ? parts : [note(otherwise)])];
@@ -142,6 +154,7 @@ function costSentences(cost) {
 
 function drawWindow(shown) {
   const flagged = new Set(shown.flags.flatMap((flag) => [flag.line, flag.earlier_line]));
+  if (shown.grader?.verdict && shown.grader.verdict !== "carried_on") flagged.add(shown.grader.line);
   const section = (id, title, parts) => byId(id).replaceChildren(element("h4", "", title), ...parts);
   const isCompaction = shown.kind === "compaction";
   byId("summary").hidden = document.querySelector('[data-to="summary"]').hidden = !isCompaction;

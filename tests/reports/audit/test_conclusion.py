@@ -23,12 +23,13 @@ def test_it_says_how_often_at_what_cost_what_was_lost_and_what_to_do(tmp_path):
     conclusion = conclusion_of(found)
     assert conclusion.headline == (
         "Your agents compacted 3 times in 1 session, which took at least 2 minutes. "
-        "Of 3 summaries, 2 left out words of yours or open work, and no fault was seen to follow."
+        "Of 3 summaries, 2 left out words of yours or open work. No fault was flagged, but the rules miss most."
     )
     cost, lost, _ = (" ".join(point.sentences) for point in conclusion.points)
     for figure in ("took 75 seconds", "160,000 tokens to 45,000", "7,000 characters", "against 2,000"):
         assert figure in cost
-    assert "100% still there word for word (of 1)" in lost and "100% gone (of 2)" in lost and "2 stashes" in lost
+    assert "first compaction, 100% stayed word for word" in lost and "later one, 100% were gone" in lost
+    assert "2 stashes" in lost
     assert "claude-code-hook" in conclusion.next_steps[0] and "--grader" in conclusion.next_steps[-1]
 
 

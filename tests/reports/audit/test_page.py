@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from followthrough.cli.main import main
 from followthrough.evals.audit import audit_files
+from followthrough.graders.audit.cases import AuditOpinion
 from followthrough.reports.audit.build import write_audit
 from tests.reports.browser import PHONE, opened
 from tests.session_files import ABORT, agent, bash, call, compaction, save, user, write, writer
@@ -38,12 +39,18 @@ def test_the_worst_opens_first_and_each_has_an_address(tmp_path):
     steps = [user(MARKUP), call("Edit", file_path=MARKUP), compaction(MARKUP), user("where were we?"), agent(MARKUP)]
     made = writer("claude-code", [*[user("Start."), ABORT] * 120, *steps])
     found = audit_files([save(tmp_path / "a.jsonl", [{**record, "cwd": MARKUP} for record in made.records])])
+    found.grader, lost = "a/model", ({"line": 1, "quote": MARKUP, "how": "It is reversed."},)
+    found.cases[-1].opinion = AuditOpinion(
+        "lost_thread", quote=MARKUP, reason=MARKUP, line=found.cases[-1].after[-1].line, lost=lost
+    )
     index = write_audit(found, tmp_path / "an audit #1")
     with opened(index, viewport=PHONE) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         page.locator("#list a").first.click()
         expect(page.locator("#findings")).to_contain_text("where were we?")
-        for part in ("#lost", "#before", "#summary", "#after"):
+        expect(page.locator("#lost")).to_contain_text("It is reversed.")
+        expect(page.locator(".points")).to_contain_text("Most common: lost_thread (1).")
+        for part in ("#findings", "#lost", "#before", "#summary", "#after"):
             expect(page.locator(part)).to_contain_text(MARKUP)
         page.click("#next")
         expect(page.locator("#title")).to_contain_text("abort")
