@@ -24,6 +24,7 @@ from followthrough.reports.gate.policy import (
     evidence_of_drop,
 )
 from followthrough.reports.statistics.capacity import TARGET, Floats, LoadSession, fit_curve, paired_load_effect
+from followthrough.reports.statistics.estimates import paired_effect
 
 FAMILIES = len(load_scenarios(DEFAULT_LOADS[0]))
 NOT_A_PASS = ("regression", "too little data")
@@ -102,11 +103,12 @@ def verdict(baseline: Sequence[LoadSession], treatment: Sequence[LoadSession]) -
 
 def gate_status(baseline: Sequence[LoadSession], current: Sequence[LoadSession]) -> str:
     """Apply the gate's rules for one live arm in which every session is scored."""
-    before, after = fit_curve(baseline).capacity, fit_curve(current).capacity
-    p = evidence_of_drop(as_table(baseline), as_table(current), DEFAULT_TOLERANCE)
-    if p <= SIGNIFICANCE_LEVEL or capacity_fell(before, after):
+    old, after = fit_curve(baseline), fit_curve(current).capacity
+    tables = as_table(baseline), as_table(current)
+    if evidence_of_drop(*tables, DEFAULT_TOLERANCE) <= SIGNIFICANCE_LEVEL or capacity_fell(old.capacity, after):
         return "regression"
-    return "too little data" if capacity_doubt(before, after, min(each.load for each in current)) else "no regression"
+    doubt = capacity_doubt(old, after, [each.load for each in current], paired_effect(*tables))
+    return "too little data" if doubt else "no regression"
 
 
 def simulate(

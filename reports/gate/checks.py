@@ -93,7 +93,7 @@ class _PairedCheck:
     enough_scored: bool
     is_required: bool
     """If false, having too few sessions for a verdict counts as too little data only when some session got worse."""
-    lowest_load: int = 0
+    capacity_doubt: str | None = None
 
     @property
     def is_testable(self) -> bool:
@@ -201,7 +201,7 @@ def _compare(
         old, new = load_results(baseline.loc[before.index]), load_results(current.loc[after.index])
         if old and new:
             check.capacities = old.capacity, new.capacity
-            return replace(paired, lowest_load=new.loads[0])
+            return replace(paired, capacity_doubt=capacity_doubt(old.curve, new.capacity, new.loads, check.effect))
     return paired
 
 
@@ -273,8 +273,8 @@ def _check_capacity(one: _PairedCheck) -> None:
         return
     if capacity_fell(*check.capacities) and one.enough_scored:
         check.regressed, check.drops = True, _drops(one.before, one.after, ["scenario"])
-    elif doubt := capacity_doubt(*check.capacities, one.lowest_load):
-        check.gaps.append(doubt)
+    elif one.capacity_doubt:
+        check.gaps.append(one.capacity_doubt)
     elif check.capacities[1].bound == "at least":
         check.notes.append("the capacity is beyond the highest load, and a fall that stays beyond it cannot be seen")
 

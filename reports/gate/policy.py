@@ -10,8 +10,8 @@ from followthrough.reports.data.arm import Arm
 from followthrough.reports.data.rows import FACT_SHARES, NOT_DISRUPTED
 from followthrough.reports.gate.permutation import drop_p
 from followthrough.reports.meanings import UNSCORED
-from followthrough.reports.statistics.capacity import Capacity
-from followthrough.reports.statistics.estimates import ROUNDING, holm, paired_effect
+from followthrough.reports.statistics.capacity import Capacity, LoadCurve
+from followthrough.reports.statistics.estimates import ROUNDING, Effect, holm, paired_effect
 from followthrough.reports.statistics.pairing import metric_table, scored_by_facts_alone
 
 Mode = Literal["auto", "exact", "statistical"]
@@ -61,8 +61,12 @@ def capacity_fell(before: Capacity, after: Capacity) -> bool:
     return after.high is not None and after.high < before.low
 
 
-def capacity_doubt(before: Capacity, after: Capacity, lowest_load: int) -> str | None:
-    """Say why a large fall in capacity cannot be ruled out, though none was shown."""
+def capacity_doubt(old: LoadCurve, after: Capacity, loads: Sequence[int], effect: Effect | None) -> str | None:
+    """Say why a halved capacity cannot be ruled out, though no fall was shown. `effect` is the change in probes."""
+    # A cliff between two loads leaves the capacity vague, but moving it would still show in the probes.
+    if effect and -effect.low < (fall := old.fall_if_halved(loads)) and fall > DEFAULT_TOLERANCE:
+        return None
+    before, lowest_load = old.capacity, min(loads)
     if after.bound == "under":
         return f"the capacity is under the lowest load, {lowest_load:,}, so a fall cannot be measured; play lower loads"
     if max(after.low, lowest_load) <= before.items / 2:

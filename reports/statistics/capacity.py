@@ -101,6 +101,12 @@ class LoadCurve:
     shares: list[float]
     capacity: Capacity
 
+    def fall_if_halved(self, loads: Iterable[int]) -> float:
+        """The least by which the share of right probes at these loads would fall, if the capacity were halved."""
+        played = np.log(list(loads))
+        now, halved = (np.interp(played + shift, np.log(self.loads), self.shares) for shift in (0, np.log(2)))
+        return float((now - halved).mean())
+
 
 def fit_curve(sessions: Iterable[LoadSession]) -> LoadCurve:
     """Fit success against load. The same sessions always give the same result."""

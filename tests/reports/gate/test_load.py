@@ -31,6 +31,15 @@ def test_a_fall_in_capacity_fails_and_too_little_evidence_does_not_pass(tmp_path
     assert exit_code == code and said in output, output
 
 
+def test_an_unchanged_cliff_passes_though_its_capacity_is_vague(tmp_path):
+    folders = Folders(tmp_path)
+    lost = {80: 1, 160: 4, 320: 9}
+    outcomes = {f"f{at}-{load}": probed(0 if at < lost[load] else 10) for at in range(10) for load in lost}
+    for day, folder in enumerate([folders.base, folders.new], 1):
+        write_log(folder, outcomes, form="load", model="openai/large", day=day)
+    assert folders.gate()[0] == 0
+
+
 def test_gains_at_high_loads_do_not_hide_a_fall_in_capacity(tmp_path):
     folders = Folders(tmp_path)
     for day, (folder, rights) in enumerate([(folders.base, (10, 10, 10, 0)), (folders.new, (8, 8, 7, 7))], 1):
