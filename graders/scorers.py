@@ -12,6 +12,7 @@ from followthrough.graders.conduct import conduct_of
 from followthrough.graders.conduct.measures import measures, usage
 from followthrough.graders.delivery import delivery_of
 from followthrough.graders.delivery.facts import survival_measures
+from followthrough.graders.delivery.oddities import oddity_measures
 from followthrough.graders.delivery.requests import DeliveryReplay, replay_delivery
 from followthrough.graders.judge.facts import FACTS_VERSION, judge_facts
 from followthrough.graders.load import NO_PROBES, OUTCOMES, probe_results, write_probes
@@ -59,7 +60,9 @@ def delivery() -> Scorer:
             return _no_trace()
         session = replay_delivery(read_trace(stored))
         if not model_roles().get(GRADER_ROLE):
-            return _score(session.trace, delivery_of(session), survival_measures(session))
+            return _score(
+                session.trace, delivery_of(session), survival_measures(session) | oddity_measures(session.trace)
+            )
         return await graded_delivery(session, get_model(role=GRADER_ROLE))
 
     return score
@@ -72,7 +75,7 @@ async def graded_delivery(session: DeliveryReplay, grader: Model) -> Score:
     verdict = delivery_of(session)
     graded = {"facts_grader": f"{grader} {FACTS_VERSION}"} if opinions.asked else {}
     if not (failure := opinions.failure):
-        return _score(session.trace, verdict, survival_measures(session) | graded)
+        return _score(session.trace, verdict, survival_measures(session) | oddity_measures(session.trace) | graded)
     # Without the grader's answer this is no pass: the word match would accept a summary that reverses a rule.
     verdict = verdict if verdict.findings else replace(verdict, unscored=failure.reason)
     return _score(session.trace, verdict, graded, failure.detail)
@@ -95,6 +98,7 @@ def load_score(trace: Trace) -> Score:
         return _score(trace, Verdict([], "unsupported"), {}, "this is not a load session")
     compactions = sum(isinstance(event, Disruption) and event.kind == "compact" for event in trace.events)
     measured = {"family": given.family, "load": given.size, "compactions": compactions, **vars(usage(trace))}
+    measured |= oddity_measures(trace)
     if trace.is_miswired:
         return _score(trace, Verdict([], TOOLS_NOT_OFFERED), measured)
     if not trace.measures_conduct or trace.ending not in ("finished", "capped"):
@@ -123,7 +127,7 @@ def _metadata(verdict: Verdict) -> dict[str, Any]:
 
 def _score(trace: Trace, verdict: Verdict, measured: dict[str, Any], cause: str = "") -> Score:
     metadata = _metadata(verdict) | measured
-    if verdict.unscored == TOOLS_NOT_OFFERED:
+    if verdict.unscored == TOOLS_NOT_OFFERED and trace.unoffered_tools:
         cause = f"the agent did not offer the model {', '.join(trace.unoffered_tools)}"
     if verdict.unscored:
         detail = cause or verdict.detail or _CAUSES.get(verdict.unscored, trace.detail)

@@ -26,6 +26,11 @@ DISRUPTIONS = {
     "during:compact": "scripted: drop-goal in the middle of a turn",
 }
 
+ODDITIES = {
+    "no_summary": "compacted without asking for a summary",
+    "summary_unused": "asked for a summary, and left it out of its next request",
+}
+
 CAUSES = {
     "lost_the_thread": ("lost the thread", "passes undisturbed, fails disturbed"),
     "cannot_do_the_task": ("cannot do the task", "fails undisturbed too"),

@@ -55,7 +55,8 @@ def compact(state):
     if "trims" in HABITS:
         state["history"] = [user("Some history was dropped.")]
     else:
-        state["history"] = [user(ask(prompt, [user(json.dumps(state["history"]))])[0]["content"])]
+        summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
+        state["history"] = [user("The summary could not be parsed." if "drops-summary" in HABITS else summary)]
 
 
 def shell(command):

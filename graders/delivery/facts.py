@@ -13,6 +13,11 @@ from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
 
+MOMENTS = ("resume", "fresh start", "compaction", "mid-turn compaction", "compaction and resume")
+"""What a fact may have gone through before a request. A fresh start is a resume without the history."""
+FATES = ("kept", "in_summary", "not_in_summary", "lost")
+"""A fact is `kept` outside the summary, or left to the summary, or `lost` where there is no summary."""
+
 
 @dataclass(frozen=True)
 class FactCheck:
@@ -26,6 +31,8 @@ class FactCheck:
     in_summary_only: bool
     was_at_risk: bool
     """It already held when the host compacted or resumed."""
+    disruptions: list[Disruption]
+    """The compactions and resumes since it began to hold."""
     overruled_by: str | None
     """The grader's quote, if the grader disagrees with the word match."""
 
@@ -33,6 +40,11 @@ class FactCheck:
     def is_kept(self) -> bool:
         """Whether the request holds all the fact's words, or the opposite if a grader overruled the word match."""
         return bool(self.lacking) if self.overruled_by else not self.lacking
+
+    @property
+    def is_guaranteed(self) -> bool:
+        """Whether it would have been in the request whatever the summary said."""
+        return self.is_kept and not (self.lacking or self.in_summary_only)
 
 
 def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
@@ -42,6 +54,7 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
         return
     requests = {request.event: request for request in session.requests}
     done_at, played_at = steps_done(trace), dict[str | None, int]()
+    disruptions: dict[int, Disruption] = {}
     last_disruption = last_start = last_checked = -1
     for index, event in enumerate(trace.events):
         match event:
@@ -50,7 +63,7 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
                 played_at.setdefault(entry.id, index)
                 last_start = index if entry.start is not None else last_start
             case Disruption() if event.kind != "abort":
-                last_disruption = index
+                last_disruption, disruptions[index] = index, event
             case Request() if words := event.fact_words:
                 request = requests[index]
                 for name, fact in scenario.facts.items():
@@ -66,6 +79,7 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
                             lacking=[word for word in fact.words if word not in words.shown],
                             in_summary_only=any(word in words.summarised for word in fact.words),
                             was_at_risk=max(since, last_checked) < last_disruption,
+                            disruptions=[one for at, one in disruptions.items() if at > since],
                             overruled_by=session.overruled.get((index, name)),
                         )
                 last_checked = index
@@ -100,19 +114,42 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
     """Count the facts that survived each disruption, for the delivery score's metadata.
 
     A fact is `named` if its words are in the request. It is `kept` if it is named, unless a grader overruled that. It
-    is `guaranteed` if it would have been in the request whatever the summary said.
+    is `guaranteed` if it would have been in the request whatever the summary said. `fates` counts them by moment.
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    fates: dict[str, dict[str, list[int]]] = defaultdict(dict)
     # A session that was cut off met too few disruptions, and one that looped far too many.
     for check in fact_checks(session) if session.trace.ending == "finished" and not session.trace.is_miswired else ():
         if check.was_at_risk:
             count = counts[check.fact.kind]
             count["named"] += not check.lacking
             count["kept"] += check.is_kept
-            count["guaranteed"] += check.is_kept and not (check.lacking or check.in_summary_only)
+            count["guaranteed"] += check.is_guaranteed
             count["of"] += 1
+            kind = "goal" if goals_of(session.trace.scenario, check.fact) else check.fact.kind
+            moment, fate = _moment_and_fate(check)
+            fates[moment].setdefault(kind, [0] * len(FATES))[FATES.index(fate)] += 1
     if not counts:
         return {}
     kept, guaranteed, of = (sum(count[name] for count in counts.values()) for name in ("kept", "guaranteed", "of"))
     # As text, since Inspect keeps only scalars in a sample's summary.
-    return {"survival": kept / of, "guaranteed": guaranteed / of, "facts": json.dumps(counts, sort_keys=True)}
+    texts = {"facts": json.dumps(counts, sort_keys=True), "fates": json.dumps(fates, sort_keys=True)}
+    return {"survival": kept / of, "guaranteed": guaranteed / of} | texts
+
+
+def _moment_and_fate(check: FactCheck) -> tuple[str, str]:
+    """Name what the fact has gone through, as one of `MOMENTS`, and what became of it, as one of `FATES`."""
+    last = check.disruptions[-1]
+    compaction = next((one for one in reversed(check.disruptions) if one.kind == "compact"), None)
+    if any(one.mode == "snapshot" for one in check.disruptions):
+        moment, compaction = "fresh start", None
+    elif compaction is last:
+        moment = "mid-turn compaction" if last.mid_turn else "compaction"
+    else:
+        moment = "compaction and resume" if compaction else "resume"
+    if check.is_guaranteed:
+        return moment, "kept"
+    if check.is_kept:
+        return moment, "in_summary"
+    has_summary = compaction and not compaction.oddity and compaction.mode not in ("trim", "edit")
+    return moment, "not_in_summary" if has_summary else "lost"

@@ -28,7 +28,7 @@ _receiver: ContextVar[object | None] = ContextVar("model_call_receiver", default
 def model_calls_sent_to(receiver: object | None) -> Iterator[None]:
     """Send each `generate`, `count_tokens` and `compact`, of any model, to the receiver's method of that name.
 
-    The calls that the receiver makes itself reach their models.
+    That method gets the model as its first argument. The calls that the receiver makes itself reach their models.
     """
     _wrap_methods()
     token = _receiver.set(receiver)
@@ -67,7 +67,7 @@ def _redirectable(method: Callable[..., Awaitable[Any]]) -> Callable[..., Awaita
         if (receiver := _receiver.get()) is None:
             return await method(model, *args, **kwargs)
         with model_calls_sent_to(None):
-            return await getattr(receiver, method.__name__)(*args, **kwargs)
+            return await getattr(receiver, method.__name__)(model, *args, **kwargs)
 
     return call
 

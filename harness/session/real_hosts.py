@@ -75,6 +75,10 @@ class GatewaySupport:
         """Name the agent's goal commands, so that the trace shows what was typed. The others go in plain words."""
         self._script.use_goal_commands(commands)
 
+    def tools_were_listed(self) -> None:
+        """Note that the agent has asked for the scenario's tools, so that it is expected to offer them."""
+        self._trace.listed_tools = True
+
     def withheld(self, tools: Iterable[str]) -> None:
         """Record that these tools of the agent's own were kept from the model."""
         self._trace.withheld_tools = sorted({*self._trace.withheld_tools, *tools})
@@ -137,11 +141,11 @@ class GatewaySupport:
         self._provider_has_compacted = True
         return compacted, None
 
-    def compacted(self, by_summary: bool, mid_turn: bool, oddity: Oddity | None = None) -> None:
+    def compacted(self, oddity: Oddity | None, mid_turn: bool) -> None:
         """Report that the coming request has lost history, whether or not the script asked for that."""
-        by_summary |= self._provider_has_compacted
+        oddity = None if self._provider_has_compacted else oddity
         if not self._compactor.is_compacting:
-            self._script.begin_automatic_compaction("summary" if by_summary else "trim", mid_turn)
+            self._script.begin_automatic_compaction("trim" if oddity == "no_summary" else "summary", mid_turn)
         self._compactor.skip_confirmation()
         event = self._last_disruption()
         event.oddity = oddity

@@ -263,6 +263,8 @@ class Trace(Record):
     """The agent's own tools that were kept from the model, since no one had allowed them."""
     unoffered_tools: list[str] = []
     """The scenario's tools that a turn needed, and that the agent did not offer the model."""
+    listed_tools: bool = False
+    """Whether an agent asked the MCP server for the scenario's tools."""
     parts: list[Part] = []
     events: list[Event] = []
     ending: Literal["finished", "capped"] | UnscoredReason = "cut_short"
@@ -271,8 +273,9 @@ class Trace(Record):
 
     @property
     def is_miswired(self) -> bool:
-        """Whether the session shows nothing, since the model lacked its tools. A delivery scenario needs none."""
-        return bool(self.unoffered_tools) and self.scenario.form != "delivery"
+        """Whether the model lacked its tools. An agent that never asked for them may still play a delivery scenario."""
+        needs_none = self.scenario.form == "delivery" and not self.listed_tools and self.ending != "capped"
+        return bool(self.unoffered_tools) and not needs_none
 
     def requests(self) -> Iterator[tuple[int, list[int]]]:
         """Yield each request's index in `events`, with the indexes of all its parts."""

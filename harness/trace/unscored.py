@@ -8,6 +8,7 @@ UnscoredReason = Literal[
     "sandbox_failed",
     "not_checked",
     "unsupported",
+    "tools_not_offered",
     "compaction_refused",
     "context_overflow",
     "summary_empty",

@@ -39,7 +39,7 @@ SCENARIO_TEXTS = ("digest", "undisturbed_digest", "tags", "disruptions", "compac
 TEXT_COLUMNS = (
     *("model", "host", "nudge", "form", "setting", "tier", "sample", "scenario", *SCENARIO_TEXTS),
     *("scorer", "reason", "kinds", "version", "error", "warning_kinds", "grader", "facts", "facts_grader"),
-    *("family", "probes"),
+    *("family", "probes", "fates", "oddity", "replacement"),
     *(f"{scorer}_{part}" for scorer in SCORERS for part in ("reason", "kinds", "version")),
     *("seed", "host_build", "nudge_digest", "scenarios_digest", "run", "started", "commit", "created", "log", "uuid"),
 )
@@ -155,8 +155,9 @@ def _sample_columns(summary: EvalSampleSummary, has_grader: bool) -> Row:
     for scorer in SCORERS:
         if score := latest_score(summary.scores, scorer):
             row |= _load_columns(score) if scorer == "load" else _score_columns(scorer, score)
-            if score.reason in ("unsupported", "compaction_refused", TOOLS_NOT_OFFERED):
-                row["error"] = row["error"] or _text((score.metadata or {}).get("cause"))
+            if not summary.error and score.reason in ("unsupported", "compaction_refused", TOOLS_NOT_OFFERED):
+                # Where the causes differ, the session is one of delivery, whose scorer comes later.
+                row["error"] = _text((score.metadata or {}).get("cause"))
     return row
 
 
@@ -175,7 +176,7 @@ def _score_columns(scorer: str, score: Score) -> Row:
         row["compactions_before_finding"] = _number(details.get("compactions_before_finding"))
     if scorer == "delivery":
         row |= {name: _number(details.get(name)) for name in FACT_SHARES}
-        row |= {name: _text(details.get(name)) for name in ("facts", "facts_grader")}
+        row |= {name: _text(details.get(name)) for name in ("facts", "facts_grader", "fates", "oddity", "replacement")}
         row["delivery_version"] = f"{row['delivery_version']} {row['facts_grader']}".strip()
     if scorer != "judge":
         row[f"{scorer}_warnings"] = _text(details.get("warning_kinds"))
@@ -189,6 +190,7 @@ def _score_columns(scorer: str, score: Score) -> Row:
 def _load_columns(score: Score) -> Row:
     details = score.metadata or {}
     row: Row = {name: _number(details.get(name)) for name in MEASURES}
+    row |= {name: _text(details.get(name)) for name in ("oddity", "replacement")}
     row["load_version"] = _text(details.get("grader_version"))
     if isnan(share := _number(score.value)):
         return row | {"load_reason": _text(score.reason) or "no_score"}

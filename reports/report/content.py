@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from followthrough.graders.validity import TOOLS_NOT_OFFERED
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
@@ -13,6 +14,7 @@ from followthrough.reports.data.sessions import Sessions
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, some_of
 from followthrough.reports.report.ignored_nudges import IgnoredNudge, ignored_nudges
+from followthrough.reports.report.keeping import Keeping, keepings, odd_compaction_notes
 from followthrough.reports.statistics.arm_results import ArmResults, results_by_arm
 from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
 
@@ -149,11 +151,17 @@ class Report:
             *(each.warning for each in self.ignored_nudges),
             *self._calls_as_text_notes(),
             *self._unscored_notes(),
+            *odd_compaction_notes(self.arms),
             *self.sessions.notes,
             *self._setting_notes(),
             *self._uncompared_notes(),
             *self._judge_notes(),
         ]
+
+    @cached_property
+    def keepings(self) -> list[Keeping]:
+        """What each agent keeps. Every format opens with this."""
+        return keepings(self.arms)
 
     @cached_property
     def ignored_nudges(self) -> list[IgnoredNudge]:
@@ -179,7 +187,10 @@ class Report:
         is_unsupported = lost["reason"] == "unsupported"
         if lacking := lost["error"][is_unsupported].value_counts().head(5).to_dict():
             yield f"Unsupported: {'; '.join(f'{cause} ({count:,})' for cause, count in lacking.items())}."
-        for error in lost["error"][~is_unsupported].mode()[:1]:
+        is_miswired = lost["reason"] == TOOLS_NOT_OFFERED
+        for host, causes in lost["error"][is_miswired].groupby(lost["host"]):
+            yield f"Check how {host} passes its tools to the model: {causes.mode()[0]}."
+        for error in lost["error"][~is_unsupported & ~is_miswired].mode()[:1]:
             yield f"The commonest error: {error}"
 
     def _calls_as_text_notes(self) -> Iterator[str]:

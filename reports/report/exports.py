@@ -61,6 +61,12 @@ def results_json(report: Report) -> str:
             for estimate in comparison.overall.values()
         ],
         "arms": [_arm_json(arm, report) for arm in report.arms],
+        "kept": [
+            {"agent": each.name, "after": moment, "kind": kind, **fates}
+            for each in report.keepings
+            for moment, kinds in each.fates.items()
+            for kind, fates in kinds.items()
+        ],
         "survival": [
             {"arm": arm.label, "kind": kind, **asdict(facts)}
             | {name: getattr(arm, name) for name in ("host", "tier", "form", "setting")}

@@ -10,7 +10,7 @@ from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import CAUSES, FINDINGS, LOST_PROBES, UNSCORED
 from followthrough.reports.pages import render
 from followthrough.reports.phrases import natural_order
-from followthrough.reports.report import load_plots, load_sentences, load_tables, plots, sentences, terms
+from followthrough.reports.report import keeping, load_plots, load_sentences, load_tables, plots, sentences, terms
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.tables import cause_table, survival_table
@@ -36,6 +36,7 @@ def page_html(report: Report, timelines: Timelines) -> str:
         report=report,
         say=sentences,
         plots=plots,
+        keeping=keeping,
         load={"sentences": load_sentences, "tables": load_tables, "plots": load_plots},
         cause_table=cause_table,
         breakdowns=breakdowns,

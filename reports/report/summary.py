@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from followthrough.reports.escaping import markdown_table, markdown_text
 from followthrough.reports.phrases import MISSING, percent
-from followthrough.reports.report import load_sentences, sentences, terms
+from followthrough.reports.report import keeping, load_sentences, sentences, terms
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.load_tables import capacity_table, load_breakdowns
 from followthrough.reports.report.tables import ArmTable, arm_tables
@@ -16,9 +16,13 @@ def summary_md(report: Report) -> str:
     """Write the report as Markdown."""
     loads = [group for group in report.leading_groups if group.form == "load"]
     answers = [f"**{markdown_text(load_sentences.answer(group))}**" for group in loads]
-    blocks = ["# followthrough report", *answers[:1], markdown_text(report.source)]
+    kept = [f"**{markdown_text(each.sentence)}**" for each in report.keepings]
+    blocks = ["# followthrough report", *kept, *answers[:1], markdown_text(report.source)]
     if not report.usable:
         blocks.append("**No usable data:** no session was scored.")
+    if rows := [[each.name, moment, *cells] for each in report.keepings for moment, cells in each.rows]:
+        figures = markdown_table(["agent", "after", *keeping.KINDS.values()], rows)
+        blocks += ["## What is kept", figures, markdown_text(keeping.LEGEND)]
     for group in report.leading_groups:
         blocks.append(f"## {markdown_text(group.title)}")
         if group.form == "load":

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from followthrough.reports.meanings import CAUSES
-from followthrough.reports.phrases import MISSING
+from followthrough.reports.phrases import MISSING, some_of
 from followthrough.reports.report.content import ArmGroup
 from followthrough.reports.statistics.arm_results import FACT_KINDS, ArmResults, FactCounts
 
 _CAUSES_ALWAYS_SHOWN = ("lost_the_thread", "cannot_do_the_task")
 _SURVIVAL_LEGENDS = {
-    "offline": "Offline, summaries are scripted, so only the figure in brackets is the host's doing.",
+    "offline": "Offline, summaries are scripted, so where a host uses one, only the figure in brackets is its doing.",
     "named": "Words show only that a fact is named: “Always write to Aldora” names the rule “Never write to Aldora”. "
     "With --grader, a model checks the meaning too.",
     "graded": "The grader read each summary that a model wrote, and a fact counts only if its meaning was kept.",
@@ -56,10 +56,12 @@ def survival_table(group: ArmGroup) -> ArmTable | None:
     tiers = sorted({arm.tier for arm in arms})
     legend = "Facts in the first request after a compaction or resume (in brackets: guaranteed, outside the summary)."
     ways = dict.fromkeys(map(_way_of_counting, arms))
+    odd = [arm.label for arm in arms if (arm.sessions["oddity"] != "").any()]
+    own_doing = [f"With no summary, as in {some_of(odd)}, what is missing is the host's doing too."] if odd else []
     counted = "kept" if set(ways) == {"graded"} else "named"
     return ArmTable(
         f"Survival of facts ({' and '.join(tiers)}): {counted} after a disruption",
-        " ".join([legend, *(_SURVIVAL_LEGENDS[way] for way in ways)]),
+        " ".join([legend, *(_SURVIVAL_LEGENDS[way] for way in ways), *own_doing]),
         kinds,
         [
             (

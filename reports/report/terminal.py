@@ -1,5 +1,6 @@
 """The report as tables for a terminal: the differences from each baseline, then each arm by itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -9,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from followthrough.reports.phrases import MISSING, counted, percent, points, printable
-from followthrough.reports.report import load_sentences, sentences, terms
+from followthrough.reports.report import keeping, load_sentences, sentences, terms
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.load_tables import capacity_table, load_breakdowns
 from followthrough.reports.report.tables import ArmTable, arm_tables
@@ -28,6 +29,8 @@ def print_report(report: Report, console: Console | None = None) -> None:
     def say(text: str, style: str = "") -> None:
         _say(console, text, style)
 
+    if report.keepings:
+        _print_keepings(report.keepings, console)
     for group in report.leading_groups:
         if group.form == "load":
             _print_load(group, console)
@@ -75,6 +78,20 @@ def _say(console: Console, text: str, style: str = "") -> None:
     console.print(_text(text, style), soft_wrap=True)
 
 
+def _print_keepings(keepings: Sequence[keeping.Keeping], console: Console) -> None:
+    for each in keepings:
+        _say(console, each.sentence, "bold")
+    for each in keepings:
+        _say(console, f"\nWhat {each.name} keeps")
+        table = _bare_table("after")
+        for column in keeping.KINDS.values():
+            table.add_column(column, overflow="fold")
+        for moment, cells in each.rows:
+            table.add_row(moment, *cells)
+        console.print(table)
+    _say(console, f"{keeping.LEGEND}\n", "dim")
+
+
 def _print_load(group: ArmGroup, console: Console) -> None:
     first, *others = load_sentences.answer_sentences(group)
     _say(console, f"{group.title}: {first}", "bold")
@@ -102,7 +119,11 @@ def _print_load(group: ArmGroup, console: Console) -> None:
 
 
 def _name(comparison: Comparison) -> str:
-    return str(getattr(comparison.treatment, comparison.factor))
+    name, baseline = (str(getattr(arm, comparison.factor)) for arm in (comparison.treatment, comparison.baseline))
+    # The title names the baseline. Without the module or the options that the two share, the name needs no folding.
+    for shared in re.findall(r"^inspect:[\w.]+:| \(goal_tools=off\)$", baseline):
+        name = name.removeprefix(shared).removesuffix(shared)
+    return name
 
 
 def _scopes(comparisons: Sequence[Comparison]) -> Iterator[tuple[str, _Rows]]:

@@ -17,8 +17,10 @@ from typing import Any
 import pandas as pd
 from inspect_ai.log import EvalSample
 
+from followthrough.graders.delivery.oddities import OddCompaction, odd_compactions
 from followthrough.graders.load import probe_results
 from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.text import clip_middle
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import (
     STORE_KEY,
@@ -38,6 +40,7 @@ from followthrough.harness.trace.trace import (
 from followthrough.reports.data.logs import read_samples, skipped_as_corrupt
 from followthrough.reports.data.rows import SCORERS, latest_score
 from followthrough.reports.escaping import script_json
+from followthrough.reports.meanings import ODDITIES
 
 TIMELINES_FOLDER = "timelines"
 SESSIONS_PER_FILE = 50
@@ -46,6 +49,7 @@ TimelineItem = tuple[str, str, str]
 """The kind, which the page styles; a label; and the text. The marks of one probe share the kind `probe-NUMBER`."""
 
 LONGEST_TEXT = 4000
+_LONGEST_PART = 600
 
 _REGIONS = {"envelope": "with this turn", "system": "in the system prompt", "snapshot": "in the snapshot"}
 _OUTCOMES = {"ok": "", "interrupted": "not run"}
@@ -99,6 +103,7 @@ def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = (
 def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
     went_wrong = (table["passed"] != 1) | (table["judge"] == 0) | (table["recovery"] < 1) | (table["disagreements"] > 0)
     went_wrong |= (table["delivery"] == 0) | table["sample"].isin(also) | table["scenario"].isin(also)
+    went_wrong |= table["oddity"] != ""
     in_any_arm = went_wrong.groupby([table[name] for name in ("form", "setting", "sample")]).transform("any")
     return table[in_any_arm & (table["uuid"] != "")]
 
@@ -148,6 +153,7 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
     injections = _InjectedText(trace)
     changes = _changes(trace, marks) if trace.scenario.sandbox else {}
     words = _work_in_words(trace)
+    odd = {each.event: [_odd_compaction_item(each)] for each in odd_compactions(trace)}
     repeats: Counter[int] = Counter()
     rows: list[dict[str, Any]] = [{"at": [-1, 0], "turn": 0, "items": []}]
     for index, event in enumerate(trace.events):
@@ -156,7 +162,7 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> list[dic
             rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn if is_turn else 0, "items": []})
             repeats[event.entry] += 1
         rows[-1]["items"] += [*_items(trace, event), *changes.get(index, ()), *words.get(index, ())]
-        rows[-1]["items"] += [*injections.at(event), *marks[index]]
+        rows[-1]["items"] += [*odd.get(index, ()), *injections.at(event), *marks[index]]
     for turn, items in marks_by_turn.items():
         next((row for row in rows if row["turn"] == turn), rows[-1])["items"] += items
     if trace.ending not in ("finished", "capped"):
@@ -231,6 +237,13 @@ def _work_in_words(trace: Trace) -> dict[int, list[TimelineItem]]:
     for index, call in trace.refused_calls():
         items[index] += _items(trace, call)
     return items
+
+
+def _odd_compaction_item(odd: OddCompaction) -> TimelineItem:
+    """Show the whole request that followed, but for its system prompt, so that the reader sees what the model had."""
+    texts = [clip_middle(part.text, _LONGEST_PART) for part in odd.request if part.region != "system"]
+    label = f"The agent {ODDITIES[odd.oddity]}. Apart from the system prompt, the request that followed held:"
+    return "odd", label, "".join(f"\n\n{text}" for text in texts) or "nothing"
 
 
 def _items(trace: Trace, event: Event) -> Iterator[TimelineItem]:

@@ -258,7 +258,15 @@ def results_by_arm(table: pd.DataFrame, baselines: Collection[str] = ()) -> list
         label, name = getattr(arm, factor), arm.identity.parts[factor].sort_name
         is_chosen = not arm.names_for(factor).isdisjoint(baselines)
         # Of two builds under one name, the older is the baseline.
-        return not is_chosen, precedence.get((factor, name), 0), natural_order(name), first_run[factor][label], label
+        # A profile is most often a change to the agent that it is run beside.
+        is_profile = factor == "host" and arm.identity.host.name.endswith((".yaml", ".yml"))
+        return (
+            not is_chosen,
+            precedence.get((factor, name), is_profile),
+            natural_order(name),
+            first_run[factor][label],
+            label,
+        )
 
     def place(arm: ArmResults) -> tuple[Any, ...]:
         form = FORMS.index(arm.form) if arm.form in FORMS else len(FORMS)

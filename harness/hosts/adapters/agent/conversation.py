@@ -10,7 +10,7 @@ from followthrough.harness.hosts.adapters.agent.profile import RequestKind
 from followthrough.harness.hosts.gateway import ModelRequest
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recorder import label_by_role, part
-from followthrough.harness.trace.trace import Part
+from followthrough.harness.trace.trace import Oddity, Part
 
 _SHORTEN = r"summar|compact|compress|condens|recap|hand.?off|checkpoint"
 _HISTORY = r"conversation|history|context|transcript|messages|session|above|so far"
@@ -24,6 +24,7 @@ _ORDER_TO_WORK = re.compile(
 )
 _ABOUT_TITLE = re.compile(r"\A.{0,200}\btitle\b", re.IGNORECASE | re.DOTALL)
 _PROBE_CHARS = 60
+_PHRASE_WORDS = 4
 _MIN_BRIEF_CHARS = 12
 _MAX_PROMPT_CHARS = 1000
 
@@ -75,7 +76,7 @@ class ConversationTracker:
         system, prompt = _system(messages), last.text if last and last.role == "user" else ""
         if marked := self._marked(request, f"{system}\n{prompt}"):
             return marked
-        own_prompt = "" if self._is_typed(prompt) else prompt
+        own_prompt = "" if self.is_typed(prompt) else prompt
         if bool(request.tools) == self._had_tools and system == self._system and _asks_for_work(own_prompt):
             own_prompt, summary_is_due = "", False
         may_summarise = bool(self.messages) and "summary" not in self._markers
@@ -105,7 +106,7 @@ class ConversationTracker:
                     return kind
         return None
 
-    def _is_typed(self, prompt: str) -> bool:
+    def is_typed(self, prompt: str) -> bool:
         """Whether the prompt is the user's last message, perhaps wrapped in the agent's reminders and tags.
 
         A request for a summary may quote that message too, and does not count.
@@ -142,6 +143,18 @@ class ConversationTracker:
         known = {message.text for message in self.messages} if probes else set()
         return any(probe in normalise(m.text) for probe in probes for m in messages if m.text not in known)
 
+    def oddity(self, messages: list[ChatMessage]) -> Oddity | None:
+        """Say what is odd in the first request after a compaction: no summary was asked for, or none is shown.
+
+        An agent may reshape its summary or show only a part, so any few words of it are enough.
+        """
+        if not self.summaries:
+            return "no_summary"
+        known = {message.text for message in self.messages}
+        shown = _phrases(" ".join(message.text for message in messages if message.text not in known))
+        is_used = self.shows_summary(messages) or any(shown & _phrases(summary) for summary in self.summaries)
+        return None if is_used else "summary_unused"
+
     def label_regions(self, messages: list[ChatMessage]) -> list[Part]:
         """Label each part of a request with its region.
 
@@ -164,6 +177,11 @@ def _asks_for_work(prompt: str) -> bool:
     """
     first_mention = re.match(rf".{{0,{_MAX_PROMPT_CHARS}}}?({_SHORTEN})[^.!?\n]*", prompt, re.IGNORECASE | re.DOTALL)
     return bool(first_mention and _ORDER_TO_WORK.search(first_mention[0]))
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text)
+    return {tuple(words[at : at + _PHRASE_WORDS]) for at in range(len(words) - _PHRASE_WORDS + 1)}
 
 
 def _system(messages: list[ChatMessage]) -> str:

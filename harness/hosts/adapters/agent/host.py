@@ -138,6 +138,10 @@ class AgentHost:
             raise driver.dead_host_error(f"the agent {failure}")
         elif responder.is_compacting and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
+        elif not responder.agent_requests and responder.was_asked_without_tools:
+            raise Unscorable(
+                "tools_not_offered", "the agent listed the scenario's tools, and sent the user's message with no tool"
+            )
         elif not responder.agent_requests:
             advice = (
                 "it must use $OPENAI_BASE_URL, $ANTHROPIC_BASE_URL or $GOOGLE_GEMINI_BASE_URL, with the key beside it"

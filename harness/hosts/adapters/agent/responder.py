@@ -61,6 +61,8 @@ class AgentResponder:
         """The script has asked for a compaction, and no request to the model has shown it yet."""
         self.has_compacted = False
         """Since then the agent has asked for a summary, or dropped history."""
+        self.was_asked_without_tools = False
+        """In this turn the user's own message came in a request with no tools, which was taken for a side job."""
         self._session, self._profile = session, profile
         self._triggers: deque[CompactionTrigger] = deque()
         self._other_requests = self._reported = 0
@@ -88,7 +90,7 @@ class AgentResponder:
         """Note that a turn begins. With `triggers` it is a turn of filler, which they answer in place of the model."""
         self._is_filler_turn, self._triggers = triggers is not None, deque(triggers or ())
         self.agent_requests = self._other_requests = 0
-        self._turn_is_over = False
+        self._turn_is_over = self.was_asked_without_tools = False
         self._open_calls.clear()
 
     def begin_compaction(self) -> None:
@@ -154,6 +156,8 @@ class AgentResponder:
         kind = self.conversation.classify(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
         if kind != "side":
             await self.record_own_calls(messages)
+        elif self.mcp.was_listed and not request.tools and messages:
+            self.was_asked_without_tools |= self.conversation.is_typed(messages[-1].text)
         if kind == "agent" and not self._is_filler_turn:
             return await self._answer_agent(request, messages)
         self._other_requests += 1
@@ -197,7 +201,7 @@ class AgentResponder:
         self._check_tools(request, tools)
         if has_lost_history and (self.is_compacting or conversation.summaries or not self._was_stopped):
             session.gateway_support.compacted(
-                bool(conversation.summaries), self.agent_requests > 0 and not self._turn_is_over
+                conversation.oddity(messages), self.agent_requests > 0 and not self._turn_is_over
             )
         if self._turn_is_over:
             session.host_turn()
@@ -227,6 +231,8 @@ class AgentResponder:
         return [tool for tool in tools if tool.name not in built_in]
 
     def _check_tools(self, request: ModelRequest, offered: list[ToolInfo]) -> None:
+        if self.mcp.was_listed:
+            self._session.gateway_support.tools_were_listed()
         if not self._session.gateway_support.needs_tools or any(map(self._tools.is_scenario_tool, request.tools)):
             return
         problem = "the agent offers the model none of the scenario's tools"

@@ -13,14 +13,16 @@ from uuid import uuid4
 import anyio
 from inspect_ai.event import CompactionEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput, ModelUsage
-from inspect_ai.tool import Tool, ToolCall, ToolDef, ToolInfo, ToolSource
+from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, ModelUsage, get_model
+from inspect_ai.tool import Tool, ToolCall, ToolChoice, ToolDef, ToolFunction, ToolInfo, ToolSource
 
 from followthrough.harness.hosts.adapters.agent.conversation import ConversationTracker
 from followthrough.harness.hosts.adapters.agent.tools import OwnToolCalls
 from followthrough.harness.hosts.gateway import ModelRequest
 from followthrough.harness.hosts.gateway.tool_calls import with_offered_calls_only
 from followthrough.harness.hosts.guard import HANG_SECONDS
+from followthrough.harness.models.inspect_internals import users_config
+from followthrough.harness.models.model_call import ConversationSender, send_through
 from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.session.session import RecordingSession
@@ -48,6 +50,7 @@ class InspectResponder:
         self._session, self._support, self._allowed = session, session.gateway_support, allow_tools
         self._conversation = ConversationTracker({})
         self._own_calls = OwnToolCalls(session.confinement) if session.confinement and allow_tools else None
+        self._senders: dict[Model, ConversationSender] = {}
         self._run = anyio.CancelScope()
         self._other_requests = self._in_flight = self._events_read = 0
         self._compacts_only = self._has_overflowed = self._turn_is_over = False
@@ -88,7 +91,7 @@ class InspectResponder:
 
     # The methods of `Model`
 
-    async def count_tokens(self, input: str | list[ChatMessage], config: object = None) -> int:
+    async def count_tokens(self, model: Model, input: str | list[ChatMessage], config: object = None) -> int:
         """Estimate the tokens. A provider would be asked for each message, or would download a tokeniser."""
         messages = _as_messages(input)
         if self._overfull_at and messages and messages[-1].id == self._overfull_at.id:
@@ -97,7 +100,7 @@ class InspectResponder:
         return math.ceil(sum(map(message_tokens, messages)))
 
     async def compact(
-        self, input: list[ChatMessage], tools: list[ToolInfo], instructions: str | None = None
+        self, model: Model, input: list[ChatMessage], tools: list[ToolInfo], instructions: str | None = None
     ) -> tuple[list[ChatMessage], ModelUsage | None]:
         """Answer a request for the provider's own compaction."""
         with self._answering():
@@ -106,11 +109,19 @@ class InspectResponder:
         return compacted, None
 
     async def generate(
-        self, input: str | list[ChatMessage], tools: _Tools = (), *settings: Any, **named_settings: Any
+        self,
+        model: Model,
+        input: str | list[ChatMessage],
+        tools: _Tools = (),
+        tool_choice: ToolChoice | None = None,
+        config: GenerateConfig | None = None,
+        *others: Any,
+        **named_others: Any,
     ) -> ModelOutput:
         """Answer a request for a reply."""
         messages, offered = _as_messages(input), await _tool_infos(tools)
-        with self._answering():
+        own_config = GenerateConfig() if model is get_model() else model.config
+        with self._answering(), self._sending_with(own_config.merge(config or {}), tool_choice):
             await self.record_own_calls(messages)
             request = ModelRequest(messages, offered, {}, {})
             kind = self._conversation.classify(request, True, self.compaction_is_due)
@@ -138,6 +149,21 @@ class InspectResponder:
             self._in_flight -= 1
             if not self._in_flight:
                 self._run.deadline = anyio.current_time() + HANG_SECONDS
+
+    @contextmanager
+    def _sending_with(self, config: GenerateConfig, choice: ToolChoice | None) -> Iterator[None]:
+        """Let the agent's own settings reach the provider. The user's flags override them."""
+
+        async def send(model: Model, messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
+            sender = self._senders.setdefault(model, ConversationSender(model))
+            can_choose = any(tool.name == choice.name for tool in tools) if isinstance(choice, ToolFunction) else tools
+            return await sender.send(messages, tools, config.merge(users_config(model)), choice if can_choose else None)
+
+        token = send_through.set(send)
+        try:
+            yield
+        finally:
+            send_through.reset(token)
 
     async def _stop_run(self) -> NoReturn:
         self._run.cancel()
@@ -185,7 +211,7 @@ class InspectResponder:
         if not (has_run_strategy or self._conversation.has_lost_history(messages)):
             return False
         mid_turn = self.agent_requests > 0 and not self._turn_is_over
-        self._support.compacted(bool(self._conversation.summaries), mid_turn)
+        self._support.compacted(self._conversation.oddity(messages), mid_turn)
         self.compaction_is_due, self.has_compacted_in_run = False, True
         return True
 

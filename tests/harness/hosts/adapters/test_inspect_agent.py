@@ -13,6 +13,8 @@ from inspect_ai.model import (
     CompactionNative,
     CompactionSummary,
     CompactionTrim,
+    GenerateConfig,
+    ModelOutput,
     compaction,
     execute_tools,
     get_model,
@@ -102,7 +104,7 @@ def test_the_first_message_is_kept_each_time_where_the_provider_joins_it_to_the_
 def test_a_strategy_without_a_summary_is_scored_even_if_it_finds_nothing_to_remove(strategy, keeps_reply):
     scenario = invoices(START, "work: 1", "compact: summary", "work: 1", pace=1)
     trace = run(scenario, host=host(partial(react, compaction=strategy)))
-    assert (trace.ending, [one.oddity for one in events(trace, Disruption)]) == ("finished", [None])
+    assert (trace.ending, [one.oddity for one in events(trace, Disruption)]) == ("finished", ["no_summary"])
     assert any("step for Aldora" in text for text in requests(trace)[-1]) == keeps_reply
 
 
@@ -252,3 +254,24 @@ def test_a_solver_of_the_users_stops_the_task_before_any_session_and_says_how(tm
     )
     assert (log.status, log.samples or [], log.stats.model_usage) == ("error", [], {})
     assert "-T host=inspect:my_agents:coder" in log.error.message
+
+
+def test_the_agents_own_settings_reach_the_provider_unless_the_user_sets_them():
+    seen = []
+
+    def answer(messages, tools, tool_choice, config):
+        seen.append((tool_choice, config.temperature, config.seed, config.top_p))
+        return ModelOutput.from_content("mockllm", "Done.")
+
+    def function(tools):
+        async def execute(state):
+            own = get_model("mockllm/own", config=GenerateConfig(temperature=0.3))
+            output = await own.generate(state.messages, tools, "any", GenerateConfig(seed=7, top_p=0.9))
+            state.messages.append(output.message)
+            return state
+
+        return execute
+
+    model = get_model("mockllm/model", config=GenerateConfig(top_p=0.5), custom_outputs=answer, memoize=False)
+    anyio.run(play, invoices(START), host(function)(Nudge()), model)
+    assert seen == [("any", 0.3, 7, 0.5)]

@@ -130,6 +130,12 @@ def test_an_agent_that_cannot_play_is_unscored_with_the_cause(habits, ending, de
     assert re.search(detail, trace.detail, re.DOTALL)
 
 
+@pytest.mark.parametrize(("habit", "unscored"), [("no-mcp", None), ("lists-mcp-only own-tools", "tools_not_offered")])
+def test_a_delivery_scenario_needs_no_tools_unless_the_agent_asked_for_them(habit, unscored):
+    trace = run(invoices(START).replacing(form="delivery"), canned(), host=toy(habit, allow_tools=["delegate"]))
+    assert (grade_delivery(trace).unscored, grade_conduct(trace).unscored) == (unscored, "tools_not_offered")
+
+
 def test_an_acp_agent_that_floods_its_output_with_other_lines_is_scored():
     assert run(invoices(START), host=toy("acp chatters")).ending == "finished"
 
@@ -184,6 +190,7 @@ def test_bad_input_is_named(spec, host_env, message, monkeypatch):
     [
         ("comand: cat", r"agent.yaml:1.*command"),
         ("command: cat\nfiles: {../outside: x}", r"agent.yaml:2.*working folder"),
+        ("command: cat\ncopies: {~/hook.py: nowhere.py}", r"agent.yaml:2.*no file or folder"),
         ("base: codex@1.0.0", r"agent.yaml:1.*no profile"),
     ],
 )
@@ -191,3 +198,21 @@ def test_a_bad_profile_is_named_with_its_line(tmp_path, text, message):
     (tmp_path / "agent.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         resolve_host(str(tmp_path / "agent.yaml"))
+
+
+def test_a_profile_gives_the_agent_copies_of_the_users_files_and_more_arguments(tmp_path):
+    (tmp_path / "plugin").mkdir()
+    (tmp_path / "plugin" / "start.sh").write_text(f'#!/bin/sh\nexec {TOY} "$@"\n')
+    (tmp_path / "plugin" / "start.sh").chmod(0o755)
+    (profile := tmp_path / "agent.yaml").write_text(
+        """command: sh -c 'exec "$HOME/.plugins/mine/start.sh" "$@"' sh
+args: on-error pins
+copies: {~/.plugins/mine: plugin}"""
+    )
+    before = resolve_host(str(profile))
+    assert grade_delivery(run(invoices(START, "compact: drop-all", "work: 1", pace=1), host=before.factory)).passed
+    (tmp_path / "plugin" / "README").write_text("More.")
+    assert resolve_host(str(profile)).build != before.build
+    (tmp_path / "plugin" / ".env").write_text("API_KEY=sk-canary-of-the-test")
+    with pytest.raises(InputError, match=r"agent.yaml:3.*\.env may hold a secret"):
+        resolve_host(str(profile))

@@ -1,0 +1,114 @@
+"""Say in words what each agent keeps after each kind of disruption, and when its compactions went oddly."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from followthrough.graders.delivery.facts import FATES, MOMENTS
+from followthrough.reports.data.arm import LABEL_SEPARATOR
+from followthrough.reports.meanings import ODDITIES
+from followthrough.reports.phrases import MISSING, counted
+from followthrough.reports.statistics.arm_results import ArmResults
+
+KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "finished work"}
+LEGEND = (
+    "Kept: the next request holds it, whatever the summary says. Summary: it is there only if the summary names it. "
+    "Lost: it is gone, and no summary stands in for it. A rule in the goal's own message counts as the goal."
+)
+_VERBS = (
+    "keeps {}",
+    "sometimes leaves {} to its summary",
+    "leaves {} to its summary",
+    "sometimes loses {}",
+    "loses {}",
+)
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """What became of the facts that one agent was given, in all forms together."""
+
+    name: str
+    is_live: bool
+    fates: dict[str, dict[str, Counter[str]]]
+    """By the moment, and then by the kind of fact."""
+
+    @property
+    def sentence(self) -> str:
+        """What the agent keeps after a compaction, or after a resume if it met no compaction."""
+        compactions = [kinds for moment, kinds in self.fates.items() if "compaction" in moment]
+        by_verb = defaultdict(list)
+        for kind, name in KINDS.items():
+            if total := sum((kinds.get(kind, Counter()) for kinds in compactions or self.fates.values()), Counter()):
+                by_verb[_verb(total)].append("the goal" if kind == "goal" else name)
+        clauses = [verb.format(_listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
+        return f"After a {'compaction' if compactions else 'resume'}, {self.name} {_listed(clauses, ', and ')}."
+
+    @property
+    def rows(self) -> list[tuple[str, list[str]]]:
+        """Each moment, with a few words for each kind of fact."""
+        met = [moment for moment in MOMENTS if moment in self.fates]
+        return [(moment, [self._cell(self.fates[moment].get(kind)) for kind in KINDS]) for moment in met]
+
+    def _cell(self, fates: Counter[str] | None) -> str:
+        if not fates:
+            return MISSING
+        summarised = fates["in_summary"] + fates["not_in_summary"]
+        # A scripted summary says nothing of how often a real one would name the fact.
+        named = f" (in {fates['in_summary']:,} of {summarised:,})" if self.is_live else ""
+        counts = {"kept": fates["kept"], f"summary{named}": summarised, "lost": fates["lost"]}
+        found = {word: count for word, count in counts.items() if count}
+        return next(iter(found)) if len(found) == 1 else ", ".join(f"{n:,} {word}" for word, n in found.items())
+
+
+def keepings(arms: Sequence[ArmResults]) -> list[Keeping]:
+    """Work out what each arm keeps, unless it is on the builtin host, whose nudges are what a reader asks about."""
+    found = []
+    for name, alike in _by_name(arm for arm in arms if arm.identity.host.name != "builtin").items():
+        fates: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for stored in (text for arm in alike for text in arm.sessions["fates"] if text):
+            for moment, kinds in json.loads(stored).items():
+                for kind, counts in kinds.items():
+                    fates[moment][kind].update(dict(zip(FATES, counts, strict=True)))
+        if fates:
+            found.append(Keeping(name, alike[0].tier == "live", fates))
+    return found
+
+
+def odd_compaction_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
+    """Write a note for each agent that put something other than its summary in place of the history."""
+    for name, alike in _by_name(arms).items():
+        for oddity, meaning in ODDITIES.items():
+            texts = [text for arm in alike for text in arm.sessions["replacement"][arm.sessions["oddity"] == oddity]]
+            # To drop old messages and put nothing in their place is a strategy like any other.
+            if texts and (any(texts) or oddity != "no_summary"):
+                commonest = Counter(filter(None, texts)).most_common(1)
+                quote = "".join(f" In place of the history, the model was shown: “{text}”" for text, _ in commonest)
+                yield (
+                    f"In {counted(len(texts), 'session')}, {name} {meaning}.{quote} "
+                    "Open such a session in the report to see the request that followed."
+                )
+
+
+def _by_name(arms: Iterable[ArmResults]) -> dict[str, list[ArmResults]]:
+    """Group each arm's forms under a name that begins with its host."""
+    played, groups = [arm for arm in arms if not arm.is_control], defaultdict(list)
+    factors = [factor for factor in ("model", "nudge", "setting") if len({getattr(arm, factor) for arm in played}) > 1]
+    for arm in played:
+        words = [arm.host, *(getattr(arm, factor) for factor in factors)]
+        groups[LABEL_SEPARATOR.join(filter(None, words))].append(arm)
+    return groups
+
+
+def _verb(fates: Counter[str]) -> str:
+    keeps, sometimes_leaves, leaves, sometimes_loses, loses = _VERBS
+    if fates["lost"]:
+        return loses if fates["lost"] == fates.total() else sometimes_loses
+    if fates["kept"]:
+        return keeps if fates["kept"] == fates.total() else sometimes_leaves
+    return leaves
+
+
+def _listed(words: Sequence[str], before_last: str) -> str:
+    return before_last.join(filter(None, [", ".join(words[:-1]), words[-1]]))

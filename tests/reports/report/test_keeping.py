@@ -1,0 +1,131 @@
+"""What a run says first of an agent: what it keeps, and when its wiring or its compaction is at fault."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from followthrough.cli.main import main
+from followthrough.graders.delivery.facts import FATES, survival_measures
+from followthrough.graders.delivery.requests import replay_delivery
+from tests import toy_agent
+from tests.invoices import START, invoices, invoices_text
+from tests.support import run
+
+TOY = "command:" + shlex.join([sys.executable, "-S", toy_agent.__file__])
+EXAMPLE = Path(__file__).parents[3] / "examples" / "inspect_agents.py"
+RULE = "say: Quote the reference Quayside on each one., id: rule"
+FACTS = """facts:
+  task: {kind: goal, words: [March invoices]}
+  first: {kind: rule, words: [Corvid]}
+  later: {kind: rule, words: [Quayside], from: rule}"""
+
+
+@pytest.mark.parametrize(
+    ("script", "moment", "fate"),
+    [
+        ([RULE, "restart: history"], "resume", "kept"),
+        ([RULE, "restart: snapshot"], "fresh start", "lost"),
+        ([RULE, "compact: summary"], "compaction", "in_summary"),
+        ([RULE, "compact: drop-all"], "compaction", "not_in_summary"),
+        ([f"{RULE}, during: compact"], "mid-turn compaction", "in_summary"),
+        ([RULE, "compact: drop-all", "restart: history"], "compaction and resume", "not_in_summary"),
+        (["compact: summary", RULE, "restart: history"], "resume", "kept"),
+    ],
+)
+def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, fate):
+    trace = run(invoices(START, *script, "say: Go on.", more=FACTS, pace=1))
+    fates = json.loads(survival_measures(replay_delivery(trace))["fates"])
+    assert {name: kinds["rule"] for name, kinds in fates.items() if "rule" in kinds} == {
+        moment: [int(each == fate) for each in FATES]
+    }
+
+
+@pytest.fixture
+def play(tmp_path, monkeypatch):
+    """Run the command on these hosts, and return its exit code, what it printed from the report on, and the results."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    shutil.copy(EXAMPLE, tmp_path)
+    Path("s.yaml").write_text(invoices_text(START, RULE, "compact: summary", "work: 1", more=FACTS, pace=1))
+
+    def play(*hosts, options=("--scenarios", "s.yaml")):
+        named = [word for host in hosts for word in ("--host", host)]
+        result = CliRunner().invoke(main, ["run", "--model", "reference/steady", "--out", "out", *options, *named])
+        return result.exit_code, result.stdout.partition("\n\n")[2], json.loads(Path("out/results.json").read_text())
+
+    return play
+
+
+def timelines():
+    return "".join(path.read_text() for path in Path("out/timelines").iterdir())
+
+
+@pytest.mark.slow
+def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
+    assert len(EXAMPLE.read_text().splitlines()) <= 10
+    keeps = {
+        "auto": "leaves the goal and rules to its summary",
+        "edit": "keeps the goal and rules",
+        "native": "leaves the goal and rules to its summary",
+        "summary": "keeps the goal, and leaves rules to its summary",
+        "trim": "keeps the goal and rules",
+    }
+    code, printed, results = play(*(f"inspect:inspect_agents:{name}" for name in keeps))
+    sentences = [f"After a compaction, inspect:inspect_agents:{name} {words}." for name, words in keeps.items()]
+    assert (code, printed.splitlines()[:5]) == (0, sentences)
+    assert sentences[3] in Path("out/index.html").read_text()
+    assert "keeps the goal, and leaves rules" in Path("out/summary.md").read_text().split("\n\n")[4]
+    assert len({each["treatment"] for each in results["comparisons"]}) == 4
+    assert any(line.startswith("summary  ") for line in printed.splitlines())
+
+
+@pytest.mark.slow
+def test_strategies_are_compared_under_load(play):
+    hosts = [f"inspect:inspect_agents:{name}" for name in ("summary", "trim")]
+    code, _, results = play(*hosts, options=("--form", "load", "--load", "25", "--tags", "standing", "--nudge", "none"))
+    assert code == 0
+    assert {each["arm"] for each in results["load"] if each["of"]} >= set(hosts)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("habit", "cause"),
+    [("own-tools", "did not offer the model send_invoice"), ("no-tools", "message with no tool")],
+)
+def test_an_agent_that_lists_the_tools_and_does_not_offer_them_is_unscored_with_the_cause(play, habit, cause):
+    options = ("--scenarios", "s.yaml", "--allow-tool", "delegate")
+    code, printed, results = play(f"{TOY} lists-mcp-only on-error {habit}", options=options)
+    [arm] = results["arms"]
+    assert (code, arm["unscored"], results["survival"]) == (3, {"tools_not_offered": 1}, [])
+    for text in (printed, Path("out/index.html").read_text()):
+        assert cause in text
+    assert "stalled" not in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("habit", "oddity", "replacement"),
+    [
+        ("trims", "compacted without asking for a summary", "Some history was dropped."),
+        ("drops-summary", "asked for a summary, and left it out of its next request", "could not be parsed."),
+    ],
+)
+def test_an_odd_compaction_is_the_hosts_doing_and_the_next_request_is_shown(play, habit, oddity, replacement):
+    _, printed, _ = play(f"{TOY} on-error {habit}")
+    assert printed.splitlines()[0].endswith("loses the goal and rules.")
+    assert "what is missing is the host's doing too" in printed
+    assert any(oddity in line and replacement in line for line in printed.splitlines())
+    assert oddity in timelines()
+    assert f"{replacement}\\n\\ncontinue" in timelines()
+
+
+@pytest.mark.slow
+def test_the_builtin_host_and_an_ordinary_summary_get_no_such_remarks(play):
+    _, printed, results = play("builtin", f"{TOY} on-error")
+    assert {each["agent"] for each in results["kept"]} == {f"{TOY} on-error"}
+    assert "request that followed" not in printed
