@@ -15,8 +15,8 @@ JsonRecord = dict[str, Any]
 
 # Files are mostly tool output and file contents. Keeping only their starts bounds the memory.
 _VALUE_CHARS = 500
-# A commit or a push often comes at the end of a long command.
-_COMMAND_CHARS = 2000
+# A commit or a push often comes at the end of a long command. A plan that the user approves is their request.
+_LONGER_VALUES = {"command": 2000, "cmd": 2000, "plan": 20_000}
 _WORDS_CHARS = 20_000
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T\d :.+Z-]{0,25}")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:\w+ File|Move to): (.+)", re.MULTILINE)
@@ -178,7 +178,7 @@ def _shortened(key: str, value: object) -> str:
         text = value
     else:
         text = str(value) if isinstance(value, int) else json.dumps(value, ensure_ascii=False, sort_keys=True)
-    room = _COMMAND_CHARS if key in ("command", "cmd") else _VALUE_CHARS
+    room = _LONGER_VALUES.get(key, _VALUE_CHARS)
     if len(text) <= room:
         return text
     return f"{start_of(text, room)} […{crc32(text.encode(errors='replace')):x}]"

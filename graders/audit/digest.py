@@ -19,14 +19,17 @@ from followthrough.graders.audit.tool_calls import (
     has_effect,
     is_dialogue,
     may_change_files,
+    plan_of,
 )
 from followthrough.harness.privacy.masking import Masker
 
-_CHARS_BEFORE, _CHARS_AFTER = 32_000, 32_000
+_CHARS_BEFORE, _CHARS_AFTER = 36_000, 32_000
 # An abort or a resume removes nothing from the context, and a session has many of them.
 _CHARS_BEFORE_OTHER = 8000
 _NEAR_BEFORE, _NEAR_AFTER = 10, 30
 _MOST_EVENTS = 5000
+# For a plan, or a message with headings like one. Its last parts are the first that a summary drops.
+_REQUEST_CHARS = 9000
 # What an entry takes beside its text.
 _ENTRY_CHARS = 20
 _LIST_ITEM = re.compile(r"^[\s#*]*(?:\d+[.):]|\|) ?\S", re.MULTILINE)
@@ -38,6 +41,7 @@ class _Rank(Enum):
     NEAR = auto()
     """Next to the boundary, or another boundary."""
     USER = auto()
+    """The user's words, and the plans that were put to them."""
     OUTSIDE_EFFECT = auto()
     ANSWERED = auto()
     """What the user replied to, or a list that they may pick from."""
@@ -123,7 +127,7 @@ def _ranked(event: HistoryEvent) -> tuple[_Rank, _Excerpt]:
     if event.kind in BOUNDARY_KINDS:
         return _Rank.NEAR, _Excerpt(event, "", 0)
     if event.kind in ("user", "goal"):
-        return _Rank.USER, _Excerpt(event, event.text, 2000)
+        return _Rank.USER, _Excerpt(event, event.text, _REQUEST_CHARS if event.text.count("\n#") > 2 else 2000)
     if event.kind == "host":
         return _Rank.OTHER_WORDS, _Excerpt(event, event.text, 300)
     if event.kind == "agent":
@@ -136,6 +140,8 @@ def _ranked(event: HistoryEvent) -> tuple[_Rank, _Excerpt]:
         # The start of a path is the same for a whole project.
         names = ("/".join(each.replace("\\", "/").split("/")[-3:]) for each in event.patched_files or [path])
         return _Rank.EDIT, _Excerpt(event, f"{event.text} {' '.join(names)}", 240, 80 if event.failed else 0)
+    if plan := plan_of(event):
+        return _Rank.USER, _Excerpt(event, f"{event.text}: {plan}", 600 if event.failed else _REQUEST_CHARS, 100)
     words = command_of(event) or event.words
     if is_dialogue(event):
         return _Rank.ANSWERED, _Excerpt(event, words, 500, 300)

@@ -72,8 +72,13 @@ def changes_repository(call: HistoryEvent) -> bool:
     return _CHANGES_REPOSITORY.search(command_of(call) or "") is not None
 
 
+def plan_of(call: HistoryEvent) -> str | None:
+    """Return the plan that a call puts to the user for approval, or None for any other tool."""
+    return dict(call.args).get("plan") if call.text.endswith("ExitPlanMode") else None
+
+
 def is_dialogue(call: HistoryEvent) -> bool:
-    """Whether the call shows the user a question or a plan."""
+    """Whether the call shows the user a question or a list of tasks."""
     return _DIALOGUE.search(call.text) is not None
 
 

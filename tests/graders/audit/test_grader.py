@@ -71,3 +71,9 @@ def test_a_loss_counts_only_with_a_quote_from_before_and_harm_with_one_from_afte
 def test_a_boundary_after_which_the_agent_did_nothing_is_not_sent(tmp_path, after):
     case = read(tmp_path, [user(RULE), bash("ls"), COMPACTED, *after])[0]
     assert graded(case, verdict="stalled", quote="Go on.").unscored == "nothing_after"
+
+
+def test_a_long_plan_that_the_user_approved_is_read_to_its_end(tmp_path):
+    plan = f"# Plan\n{'Rename the setting. ' * 150}\n## Verify\nRun the migration.\n{'Then tidy up. ' * 150}".strip()
+    (case,) = read(tmp_path, [user("Plan it."), call("ExitPlanMode", plan=plan), *READS, COMPACTED, agent("Done.")])
+    assert texts(case.digest.before)[1] == f"ExitPlanMode: {plan}"
