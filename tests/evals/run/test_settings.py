@@ -72,7 +72,7 @@ def test_the_defaults_suit_the_kind_of_run():
     offline, live = combine_settings({}, {}), combine_settings({}, {"models": ["openai/any"]})
     real = combine_settings({}, {"hosts": ["openclaw@2026.6.11", "openclaw@2026.9.6"]})
     assert offline.nudges == ["none", "line", "snapshot", "continuation", "system", "placebo"]
-    assert (live.nudges, real.nudges) == (["none", "line"], ["none"])
+    assert (live.nudges, live.load_nudges, real.nudges) == (["none"], ["none", "notes"], ["none"])
     assert [choice.model for choice in real.models] == ["reference/forgetful"]
     assert (tags_of(offline, "short"), tags_of(real, "short"), tags_of(real, "delivery")) == (["quick"], ["hosts"], [])
     assert tags_of(combine_settings({}, {"forms": ["long"]}), "long") == []
@@ -106,7 +106,7 @@ def test_shards_share_out_every_session_once_and_evenly(shards):
         ("-M rate=2", "rate should be a number from 0 to 1"),
         ("--tags biling", "did you mean 'billing'"),
         ("--form long", "the selection is empty"),
-        ("--form shrot", "--form: should be 'short', 'long' or 'delivery'"),
+        ("--form shrot", "--form: should be 'short', 'long', 'delivery' or 'load'"),
         ("--all --form long", "--form cannot be used with --all"),
         ("--epochs 0", "--epochs: should be greater than or equal to 1"),
         ("--workers two", "--workers: should be a valid integer"),
