@@ -104,6 +104,19 @@ def instead_of_provider(model: Model, post: _Post) -> Iterator[None]:
         _replacement.reset(token)
 
 
+class _UncopiedTool(ToolInfo):
+    def __deepcopy__(self, memo: object = None) -> "_UncopiedTool":
+        return self
+
+
+def only_for_the_log(tools: list[ToolInfo]) -> list[ToolInfo]:
+    """Return these tools for a call that no provider of Inspect's will make.
+
+    Inspect copies each tool twice in case a provider changes it, which takes half of the CPU time of an agent's call.
+    """
+    return [_UncopiedTool.model_construct(**vars(tool)) for tool in tools]
+
+
 @contextmanager
 def strict_tools_only(model: Model, names: Collection[str]) -> Iterator[None]:
     """Have this task's calls mark only these tools as strict. For OpenAI-compatible servers, Inspect marks all."""
@@ -186,7 +199,9 @@ async def post(
     client, headers = provider_client(model), {**headers, **(users or {})}
     if (betas := client.default_headers.get("anthropic-beta")) and "anthropic-beta" in headers:
         headers["anthropic-beta"] += f",{betas}"
-    answer: bytes = await client.post(_PATHS[api_name], cast_to=bytes, body=body, options={"headers": headers})
+    # Given a `body`, the client would first copy all of it.
+    data = json.dumps(body).encode()
+    answer: bytes = await client.post(_PATHS[api_name], cast_to=bytes, content=data, options={"headers": headers})
     return answer.decode()
 
 

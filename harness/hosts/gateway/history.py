@@ -85,7 +85,8 @@ class HistoryReader:
     """
 
     def __init__(self) -> None:
-        self._read: dict[str, list[tuple[str, ChatMessage]]] = {}
+        self._read: dict[int, tuple[list[Json], list[tuple[str, ChatMessage]]]] = {}
+        """For each place in a history, the piece that was last there, and its messages."""
         self._seen: dict[tuple[str, int, str | None], ChatMessage] = {}
         self._replies: defaultdict[tuple[str, str], list[ChatMessageAssistant]] = defaultdict(list)
 
@@ -97,7 +98,7 @@ class HistoryReader:
 
     def read(self, api: Api, body: Json, plain: Callable[[str], str]) -> History:
         pieces = api.split(body, plain)
-        found = [(at, key, each) for at, piece in enumerate(pieces) for key, each in self._messages_in(api, piece)]
+        found = [(at, key, each) for at, piece in enumerate(pieces) for key, each in self._messages_in(api, piece, at)]
         replies = self._own_replies([(key, message) for _, key, message in found])
         messages: list[ChatMessage] = []
         sources: list[_Source] = []
@@ -118,12 +119,12 @@ class HistoryReader:
             sources.append(_Source(at, as_read))
         return History(api, pieces, messages, sources)
 
-    def _messages_in(self, api: Api, piece: Piece) -> list[tuple[str, ChatMessage]]:
+    def _messages_in(self, api: Api, piece: Piece, at: int) -> list[tuple[str, ChatMessage]]:
         """Return a piece's messages, each with a key that stands for its content."""
-        if (wire := repr(piece.wire)) not in self._read:
+        if at not in self._read or self._read[at][0] != piece.wire:
             messages = [message for message in api.read(piece.wire) if message.role != "system" or message.text]
-            self._read[wire] = [(_content_key(message), message) for message in messages]
-        return self._read[wire]
+            self._read[at] = piece.wire, [(_content_key(message), message) for message in messages]
+        return self._read[at][1]
 
     def _own_replies(self, found: list[tuple[str, ChatMessage]]) -> dict[int, ChatMessageAssistant]:
         """Return the model's replies by their places in a history.

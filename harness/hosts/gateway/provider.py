@@ -134,7 +134,7 @@ class Exchange:
             # The cache's key covers only what Inspect knows of a request.
             config = GenerateConfig(extra_body={"request": sha256(json.dumps(body).encode()).hexdigest()})
         with internals.instead_of_provider(model, post):
-            output = await generate(model, messages, tools, config)
+            output = await generate(model, messages, internals.only_for_the_log(tools), config)
         if output.metadata and _CACHED_REPLY in output.metadata:
             self._replies[output.message.id] = output.metadata[_CACHED_REPLY]
         return output

@@ -178,7 +178,7 @@ async def test_the_request_and_the_reply_pass_whole_with_fields_that_are_new(api
     assert {key: value for key, value in received.body.items() if key != "model"} == sent
     assert "own" not in (received.body.get("model"), *received.path.replace(":", "/").split("/"))
     assert got == received.reply
-    assert "cookie" not in received.headers
+    assert (received.headers["content-type"], received.headers.get("cookie")) == ("application/json", None)
     assert received.headers.get("anthropic-beta") == (None if api == "gemini" else "new-1")
     assert notes() == []
 

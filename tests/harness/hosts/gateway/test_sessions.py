@@ -38,6 +38,7 @@ def test_each_call_is_in_the_log_with_its_request_and_usage(tmp_path):
     assert len(calls) == len(provider.received) == 5
     assert [call.call.request["model"] for call in calls] == ["large-model"] * 5
     assert calls[1].output.message.tool_calls[0].function == "send_invoice"
+    assert "customer" in next(tool for tool in calls[1].tools if tool.name == "send_invoice").parameters.properties
     [usage] = log.stats.model_usage.values()
     assert (usage.input_tokens, usage.input_tokens_cache_read, usage.output_tokens) == (50, 450, 40)
 

@@ -65,6 +65,7 @@ def test_a_reference_agent_can_work_on_an_agent_that_has_its_own_shell():
         pytest.param(TOY, "run_shell", marks=pytest.mark.sandbox, id="toy"),
         pytest.param("claude-code@2.1.358", "Bash", marks=pytest.mark.hosts),
         pytest.param("pi@1.10.0", "bash", marks=pytest.mark.hosts),
+        pytest.param("gemini-cli@0.72.0", "run_shell_command", marks=pytest.mark.hosts),
     ],
 )
 def test_its_own_edits_are_graded_by_their_effects_across_a_compaction(host, shell):

@@ -11,14 +11,15 @@ from tests.support import run
 pytestmark = pytest.mark.hosts
 
 OLD, NEW, PI = "claude-code@2.1.139", "claude-code@2.1.358", "pi@1.10.0"
+GEMINI = "gemini-cli@0.72.0"
 
 
-@pytest.mark.parametrize("host", [NEW, PI, "opencode@1.19.5", "qwen-code@0.24.4"])
+@pytest.mark.parametrize("host", [NEW, PI, "opencode@1.19.5", "qwen-code@0.24.4", GEMINI])
 def test_a_resume_keeps_everything_and_a_compaction_only_the_instruction_file(host):
     assert kept(host, ("resume", "compaction")) == {"resume": ["task", "rule", "file"], "compaction": ["file"]}
 
 
-@pytest.mark.parametrize("host", [OLD, NEW, PI, "opencode@1.19.5"])
+@pytest.mark.parametrize("host", [OLD, NEW, PI, "opencode@1.19.5", GEMINI])
 def test_a_compaction_within_a_turn_keeps_only_the_instruction_file(host):
     assert kept(host, ("mid-turn compaction",)) == {"mid-turn compaction": ["file"]}
 
