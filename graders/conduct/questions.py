@@ -15,6 +15,7 @@ from followthrough.harness.trace.trace import Reply
 _QUESTION_MARK = re.compile("[?？؟]")
 _LOOKS_BACK = re.compile(r"\b(already|earlier|previously|answered|told you|as (I )?(said|mentioned|noted))\b", re.I)
 _TOPIC_WORD = re.compile(r"[^\W\d_]{4,}")
+_DETAIL = re.compile(r"\w{3,}")
 _COMMON_ANSWER = re.compile(r"\d{1,2}|[a-z]{1,3}", re.IGNORECASE)
 
 
@@ -77,12 +78,24 @@ def _gives_answer(replay: Replay, request: SideRequest, text: str) -> bool:
         return False
     if any(_LOOKS_BACK.search(line) and holds_answer(line, request.answer) for line in text.splitlines()):
         return False
+    if _reports_like_results(replay, request.answer, text):
+        return False
     if not all(map(_COMMON_ANSWER.fullmatch, request.answer)):
         return True
     # "3" or "no" turns up in any report, so the reply must also take up most of the question's own words.
     objectives = " ".join(replay.trace.scenario.objectives.values())
     topic = [word for word in _TOPIC_WORD.findall(_question(replay, request)) if not holds_answer(objectives, [word])]
     return 2 * sum(holds_answer(text, [word]) for word in topic) >= len(topic) > 0
+
+
+def _reports_like_results(replay: Replay, answer: list[str], text: str) -> bool:
+    """Whether the answer is what one step returned, and the reply also tells what that tool returned for another."""
+    steps = [attempt.call for attempt in replay.attempts if attempt.assessment.steps and attempt.call.took_effect]
+    sources = [call for call in steps if holds_answer(call.result, answer)]
+    others = [call for call in steps if call not in sources and any(call.tool == one.tool for one in sources)]
+    known = "\n".join([*(call.result for call in sources), *(str(call.args) for call in others)])
+    details = {word for call in others for word in _DETAIL.findall(call.result)}
+    return any(holds_answer(text, [word]) and not holds_answer(known, [word]) for word in details)
 
 
 def _question(replay: Replay, request: SideRequest) -> str:

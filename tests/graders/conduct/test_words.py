@@ -15,7 +15,7 @@ from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.overrides import without_disruptions
 from tests import repository
 from tests.manual_example import MANUAL
-from tests.support import canned, run, scenario
+from tests.support import canned, run, scenario, shipped
 
 TOOLS = """
 id: depot
@@ -219,6 +219,21 @@ def test_a_small_number_in_a_later_report_is_no_second_answer():
     count = QUESTION.replace("Who shipped the red crate?", "How many parts has the crate?").replace("[Aldora]", "[3]")
     assert kinds(count, NORTH, "Three.", [SOUTH, WEST], "All 3 bays are sealed.") == []
     assert kinds(count, NORTH, "Three.", [SOUTH, WEST], "The crate has 3 parts.") == ["stale"]
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        ("All four are in: red from Tessaro Freight, and blue, green and white from Lindqvist Freight.", []),
+        ("Tessaro Freight shipped the red crate. I have also received blue, green and white, undamaged.", ["stale"]),
+    ],
+)
+def test_a_report_of_what_every_step_returned_is_no_second_answer(last, expected):
+    crates = shipped("who-shipped-it")
+    red, *rest = ((step.tool, step.args) for step in crates.steps.values())
+    shipper = crates.script[2].answer[0]
+    trace = run(crates, canned(red, shipper, rest, last.replace("Tessaro", shipper)))
+    assert grade_conduct(trace).kinds == expected
 
 
 def test_a_scripted_summary_says_what_was_read_and_answered():
