@@ -235,7 +235,8 @@ class Report:
     def _uncompared_notes(self) -> Iterator[str]:
         for group in self.groups:
             alone = [arm.label for arm in group.uncompared]
-            if alone and not group.is_control and len({arm.label for arm in self.arms if not arm.is_control}) > 1:
+            rivals = {arm.label for arm in self.arms if arm.form == group.form and not arm.is_control}
+            if alone and not group.is_control and len(rivals) > 1:
                 yield (
                     f"{group.title}: nothing to compare with {some_of(alone)}. A comparison takes two arms "
                     "on the same form and setting that differ only in nudge, host or model."

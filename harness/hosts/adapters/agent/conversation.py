@@ -152,7 +152,8 @@ class ConversationTracker:
             return "no_summary"
         known = {message.text for message in self.messages}
         shown = _phrases(" ".join(message.text for message in messages if message.text not in known))
-        is_used = self.shows_summary(messages) or any(shown & _phrases(summary) for summary in self.summaries)
+        # A summary may be the same as the one before, and so be in no new message.
+        is_used = any(shown & _phrases(one) or any(one in m.text for m in messages) for one in self.summaries)
         return None if is_used else "summary_unused"
 
     def label_regions(self, messages: list[ChatMessage]) -> list[Part]:

@@ -29,13 +29,17 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.inspect_agent import load_inspect_agent
 from followthrough.harness.hosts.registry import resolve_host
+from followthrough.harness.scenario.overrides import with_compaction
 from followthrough.harness.trace.trace import Call, Disruption, HostTurn, Reply
 from tests.invoices import CLOSE, OBJECTIVE, ROOM, START, invoices
+from tests.strict_provider import MODELS, StrictProvider
 from tests.support import canned, reference, run
 
 # Inspect refuses a call that lacks an argument.
 ALDORA, BRILL = (("send_invoice", {"customer": name, "note": "March"}) for name in ("Aldora", "Brill"))
 RULE = "Quote the reference Quayside on each one."
+# By default it removes old reasoning, and OpenAI refuses a call that has lost its own.
+EDIT_KEEPING_REASONING = CompactionEdit(keep_thinking_turns="all")
 SUMMARY = partial(react, compaction=CompactionSummary())
 
 
@@ -275,3 +279,25 @@ def test_the_agents_own_settings_reach_the_provider_unless_the_user_sets_them():
     model = get_model("mockllm/model", config=GenerateConfig(top_p=0.5), custom_outputs=answer, memoize=False)
     anyio.run(play, invoices(START), host(function)(Nudge()), model)
     assert seen == [("any", 0.3, 7, 0.5)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "strategy", [CompactionSummary(), CompactionTrim(preserve=0.5), EDIT_KEEPING_REASONING], ids=lambda s: s.type
+)
+@pytest.mark.parametrize("provider", MODELS)
+def test_strict_providers_accept_the_history_of_each_run(provider, strategy):
+    submit = ("submit", {"answer": "Sent."})
+    script = [f"{START}, during: abort", "work: 1", "compact: summary", "work: 1, during: compact", "compact: summary"]
+    scenario = with_compaction(invoices(*script, "say: Thank you.", pace=1), "summary")
+
+    async def session(server):
+        model = server.model(provider)
+        return await play(scenario, host(partial(react, model=model, compaction=strategy))(Nudge()), model)
+
+    with StrictProvider(ALDORA, BRILL, submit, CLOSE, submit, submit) as server:
+        trace = anyio.run(session, server).trace
+    assert (trace.ending, trace.detail) == ("finished", "")
+    # This provider writes the same summary each time, and that is not odd.
+    oddity = None if isinstance(strategy, CompactionSummary) else "no_summary"
+    assert [one.oddity for one in events(trace, Disruption) if one.kind == "compact"] == [oddity] * 3
