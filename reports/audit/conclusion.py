@@ -55,6 +55,8 @@ def conclusion_of(audit: Audit) -> Conclusion:
 
 def duration(seconds: float) -> str:
     """Write a time in the unit that a person would choose."""
+    if seconds < 1:
+        return "under a second"
     if seconds < 120:
         return counted(round(seconds), "second")
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"
@@ -91,7 +93,7 @@ def _headline(audit: Audit, compactions: list[AuditCase]) -> str:
     waits = [case.cost.seconds for case in compactions if case.cost and case.cost.seconds is not None]
     often = f"Your agents compacted {counted(len(compactions), 'time')} in {sessions}"
     at_least = "at least " if len(waits) < len(compactions) else ""
-    waited = f", which took {at_least}{duration(sum(waits))}" if waits else ""
+    waited = f", which took {at_least}{duration(sum(waits))}" if sum(waits) >= 1 else ""
     faults = sum(map(_has_fault, compactions))
     if faults:
         found = f"A fault followed {counted(faults, 'compaction')}."
@@ -112,6 +114,8 @@ def _cost(compactions: list[AuditCase]) -> Point:
         figure, usual = duration(median(timed[0])), _values(costs, "usual_seconds")
         beside = f", where an ordinary step took {duration(median(usual[0]))}" if usual else ""
         sentences.append(f"A typical compaction took {figure}{beside}.")
+        if len(timed[0]) < len(costs) / 2:
+            sentences.append(f"The files time only {len(timed[0]):,} of the {len(costs):,}.")
     if tokens := _values(costs, "tokens_before", "tokens_after"):
         before, after = (_rounded(median(each)) for each in tokens)
         sentences.append(f"The context typically went from {before} tokens to {after}.")

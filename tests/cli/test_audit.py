@@ -74,6 +74,18 @@ def test_a_password_is_masked_wherever_it_is_repeated_or_cut():
     assert "We got in with [secret]." in Path("boundary-1.yaml").read_text()
 
 
+def test_secrets_are_masked_in_what_was_lost_and_in_what_can_be_searched():
+    paste = user(f"Tidy the shop. {'It is untidy. ' * 200}Never print {SECRET} anywhere. {'Be quick. ' * 200}")
+    work = [bash(f"git commit -m 'Use {SECRET}'"), bash(f"gh pr comment 12 --body {SECRET}")]
+    steps = [user(f"The staging key is {SECRET} today."), agent("Fine."), paste, *work]
+    write(Path("sessions/a.jsonl"), [*steps, call("Edit", file_path=f"keys/{SECRET}.py"), compaction("Nothing.")])
+    invoke("audit", "sessions")
+    invoke("new", "--from", "sessions/a.jsonl", "--boundary", "1")
+    assert ["[secret]" in work["subject"] for work in boundaries()[0]["open_work"]] == [True] * 3
+    assert "Never print [secret]" in Path("audit/boundaries/words.js").read_text()
+    assert not any(SECRET[4:12] in path.read_text() for path in [*Path("audit").rglob("*.*"), Path("boundary-1.yaml")])
+
+
 def test_other_users_cannot_read_the_audit_or_the_cache():
     with FakeOpenAI([opinion("redone", "send_mail to: ops")]) as server:
         invoke("audit", "sessions", "--grader", MODEL, env=server.env)
