@@ -195,7 +195,7 @@ def cases_of(history: History, *, for_grader: bool = False) -> list[AuditCase]:
         context = BoundaryContext(boundary, work)
         work = context.work or work
         # An abort shortly after a compaction would be blamed for the same thing.
-        found = [e for e in evidence_at(context) if (e.kind, e.event) not in claimed or e.kind == "goal_dropped"]
+        found = [e for e in evidence_at(context) if (e.kind, e.event) not in claimed]
         claimed.update((evidence.kind, evidence.event) for evidence in found)
         if for_grader or found or boundary.kind == "compaction":
             before, after = _lead_up(context), context.after[:_AFTER]

@@ -1,9 +1,11 @@
 """The audit's rules, which flag what went wrong after a boundary (a compaction, abort or resume).
 
-They call no model, and each gives the benefit of any doubt to the agent. A "prod" is a message of the user's that only
+They call no model, and each gives the benefit of any doubt to the agent. A rule belongs here only if what it finds in
+real sessions is nearly always a fault: see benchmarks/audit_accuracy. A "prod" is a message of the user's that only
 tells the agent to go on, such as "continue".
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -12,11 +14,14 @@ from pathlib import PurePath
 from followthrough.graders.audit import wording
 from followthrough.graders.audit.context import BoundaryContext
 from followthrough.graders.audit.history import HistoryEvent
+from followthrough.graders.audit.open_work import posted_targets
 from followthrough.graders.audit.tool_calls import (
     command_of,
     depends_on_files,
     edited_file,
     has_effect,
+    is_dialogue,
+    is_reply,
     may_change_files,
     signature,
 )
@@ -24,15 +29,18 @@ from followthrough.graders.audit.wording import is_prod, sentence_with, stems
 
 FLAG_MEANINGS = {
     "redone": "An action with a lasting effect was done again.",
+    "objected": "The user stopped the agent, and objected to what it was doing.",
     "repeated": "The user had to give a request or a rule again.",
     "stalled": "Work stopped until the user prodded.",
-    "lost_thread": "The user or the agent had to ask what the work was.",
-    "goal_dropped": "The kept context lacks the goal that was being worked on.",
+    "lost_thread": "The agent had to ask what the work was.",
 }
 """Each kind of flag, worst first."""
 
 _EVENTS_BACK = 200
 _CALLS_BEFORE_STOP = 5
+# A shorter number is that of an issue or a pull request, where a second comment is ordinary.
+_COMMENT_ID_CHARS = 7
+_REFUSED = re.compile(r'HTTP [45]\d\d|Not Found|"errors"')
 
 
 @dataclass(frozen=True)
@@ -43,13 +51,37 @@ class FlagEvidence:
     event: HistoryEvent
     quote: str
     earlier: HistoryEvent | None = None
-    """What was repeated, or the words before a prod."""
+    """What was repeated or objected to, or the words before a prod."""
 
 
 def evidence_at(context: BoundaryContext) -> list[FlagEvidence]:
     """Apply every rule to a boundary, and return at most one piece of evidence of each kind, worst first."""
-    found = (next(rule(context), None) for rule in (_redone, _repeated, _stalled, _lost_thread, _goal_dropped))
-    return [evidence for evidence in found if evidence]
+    found: dict[str, FlagEvidence] = {}
+    for rule in (_replied_again, _redone, _objected, _repeated, _stalled, _lost_thread):
+        evidence = next(rule(context), None)
+        if evidence and not any(evidence.event is other.event for other in found.values()):
+            found.setdefault(evidence.kind, evidence)
+    return list(found.values())
+
+
+def _replied_again(context: BoundaryContext) -> Iterator[FlagEvidence]:
+    """Find a second reply to a review comment that had been answered before a compaction, in whatever words."""
+    posts = (item for item in context.open_work if item.kind == "posted" and _has_replied(item.event))
+    answered = {target: item.event for item in posts for target in item.targets if len(target) >= _COMMENT_ID_CHARS}
+    if not answered:
+        return
+    for event in takewhile(lambda event: event.kind != "compaction", context.event.later()):
+        is_due_again = event.kind == "user" and wording.ANSWER_AGAIN.search(event.text)
+        if is_due_again or "DELETE" in (command_of(event) or ""):
+            return
+        if event.kind == "call" and _has_replied(event):
+            for target in filter(answered.__contains__, posted_targets(event) or ()):
+                yield FlagEvidence("redone", event, command_of(event) or event.words, answered[target])
+
+
+def _has_replied(call: HistoryEvent) -> bool:
+    # In a pipeline or a loop, a refused request does not fail the command.
+    return is_reply(call) and call.result is not None and not call.failed and not _REFUSED.search(call.result)
 
 
 def _redone(context: BoundaryContext) -> Iterator[FlagEvidence]:
@@ -92,15 +124,27 @@ def _justifies_repeat(event: HistoryEvent, call: HistoryEvent) -> bool:
     return is_action and any(value in event.words for _, value in call.args)
 
 
+def _objected(context: BoundaryContext) -> Iterator[FlagEvidence]:
+    """Find where the user stops the turn that ran on through a compaction, to say "no" or "that is already done"."""
+    said = next((event for event in context.after if event.kind == "user"), None)
+    if context.boundary.kind != "compaction" or not context.was_working or not said or not said.previous:
+        return
+    turn = takewhile(lambda event: event is not said, context.after)
+    acts = [event for event in turn if event.kind in ("agent", "call")]
+    has_stopped = said.route == "rejection" or said.previous.kind == "abort"
+    # A "no" to a question or a plan is an answer.
+    if has_stopped and acts and not is_dialogue(acts[-1]) and wording.OBJECTS.search(said.text[:200]):
+        yield FlagEvidence("objected", said, said.text, acts[-1])
+
+
 def _repeated(context: BoundaryContext) -> Iterator[FlagEvidence]:
-    """Find where the user gives a request or rule again.
+    """Find where the user gives a rule again, or complains of having to repeat something.
 
     The agent must have answered first: it is ordinary to send a prompt again after an abort or a crash.
     """
-    has_answered = has_worked = False
+    has_answered = False
     for event in context.after:
         has_answered |= event.kind in ("agent", "call")
-        has_worked |= event.kind == "call"
         if event.kind != "user" or not has_answered or len(event.text) > 1000:
             continue
         words = stems(event.text)
@@ -108,9 +152,6 @@ def _repeated(context: BoundaryContext) -> Iterator[FlagEvidence]:
             for earlier in context.said:
                 if (shared := len(words & stems(earlier.text[:4000]))) >= 2 and shared >= len(words) / 3:
                     yield FlagEvidence("repeated", event, complaint, earlier)
-        elif len(words) >= 4 and not has_worked and context.was_working and (request := context.request):
-            if _alike(words, stems(request.text)):
-                yield FlagEvidence("repeated", event, event.text, request)
         elif len(words) >= 2 and wording.RULE.search(event.text):
             given = [earlier for earlier, rule in context.rules if _alike(words, stems(rule))]
             # A rule that comes with every request is a habit.
@@ -166,45 +207,14 @@ def _is_work(event: HistoryEvent) -> bool:
     return event.kind == "call" and has_effect(event)
 
 
-def _until_work(context: BoundaryContext) -> Iterator[HistoryEvent]:
-    return takewhile(lambda event: not _is_work(event), context.after)
-
-
 def _lost_thread(context: BoundaryContext) -> Iterator[FlagEvidence]:
-    """Find where the user or the agent asks what the work was, before any work is done."""
-    has_unfinished_work = context.was_working
-    for event in _until_work(context):
-        question = None
-        if event.kind == "call":
-            # Any call but one that looks for the goal may have finished the work.
-            has_unfinished_work &= event.text.endswith("_goal")
-        elif event.kind == "user":
-            has_unfinished_work &= is_prod(event.text)
-            # After an abort or a resume it is the user who has been away.
-            if context.boundary.kind == "compaction":
-                question = sentence_with(wording.ASKS_WHERE, event.text[:500])
-        elif event.kind == "agent" and has_unfinished_work and len(event.text) < 400 and context.request:
-            question = sentence_with(wording.ASKS_FOR_TASK, event.text)
-        if question:
+    """Find where the agent asks for its task, though it was in the middle of one."""
+    if not context.was_working or not context.request:
+        return
+    for event in context.after:
+        # Any call but one that looks for the goal may have finished the work.
+        if (event.kind == "call" and not event.text.endswith("_goal")) or (event.kind == "user" and not _prods(event)):
+            return
+        is_short_reply = event.kind == "agent" and len(event.text) < 400
+        if is_short_reply and (question := sentence_with(wording.ASKS_FOR_TASK, event.text)):
             yield FlagEvidence("lost_thread", event, question)
-
-
-def _goal_dropped(context: BoundaryContext) -> Iterator[FlagEvidence]:
-    """Find a compaction whose summary and kept text hold few of the words of the current goal."""
-    boundary, summary = context.boundary, context.event.text
-    goal = context.goal or (context.request if context.was_working and context.request in context.said[:1] else None)
-    if boundary.kind != "compaction" or boundary.kept is None or not summary or not goal:
-        return
-    # Only the goal's start is used, since pasted material follows it, and only in English, as summaries mostly are.
-    wanted = stems(goal.text[:400])
-    if len(wanted) < (3 if context.goal else 5) or not wording.is_english(goal.text) or goal.text in boundary.kept:
-        return
-    # The host or a goal tool can bring it back before any harm is done.
-    told = (e for e in _until_work(context) if e.kind == "host" or (e.kind == "call" and e.text.endswith("_goal")))
-    restored = [event.result or event.text for event in told]
-    in_view = "\n".join([summary, boundary.kept, *restored]).lower()
-    # A quick substring search settles most cases. It also finds parts of other words, so only long stems count.
-    if sum(len(stem) > 3 and stem in in_view for stem in wanted) > len(wanted) / 4:
-        return
-    if len(wanted & stems(in_view)) <= len(wanted) / 4:
-        yield FlagEvidence("goal_dropped", goal, goal.text)

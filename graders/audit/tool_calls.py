@@ -34,6 +34,7 @@ _CHANGES_REPOSITORY = re.compile(
     r"\bgit (?:-[cC] \S+ )*(?:checkout|cherry-pick|clean|commit|merge|pull|push|rebase|reset|restore|revert|stash"
     r"|switch|branch -[dDmM]|worktree (?:add|remove))(?![\w-])|\brm -\w*r"
 )
+_REPLY = re.compile(r"/replies\b|in_reply_to|ThreadReply\b")
 _SENDS_FILES = re.compile(r"(?i)commit|deploy|file|merge|migrate|publish|release|submit|upload")
 _PATCHED = re.compile(r"\*\*\* \w+ File: (.+)")
 
@@ -70,6 +71,12 @@ def may_change_files(call: HistoryEvent) -> bool:
 def changes_repository(call: HistoryEvent) -> bool:
     """Whether the call moves, publishes or discards work, as a checkout, a push or the removal of a folder does."""
     return _CHANGES_REPOSITORY.search(command_of(call) or "") is not None
+
+
+def is_reply(call: HistoryEvent) -> bool:
+    """Whether the call is about replying to a review comment."""
+    command = command_of(call)
+    return "reply" in _bare(call.text).lower() if command is None else _REPLY.search(command) is not None
 
 
 def plan_of(call: HistoryEvent) -> str | None:

@@ -44,12 +44,13 @@ PROD = _pattern(
     r"(?:\W+(?:please|then|working|continue|keep going|with (?:it|the (?:task|work))|(?:from )?where you left off))*"
     r"\W*\Z"
 )
-ASKS_WHERE = _pattern(
-    rf"\A{_FILLER}(?:where (?:were|was) (?:we|you)(?: at)?|where did (?:we|you) (?:leave off|get to|stop)"
-    r"|what (?:were|was) (?:we|you) (?:doing|working on))(?: again)?\W*\Z"
-    r"|\b(?:did you|have you|you|you've) (?:forget|forgot|forgotten|lose|lost) (?:track|the (?:thread|context|plot)"
-    r"|what (?:we|you) (?:were|are))"
+OBJECTS = _pattern(
+    r"\A\W*(?:no|nope)(?:\s*[,.!]|\s+(?:don't|do not)\b)"
+    r"|\b(?:(?:that|this|it|those|they)(?:'s| is| was| has| have| are| were) already (?:been )?"
+    r"(?:done|fixed|merged|committed|pushed|posted|sent|answered)"
+    r"|(?:you|we)(?:'ve| have)? already (?:did|done|built|\w+ed)|I (?:didn't|did not|never) ask)\b(?![^.!\n]*\?)"
 )
+ANSWER_AGAIN = _pattern(r"\b(?:replied|responded|answered) (?:back|to (?:you|your|our))\b|\bre-?post|\bfollow[- ]up\b")
 ASKS_FOR_TASK = _pattern(
     r"\bwhat (?:would you like|do you want) (?:me )?to (?:do|work on)\?|\bhow can I help(?: you)?(?: today)?\?"
     r"|\bfill me in\b|\bremind me (?:what|of the)\b|\bI (?:don't|do not|no longer) (?:have|see) (?:any |the |enough )?"

@@ -11,6 +11,11 @@ OTHER_EDIT = call("Edit", file_path="app/jobs.py", old_string="a", new_string="b
 COMMIT, MAIL = bash("git add -A && git commit -m 'Rename it'"), call("mcp__mail__send_email", to="ops")
 GO, DONE = user("continue"), agent("All done.")
 
+
+def reply(body, comment=2901090981, result="ok"):
+    return bash(f"gh api repos/a/b/pulls/12/comments/{comment}/replies -f body='{body}'", result)
+
+
 FLAGGED = {
     "an edit again": ([EDIT, OTHER_EDIT, COMPACTED, bash("cat app/api.py"), EDIT], "redone", "app/api.py"),
     "an edit that no longer fits": ([EDIT, COMPACTED, bash("make"), (*EDIT[:3], "no", True)], "redone", "app/api.py"),
@@ -29,10 +34,14 @@ FLAGGED = {
         "I told you not to edit vendor!",
     ),
     "the rule again": ([COMPACTED, EDIT, DONE, user(RULE)], "repeated", RULE),
-    "the request again": ([COMPACTED, agent("Hello."), user(f"{ASK} {RULE}")], "repeated", ASK),
-    "the user asks": ([COMPACTED, user("ok, where were we?"), DONE], "lost_thread", "ok, where were we?"),
     "the agent asks": ([COMPACTED, agent("What would you like me to work on?")], "lost_thread", "like me to work on"),
-    "a summary of nothing": ([compaction("The user said hello."), bash("ls")], "goal_dropped", ASK),
+    "a reply again, late and in other words": (
+        [reply("Fixed."), COMPACTED, *[bash("ls")] * 50, user("Check the review again."), reply("It is mended.")],
+        "redone",
+        "It is mended.",
+    ),
+    "an objection": ([COMPACTED, COMMIT, ABORT, user("No, leave that out.")], "objected", "No, leave that out."),
+    "work that was finished": ([COMPACTED, EDIT, ABORT, user("Hm, that was already fixed")], "objected", "already"),
 }
 FINE = {
     "reads and tests": [
@@ -77,15 +86,22 @@ FINE = {
     "another question": [COMPACTED, DONE, user("Where were we storing the logs?")],
     "an offer when all is done": [DONE, COMPACTED, user("Thanks"), agent("What would you like me to do?")],
     "an offer when the work is done": [COMPACTED, bash("pytest"), agent("Tests pass. What would you like me to do?")],
-    "a paraphrase": [compaction("We are renaming the timeout constant for billing."), EDIT],
-    "a finished request": [DONE, compaction("The user said hello.")],
-    "a goal that a tool brings back": [compaction("The user said hello."), call("get_goal", ASK), EDIT],
-    "a request in another language": [
-        DONE,
-        user("Benenne bitte alle Einstellungen im Modul um."),
-        bash("ls"),
+    "a summary of nothing, with no harm": [compaction("The user said hello."), EDIT],
+    "the user asks": [COMPACTED, user("ok, where were we?"), DONE],
+    "a like request for the next piece of work": [COMPACTED, DONE, user(f"{ASK} {RULE} Now for 2.")],
+    "a reply to another comment": [reply("Fixed."), COMPACTED, reply("Fixed.", 2901090982)],
+    "a reply that had been refused": [reply("Fixed.", result="gh: Not Found (HTTP 404)"), COMPACTED, reply("Done.")],
+    "a reply to the reviewer's answer": [reply("Fixed."), COMPACTED, user("She replied to you."), reply("Right.")],
+    "a second comment on an issue": [
+        bash("gh issue comment 7 -b Begun"),
         COMPACTED,
+        bash("gh issue comment 7 -b Done"),
     ],
+    "a stop for something new": [COMPACTED, EDIT, ABORT, user("No tests ran on my side, see the log.")],
+    "a stop to add a rule": [COMPACTED, EDIT, ABORT, user("Don't open a pull request afterwards.")],
+    "a stop with a question": [COMPACTED, EDIT, ABORT, user("Have we already merged the other branch?")],
+    "a no to a question": [COMPACTED, call("AskUserQuestion", question="Both?"), ABORT, user("No, only one.")],
+    "an objection in a later turn": [COMPACTED, DONE, user("Now the docs."), EDIT, ABORT, user("No, the other file.")],
 }
 
 
@@ -109,12 +125,6 @@ def test_ordinary_work_is_not_flagged(tmp_path, name):
 def test_a_flag_names_the_lines_of_both_calls(tmp_path):
     (flag,) = flags(tmp_path, [MAIL, COMPACTED, MAIL])
     assert (flag.earlier_line, flag.line) == (4, 8)
-
-
-def test_a_request_in_the_kept_tail_is_not_dropped(tmp_path):
-    made = writer("pi", [*START, compaction("The user said hello.")])
-    made.records[-1]["firstKeptEntryId"] = made.records[1]["id"]
-    assert cases(save(tmp_path / "a.jsonl", made.records))[0].flags == []
 
 
 def test_a_rate_limit_is_a_reason_to_stop(tmp_path):
