@@ -1,0 +1,1 @@
+"""The audit, scored on real sessions whose compactions were model-labelled."""
