@@ -24,19 +24,19 @@ def replying(*replies):
     return lambda body: next(remaining, "Done.") if body.get("tools") else "One invoice went out."
 
 
-def evaluated(folder, model, habits=""):
+def evaluated(folder, model, habits="", **flags):
     (path := folder / "invoices.yaml").write_text(invoices_text(START, "restart: history", "work: 1"))
     task = short_form(scenarios=str(path), host=f"command:{TOY} {habits}")
-    [log] = inspect_eval(task, model=model, log_dir=str(folder), display="none", log_model_api=True)
+    [log] = inspect_eval(task, model=model, log_dir=str(folder), display="none", log_model_api=True, **flags)
     return log
 
 
 def test_each_call_is_in_the_log_with_its_request_and_usage(tmp_path):
     with StreamingProvider(replying(ALDORA)) as provider:
-        log = evaluated(tmp_path, provider.model("chat"), "titles")
+        log = evaluated(tmp_path, provider.model("chat"), "titles", temperature=0.25)
     calls = [event for event in log.samples[0].events if event.event == "model"]
     assert len(calls) == len(provider.received) == 5
-    assert [call.call.request["model"] for call in calls] == ["large-model"] * 5
+    assert {(call.call.request["model"], call.call.request["temperature"]) for call in calls} == {("large-model", 0.25)}
     assert calls[1].output.message.tool_calls[0].function == "send_invoice"
     assert "customer" in next(tool for tool in calls[1].tools if tool.name == "send_invoice").parameters.properties
     [usage] = log.stats.model_usage.values()
@@ -46,7 +46,7 @@ def test_each_call_is_in_the_log_with_its_request_and_usage(tmp_path):
 @pytest.mark.parametrize("status", [400, 401, 500])
 def test_a_key_that_the_provider_repeats_is_not_in_the_log(tmp_path, status):
     with StreamingProvider(lambda _: Refusal(f"Not with {KEY}", status)) as provider:
-        log = evaluated(tmp_path, provider.model("chat"))
+        log = evaluated(tmp_path, provider.model("chat"), max_retries=0)
     stored = log.model_dump_json()
     assert ("Not with [key removed]" in stored, KEY in stored) == (True, False)
 
