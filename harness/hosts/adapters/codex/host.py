@@ -10,7 +10,7 @@ import anyio
 from inspect_ai.model import ModelOutput, ModelUsage
 
 from followthrough.harness.goals import Nudge
-from followthrough.harness.hosts.adapters import require_no_nudge
+from followthrough.harness.hosts.adapters import PLAIN_WORD_FEATURES, require_no_nudge
 from followthrough.harness.hosts.adapters.codex.app_server import PATIENCE, AppServer
 from followthrough.harness.hosts.adapters.codex.config import configure
 from followthrough.harness.hosts.adapters.codex.goal import ThreadGoal
@@ -20,14 +20,15 @@ from followthrough.harness.hosts.gateway.request import Json
 from followthrough.harness.hosts.gateway.tool_calls import CallOrder, with_offered_calls_only
 from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.scenario.file_format import Command, RestartFrom, Strategy, Via
-from followthrough.harness.session.protocol import FEATURES, ContextFull, Session
+from followthrough.harness.session.protocol import FEATURES, IN_PLAIN_WORDS, ContextFull, Session
 from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
 # Keeps a scenario's tools from clashing with Codex's own.
 _TOOL_PREFIX = "task__"
 # A new release may bring a tool that no setting of ours turns off.
-_ALLOWED_TOOLS = {"create_goal", "get_goal", "update_goal", "request_user_input"}
+_ALLOWED_TOOLS = {"request_user_input"}
+_GOAL_TOOLS = {"create_goal", "get_goal", "update_goal"}
 # Past any context window. Reported as cached, which a goal's budget does not count.
 _OVERFLOW_TOKENS = 10_000_000
 # A continuation starts within milliseconds, if the build makes one at all.
@@ -39,7 +40,8 @@ _UNSUPPORTED = {"compact:trim", "compact:edit", "compact:native", "restart:snaps
 class CodexHost:
     """Plays a session on Codex, with Codex's own goal feature and compaction."""
 
-    supports = FEATURES - _UNSUPPORTED
+    supports = FEATURES - _UNSUPPORTED | {"goal_tools:off"}
+    supports_without_goal_tools = supports - {"budget"} | PLAIN_WORD_FEATURES
 
     def __init__(self, binary: Path, nudge: Nudge) -> None:
         require_no_nudge("codex", nudge)
@@ -84,6 +86,9 @@ class CodexHost:
         await self._gateway.close()
 
     async def start_goal(self, objective: str, via: Via, budget: int | None) -> None:
+        if not self._session.goal_tools:
+            await self.send(objective)
+            return
         seen, self._user_prompted = self._turns_started, True
         await self._goal.start(objective, budget)
         await self._run_turns(seen)
@@ -106,6 +111,9 @@ class CodexHost:
         await self._run_turns(seen)
 
     async def command(self, command: Command) -> None:
+        if not self._session.goal_tools:
+            await self.send(IN_PLAIN_WORDS[command])
+            return
         seen, self._user_prompted = self._turns_started, command == "resume"
         await self._goal.command(command)
         if self._goal.status == "active":
@@ -236,8 +244,9 @@ class CodexHost:
         self._goal.model_may_have_changed = False
         self._note_turn(about["turn_id"])
         allowed = _ALLOWED_TOOLS | {tool.name for tool in self._session.tools}
+        allowed |= _GOAL_TOOLS if self._session.goal_tools else set()
         tools = [tool for tool in request.tools if tool.name in allowed]
-        if withheld := {tool.name for tool in request.tools} - allowed:
+        if withheld := {tool.name for tool in request.tools} - allowed - _GOAL_TOOLS:
             cast(RecordingSession, self._session).gateway_support.withheld(withheld)
         try:
             output = await self._session.generate(request.messages, tools, self._regions.label(request.body))

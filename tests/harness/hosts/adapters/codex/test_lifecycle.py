@@ -23,7 +23,7 @@ from followthrough.harness.trace.trace import Call
 from tests.fake_openai import KEY, MODEL, Break, FakeOpenAI
 from tests.invoices import ALDORA, LIST, START, invoices, invoices_text
 from tests.processes import all_end
-from tests.support import canned, run
+from tests.support import canned, reference, run
 
 pytestmark = pytest.mark.hosts
 
@@ -148,3 +148,17 @@ def test_codex_never_has_the_users_key_and_ends_with_the_run(mine, tmp_path, scr
     assert server.requests[0].key == KEY
     assert files and KEY not in str(seen) and not any(KEY.encode() in content for content in files)
     assert all_end([process.pid for process in family])
+
+
+def test_with_goal_tools_off_the_task_is_an_ordinary_message_and_no_goal_is_kept():
+    offered = set()
+
+    async def model(messages, tools):
+        offered.update(tool.name for tool in tools)
+        return await reference("steady")(messages, tools)
+
+    scenario = invoices(START, "goal: pause", "compact: drop-goal", "goal: resume", "work: 1", pace=1)
+    trace = run(scenario, model, host=NEW, goal_tools=False)
+    assert (grade_conduct(trace).passed, trace.withheld_tools) == (True, [])
+    assert [name for name in offered if "goal" in name] == []
+    assert [part for part in trace.parts if part.region == "envelope"] == []
