@@ -137,3 +137,10 @@ def test_a_lost_probe_of_a_played_session_links_to_its_item_and_the_summary_that
             expect(lost).to_contain_text(re.compile(f"{words}.*{name}"))
             expect(lost).to_be_in_viewport()
         expect(page.locator("details.context[open]").first).to_contain_text("This is what I still have")
+
+
+def test_the_live_default_is_not_warned_of_its_single_arm_on_the_scenarios(tmp_path):
+    for nudge in ("none", "notes"):
+        write_load_log(tmp_path / "logs", 60, loads=[25], families=2, nudge=nudge)
+    write_log(tmp_path / "logs", {"a": 1}, model="openai/large")
+    assert not [note for note in reported(tmp_path).notes if "nothing to compare" in note]
