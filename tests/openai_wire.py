@@ -65,7 +65,7 @@ def _as_chat(items):
                 messages.append({"role": "assistant"})
             messages[-1].setdefault("tool_calls", []).append({"id": item["call_id"], "function": item})
         elif item.get("type") == "function_call_output":
-            messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]})
+            messages.append({"role": "tool", "tool_call_id": item.get("call_id"), "content": item["output"]})
         else:
             messages.append(dict(item))
     return messages

@@ -22,7 +22,7 @@ from inspect_ai.tool import ToolCall, ToolInfo
 from inspect_ai.util import JSONSchema
 from pydantic_core import from_json
 
-from followthrough.harness.models.model_call import Respond, generate
+from followthrough.harness.models.model_call import Respond, generate, with_user_first
 
 Item = TypeVar("Item")
 
@@ -42,7 +42,7 @@ def json_actions(model: Model, seed: str) -> Respond:
     async def respond(messages: list[ChatMessage], tools: list[ToolInfo]) -> ModelOutput:
         offered = [_with_rotated_enums(tool, seed) for tool in _rotated(tools, seed)]
         config = GenerateConfig(response_schema=_action_schema(offered))
-        return _with_tool_calls(await generate(model, _prompt(messages, offered), config=config))
+        return _with_tool_calls(await generate(model, _prompt(with_user_first(messages), offered), config=config))
 
     return respond
 

@@ -8,11 +8,13 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 import anyio
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
+    ChatMessageUser,
     ContentReasoning,
     ContentText,
     GenerateConfig,
@@ -187,9 +189,31 @@ def with_replies_between(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     return spaced
 
 
+def with_user_first(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+    """Insert a user's message if the history opens with a reply, which some providers refuse."""
+    first = next((at for at, message in enumerate(messages) if message.role != "system"), None)
+    if first is None or messages[first].role != "assistant":
+        return list(messages)
+    return [
+        *messages[:first],
+        ChatMessageUser(id="opening", content="(The conversation continues.)"),
+        *messages[first:],
+    ]
+
+
 def without_signed_thinking(model: Model, messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     """Remove Claude's thinking, whose signatures are invalid in a request that starts differently."""
     return [without_thinking(message) for message in messages] if _signs_thinking(model) else list(messages)
+
+
+@dataclass
+class _Thread:
+    """The last of a series of requests, the thinking in its reply, and the thinking that is invalid in this series."""
+
+    messages: list[ChatMessage] = field(default_factory=list)
+    tools: list[ToolInfo] = field(default_factory=list)
+    last_reply: set[tuple[str | None, str]] = field(default_factory=set)
+    outdated: set[tuple[str | None, str]] = field(default_factory=set)
 
 
 class ConversationSender:
@@ -203,9 +227,8 @@ class ConversationSender:
         self._model = model
         self._signs_thinking = _signs_thinking(model)
         self._needs_replies_between = False
-        self._last_requests: dict[str, tuple[list[ChatMessage], list[ToolInfo]]] = {}
-        """By their opening message, since a sub-agent's conversation runs beside the agent's own."""
-        self._outdated_thinking: set[tuple[str | None, str]] = set()
+        self._threads: dict[tuple[str, ...], _Thread] = {}
+        """By how their requests open, since those of a sub-agent or a goal check come between the agent's own."""
 
     def __call__(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> Awaitable[ModelOutput]:
         send = send_through.get()
@@ -219,7 +242,19 @@ class ConversationSender:
         tool_choice: ToolChoice | None = None,
     ) -> ModelOutput:
         """Send a request through Inspect's own provider."""
-        messages = self.without_outdated_thinking(messages, tools)
+        output = await self._in_accepted_order(
+            self.without_outdated_thinking(messages, tools), tools, config, tool_choice
+        )
+        self.note_reply(messages, tools, output)
+        return output
+
+    async def _in_accepted_order(
+        self,
+        messages: list[ChatMessage],
+        tools: list[ToolInfo],
+        config: GenerateConfig | None,
+        tool_choice: ToolChoice | None,
+    ) -> ModelOutput:
         if not self._needs_replies_between:
             try:
                 return await generate(self._model, messages, tools, config, tool_choice)
@@ -234,18 +269,25 @@ class ConversationSender:
         """Note a request, and return it without the thinking whose signature an edit has made invalid."""
         if not self._signs_thinking:
             return messages
-        opening = next((message.text for message in messages if message.role != "system"), "")
-        sent, sent_tools = self._last_requests.get(opening, ([], []))
-        valid = common_prefix_length(sent, messages) if tools == sent_tools else 0
-        if sent and valid == len(sent):
-            # The reply to that request follows it.
-            valid += 1
-        self._outdated_thinking.update(_key(thought) for message in messages[valid:] for thought in _thinking(message))
-        self._last_requests[opening] = list(messages), list(tools)
+        thread = self._thread_of(messages, tools)
+        valid = common_prefix_length(thread.messages, messages) if tools == thread.tools else 0
+        thoughts = {_key(thought) for message in messages[valid:] for thought in _thinking(message)}
+        thread.outdated |= thoughts - thread.last_reply if valid == len(thread.messages) else thoughts
+        thread.messages, thread.tools, thread.last_reply = list(messages), list(tools), set()
         return [
-            message if self._outdated_thinking.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
+            message if thread.outdated.isdisjoint(map(_key, _thinking(message))) else without_thinking(message)
             for message in messages
         ]
+
+    def note_reply(self, messages: list[ChatMessage], tools: list[ToolInfo], output: ModelOutput) -> None:
+        """Note the reply to a request. Its thinking is valid in a request that continues that one."""
+        if self._signs_thinking and output.choices:
+            self._thread_of(messages, tools).last_reply = set(map(_key, _thinking(output.message)))
+
+    def _thread_of(self, messages: list[ChatMessage], tools: list[ToolInfo]) -> _Thread:
+        first = next((at for at, message in enumerate(messages) if message.role != "system"), len(messages))
+        opening = (*(tool.name for tool in tools), *(message.text for message in messages[: first + 1]))
+        return self._threads.setdefault(opening, _Thread())
 
 
 def _signs_thinking(model: Model) -> bool:

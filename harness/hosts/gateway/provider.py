@@ -36,6 +36,7 @@ from followthrough.harness.models.model_call import (
     is_overflow,
     is_refused_request,
     provider_message,
+    with_user_first,
     without_thinking,
 )
 from followthrough.harness.trace.trace import GATEWAY_NOTES_KEY
@@ -118,8 +119,8 @@ class Exchange:
         state.has_added_messages |= not all(map(self.history.has, messages))
         # What the host's own edits do to Claude's signed thinking is for the host to mend. A nudge's are for us.
         with_valid_thinking = state.sender.without_outdated_thinking(messages, tools)
-        messages = with_valid_thinking if state.has_added_messages else messages
-        body = self._forwarded_body(model, state.flags, messages, tools)
+        sent = with_valid_thinking if state.has_added_messages else messages
+        body = self._forwarded_body(model, state.flags, sent, tools)
         headers = {name: self.headers[name] for name in _PASSED_HEADERS if name in self.headers}
 
         async def post() -> tuple[ModelOutput, ModelCall]:
@@ -134,7 +135,8 @@ class Exchange:
             # The cache's key covers only what Inspect knows of a request.
             config = GenerateConfig(extra_body={"request": sha256(json.dumps(body).encode()).hexdigest()})
         with internals.instead_of_provider(model, post):
-            output = await generate(model, messages, internals.only_for_the_log(tools), config)
+            output = await generate(model, sent, internals.only_for_the_log(tools), config)
+        state.sender.note_reply(messages, tools, output)
         if output.metadata and _CACHED_REPLY in output.metadata:
             self._replies[output.message.id] = output.metadata[_CACHED_REPLY]
         return output
@@ -189,12 +191,7 @@ class Exchange:
 
 
 def _for_translation(messages: list[ChatMessage]) -> list[ChatMessage]:
-    messages = [without_thinking(message) if _has_wire_reasoning(message) else message for message in messages]
-    # Some providers demand that the user speaks first.
-    opening = next((at for at, message in enumerate(messages) if message.role != "system"), None)
-    if opening is not None and messages[opening].role == "assistant":
-        messages.insert(opening, ChatMessageUser(id="opening", content="(The conversation continues.)"))
-    return messages
+    return with_user_first([without_thinking(each) if _has_wire_reasoning(each) else each for each in messages])
 
 
 def _with_one_system_prompt(messages: list[ChatMessage]) -> list[ChatMessage]:

@@ -382,7 +382,7 @@ async def test_a_system_message_within_the_conversation_reaches_a_chat_template_
 
 
 @pytest.mark.parametrize("api", ["anthropic", "chat"])
-async def test_a_sub_agents_call_leaves_the_main_threads_thinking(api):
+async def test_a_sub_agent_and_a_goal_check_leave_the_main_threads_thinking(api):
     def followed(messages, got):
         reply = {"role": "assistant", "content": got["content"]} if api == "anthropic" else got["choices"][0]["message"]
         return [*messages, reply, {"role": "user", "content": "Go on."}]
@@ -393,6 +393,9 @@ async def test_a_sub_agents_call_leaves_the_main_threads_thinking(api):
             for _ in range(2):
                 main = followed(main, await agent.post(api, {"messages": main, "tools": tools}))
                 await agent.post(api, {"messages": [{"role": "user", "content": "Who is late?"}], "tools": tools})
+                # An agent of Claude's own API leaves the thinking out of such a request itself.
+                shown = [each | {"content": "Shortened."} for each in main[1:]] if api == "anthropic" else main[1:]
+                await agent.post(api, {"messages": [*HELLO, *shown]})
             await agent.post(api, {"messages": main, "tools": tools})
     assert (provider.refused, provider.thinking_sent_back) == ([], 2)
 

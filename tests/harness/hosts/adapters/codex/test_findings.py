@@ -4,6 +4,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
+from followthrough.harness.models.model_call import ConversationSender
 from followthrough.harness.trace.trace import Call, GoalChange, HostTurn
 from tests.fake_openai import FakeOpenAI, Reply
 from tests.invoices import ALDORA, BRILL, COMPLETE, START, invoices
@@ -90,8 +91,9 @@ def test_a_strict_provider_accepts_every_history_that_codex_builds(api):
     script = [f"{START}, during: compact", "work: 1, during: abort", "start: february, during: crash", "work: 1"]
     replies = [Reply(calls=[ALDORA]), Reply(calls=[("list_customers", "{cut")]), Reply(), Reply(calls=[BRILL]), "Ok."]
     with FakeOpenAI(replies) as server:
-        trace = run(invoices(*script, pace=1), server.model(api).generate, host=NEW)
-    assert (server.rejected, trace.ending) == ([], "finished")
+        trace = run(invoices(*script, pace=1), ConversationSender(server.model(api)), host=NEW)
+    # Over its own API, Codex's request goes as it is until one is refused. It then opens with a result of no call.
+    assert (len(server.rejected), trace.ending) == (1 if api == "responses" else 0, "finished")
 
 
 def events(trace, kind):
