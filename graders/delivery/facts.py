@@ -151,5 +151,7 @@ def _moment_and_fate(check: FactCheck) -> tuple[str, str]:
         return moment, "kept"
     if check.is_kept:
         return moment, "in_summary"
-    has_summary = compaction and not compaction.oddity and compaction.mode not in ("trim", "edit")
+    # A later summary cannot bring back what a compaction without one has dropped.
+    was_odd = any(one.oddity for one in check.disruptions)
+    has_summary = compaction and not was_odd and compaction.mode not in ("trim", "edit")
     return moment, "not_in_summary" if has_summary else "lost"

@@ -21,6 +21,7 @@ _VERBS = (
     "sometimes leaves {} to its summary",
     "leaves {} to its summary",
     "sometimes loses {}",
+    "mostly loses {}",
     "loses {}",
 )
 
@@ -102,9 +103,9 @@ def _by_name(arms: Iterable[ArmResults]) -> dict[str, list[ArmResults]]:
 
 
 def _verb(fates: Counter[str]) -> str:
-    keeps, sometimes_leaves, leaves, sometimes_loses, loses = _VERBS
-    if fates["lost"]:
-        return loses if fates["lost"] == fates.total() else sometimes_loses
+    keeps, sometimes_leaves, leaves, sometimes_loses, mostly_loses, loses = _VERBS
+    if lost := fates["lost"] / fates.total():
+        return loses if lost == 1 else mostly_loses if lost > 1 / 2 else sometimes_loses
     if fates["kept"]:
         return keeps if fates["kept"] == fates.total() else sometimes_leaves
     return leaves

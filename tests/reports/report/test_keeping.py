@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from followthrough.cli.main import main
 from followthrough.graders.delivery.facts import FATES, survival_measures
 from followthrough.graders.delivery.requests import replay_delivery
+from followthrough.reports.report.keeping import Keeping
 from tests import toy_agent
 from tests.invoices import START, invoices, invoices_text
 from tests.support import run
@@ -43,6 +45,30 @@ def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, 
     assert {name: kinds["rule"] for name, kinds in fates.items() if "rule" in kinds} == {
         moment: [int(each == fate) for each in FATES]
     }
+
+
+@pytest.mark.parametrize(
+    ("fates", "words"),
+    [
+        ({"kept": 3}, "keeps rules"),
+        ({"kept": 3, "in_summary": 1}, "sometimes leaves rules to its summary"),
+        ({"in_summary": 1, "not_in_summary": 1}, "leaves rules to its summary"),
+        ({"kept": 1, "lost": 1}, "sometimes loses rules"),
+        ({"kept": 1, "lost": 2}, "mostly loses rules"),
+        ({"kept": 0, "lost": 2}, "loses rules"),
+    ],
+)
+def test_the_sentence_is_about_compactions_and_does_not_round_a_loss_away(fates, words):
+    moments = {"resume": {"rule": Counter(kept=9)}, "compaction": {"rule": Counter(fates)}}
+    assert Keeping("mine", False, moments).sentence == f"After a compaction, mine {words}."
+
+
+def test_only_a_live_summary_is_given_a_figure():
+    moments = {"compaction": {"goal": Counter(in_summary=5, not_in_summary=1)}}
+    assert [Keeping("mine", is_live, moments).rows[0][1][0] for is_live in (False, True)] == [
+        "summary",
+        "summary (in 5 of 6)",
+    ]
 
 
 @pytest.fixture
