@@ -33,6 +33,7 @@ _REQUEST_CHARS = 9000
 # What an entry takes beside its text.
 _ENTRY_CHARS = 20
 _LIST_ITEM = re.compile(r"^[\s#*]*(?:\d+[.):]|\|) ?\S", re.MULTILINE)
+_PROGRAM = re.compile(r"(?:\A|&& )([\w./-]+)")
 
 
 class _Rank(Enum):
@@ -43,6 +44,8 @@ class _Rank(Enum):
     USER = auto()
     """The user's words, and the plans that were put to them."""
     OUTSIDE_EFFECT = auto()
+    NEW_PROGRAM = auto()
+    """One use of each program, which shows how the agent deploys, migrates or reaches a server."""
     ANSWERED = auto()
     """What the user replied to, or a list that they may pick from."""
     EDIT = auto()
@@ -104,12 +107,15 @@ class DigestSelection:
 def _chosen(events: list[HistoryEvent], near: int, room: int) -> list[_Excerpt]:
     """Choose among events that are listed from the boundary outwards. Within a rank, the nearer ones go first."""
     ranks: dict[_Rank, list[tuple[int, _Excerpt]]] = {rank: [] for rank in _Rank}
-    last_edit = ""
+    last_edit, programs = "", set[str]()
     for distance, event in enumerate(events):
         rank, excerpt = _ranked(event)
         if rank == _Rank.EDIT:
             # One entry stands for a run of edits to the same file.
             rank, last_edit = _Rank.ROUTINE if excerpt.words == last_edit else rank, excerpt.words
+        elif rank == _Rank.OTHER_COMMAND and (used := set(_PROGRAM.findall(excerpt.words[:200]))) - programs:
+            rank = _Rank.NEW_PROGRAM
+            programs |= used
         elif rank.value < _Rank.EDIT.value:
             last_edit = ""
         ranks[_Rank.NEAR if distance < near else rank].append((distance, excerpt))

@@ -77,3 +77,11 @@ def test_a_long_plan_that_the_user_approved_is_read_to_its_end(tmp_path):
     plan = f"# Plan\n{'Rename the setting. ' * 150}\n## Verify\nRun the migration.\n{'Then tidy up. ' * 150}".strip()
     (case,) = read(tmp_path, [user("Plan it."), call("ExitPlanMode", plan=plan), *READS, COMPACTED, agent("Done.")])
     assert texts(case.digest.before)[1] == f"ExitPlanMode: {plan}"
+
+
+def test_one_use_of_each_program_outlasts_many_uses_of_another(tmp_path):
+    builds = [bash(f"make {'target ' * 20}{number}", "built " * 20) for number in range(300)]
+    (case,) = read(
+        tmp_path, [user("Go."), bash("cd infra && aws s3 sync . s3://site"), *builds, COMPACTED, agent("Hm.")]
+    )
+    assert "aws s3 sync" in texts(case.digest.before)[1] and len(case.digest.before) < 300
