@@ -140,12 +140,23 @@ def turn(text):
 
 def serve_acp():
     global BRIDGE
+    sign_ins = [{"id": name, "name": name} for name in os.environ.get("SIGN_INS", "").split()]
+    is_signed_in = not sign_ins
     for message in map(json.loads, sys.stdin):
-        method, params, result = message.get("method"), message.get("params"), {}
+        method, params, result, error = message.get("method"), message.get("params"), {}, None
         if method == "initialize":
-            result = {"protocolVersion": 1, "agentCapabilities": {"loadSession": "no-load" not in HABITS}}
-        elif method in ("session/new", "session/load"):
+            able = {"loadSession": "no-load" not in HABITS}
+            able |= {"sessionCapabilities": {"resume": {}}} if "resumes" in HABITS else {}
+            result = {"protocolVersion": 1, "agentCapabilities": able, "authMethods": sign_ins}
+        elif method == "authenticate":
+            assert params["methodId"] != "browser", "a browser was opened"
+            is_signed_in = params["methodId"] == sign_ins[-1]["id"]
+            error = None if is_signed_in else {"code": -32603, "message": "There is no such key"}
+        elif not is_signed_in:
+            error = {"code": -32000, "message": "Authentication required"}
+        elif method in ("session/new", "session/resume" if "resumes" in HABITS else "session/load"):
             [server] = params["mcpServers"]
+            assert Path(server["command"]).is_absolute()
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             BRIDGE, result = (
                 subprocess.Popen([server["command"], *server["args"]], text=True, **pipes),
@@ -153,9 +164,10 @@ def serve_acp():
             )
         elif method == "session/prompt":
             turn(params["prompt"][0]["text"])
-            result = {"stopReason": "end_turn"}
+            result = {"stopReason": os.environ.get("STOP_REASON", "end_turn")}
         if "id" in message:
-            print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
+            answer = {"error": error} if error else {"result": result}
+            print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Literal
 UnscoredReason = Literal[
     "outage",
     "dead_host",
+    "agent_stopped",
     "sandbox_failed",
     "not_checked",
     "unsupported",

@@ -101,6 +101,10 @@ class Driver(ABC):
         output = hide(self._output.strip())
         return Unscorable("dead_host", f"{error.detail}; its output ends: {output}") if output else error
 
+    def failed_turn_error(self, failure: str) -> Unscorable:
+        """Make the error for what the last `turn` returned."""
+        return self.dead_host_error(f"the agent {failure}")
+
     def keep_output(self, text: str) -> None:
         """Keep the end of what the agent printed, for error messages."""
         self._output = (self._output + text)[-_TAIL_CHARS:]

@@ -86,7 +86,7 @@ class AgentHost:
             return
         self._responder.begin_turn()
         if failure := await self._run_in_background(self._driver.turn(self._profile.goal[command])):
-            raise self._driver.dead_host_error(f"the agent {failure}")
+            raise self._driver.failed_turn_error(failure)
 
     async def compact(self, strategy: Strategy) -> None:
         assert self._responder
@@ -135,7 +135,7 @@ class AgentHost:
             await self._force_compaction()
             await self.send(CONTINUE)
         elif failure:
-            raise driver.dead_host_error(f"the agent {failure}")
+            raise driver.failed_turn_error(failure)
         elif responder.is_compacting and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
         elif not responder.agent_requests and responder.was_asked_without_tools:

@@ -61,14 +61,12 @@ class Launcher:
 class SandboxLauncher(Launcher):
     """Sets up an agent's home and starts its program, inside the scenario's sandbox."""
 
-    python = "python3"
-
     def __init__(self, program: AgentProgram, scratch: ScratchHome, confinement: Confinement) -> None:
         super().__init__(program, scratch)
         self._confinement = confinement
 
     async def prepare(self, given: Mapping[str, str]) -> None:
-        self.home, self.work = (await self._run('echo "$HOME"; pwd')).splitlines()
+        self.home, self.work, self.python = (await self._run('echo "$HOME"; pwd; command -v python3')).splitlines()
         self.bin = f"{self.home}/.bin"
         await super().prepare(given)
 

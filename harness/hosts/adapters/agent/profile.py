@@ -42,6 +42,8 @@ class AgentProfile(StrictModel):
     command: str = ""
     args: str = ""
     """More words for the end of the command, such as a base's."""
+    auth: Text | None = None
+    """The id of the method by which an ACP agent signs in."""
     env: dict[Text, str] = Field(default={})
     files: dict[Annotated[Text, AfterValidator(_inside)], str] = Field(default={})
     copies: dict[Annotated[Text, AfterValidator(_inside)], Path] = Field(default={})

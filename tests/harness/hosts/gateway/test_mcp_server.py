@@ -1,12 +1,14 @@
 import signal
+import sys
 from contextlib import asynccontextmanager
 
 import aiohttp
 import pytest
 from inspect_ai.model import get_model
-from mcp import ClientSession, MCPError
+from mcp import Client, ClientSession, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
+from followthrough.harness.hosts.adapters.agent import mcp_stdio
 from followthrough.harness.hosts.gateway.mcp_server import McpToolServer
 from followthrough.harness.session.session import Agent, RecordingSession
 from followthrough.harness.trace.trace import Trace
@@ -68,6 +70,15 @@ async def test_the_world_s_tools_are_listed_and_their_calls_land_in_the_trace(se
     assert (good.is_error, good.content[0].text) == (False, "Swept 台所.")
     assert bad.is_error
     assert [call.outcome for call in trace.events] == ["ok", "invalid"]
+
+
+@pytest.mark.parametrize("protocol", ["2026-07-28", "auto", "legacy"])
+async def test_a_client_of_either_protocol_is_served_on_standard_streams(server, protocol):
+    bridge = StdioServerParameters(command=sys.executable, args=["-I", "-S", mcp_stdio.__file__, server.url_with_token])
+    async with Client(stdio_client(bridge, sys.__stderr__), mode=protocol) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["sweep", "update_plan"]
+        assert (await client.call_tool("sweep", {"room": "台所"})).content[0].text == "Swept 台所."
+        assert (await client.call_tool("掃く\n", {})).is_error
 
 
 async def test_a_call_after_the_session_runs_nothing(server, trace):
