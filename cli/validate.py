@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--variants", type=click.IntRange(min=1), default=8, show_default=True, help="Variants to play of each.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Draws the variants, as in `run`.")
+@click.option("--sandbox", metavar="NAME", help="The sandbox for sandbox scenarios, as in `run`.")
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of scenario files, for editors, and stop.")
-def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) -> None:
+def validate(paths: tuple[Path, ...], variants: int, seed: int, sandbox: str | None, schema: bool) -> None:
     """Check the scenarios in files or folders, by default the shipped ones and load families that need no sandbox.
 
     Beyond the format, it shows that each is fair: the agent can learn every value that it needs, every rule can
@@ -42,7 +43,7 @@ def validate(paths: tuple[Path, ...], variants: int, seed: int, schema: bool) ->
         try:
             file = ScenarioFile(read_scenario(path))
             add_with_unique_id(file, by_id)
-            _check(file, min(variants, file.variant_count), seed)
+            _check(file, min(variants, file.variant_count), seed, sandbox)
         except InputError as error:
             faulty += 1
             click.echo(str(error), err=True)
@@ -64,7 +65,7 @@ def _check_load_families(variants: int, seed: int) -> None:
     click.echo(f"The {len(families)} load families are valid: {', '.join(one.family.name for one in families)}.")
 
 
-def _check(file: "ScenarioFile", variants: int, seed: int) -> None:
+def _check(file: "ScenarioFile", variants: int, seed: int, sandbox: str | None) -> None:
     from followthrough.harness.scenario.starting_folder import left_out_note
 
     file.check_every_value()
@@ -72,7 +73,9 @@ def _check(file: "ScenarioFile", variants: int, seed: int) -> None:
         click.echo(left_out)
     # Inspect takes seconds to import, which a file with a typo should not wait for.
     from followthrough.evals.validate.fairness import check_fairness
+    from followthrough.harness.worlds.sandbox.choice import using_sandbox
 
-    for note in check_fairness(file, variants, seed):
-        click.echo(note)
+    with using_sandbox(sandbox):
+        for note in check_fairness(file, variants, seed):
+            click.echo(note)
     click.echo(f"ok  {file.first.id} ({variants} {'variants' if variants > 1 else 'variant'})")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSpec
 from inspect_ai.model import ModelOutput, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -60,13 +61,13 @@ def session_solver(setup: Setup) -> Solver:
     return session()
 
 
-class SolverCheck:
-    """Stops a task whose solver was replaced, before any model call.
+class OverrideCheck:
+    """Stops a task whose solver or sandbox was replaced, before any model call.
 
     It is an `EarlyStopping`, since Inspect shows a task its run's settings in no other way.
     """
 
-    async def start_task(self, task: EvalSpec, samples: Any, epochs: int) -> str:
+    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         if task.solver:
             raise InputError(
                 f"--solver {task.solver} would replace the solver that plays the user and the disruptions. To test "
@@ -74,7 +75,15 @@ class SolverCheck:
                 "tools=tools, compaction=CompactionSummary())` in my_agents.py, and pass "
                 "-T host=inspect:my_agents:coder in place of --solver"
             )
-        return "solver check"
+        if (given := task.sandbox) and any(
+            sample.sandbox and (given.type != sample.sandbox.type or given.config not in (None, sample.sandbox.config))
+            for sample in samples
+        ):
+            raise InputError(
+                f"Inspect's --sandbox {given.type} would skip followthrough's settings for it, and the log would name "
+                f"another sandbox. Pass -T sandbox={given.type} (or NAME:CONFIG) in place of --sandbox"
+            )
+        return "override check"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> None:
         pass

@@ -20,6 +20,7 @@ from followthrough.harness.scenario.overrides import apply_overrides
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.protocol import features_needed
 from followthrough.harness.trace.unscored import Unscorable
+from followthrough.harness.worlds.sandbox.choice import using_sandbox
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def estimate(plan: RunPlan) -> RunEstimate:
     """Estimate what the plan would use, without calling any live model."""
     if plan.settings.model_cost_config:
         set_prices(plan.settings.model_cost_config)
-    return anyio.run(_estimate, plan)
+    with using_sandbox(plan.settings.sandbox):
+        return anyio.run(_estimate, plan)
 
 
 async def _estimate(plan: RunPlan) -> RunEstimate:

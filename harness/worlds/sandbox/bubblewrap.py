@@ -4,7 +4,6 @@ import base64
 import errno
 import json
 import shutil
-import signal
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -39,7 +38,8 @@ from followthrough.harness.worlds.sandbox.client import (
 )
 from followthrough.harness.worlds.sandbox.limits import MB, Limits
 
-_KILLED = 128 + signal.SIGKILL
+# A shell's status after SIGKILL, which Windows lacks. Inspect imports this module everywhere.
+_KILLED = 137
 
 
 class BackgroundProcess:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from inspect_ai.util import sandbox
+from inspect_ai.util import SandboxEnvironment, sandbox
 
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.worlds.sandbox.bubblewrap import BackgroundProcess, BubblewrapClient, BubblewrapEnvironment
 from followthrough.harness.worlds.sandbox.changes import (
     ChangeTracker,
@@ -21,7 +22,7 @@ from followthrough.harness.worlds.sandbox.changes import (
     in_git,
     printable,
 )
-from followthrough.harness.worlds.sandbox.choice import require_bubblewrap
+from followthrough.harness.worlds.sandbox.choice import provider_of, sandbox_outside_task
 from followthrough.harness.worlds.sandbox.client import ExecClient, SandboxClient, SandboxError
 from followthrough.harness.worlds.sandbox.limits import Limit, Limits
 from followthrough.harness.worlds.sandbox.mirror import FileNode, FilePiece, FolderMirror, GivenFiles, SourceFile
@@ -133,7 +134,7 @@ class SandboxFolder:
 
     def _bubblewrap(self) -> BubblewrapClient:
         if not isinstance(self._client, BubblewrapClient):
-            raise SandboxError("an agent with its own shell needs the bwrap sandbox")
+            raise SandboxError("an agent with its own shell needs bubblewrap, on Linux; pass --sandbox bwrap")
         return self._client
 
     async def _fill(self, files: Files, setup: str | None) -> None:
@@ -212,7 +213,7 @@ async def open_folder(
     binds: Sequence[Path] = (),
     is_checked: Callable[[str], bool] = lambda path: False,
 ) -> AsyncIterator[SandboxFolder]:
-    """Open a folder in the Inspect sample's sandbox, or else in a bubblewrap of its own, where `binds` are read-only.
+    """Open a folder in the Inspect sample's sandbox, or else in one of its own. Under bubblewrap, `binds` are read-only.
 
     Changes to the paths for which `is_checked` holds come with the files' content, even if large or binary.
     """
@@ -220,10 +221,11 @@ async def open_folder(
     # A full folder must not fail its checks.
     roomy = replace(limits, disk_bytes=2 * limits.disk_bytes, files=2 * limits.files)
     async with AsyncExitStack() as stack:
-        client = _client_of_sample()
-        if client is None:
-            require_bubblewrap()
-            client = BubblewrapClient(limits)
+        try:
+            environment = sandbox()
+        except ProcessLookupError:
+            environment = await stack.enter_async_context(_own_sandbox())
+        client = _client_for(environment)
         check_client: SandboxClient
         if isinstance(client, BubblewrapClient):
             client.limits, client.binds = limits, list(binds)
@@ -231,7 +233,7 @@ async def open_folder(
             stack.push_async_callback(client.close)
             stack.push_async_callback(check_client.close)
         else:
-            check_client = ExecClient(sandbox(), f".checks-{secrets.token_hex(8)}")
+            check_client = ExecClient(environment, f".checks-{secrets.token_hex(8)}")
         folder = SandboxFolder(
             client,
             CheckRunner(check_client, hidden or {}, roomy, isinstance(check_client, ExecClient)),
@@ -242,11 +244,28 @@ async def open_folder(
         yield folder
 
 
-def _client_of_sample() -> SandboxClient | None:
+@asynccontextmanager
+async def _own_sandbox() -> AsyncIterator[SandboxEnvironment]:
+    """Start a sandbox for one session, as Inspect would for a task with one sample."""
+    chosen = sandbox_outside_task()
+    provider, task, config = provider_of(chosen), "followthrough", chosen.config
+    environments: dict[str, SandboxEnvironment] = {}
     try:
-        environment = sandbox()
-    except ProcessLookupError:
-        return None
+        try:
+            await provider.task_init(task, config)
+            environments = await provider.sample_init(task, config, {})
+        except Exception as error:  # noqa: BLE001
+            # Each provider has errors of its own, and none is a flaw of the scenario.
+            raise InputError(f"the sandbox `{chosen.type}` did not start: {error}") from None
+        yield next(iter(environments.values()))
+    finally:
+        with anyio.CancelScope(shield=True):
+            if environments:
+                await provider.sample_cleanup(task, config, environments, False)
+            await provider.task_cleanup(task, config, True)
+
+
+def _client_for(environment: SandboxEnvironment) -> SandboxClient:
     try:
         return environment.as_type(BubblewrapEnvironment).client
     except TypeError:

@@ -68,5 +68,6 @@ def test_what_is_not_recorded_is_noted_as_unproven(tmp_path):
 
 def test_with_no_sandbox_it_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(choice, "bubblewrap_fault", lambda: "bwrap is not installed")
+    monkeypatch.setattr(choice, "_docker_works", lambda: False)
     with pytest.raises(InputError, match="apt install bubblewrap"):
         notes(tmp_path, TEXT)
