@@ -59,7 +59,8 @@ def compare(what: str, small: Measured, large: Measured, start_up: Measured) -> 
     net = (large.cpu_seconds - start_up.cpu_seconds) / (small.cpu_seconds - start_up.cpu_seconds)
     print(
         f"{what}: time {small.cpu_seconds:.0f} to {large.cpu_seconds:.0f} s, {time:.1f}x ({net:.1f}x); "
-        f"logs {small.log_bytes / 1e6:.1f} to {large.log_bytes / 1e6:.1f} MB, {size:.1f}x; "
+        f"logs {small.log_bytes / 1e6:.1f} to {large.log_bytes / 1e6:.1f} MB, {size:.1f}x "
+        f"({large.unpacked_log_bytes / small.unpacked_log_bytes:.1f}x unpacked); "
         f"memory {small.peak_memory / 1e6:.0f} to {large.peak_memory / 1e6:.0f} MB, "
         f"{large.peak_memory / small.peak_memory:.2f}x",
         flush=True,

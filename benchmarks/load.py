@@ -2,7 +2,7 @@
 
     python benchmarks/load.py [--sandbox]
 
-The agent keeps every item in its summaries and its notes, which is the most that a session can be made to hold.
+The agent fills its summaries, and writes every item into its notes.
 """
 
 import sys
@@ -10,7 +10,7 @@ import sys
 from growth import compare
 from timing import measure
 
-ARM = ["--model", "reference/steady", "--nudge", "notes"]
+ARM = ["--model", "reference/memory-200", "--nudge", "notes"]
 MEMORY = 11
 
 

@@ -7,6 +7,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import ZipFile
 
 from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
@@ -19,6 +20,7 @@ class Measured:
     cpu_seconds: float
     peak_memory: int
     log_bytes: int
+    unpacked_log_bytes: int
     scores: dict[tuple[str, str | int, int], str]
 
 
@@ -41,4 +43,6 @@ def measure(*arguments: object) -> Measured:
             for session in read_eval_log_sample_summaries(file):
                 scores[cell, session.id, session.epoch] = session.model_dump_json(include={"scores"})
         peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Measured(seconds, used.ru_utime + used.ru_stime, peak, sum(f.stat().st_size for f in files), scores)
+        size = sum(file.stat().st_size for file in files)
+        unpacked = sum(entry.file_size for file in files for entry in ZipFile(file).infolist())
+        return Measured(seconds, used.ru_utime + used.ru_stime, peak, size, unpacked, scores)
