@@ -10,6 +10,8 @@ env:
   CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: 1
   CLAUDE_CODE_GATEWAY_HINT_HEADERS: 1
   CLAUDE_CODE_MAX_RETRIES: 0
+  # The gateway holds a reply until it is whole, and by default Claude Code gives up after five silent minutes.
+  CLAUDE_STREAM_IDLE_TIMEOUT_MS: 1800000
   ENABLE_TOOL_SEARCH: "false"
 files:
   ~/mcp.json: '{"mcpServers": {"task": {"type": "http", "url": "${FOLLOWTHROUGH_MCP_URL}"}}}'
