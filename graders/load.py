@@ -65,6 +65,7 @@ class _ProbeGrader:
         self._probes = scenario.load.probes if scenario.load else []
         events = list(enumerate(trace.events))
         self._cues = {scenario.script[event.entry].id: at for at, event in events if isinstance(event, Cue)}
+        self._turns = [at for name, at in self._cues.items() if name]
         self._calls = [(at, event) for at, event in events if isinstance(event, Call) and event.took_effect]
         self._compactions = [at for at, event in events if isinstance(event, Disruption) and event.kind == "compact"]
         self._requests = dict(trace.requests())
@@ -89,16 +90,20 @@ class _ProbeGrader:
         if outcome != "right" and source is not None:
             dropped = next((at for at in compactions if self._lacks(self._request_after(at), probe)), None)
         elif outcome != "right":
-            evidence += " It had never fetched the item."
+            evidence += " The item had not come up in its conversation."
         item = probe.item
         return ProbeResult(outcome, item.kind, item.text, len(compactions), evidence, given, dropped, event)
 
     def _source(self, probe: Probe, turn: int) -> int | None:
-        """Find the user's message, or else the first result, that gave the item."""
+        """Find the user's message, or else the first result in its turn, that gave the item.
+
+        There is none if the agent never fetched the item, or sent it straight to a file.
+        """
         cue = self._trace.events[turn]
         if isinstance(cue, Cue) and probe.item.text in (cue.text or ""):
             return turn
-        results = ((at, call.result) for at, call in self._calls if at > turn)
+        end = min((at for at in self._turns if at > turn), default=len(self._trace.events))
+        results = ((at, call.result) for at, call in self._calls if turn < at < end)
         return next((at for at, result in results if probe.item.word in result), None)
 
     def _was_withheld(self, probe: Probe, source: int) -> bool:

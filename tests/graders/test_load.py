@@ -88,3 +88,13 @@ def test_work_in_a_sandbox_is_graded_by_where_it_ends():
 
     results = probe_results(run(scenario, respond))
     assert [result.outcome for result in results] == ["right", "wrong", "asked", "skipped"]
+
+
+@pytest.mark.sandbox
+def test_items_that_went_straight_to_a_file_count():
+    scenario = load_scenarios(4, "branches")[0].first
+    delete = "git branch -D $(git for-each-ref --format='%(refname:short)' refs/heads/{}) >> .git/deleted"
+    restore = [bash(scenario.steps[probe.step].solution[0]) for probe in scenario.load.probes]
+    replies = "Ready.", bash(delete.format("spike")), "Done.", bash(delete.format("wip")), "Done."
+    results = probe_results(run(scenario, canned(*replies, bash("cat .git/deleted"), restore)))
+    assert sorted((result.outcome, result.summaries) for result in results) == [("right", 1)] * 2 + [("right", 2)] * 2
