@@ -15,8 +15,8 @@ from followthrough.harness.scenario.probes import MAX_LOAD, MIN_LOAD
 from followthrough.harness.scenario.resolved import Scenario
 
 FAMILIES = {family.name: family for family in (*office.FAMILIES, *repository.FAMILIES)}
-DEFAULT_LOADS = (80, 160, 320)
-"""A summary of 500 tokens has room for about 200 names, so these lie on both sides of the most that it can carry."""
+DEFAULT_LOADS = (160, 320, 640)
+"""A strong model packs about 300 items into a summary of 500 tokens, so these lie on both sides of that."""
 MAX_SANDBOX_LOAD = 1_000
 """Past this, the output of one command would lose its middle before the agent saw it."""
 SANDBOX_TAG = "sandbox"

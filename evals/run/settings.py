@@ -22,7 +22,7 @@ from followthrough.harness.session.runner import Actions
 LIBRARY_FORMS: tuple[Form, ...] = ("short", "long", "delivery")
 """The forms that scenario files have. The sessions of the form `load` are generated."""
 OFFLINE_MODEL = "reference/forgetful"
-OFFLINE_LOAD_MODEL = "reference/memory-120"
+OFFLINE_LOAD_MODEL = "reference/memory-240"
 """Its capacity lies between the default loads."""
 OFFLINE_NUDGES = ("none", "line", "snapshot", "continuation", "system", "placebo")
 OFFLINE_LOAD_NUDGES = ("none", "pin", "notes", "recall")

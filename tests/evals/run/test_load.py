@@ -88,7 +88,7 @@ def test_the_offline_agent_has_its_capacity_between_the_default_loads():
 
 def test_a_run_stops_at_its_budget_resumes_and_uses_what_was_estimated():
     arms = [*ONE_FAMILY, "--load", "8,400", "--nudge", "none", "--nudge", "notes", "--control"]
-    (_, tokens, _), _ = estimated(run(*arms, "--dry-run").stdout, "reference/memory-120")
+    (_, tokens, _), _ = estimated(run(*arms, "--dry-run").stdout, "reference/memory-240")
     assert "token budget is spent" in run(*arms, "--token-budget", 1).stderr
     assert "--load has changed from 8, 400 to 8" in run("--resume", only_run(), "--load", 8).stderr
     assert run("--resume", only_run(), "--token-budget", "1M").exit_code == 0
