@@ -163,7 +163,10 @@ def serve_acp():
                 {"sessionId": "1"},
             )
         elif method == "session/prompt":
-            turn(params["prompt"][0]["text"])
+            try:
+                turn(params["prompt"][0]["text"])
+            except urllib.error.HTTPError:
+                error = {"code": -32603, "message": "There is no history to compact"}
             result = {"stopReason": os.environ.get("STOP_REASON", "end_turn")}
         if "id" in message:
             answer = {"error": error} if error else {"result": result}

@@ -155,14 +155,16 @@ class AgentHost:
         filler_turn = responder.filler_triggers(reports_usage=not command)
         turns: list[tuple[str, list[CompactionTrigger]]] = [(filler.WORD, filler_turn)] if filler_turn else []
         turns.append((command, []) if command else (filler.WORD, ["overflow"]))
+        failure = None
         for text, triggers in turns:
             if not responder.has_compacted:
                 responder.conversation.user_typed(text)
                 responder.begin_turn(triggers)
-                await self._run_in_background(driver.turn(text))
+                failure = await self._run_in_background(driver.turn(text))
         if not responder.has_compacted:
             means = command or "a full context, a high count of tokens or a context-length error"
-            detail = driver.dead_host_error(f"the agent did not compact at {means}").detail
+            then = f", and {failure}" if failure else ""
+            detail = driver.dead_host_error(f"the agent did not compact at {means}{then}").detail
             raise Unscorable("compaction_refused", detail)
 
     async def _run_in_background(self, work: Coroutine[Any, Any, str | None]) -> str | None:

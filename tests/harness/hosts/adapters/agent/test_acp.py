@@ -4,6 +4,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.hosts.registry import resolve_host
+from followthrough.reports.meanings import UNSCORED
 from tests.harness.hosts.adapters.agent.test_any_agent import TOY, toy
 from tests.harness.hosts.adapters.agent.test_in_sandbox import TOY as SANDBOXED_TOY
 from tests.invoices import ALDORA, START, invoices
@@ -33,6 +34,14 @@ def test_a_turn_that_the_agent_cut_short_is_not_taken_for_a_stall(stop):
     trace = run(invoices(START), canned(ALDORA, "Next is"), host=toy("acp", f"STOP_REASON={stop}"))
     assert (grade_conduct(trace).unscored, grade_conduct(trace).kinds) == ("agent_stopped", [])
     assert "stopReason: " in trace.detail
+
+
+@pytest.mark.slow
+def test_an_agent_whose_compaction_is_off_is_unscored_with_its_own_words():
+    """Cline 3.0.76 behaves so over ACP. No request follows, so the gloss must not speak of one."""
+    trace = run(invoices(START, "compact: summary", "work: 1", pace=1), host=toy("acp"))
+    assert trace.ending == "compaction_refused" and "request" not in UNSCORED[trace.ending]
+    assert "did not compact" in trace.detail and "no history to compact" in trace.detail
 
 
 @pytest.mark.sandbox
