@@ -21,6 +21,7 @@ def install(specs: tuple[str, ...]) -> None:
     from followthrough.harness.hosts import install as installer
 
     for spec in specs:
+        installer.refuse_on_windows(spec)
         if spec not in installer.installed():
             click.echo(f"Installing {spec} ...", err=True)
         click.echo(f"{installer.install(spec)} is in {installer.hosts_dir()}")

@@ -17,7 +17,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from followthrough.evals.load import LoadScenario, load_scenarios
 from followthrough.evals.selection import select
-from followthrough.evals.session import Setup, OverrideCheck, session_solver
+from followthrough.evals.session import OverrideCheck, Setup, session_solver
 from followthrough.graders import scorers
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery

@@ -1,5 +1,6 @@
 """Worker processes that stop when their parent does. `run --workers` and `explore --workers` both use them."""
 
+import ctypes
 import multiprocessing
 import os
 import pickle
@@ -81,12 +82,19 @@ class ParentProcess:
             while True:
                 self._inbox.put(self._connection.recv_bytes())
         # The parent has closed the connection or was killed. A worker that went on would keep spending tokens.
-        os.kill(os.getpid(), signal.SIGINT)
+        if sys.platform == "win32":
+            # There `os.kill` leaves no time to clean up, and a signal does not end a wait for a message.
+            signal.raise_signal(signal.SIGINT)
+            self._inbox.put(b"")
+        else:
+            os.kill(os.getpid(), signal.SIGINT)
 
 
 def _run_worker(pickled_main: bytes, connection: Connection) -> None:
-    if sys.platform != "win32":
-        # Ctrl-C must arrive only once, through the parent. A second one would cut the clean-up short.
+    # Ctrl-C must arrive only once, through the parent. A second one would cut the clean-up short.
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+    else:
         os.setpgrp()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

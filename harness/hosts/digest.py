@@ -14,7 +14,8 @@ def code_digest(roots: Iterable[Path]) -> str:
     for root in roots:
         for file in code_files(root) if root.is_dir() else [root]:
             with file.open("rb") as content:
-                digest.update(os.fsencode(file.relative_to(root)) + hashlib.file_digest(content, "sha256").digest())
+                name = os.fsencode(file.relative_to(root).as_posix())
+                digest.update(name + hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]
 
 

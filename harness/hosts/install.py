@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from functools import lru_cache
 from pathlib import Path
 
@@ -78,6 +79,11 @@ def locate_build(spec: str) -> tuple[Path, str | None]:
 
 def _numbers(text: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", text)]
+
+
+def refuse_on_windows(host: str) -> None:
+    if sys.platform == "win32":
+        raise InputError(f"{host} is driven on Linux and macOS only; on Windows use WSL")
 
 
 def find_node() -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 from followthrough.harness.hosts.adapters import LoadedAdapter
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.hosts.guard import GuardedFactory, describe_error
-from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, locate_build
+from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, locate_build, refuse_on_windows
 from followthrough.harness.hosts.sources import SourceFinder
 from followthrough.harness.privacy.files import FileSelection
 from followthrough.harness.privacy.masking import MASK, masked
@@ -77,7 +77,7 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         build += "".join(f"+{tool}" for tool in sorted(set(allow_tools)))
         return HostBuild(spec, build, load_inspect_agent(spec, function, allow_tools))
     if is_program(spec):
-        _require_posix(spec)
+        refuse_on_windows(host_label(spec))
         from followthrough.harness.hosts.adapters.agent import load_agent
 
         return HostBuild(host_label(spec), *load_agent(spec, host_env, allow_tools))
@@ -88,19 +88,14 @@ def resolve_host(spec: str, host_env: Sequence[str] = (), allow_tools: Sequence[
         return HostBuild(spec, build, GuardedFactory(factory))
     if name not in PACKAGES:
         raise InputError(f"{describe_unknown('host', name, ['builtin', *PACKAGES])} ({_FORMS})")
+    refuse_on_windows(name)
     flavour = next((known for known in FLAVOURS.get(name, ()) if where.endswith(f"+{known}")), None)
     path, version = locate_build(spec.removesuffix(f"+{flavour}") if flavour else spec)
     adapter = _load(name, path, flavour)
     return HostBuild(spec, version or code_digest([adapter.code]), adapter.factory)
 
 
-def _require_posix(name: str) -> None:
-    if sys.platform == "win32":
-        raise InputError(f"{name} is driven on Linux and macOS only; on Windows use WSL")
-
-
 def _load(name: str, path: Path, flavour: str | None) -> LoadedAdapter:
-    _require_posix(name)
     load = import_module(f"followthrough.harness.hosts.adapters.{name.replace('-', '_')}").load
     adapter: LoadedAdapter = load(path, flavour) if flavour else load(path)
     return adapter

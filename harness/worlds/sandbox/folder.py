@@ -213,7 +213,7 @@ async def open_folder(
     binds: Sequence[Path] = (),
     is_checked: Callable[[str], bool] = lambda path: False,
 ) -> AsyncIterator[SandboxFolder]:
-    """Open a folder in the Inspect sample's sandbox, or else in one of its own. Under bubblewrap, `binds` are read-only.
+    """Open a folder in the Inspect sample's sandbox, or else in one of its own. Bubblewrap shows `binds` read-only.
 
     Changes to the paths for which `is_checked` holds come with the files' content, even if large or binary.
     """
