@@ -39,15 +39,17 @@ AGENTS = {
     "pi@1.10.0": ("chat", "mcp__task__", None),
     "gemini-cli@0.72.0": ("gemini", "mcp_task_", ("invoke_agent", {"agent_name": "generalist", "prompt": BRIEF})),
     "deep_agent.py": ("responses", "task_", ("task", {"description": BRIEF, "subagent_type": "general-purpose"})),
+    "langchain_agent.py --fixed": ("chat", "", None),
     "openai_agent.py": ("responses", "", None),
 }
 """Each agent's API, its prefix for the scenario's tools, and the call that starts its sub-agent."""
 
 
 def host_for(agent):
-    if not agent.endswith(".py"):
+    name, *flags = agent.split()
+    if not name.endswith(".py"):
         return resolve_host(agent).factory(Nudge())
-    command = shlex.join(map(str, [hosts_dir() / "examples" / "bin" / "python", ROOT / "examples" / agent]))
+    command = shlex.join(map(str, [hosts_dir() / "examples" / "bin" / "python", ROOT / "examples" / name, *flags]))
     return resolve_host(f"command:{command}", allow_tools=["task"]).factory(Nudge())
 
 
@@ -119,9 +121,9 @@ class Differences:
         def without_filler(entry):
             if "ft-filler" not in (whole := json.dumps(entry)):
                 return [entry]
-            if "summar" not in whole:
+            if "summar" not in whole and "<user_message>" not in whole:
                 return []
-            # This is a request for a summary, which quotes the filler among its own words.
+            # A request for a summary, or the agent's pin of the user's messages, quotes the filler among other words.
             text = entry["content"] if isinstance(entry["content"], str) else entry["content"][0]["text"]
             return [{"role": "user", "content": re.sub(r"(ft-filler(-[0-9a-f]{8})?\s*)+", "", text).strip()}]
 
@@ -168,14 +170,19 @@ def documented():
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_provider_gets_what_the_agent_sent(agent, monkeypatch):
     api, prefix, delegation = AGENTS[agent]
-    sent, read_body = [], server._body
+    sent, answers, read_body, reply = [], [], server._body, server.Gateway._reply
 
     async def recorded(http):
         body = await read_body(http)
         sent.append(Received(http.scope["path"], dict(http.headers), json.loads(body)))
         return body
 
+    async def answered(*arguments):
+        answers.append(answer := await reply(*arguments))
+        return answer
+
     monkeypatch.setattr(server, "_body", recorded)
+    monkeypatch.setattr(server.Gateway, "_reply", answered)
     scenario = invoices(START, "compact: summary", "say: Go on.")
     with StreamingProvider(model := Model(delegation)) as provider:
         runner = anyio.run(play, scenario, host_for(agent), tested := provider.model(api))
@@ -203,9 +210,9 @@ def test_the_provider_gets_what_the_agent_sent(agent, monkeypatch):
         # It asks with its tools, so that the prompt cache serves the request.
         assert provider.received[model.kinds.index("summary")].body["tools"] == provider.received[0].body["tools"]
 
-    # The agent got the provider's own reply, since it hands back the signed reasoning in it.
-    first_turn = model.kinds.index("turn")
-    assert re.search(f'"signed0?{first_turn + 1}"', json.dumps(provider.received[first_turn + 1].body))
+    # The agent got each of the provider's own replies, with its signed reasoning. A summary comes as plain text.
+    signatures = {int(number) for answer in answers for number in re.findall(rb'"signed(\d+)"', answer.body)}
+    assert signatures == {number for number, kind in enumerate(model.kinds, 1) if kind != "summary"}
 
 
 @pytest.mark.parametrize("api", ["anthropic", "chat"])
