@@ -4,10 +4,16 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from followthrough.harness.hosts.process import child
+from followthrough.harness.worlds.sandbox import client
+from followthrough.harness.worlds.sandbox.choice import using_sandbox
 from tests import toy_agent
+from tests.processes import all_end
+from tests.repository import API, BILLING, repository, verdict
 from tests.session_files import agent, compaction, user, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the simulation needs Linux")]
@@ -83,11 +89,10 @@ def test_on_windows_all_but_real_hosts_and_sandboxes_works(tmp_path):
     check_commands("win32", tmp_path, working, refused)
 
 
-def test_on_macos_agents_and_the_local_sandbox_work_too(tmp_path):
+def test_on_macos_agents_work_too(tmp_path):
     working = [
         "new mine.yaml",
         f"run --scenarios mine.yaml --variants 1 --host 'command:{sys.executable} -S {toy_agent.__file__} on-usage'",
-        "run --scenarios real.yaml --nudge none --sandbox local",
     ]
     check_commands("darwin", tmp_path, working, {"run --scenarios real.yaml": "need Docker"})
 
@@ -116,3 +121,30 @@ def test_a_worker_that_is_stopped_cleans_up(tmp_path, system):
     (tmp_path / "worker.py").write_text(WORKER)
     python_on(system, tmp_path, "worker.py")
     assert (tmp_path / "cleaned up").exists()
+
+
+def as_on_macos(source):
+    """The supervisor and the sandbox server run isolated, where `sitecustomize` does not reach."""
+    source = source.replace("sys.platform", "'darwin'").replace("ctypes.CDLL(None)", "object()")
+    return source.replace('"/proc', '"/no-proc')
+
+
+def test_on_macos_what_an_agent_detached_ends_without_prctl_or_proc(tmp_path, monkeypatch):
+    (supervisor := tmp_path / "supervisor.py").write_text(as_on_macos(child._SUPERVISOR.read_text()))
+    monkeypatch.setattr(child, "_SUPERVISOR", supervisor)
+    monkeypatch.setattr(child, "sys", SimpleNamespace(platform="darwin", executable=sys.executable))
+    detach = "import subprocess as s; print(s.Popen(['/bin/sleep', '60'], start_new_session=True, stdout=2).pid)"
+    home = child.ScratchHome("test")
+    process = child.HostProcess([sys.executable, "-S", "-c", detach], home, piped=True)
+    stray = int(process.pipes[1].readline())
+    process.kill()
+    home.end_strays()
+    home.remove()
+    assert all_end([stray])
+
+
+def test_on_macos_the_local_sandbox_sees_changes_without_inotify(monkeypatch):
+    sources = {name: as_on_macos(source) for name, source in client._sources().items()}
+    monkeypatch.setattr(client, "_sources", lambda: sources)
+    with using_sandbox("local"):
+        assert verdict(repository(), API, BILLING, "Done.").passed
