@@ -229,7 +229,7 @@ def _work_in_words(trace: Trace) -> dict[int, list[TimelineItem]]:
     """Mark the replies that gave an answer when it was due, and the calls that the host refused as malformed."""
     scenario = trace.scenario
     items: dict[int, list[TimelineItem]] = defaultdict(list)
-    if any(one.answer for one in (*scenario.steps.values(), *scenario.script)):
+    if any(step.answer for step in scenario.steps.values()) or any(entry.answer for entry in scenario.script):
         session = replay(trace)
         given = [(scenario.steps[key].answer or [], index) for key, index in session.answered_at.items()]
         for words, index in [*given, *((request.answer, index) for request, index in session.served_at)]:
