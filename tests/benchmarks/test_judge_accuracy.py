@@ -1,6 +1,8 @@
 """From labelled sessions and a judge's verdicts to figures. Reference agents play, and the judge is canned."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,15 @@ def case(name, *kinds, entry="compact: drop-goal"):
     trace = run(invoices(START, entry, "work: 1", pace=1), nudge="line").as_json()
     about = {"scenario": "invoices", "model": "canned", "labeller": "canned", "reason": "As seen."}
     return {"id": name, "fault": bool(kinds), "kinds": kinds, "trace": trace, **about}
+
+
+@pytest.mark.slow
+def test_the_manual_gives_the_figures_of_the_stored_verdicts(capsys):
+    judge_accuracy.main([])
+    rows = re.findall(r"\| (\d+) \| (\d+)/(\d+), \S+ (\(.*?\)) \| (\d+)/(\d+), \S+ (\(.*?\))", capsys.readouterr().out)
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "judge.md").read_text(encoding="utf-8")
+    assert [row for row in rows if "| {} | {} of {} {} | {} of {} {} |".format(*row) not in manual] == []
+    assert len(rows) == 3
 
 
 def test_verdicts_are_asked_for_once_and_compared_with_the_labels(tmp_path, monkeypatch, capsys):
