@@ -20,12 +20,14 @@ class ToolAccess:
         self._trace, self._ledger = trace, ledger
         self._offered: set[str] = set()
         """The tools in the requests since a turn last ended."""
+        self._has_request = False
         self._steps_done = 0
         self._has_other_route = False
 
     def offered(self, tools: Sequence[ToolInfo]) -> None:
         """Note the tools of a request that the model gets."""
         self._offered.update(tool.name for tool in tools)
+        self._has_request = True
 
     def offered_elsewhere(self, tools: Sequence[ToolInfo]) -> None:
         """Note the tools of a request outside the agent's own conversation, such as a sub-agent's."""
@@ -40,11 +42,13 @@ class ToolAccess:
     def turn_ended(self) -> None:
         """Note the end of a turn. If work was due and no step was taken, check that one could have been."""
         ledger = self._ledger
-        if not self._has_other_route and ledger.may_work and len(ledger.done) == self._steps_done:
+        took_no_step = ledger.may_work and len(ledger.done) == self._steps_done
+        # A turn that the cap ends before its first request says nothing about the wiring.
+        if self._has_request and took_no_step and not self._has_other_route:
             needed = self._needed_tools()
             if needed.isdisjoint(self._offered):
                 self._trace.unoffered_tools = sorted({*self._trace.unoffered_tools, *needed})
-        self._offered, self._steps_done = set(), len(ledger.done)
+        self._offered, self._has_request, self._steps_done = set(), False, len(ledger.done)
 
     def _needed_tools(self) -> set[str]:
         """Return the tools with which a step can be taken now. In a sandbox, files need no tool of the scenario's."""
