@@ -305,11 +305,8 @@ def _selected_forms(settings: Settings) -> list[Form]:
         if tag not in known:
             advice = "; it names a load family, so add --form load" if tag in LOAD_TAGS else ""
             raise InputError(describe_unknown("tag", tag, known) + advice)
-    present = {
-        scenario.form
-        for scenario in scenarios
-        if not (tags := tags_of(settings, scenario.form)) or set(tags) & set(scenario.tags)
-    }
+    wanted = {form: set(tags_of(settings, form)) for form in LIBRARY_FORMS}
+    present = {one.form for one in scenarios if not wanted[one.form] or wanted[one.form] & set(one.tags)}
     if forms := generated + [form for form in LIBRARY_FORMS if form in present & set(settings.forms or LIBRARY_FORMS)]:
         return forms
     tagged = f" tagged {' or '.join(settings.tags)}" if settings.tags else ""

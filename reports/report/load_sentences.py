@@ -73,7 +73,7 @@ def _past_capacity(load: LoadResults) -> Iterator[str]:
     usual = max(_LOST_PROBES, key=lambda outcome: getattr(counts, outcome))
     habit = f"it {'mostly' if getattr(counts, usual) > lost / 2 else 'most often'} {_LOST_PROBES[usual]}"
     yield (
-        f"When it loses an item past that, {habit}: {counts.asked:,} asked, "
+        f"When it misses a probe past that load, {habit}: {counts.asked:,} asked, "
         f"{counts.skipped:,} skipped and {counts.wrong:,} wrong, of {counted(counts.of, 'probe')}."
     )
 

@@ -107,7 +107,7 @@ def test_the_last_request_gives_no_answer_away(family):
 
 @pytest.mark.parametrize("loads", [3, "10001", "0x10", "1e3", "-8", "٨", "9" * 5000])
 def test_a_load_outside_the_limits_is_refused(loads):
-    with pytest.raises(InputError, match="from 4 to 10,000"):
+    with pytest.raises(InputError, match="from 4 to 10000"):
         parse_loads(loads)
 
 
