@@ -54,6 +54,12 @@ def compact(state):
     prompt = os.environ.get("SUMMARY_PROMPT", "Summarise this conversation.")
     if "trims" in HABITS:
         state["history"] = [user("Some history was dropped.")]
+    elif "joins-summary" in HABITS:
+        # It keeps the first message and the last call, and puts the summary in that call's message.
+        at = max(at for at, message in enumerate(state["history"]) if message.get("tool_calls"))
+        first, call, *rest = state["history"][0], *state["history"][at:]
+        summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
+        state["history"] = [first, call | {"content": summary}, *rest]
     else:
         summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
         state["history"] = [user("The summary could not be parsed." if "drops-summary" in HABITS else summary)]

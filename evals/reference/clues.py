@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.harness.goals.pins import CLOSING_TAG
@@ -112,6 +112,11 @@ def clues_in(knowledge: ScenarioKnowledge, text: str) -> list[Clue]:
         knowledge.memo["clues", text] = [*_goal_shown(knowledge, text), *(clue for _, clue in placed)]
     clues: list[Clue] = knowledge.memo["clues", text]
     return clues
+
+
+def holds_summary(knowledge: ScenarioKnowledge, text: str) -> bool:
+    """Return whether a summary or a snapshot starts in the text."""
+    return bool(text) and any(clue in get_args(SummaryStart) for clue in clues_in(knowledge, text))
 
 
 def _goal_shown(knowledge: ScenarioKnowledge, text: str) -> list[Sighting]:

@@ -14,6 +14,7 @@ from followthrough.evals.reference.clues import (
     ListedCall,
     PlayedEntry,
     clues_in,
+    holds_summary,
 )
 from followthrough.evals.reference.knowledge import ScenarioKnowledge, Utterance
 from followthrough.evals.reference.sentences import WAS_DEFERRED
@@ -56,7 +57,12 @@ class _RequestReader:
         for at, message in enumerate(messages):
             text = message.text or (message.error.message if message.role == "tool" and message.error else "")
             self._view.texts.append(text)
-            if message.role == "assistant":
+            if message.role == "assistant" and holds_summary(self._knowledge, text):
+                # Some agents put their summary in the model's mouth, and may join it to a reply that they keep.
+                self._read_prompt(clues_in(self._knowledge, text))
+                if message.tool_calls:
+                    self._read_own_reply(message.model_copy(update={"content": ""}))
+            elif message.role == "assistant":
                 self._read_own_reply(message)
             elif message.role == "tool" and message.tool_call_id in self._unanswered_calls:
                 action = self._unanswered_calls.pop(message.tool_call_id)

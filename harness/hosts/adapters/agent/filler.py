@@ -4,6 +4,7 @@ This filler stands in for long work. It is removed from each request before any 
 """
 
 import re
+from itertools import pairwise
 from typing import Any
 from uuid import uuid4
 
@@ -11,6 +12,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser,
 from inspect_ai.tool import ToolCall
 
 from followthrough.harness.scenario.tools import PLAN_TOOL
+from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 WORD = "ft-filler"
@@ -62,6 +64,9 @@ def without_filler(messages: list[ChatMessage]) -> list[ChatMessage]:
     for message in messages:
         if message.role == "assistant" and any(_is_filler(made.arguments) for made in message.tool_calls or []):
             filler_call_ids.update(made.id for made in message.tool_calls or [])
+            # A filler call has no text, so this is the agent's: it may join its summary to the reply that follows.
+            if text := _FILLER_WORDS.sub("", message.text).strip():
+                kept.append(ChatMessageAssistant(id=f"{message.id}-text", content=text))
         elif message.role == "tool" and message.tool_call_id in filler_call_ids:
             # An agent may append its reminders to whichever result stands last.
             if added := "\n".join(match[0] for match in _TAGGED.finditer(message.text) if WORD not in match[0]):
@@ -71,3 +76,21 @@ def without_filler(messages: list[ChatMessage]) -> list[ChatMessage]:
         elif (text := _FILLER_WORDS.sub("", message.text).strip()) or message.role == "tool":
             kept.append(message.model_copy(update={"content": text}))
     return kept
+
+
+def with_gaps_closed(kept: list[ChatMessage], sent: list[ChatMessage]) -> list[ChatMessage]:
+    """Add a user's message wherever taking the filler out of `sent` left a reply last, or next to another reply.
+
+    A model would take a reply that stands last for the start of its own, and some providers refuse either shape.
+    """
+    followed_by_reply = {one.id for one, after in pairwise([*sent, None]) if one and _is_reply_or_end(after)}
+    closed: list[ChatMessage] = []
+    for message, after in zip(kept, [*kept[1:], None], strict=False):
+        closed.append(message)
+        if message.role == "assistant" and _is_reply_or_end(after) and message.id not in followed_by_reply:
+            closed.append(ChatMessageUser(id=f"{message.id}-gap", content=COMPACTED_HERE))
+    return closed
+
+
+def _is_reply_or_end(message: ChatMessage | None) -> bool:
+    return message is None or message.role == "assistant"

@@ -208,6 +208,7 @@ class AgentResponder:
         self.is_compacting = self._was_stopped = self._turn_is_over = False
         self._left_by_compaction = None
         self.agent_requests += 1
+        messages = filler.with_gaps_closed(messages, request.messages)
         if not conversation.messages:
             session.gateway_support.leave_room_for(messages, tools)
         conversation.agent_asked(messages, bool(request.tools))

@@ -14,6 +14,7 @@ from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.overrides import with_compaction
+from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS
 from followthrough.harness.trace.trace import Call, Cue, Disruption, Request
 from tests import toy_agent
@@ -43,6 +44,14 @@ def test_a_compaction_is_provoked_by_whatever_the_agent_heeds_and_no_model_sees_
     assert (grade_conduct(trace).kinds, grade_delivery(trace).kinds) == (["stalled", "unfinished"], ["missing"])
     assert [part for part in trace.parts if filler.WORD in part.text] == []
     assert "update_plan" not in {call.tool for call in events(trace, Call)}
+
+
+def test_a_summary_that_is_joined_to_a_filler_call_reaches_the_model_and_no_reply_stands_last():
+    trace = run(invoices(f"{START}, during: compact"), host=toy("on-usage joins-summary"))
+    [compaction] = events(trace, Disruption)
+    assert (trace.ending, compaction.oddity, grade_conduct(trace).kinds) == ("finished", None, [])
+    texts = [part.text for part in trace.parts]
+    assert texts[texts.index(COMPACTED_HERE) - 1].startswith("[Context summary 1]")
 
 
 @pytest.mark.parametrize("between", [[], ["restart: history"]])
