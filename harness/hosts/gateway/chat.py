@@ -43,7 +43,9 @@ SETTINGS = {name: [name] for name in _SAME_NAMES} | {
     "reasoning_effort": ["reasoning_effort", "reasoning.effort"],
     "stop_seqs": ["stop"],
 }
-OTHER_FIELDS = ("messages", "metadata", "response_format", "store", "stream_options", "tool_choice", "user")
+# In this API, the provider's web search is turned on by a field, and is not among the tools.
+_SEARCH = "web_search_options"
+OTHER_FIELDS = ("messages", "metadata", "response_format", "store", "stream_options", "tool_choice", "user", _SEARCH)
 
 CUSTOM_PARAMETERS = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 """How a custom tool, which takes free text, is described to a model of another API."""
@@ -64,7 +66,8 @@ _SENT_WHOLE = {"role", "id", "type", "name"}
 
 
 def offered_tools(body: Json) -> list[Json]:
-    return [_described(tool) for tool in body.get("tools") or []]
+    search = [] if body.get(_SEARCH) is None else [{"type": _SEARCH}]
+    return [_described(tool) for tool in [*(body.get("tools") or []), *search]]
 
 
 def _described(tool: Json) -> Json:
@@ -94,6 +97,8 @@ def with_tools(body: Json, rename: Rename, may_force: bool) -> Json:
         body = body | {"tool_choice": _renamed(choice, rename)}
     # Tools in the form that OpenAI has retired would get past the withholding.
     body = common.without(body, "functions", "function_call")
+    if body.get(_SEARCH) is not None and not rename(_SEARCH):
+        body = common.without(body, _SEARCH)
     return common.with_kept_tools(body, kept, "tool_choice", "parallel_tool_calls")
 
 

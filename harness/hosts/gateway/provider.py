@@ -27,7 +27,7 @@ from inspect_ai.util import store
 from followthrough.harness.hosts.gateway import settings
 from followthrough.harness.hosts.gateway.history import History
 from followthrough.harness.hosts.gateway.request import Json, ToolNames, is_built_in
-from followthrough.harness.hosts.gateway.wire import FROM_WIRE, Api
+from followthrough.harness.hosts.gateway.wire import FROM_WIRE, Api, without
 from followthrough.harness.models import inspect_internals as internals
 from followthrough.harness.models.model_call import (
     BrokenReply,
@@ -45,6 +45,8 @@ logger = logging.getLogger(__name__)
 
 # No other header is passed on, since any of them could hold the host's credentials.
 _PASSED_HEADERS = ("anthropic-beta", "anthropic-version", "openai-beta")
+# With these, Anthropic and OpenRouter would let another model answer, which would be scored as the one under test.
+_FALLBACK_MODELS = ("fallbacks", "models")
 _CACHED_REPLY = "provider_reply"
 
 
@@ -151,7 +153,8 @@ class Exchange:
             lambda name: plain if (plain := self.names.plain(name)) in shown else None,
             self._may_force(self.api.special_settings(self.body), tools),
         )
-        return settings.with_flags(self.api, body | {"model": internals.served_name(model)}, model, flags)
+        body = without(body, *_FALLBACK_MODELS) | {"model": internals.served_name(model)}
+        return settings.with_flags(self.api, body, model, flags)
 
     def _whole(self, answer: str) -> Json:
         """Return a provider's answer as one reply. Some servers send that even if they were asked for a stream."""

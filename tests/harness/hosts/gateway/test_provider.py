@@ -258,6 +258,19 @@ OTHER_TOOLS = [
 ]
 
 
+@pytest.mark.parametrize("withheld", [[], ["web_search_options"]])
+async def test_a_search_that_is_asked_for_in_a_field_is_withheld_like_a_tool(withheld):
+    received, _ = await exchange("chat", REQUESTS["chat"] | {"web_search_options": {}}, withheld=withheld)
+    assert ("web_search_options" in received.body) == (not withheld)
+    assert received.body["tools"] == REQUESTS["chat"]["tools"]
+
+
+@pytest.mark.parametrize(("api", "others"), [("anthropic", {"fallbacks": "default"}), ("chat", {"models": ["other"]})])
+async def test_no_other_model_may_answer_for_the_one_under_test(api, others):
+    received, _ = await exchange(api, REQUESTS[api] | NEW_FIELD | others)
+    assert received.body.keys() & {*NEW_FIELD, *others} == NEW_FIELD.keys()
+
+
 async def test_custom_and_built_in_tools_pass():
     received, _ = await exchange("responses", {"input": HELLO, "tools": OTHER_TOOLS})
     assert received.body["tools"] == OTHER_TOOLS
