@@ -91,6 +91,11 @@ class ArmSetting:
     window: str
 
     @property
+    def has_written_summaries(self) -> bool:
+        """Whether a model writes the summaries that the script asks for, so that their bound applies."""
+        return not self.undisturbed and self.compaction in ("", "summary")
+
+    @property
     def label(self) -> str:
         parts = [
             "takeover" if self.takeover else "",

@@ -103,7 +103,7 @@ def _capacity_json(arm: ArmResults, load: LoadResults) -> dict[str, Any]:
         **asdict(load.capacity),
         "setting": arm.setting,
         "control": arm.is_control,
-        "summary_tokens": None if arm.identity.setting.undisturbed else load.summary_tokens,
+        "summary_tokens": load.summary_tokens if arm.identity.setting.has_written_summaries else None,
         "by_summaries": [
             {"summaries": summaries, **asdict(part.capacity), **asdict(part.total), "of": part.total.of}
             for summaries, part in load.by_summaries.items()

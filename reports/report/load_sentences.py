@@ -50,8 +50,10 @@ def cost(comparison: Comparison) -> str:
 def _carries(arm: ArmResults, load: LoadResults) -> str:
     nudge = "With no nudge" if arm.nudge == "none" else f"With the nudge {arm.nudge}"
     host = f" on {arm.host}" if "host" in arm.varying or arm.identity.host.name != "builtin" else ""
-    if arm.identity.setting.undisturbed:
+    if (setting := arm.identity.setting).undisturbed:
         through = "when nothing is summarised"
+    elif not setting.has_written_summaries:
+        through = f"through {setting.compaction} compactions"
     elif load.summary_tokens:
         through = f"through summaries of up to {load.summary_tokens:,} tokens"
     else:

@@ -43,6 +43,16 @@ def mixed(tmp_path_factory):
     return reported(folder)
 
 
+@pytest.mark.parametrize(
+    ("compaction", "through", "bound"), [("trim", "trim compactions", None), ("summary", "summaries of up to 500", 500)]
+)
+def test_a_bound_is_named_only_where_summaries_had_one(tmp_path, compaction, through, bound):
+    write_load_log(tmp_path / "logs", 60, loads=(50, 100), families=1, compaction=compaction)
+    report = reported(tmp_path)
+    assert f"items through {through}" in load_sentences.answer(report.groups[0])
+    assert re.findall(r'"summary_tokens": (\w+)', json.dumps(results(report))) == [json.dumps(bound)]
+
+
 def test_every_format_opens_with_the_answer(mixed):
     answer = load_sentences.answer(mixed.groups[0])
     assert answer.startswith("With no nudge, openai/large carries about 6")
