@@ -104,7 +104,7 @@ async def rehearse(
     if played.error and played.trace.ending in ("dead_host", "sandbox_failed"):
         raise played.error
     summarising = summariser.used if summariser else ModelUse()
-    if not settings.grader:
+    if not settings.grader or scenario.form == "load":
         return model.used, summarising, ModelUse()
     grader = _CountingModel(settings.grader)
     await judge_disruptions(played.trace, grader, [])

@@ -86,6 +86,11 @@ def test_the_offline_agent_has_its_capacity_between_the_default_loads():
     assert DEFAULT_LOADS[0] < int(model.model.removeprefix("reference/memory-")) / 0.9 < DEFAULT_LOADS[-1]
 
 
+def test_no_judge_is_in_the_estimate_since_none_reads_a_load_session():
+    output = run(*ONE_FAMILY, "--load", 8, "--nudge", "none", "--grader", "mockllm/model", "--dry-run").stdout
+    assert estimated(output, "mockllm/model (judge)")[0] == [0, 0, 0]
+
+
 def test_a_run_stops_at_its_budget_resumes_and_uses_what_was_estimated():
     arms = [*ONE_FAMILY, "--load", "8,400", "--nudge", "none", "--nudge", "notes", "--control"]
     (_, tokens, _), _ = estimated(run(*arms, "--dry-run").stdout, "reference/memory-240")
