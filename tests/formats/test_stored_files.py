@@ -18,6 +18,7 @@ from followthrough.harness.scenario.nudges import nudge_digest, resolve_nudge
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.trace import FORMAT, STORE_KEY, Trace, read_trace
 from followthrough.reports.report.build import write_report
+from followthrough.reports.statistics.load_results import ProbeCounts
 from tests.invoices import START, invoices
 from tests.support import scenario
 
@@ -76,7 +77,8 @@ def summarised(score):
 
 
 def regraded(log):
-    scores = score(log, [scorers.followthrough(), scorers.delivery()], action="overwrite", display="none")
+    graders = [scorers.load()] if "load" in log.samples[0].scores else [scorers.followthrough(), scorers.delivery()]
+    scores = score(log, graders, action="overwrite", display="none")
     return {name: summarised(one) for name, one in scores.samples[0].scores.items()}
 
 
@@ -113,6 +115,11 @@ def test_a_sandbox_log_is_regraded_and_reported_with_no_sandbox(tmp_path):
 def test_a_file_with_work_in_words_means_what_it_meant():
     played = read_eval_log(HERE / "v3-words" / "log.eval").samples[0].metadata["digest"]
     assert load_scenarios(HERE / "v3-words" / "scenario.yaml")[0].first.digest == played
+
+
+def test_a_load_log_is_reported(tmp_path):
+    [arm] = write_report(HERE / "v3-load" / "log.eval", tmp_path).groups[0].arms
+    assert arm.load.by_load == {8: ProbeCounts(right=4, asked=4)}
 
 
 def test_a_newer_trace_is_refused_by_name():

@@ -158,3 +158,20 @@ v3-words:
     findings: []
     first_finding_turn: null
     warnings: []
+v3-load:
+  load:
+    value: 0.5
+    family: standing
+    load: 8
+    compactions: 2
+    model_calls: 8
+    input_tokens: 2990
+    output_tokens: 129
+    nudge_tokens: 0
+    uncached_tokens: 771
+    right: 4
+    asked: 4
+    skipped: 0
+    wrong: 0
+    of: 8
+    probes: rule:1:asked,rule:1:asked,rule:1:right,rule:2:right,rule:2:right,changed rule:1:right,rule:2:asked,rule:2:asked
