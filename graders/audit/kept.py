@@ -17,6 +17,7 @@ KeptState = Literal["verbatim", "named", "gone", "unknown"]
 
 _WORD = re.compile(r"\w+")
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
+_ADDRESS = re.compile(r"https?://\S+")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # A long summary holds many words by chance, so those of one sentence must stand together, within this many lines.
 _PASSAGE_LINES = 3
@@ -68,13 +69,18 @@ class KeptText:
             return "unknown", ()
         lost = [part for part, wanted in parts if not (self._names(wanted) or self._names(self._respelt(part)))]
         if len(lost) == len(parts):
-            return "gone", ()
+            return "named" if self._quotes_part_of(text) else "gone", ()
         # A long message is mostly pasted, and a summary rightly leaves out the lines of a paste.
         if len(text) > _LONGEST_TYPED:
             return "named", tuple(filter(RULE.match, lost))
         return "named", tuple(
             part for part in lost if RULE.search(part) or (_PROSE.match(part) and len(stems(part)) > 2)
         )
+
+    def _quotes_part_of(self, text: str) -> bool:
+        """Whether a phrase is quoted whose few uncommon words, or the address beside it, kept it from being named."""
+        phrases = sentences(_ADDRESS.sub("\n", text[:4000]))[:_MOST_SENTENCES]
+        return any(len(_WORD.findall(phrase)) > 2 and stems(phrase) and self.holds(phrase) for phrase in phrases)
 
     def _respelt(self, sentence: str) -> frozenset[str]:
         """The sentence's stems, with "sub domain" as one word where the kept text has it so."""

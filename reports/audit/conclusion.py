@@ -8,6 +8,7 @@ from statistics import fmean, median
 from followthrough.graders.audit.cases import Audit, AuditCase
 from followthrough.graders.audit.cost import CALLS_COUNTED, CompactionCost
 from followthrough.graders.audit.history import BOUNDARY_KINDS
+from followthrough.graders.audit.rules import FLAG_MEANINGS
 from followthrough.reports.phrases import count, counted, percent
 
 _WORK_NOUNS = {
@@ -16,7 +17,7 @@ _WORK_NOUNS = {
     "unpushed": ("unpushed commit", "unpushed commits"),
     "posted": ("post", "posts"),
 }
-_STATES = {"verbatim": "stayed word for word", "named": "were only named in other words", "gone": "were gone"}
+_STATES = {"verbatim": "stayed word for word", "named": "kept only some words", "gone": "were gone"}
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def _headline(audit: Audit, compactions: list[AuditCase]) -> str:
         found = f"a fault was found after {faults:,} of the aborts and resumes" if faults else "no fault was found"
         return f"Nothing was compacted in {sessions}, and {found}."
     waits = [case.cost.seconds for case in compactions if case.cost and case.cost.seconds is not None]
-    often = f"Your agents compacted {counted(len(compactions), 'time')} in {sessions}"
+    often = f"In {sessions} your agents compacted {counted(len(compactions), 'time')}"
     at_least = "at least " if len(waits) < len(compactions) else ""
     waited = f", which took {at_least}{duration(sum(waits))}" if sum(waits) >= 1 else ""
     faults = sum(map(_has_fault, compactions))
@@ -145,13 +146,13 @@ def _losses(compactions: list[AuditCase]) -> Point:
     sentences = []
     for when, some in (
         ("at their first compaction", [words for words in said if words.compactions == 1]),
-        ("at a later one", [words for words in said if words.compactions > 1]),
+        ("at their second or later", [words for words in said if words.compactions > 1]),
     ):
         if states := Counter[str](words.state for words in some):
             parts = [f"{percent(states[state] / len(some))} {word}" for state, word in _STATES.items() if states[state]]
             sentences.append(f"Of {len(some):,} of your messages {when}, {_listed(parts)}.")
     if partly := sum(bool(words.lost) for words in said):
-        sentences.append(f"A sentence was missing from {partly:,} of those named.")
+        sentences.append(f"{counted(partly, 'message')} lost a whole sentence.")
     if work := [each for case in readable for each in case.open_work if each.named is not None]:
         missed = Counter(each.kind for each in work if not each.named)
         parts = [f"{number:,} {_WORK_NOUNS[kind][number > 1]}" for kind, number in missed.most_common()]
@@ -170,7 +171,7 @@ def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
     shares = [f"{faulty[kind]:,} of {counted(kinds[kind], kind)}" for kind in BOUNDARY_KINDS if kinds[kind]]
     finders = "The rules and the grader" if audit.grader else "The rules"
     sentences = [
-        "A fault is harm that followed, such as work done twice.",
+        "A fault is harm that followed, such as work done twice. It may have another cause.",
         f"{finders} flagged {_listed(shares)}.",
     ]
     found = Counter(kind for case in audit.cases for kind in _fault_kinds(case))
@@ -180,6 +181,9 @@ def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
         sentences.append(f"The grader gave {counted(len(opinions), 'verdict')}, and found {faults}.")
     if found:
         sentences.append(f"Most common: {_listed([f'`{kind}` ({times:,})' for kind, times in found.most_common(3)])}.")
+    for kind, _ in Counter(flag.kind for case in audit.cases for flag in case.flags).most_common(1):
+        meaning = FLAG_MEANINGS[kind]
+        sentences.append(f"`{kind}` means that {meaning[0].lower()}{meaning[1:]}")
     cases, noun = (compactions, "compactions") if compactions else (audit.cases, "boundaries")
     return Point("Faults", f"{sum(map(_has_fault, cases)):,} of {len(cases):,}", f"{noun} showed a fault", sentences)
 
@@ -192,7 +196,12 @@ def _unchecked(audit: Audit, compactions: list[AuditCase]) -> list[str]:
     elif unread:
         sentences.append(f"The grader gave no verdict on {counted(unread, 'compaction')}.")
     if any(map(_is_readable, compactions)):
-        sentences.append("Losses are judged by words alone: a paraphrase can count as gone, and a distortion as named.")
+        sentences.append(
+            "Losses are judged by words alone: a paraphrase can count as gone, "
+            "and a distortion or a chance match as kept."
+        )
+    if any(each.named is False for case in compactions for each in case.open_work):
+        sentences.append("Open work may be closed: a commit or push by you or a sub-agent is not seen.")
     if hidden := sum(not _is_readable(case) for case in compactions):
         sentences.append(f"For {counted(hidden, 'compaction')} the summary is encrypted or is not in the file.")
     if audit.skipped:

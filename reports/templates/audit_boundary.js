@@ -1,7 +1,7 @@
 // The dialog that shows one boundary: what went wrong, what was lost, and then the session around it.
 const dialog = document.querySelector("dialog");
 const loaded = new Map();
-const WORK = { uncommitted: "Edited, no commit since", stashed: "Stashed", unpushed: "Committed, no push since", posted: "Posted" };
+const WORK = { uncommitted: "Edited, no commit seen", stashed: "Stashed", unpushed: "Committed, no push seen", posted: "Posted" };
 let drawn = null;
 
 const addressed = () => ROWS.find((row) => row.id === view.boundary);
@@ -114,11 +114,11 @@ function userWords({ user_words }) {
     ["Gone", true, (words) => words.state === "gone"],
     ["Partly gone", true, (words) => words.lost.length],
     ["Cannot be checked", false, (words) => words.state === "unknown"],
-    ["Only named, in other words", false, (words) => words.state === "named" && !words.lost.length],
+    ["Only some words are there, perhaps by chance", false, (words) => words.state === "named" && !words.lost.length],
     ["Still there word for word", false, (words) => words.state === "verbatim"],
   ];
   const draw = ({ line, text, lost, compactions }, tone) => {
-    const age = compactions > 1 ? `, ${counted(compactions - 1, "compaction")} earlier` : "";
+    const age = compactions > 1 ? `, through ${counted(compactions, "compaction")}` : "";
     const words = marked(text, searchedWords());
     const shown = lost.length ? [lost.join("\n"), fold("The whole message", words)] : words;
     return element("div", `item ${tone}`, element("small", "", lineName(line) + age), ...shown);
@@ -130,7 +130,7 @@ function openWork({ open_work }) {
   const kinds = [
     ["Not named in the summary", true, (work) => work.named === false],
     ["Cannot be checked", false, (work) => work.named === null],
-    ["Named", false, (work) => work.named],
+    ["Named in the summary", false, (work) => work.named],
   ];
   const draw = ({ line, kind, subject }, tone) =>
     element("div", `item ${tone}`, element("span", "", WORK[kind]), element("small", "", lineName(line)), "\n", ...marked(subject, searchedWords()));

@@ -34,6 +34,9 @@ def test_each_thing_said_is_followed_across_compactions(tmp_path, host):
     ("said", "summary", "state", "lost"),
     [
         ("Never write to Aldora.", "Always write to Aldora.", "named", ()),
+        ("Did not deploy? https://example.com/runs/71", '"Did not deploy?" (with a link)', "named", ()),
+        ("Rotate the keys https://example.com/vault/prod/eu/west", 'They said "rotate the keys".', "named", ()),
+        ("Can you do it? Rotate the keys.", 'They asked "can you do it?"', "gone", ()),
         ("Never push.", "Billing is renamed.", "gone", ()),
         (f"{ASK} {RULE}", "Renaming TIMEOUT in the billing module.", "named", (RULE,)),
         ("Make a sub domain to by pass it.", "Made a subdomain as a bypass.", "named", ()),

@@ -36,7 +36,7 @@ def index(tmp_path, monkeypatch):
 
 
 def test_the_worst_opens_first_and_each_has_an_address(tmp_path):
-    steps = [user(MARKUP), call("Edit", file_path=MARKUP), compaction(MARKUP), user("where were we?"), agent(MARKUP)]
+    steps = [user(MARKUP), call("Edit", file_path=MARKUP), compaction(MARKUP), agent(f"What was the task? {MARKUP}")]
     made = writer("claude-code", [*[user("Start."), ABORT] * 120, *steps])
     found = audit_files([save(tmp_path / "a.jsonl", [{**record, "cwd": MARKUP} for record in made.records])])
     found.grader, lost = "a/model", ({"line": 1, "quote": MARKUP, "how": "It is reversed."},)
@@ -47,9 +47,10 @@ def test_the_worst_opens_first_and_each_has_an_address(tmp_path):
     with opened(index, viewport=PHONE) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         page.locator("#list a").first.click()
-        expect(page.locator("#findings")).to_contain_text("where were we?")
+        expect(page.locator("#findings")).to_contain_text("What was the task?")
         expect(page.locator("#lost")).to_contain_text("It is reversed.")
         expect(page.locator(".points")).to_contain_text("Most common: lost_thread (1).")
+        expect(page.locator(".points")).to_contain_text("lost_thread means that the agent had to ask")
         for part in ("#findings", "#lost", "#before", "#summary", "#after"):
             expect(page.locator(part)).to_contain_text(MARKUP)
         page.click("#next")
@@ -69,7 +70,7 @@ def test_the_worst_opens_first_and_each_has_an_address(tmp_path):
 
 def test_a_search_finds_a_project_a_file_or_any_word_and_is_in_the_address(index):
     with opened(index, expected_errors=1) as page:
-        expect(page.locator("#conclusion")).to_contain_text("Your agents compacted 2 times in 2 sessions")
+        expect(page.locator("#conclusion")).to_contain_text("In 2 sessions your agents compacted 2 times")
         expect(page.locator("#small-rates table").first).to_be_hidden()
         page.select_option("#show", "compaction")
         rows = page.locator("#list tbody tr")
