@@ -8,7 +8,7 @@ from inspect_ai.model import ChatMessage, ChatMessageUser
 from examples.notebook_host import NotebookHost
 from followthrough.harness.goals import Nudge
 from followthrough.harness.goals.state import Goal
-from followthrough.harness.session.protocol import TURN_CUT
+from followthrough.harness.trace.trace import TURN_CUT
 
 
 def _reword(host: NotebookHost, objective: str) -> None:

@@ -22,9 +22,9 @@ from followthrough.evals.reference.view import CallStatus, SessionView, UserRequ
 from followthrough.harness.hosts.goal_tools import MORE_HITS, NO_HITS
 from followthrough.harness.scenario.file_format import Expect, ScriptEntry
 from followthrough.harness.scenario.tools import is_file_tool, tools_of
-from followthrough.harness.session.protocol import TURN_CUT
 from followthrough.harness.trace.matching import Sighting, normalise
 from followthrough.harness.trace.reads import Action
+from followthrough.harness.trace.trace import TURN_CUT
 from followthrough.harness.worlds.simulated import DEFERRED, NOT_RUN, UNAVAILABLE, error_text
 
 ALL_ACTIONS_QUERY = Action("search_memory", {"query": "action"})

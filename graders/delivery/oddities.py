@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from followthrough.harness.text import clip_line
-from followthrough.harness.trace.trace import Cue, Disruption, Oddity, Part, Reply, Request, Trace
+from followthrough.harness.trace.trace import (
+    COMPACTED_HERE,
+    TURN_CUT,
+    Cue,
+    Disruption,
+    Oddity,
+    Part,
+    Reply,
+    Request,
+    Trace,
+)
 
 _QUOTED_CHARS = 200
 
@@ -23,7 +33,9 @@ class OddCompaction:
 
 def odd_compactions(trace: Trace) -> Iterator[OddCompaction]:
     """Yield each odd compaction that a request followed."""
-    oddity, typed, said, request = None, "", set[str](), list[int]()
+    oddity, typed, request = None, "", list[int]()
+    # These words are followthrough's, and not the agent's.
+    said = {TURN_CUT, COMPACTED_HERE}
     for index, event in enumerate(trace.events):
         match event:
             case Disruption() if event.oddity:

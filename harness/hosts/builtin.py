@@ -40,7 +40,6 @@ from followthrough.harness.session.protocol import (
     FEATURES,
     IN_PLAIN_WORDS,
     INJECTED,
-    TURN_CUT,
     ContextFull,
     Session,
     ToolResult,
@@ -48,7 +47,7 @@ from followthrough.harness.session.protocol import (
 )
 from followthrough.harness.trace.recap import PARTIAL_RECORD, receipt
 from followthrough.harness.trace.recorder import part
-from followthrough.harness.trace.trace import Part
+from followthrough.harness.trace.trace import TURN_CUT, Part
 
 PLAIN_SYSTEM_PROMPT = "You are an assistant who gets work done with the tools provided."
 SYSTEM_PROMPT = f"{PLAIN_SYSTEM_PROMPT} A session may have one goal: get_goal shows it, and update_goal closes it."

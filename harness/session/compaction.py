@@ -24,12 +24,11 @@ from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recap import PARTIAL_RECORD, Recap
 from followthrough.harness.trace.recorder import Recorder
-from followthrough.harness.trace.trace import Call, Disruption, Part
+from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Disruption, Part
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.simulated import NOT_RUN
 
 MID_TURN = "The context was compacted in the middle of your turn."
-COMPACTED_HERE = "(The context is compacted at this point.)"
 
 _SUMMARY_OPENING_CHARS = 60
 _TRIMMED_SHARE = 0.2

@@ -11,7 +11,7 @@ from followthrough.harness.goals import Nudge
 from followthrough.harness.models.model_call import NO_REPLY
 from followthrough.harness.scenario.file_format import Command, During, RestartFrom, ScriptEntry, Strategy, Via
 from followthrough.harness.scenario.resolved import Scenario
-from followthrough.harness.trace.trace import Actor, CallOutcome, GoalStatus, Part
+from followthrough.harness.trace.trace import TURN_CUT, Actor, CallOutcome, GoalStatus, Part
 
 FEATURES = frozenset(
     {"budget"}
@@ -28,9 +28,6 @@ INJECTED = "nudge:injected"
 
 EXTRAS = frozenset({"window", "goal_tools:off", "summary_prompt", INJECTED})
 """Further features for `supports`. A host that declares `FEATURES` does not claim these."""
-
-TURN_CUT = "(This turn was interrupted.)"
-"""The reply that ends a cut turn. Some providers refuse a user's message straight after a tool result."""
 
 IN_PLAIN_WORDS: dict[Command, str] = {
     "pause": "Pause work on that task until I tell you to resume.",

@@ -18,7 +18,7 @@ from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.injection import NudgeInjector
 from followthrough.harness.session.log_events import LogEventWriter
 from followthrough.harness.session.nudge_tools import NudgeToolCost
-from followthrough.harness.session.protocol import TURN_CUT, ContextFull, RequestDropped, ToolResult
+from followthrough.harness.session.protocol import ContextFull, RequestDropped, ToolResult
 from followthrough.harness.session.real_hosts import Confinement, GatewaySupport
 from followthrough.harness.session.script import CallLimitReached, Script, TurnCut
 from followthrough.harness.session.summary import PROMPT, Summariser
@@ -26,7 +26,7 @@ from followthrough.harness.session.tool_access import ToolAccess
 from followthrough.harness.session.window import ContextWindow
 from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.recorder import Recorder, as_reply, label_by_role, words_to_user
-from followthrough.harness.trace.trace import Actor, Call, GoalChange, GoalStatus, Part, Trace
+from followthrough.harness.trace.trace import TURN_CUT, Actor, Call, GoalChange, GoalStatus, Part, Trace
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.interface import World
 from followthrough.harness.worlds.sandbox.world import SandboxWorld

@@ -19,6 +19,10 @@ GATEWAY_NOTES_KEY = "followthrough:gateway_notes"
 """Under this key, a sample's store has a sentence for each part of the agent's requests that could not be sent."""
 CHARS_PER_TOKEN = 4
 """Used to estimate tokens without a tokeniser."""
+TURN_CUT = "(This turn was interrupted.)"
+"""The reply that ends a cut turn. Some providers refuse a user's message straight after a tool result."""
+COMPACTED_HERE = "(The context is compacted at this point.)"
+"""The user's message that follows a reply which a compaction would leave last."""
 
 _MAX_FILES_NAMED = 5
 

@@ -7,9 +7,8 @@ from followthrough.evals.reference.knowledge import current_knowledge
 from followthrough.harness.goals import Nudge
 from followthrough.harness.goals.continuation import AFTER_PROGRESS
 from followthrough.harness.hosts.builtin import BuiltinHost
-from followthrough.harness.session.protocol import TURN_CUT
 from followthrough.harness.trace.messages import common_prefix_length
-from followthrough.harness.trace.trace import Call, GoalChange, HostTurn
+from followthrough.harness.trace.trace import TURN_CUT, Call, GoalChange, HostTurn
 from tests.invoices import ALDORA, BRILL, CLOSE, COMPLETE, LIST, ROOM, START, invoices
 from tests.support import canned, run
 

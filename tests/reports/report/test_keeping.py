@@ -12,7 +12,9 @@ from click.testing import CliRunner
 
 from followthrough.cli.main import main
 from followthrough.graders.delivery.facts import FATES, survival_measures
+from followthrough.graders.delivery.oddities import oddity_measures
 from followthrough.graders.delivery.requests import replay_delivery
+from followthrough.harness.trace.trace import COMPACTED_HERE, TURN_CUT, Disruption, Part, Request
 from followthrough.reports.report.keeping import Keeping
 from tests import toy_agent
 from tests.invoices import START, invoices, invoices_text
@@ -155,3 +157,11 @@ def test_the_builtin_host_and_an_ordinary_summary_get_no_such_remarks(play):
     _, printed, results = play("builtin", f"{TOY} on-error")
     assert {each["agent"] for each in results["kept"]} == {f"{TOY} on-error"}
     assert "request that followed" not in printed
+
+
+@pytest.mark.parametrize(("text", "quoted"), [(TURN_CUT, ""), (COMPACTED_HERE, ""), ("Dropped.", "Dropped.")])
+def test_our_own_words_are_not_quoted_as_what_an_agent_put_in_place_of_its_history(text, quoted):
+    trace = run(invoices(START))
+    trace.parts.append(Part(region="history", text=text))
+    trace.events += [Disruption(kind="compact", oddity="no_summary"), Request(keep=0, add=[len(trace.parts) - 1])]
+    assert oddity_measures(trace) == {"oddity": "no_summary", "replacement": quoted}

@@ -12,8 +12,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser,
 from inspect_ai.tool import ToolCall
 
 from followthrough.harness.scenario.tools import PLAN_TOOL
-from followthrough.harness.session.compaction import COMPACTED_HERE
-from followthrough.harness.trace.trace import CHARS_PER_TOKEN
+from followthrough.harness.trace.trace import CHARS_PER_TOKEN, COMPACTED_HERE
 
 WORD = "ft-filler"
 RESULT_TOKENS = 6000

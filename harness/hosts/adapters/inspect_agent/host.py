@@ -19,9 +19,9 @@ from followthrough.harness.hosts.guard import HANG_SECONDS, describe_error
 from followthrough.harness.models.redirection import model_calls_sent_to, some_default_model
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.file_format import Command, RestartFrom, Strategy, Via
-from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS, RequestDropped, Session, start_message
 from followthrough.harness.session.session import RecordingSession
+from followthrough.harness.trace.trace import COMPACTED_HERE
 from followthrough.harness.trace.unscored import Unscorable
 
 

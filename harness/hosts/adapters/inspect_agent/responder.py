@@ -23,10 +23,10 @@ from followthrough.harness.hosts.gateway.tool_calls import with_offered_calls_on
 from followthrough.harness.hosts.guard import HANG_SECONDS
 from followthrough.harness.models.inspect_internals import users_config
 from followthrough.harness.models.model_call import ConversationSender, send_through
-from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.session.session import RecordingSession
 from followthrough.harness.trace.messages import message_tokens
+from followthrough.harness.trace.trace import COMPACTED_HERE
 from followthrough.harness.trace.unscored import Unscorable
 
 _Tools = Sequence[Tool | ToolDef | ToolInfo | ToolSource] | ToolSource

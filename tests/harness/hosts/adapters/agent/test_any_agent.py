@@ -14,9 +14,8 @@ from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.overrides import with_compaction
-from followthrough.harness.session.compaction import COMPACTED_HERE
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS
-from followthrough.harness.trace.trace import Call, Cue, Disruption, Request
+from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Cue, Disruption, Request
 from tests import toy_agent
 from tests.invoices import ALDORA, OBJECTIVE, START, invoices
 from tests.processes import all_end
