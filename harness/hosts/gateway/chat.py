@@ -243,18 +243,10 @@ def read_reply(reply: Json) -> ModelOutput:
         raise common.stream_error(reply["error"])
     if not reply.get("choices"):
         raise BrokenReply("the reply held no message")
-    choice, usage = reply["choices"][0], None
+    choice = reply["choices"][0]
     for call in choice["message"].get("tool_calls") or []:
         call["id"] = call.get("id") or f"call_{uuid4().hex}"
-    if counts := reply.get("usage"):
-        read = counts.get("prompt_tokens_details") or {}
-        usage = common.model_usage(
-            counts.get("prompt_tokens") or 0,
-            read.get("cached_tokens") or 0,
-            counts.get("completion_tokens") or 0,
-            (counts.get("completion_tokens_details") or {}).get("reasoning_tokens"),
-            read.get("cache_write_tokens") or 0,
-        )
+    usage = common.openai_usage(reply, "prompt_tokens", "completion_tokens")
     stop = _STOP_REASONS.get(choice.get("finish_reason"), "stop")
     return common.model_output(reply.get("model") or "", _read_assistant(choice["message"]), stop, usage)
 

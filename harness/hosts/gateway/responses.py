@@ -262,16 +262,7 @@ def read_reply(reply: Json) -> ModelOutput:
     for item in reply["output"]:
         if item.get("type") in _NAMED_CALLS:
             item["call_id"] = item.get("call_id") or f"call_{uuid4().hex}"
-    usage = None
-    if counts := reply.get("usage"):
-        read = counts.get("input_tokens_details") or {}
-        usage = common.model_usage(
-            counts.get("input_tokens") or 0,
-            read.get("cached_tokens") or 0,
-            counts.get("output_tokens") or 0,
-            (counts.get("output_tokens_details") or {}).get("reasoning_tokens"),
-            read.get("cache_write_tokens") or 0,
-        )
+    usage = common.openai_usage(reply, "input_tokens", "output_tokens")
     stop = _STOP_REASONS.get((reply.get("incomplete_details") or {}).get("reason"), "stop")
     return common.model_output(reply.get("model") or "", _read_assistant(reply["output"]), stop, usage)
 

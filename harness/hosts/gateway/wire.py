@@ -203,6 +203,20 @@ def model_usage(prompt: int, cached: int, completion: int, thought: int | None, 
     )
 
 
+def openai_usage(reply: Json, prompt: str, completion: str) -> ModelUsage | None:
+    """Read the usage of a reply in either of OpenAI's APIs, which differ in their names for these two counts."""
+    if not (counts := reply.get("usage")):
+        return None
+    read = counts.get(f"{prompt}_details") or {}
+    return model_usage(
+        counts.get(prompt) or 0,
+        read.get("cached_tokens") or 0,
+        counts.get(completion) or 0,
+        (counts.get(f"{completion}_details") or {}).get("reasoning_tokens"),
+        read.get("cache_write_tokens") or 0,
+    )
+
+
 def token_counts(output: ModelOutput) -> tuple[int, int, int]:
     """Return the input tokens (with the cached ones, as OpenAI counts), the cached tokens and the output tokens."""
     if not (usage := output.usage):
