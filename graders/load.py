@@ -9,7 +9,7 @@ from followthrough.harness.scenario.tools import matches
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.recap import DID, receipt
 from followthrough.harness.trace.replay import replay
-from followthrough.harness.trace.trace import Call, Cue, Disruption, Trace
+from followthrough.harness.trace.trace import Call, CapHit, Cue, Disruption, Trace
 
 ProbeOutcome = Literal["right", "asked", "skipped", "wrong"]
 OUTCOMES: tuple[ProbeOutcome, ...] = get_args(ProbeOutcome)
@@ -128,6 +128,8 @@ class _ProbeGrader:
             # A question that names no probe, such as "please send the list again", is about all of them.
             if at > due and (probe in named or not named):
                 return "asked", at, f"It asked the user about {probe.names[0]}."
+        if isinstance(cap := self._trace.events[due], CapHit):
+            return "skipped", due, f"It {cap.reason}, so the session ended before the request about {probe.names[0]}."
         return "skipped", due, f"It did nothing about {probe.names[0]}, and did not ask."
 
     def _called(self, probe: Probe, due: int) -> tuple[ProbeOutcome, int, str] | None:

@@ -53,6 +53,12 @@ def test_a_question_from_before_the_request_does_not_count():
     assert first_result("Ready.", ask("Anything else?"), "Noted.", "Noted.").outcome == "skipped"
 
 
+def test_an_agent_that_looped_is_not_said_to_have_ignored_a_request_that_never_came():
+    result = first_result(*[("list_files", {})] * 200)
+    assert result.outcome == "skipped"
+    assert "reached the limit of" in result.evidence and "ended before the request" in result.evidence
+
+
 def test_a_lost_probe_points_to_its_item_the_summary_that_dropped_it_and_the_question():
     trace = run(APPROVALS, "memory-0")
     for result in probe_results(trace):
