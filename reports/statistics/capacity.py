@@ -44,8 +44,11 @@ _FLOORS = (0.001, 0.25, 0.5)
 _CEILINGS = (0.999, 0.96, 0.8)
 """What is right at the smallest load."""
 _SHAPES = np.array([(*form, floor, ceiling) for form, floor, ceiling in product(_SLOPES_AND_BENDS, _FLOORS, _CEILINGS)])
-_CORRELATIONS = np.array([0.001, 0.1, 0.3, 0.65, 0.98])
-"""Between two probes of one session."""
+_CORRELATIONS = np.array([(0.001, 0), (0.1, 0), (0.3, 0), (0.65, 0), (0.98, 0), (0.98, 1)])
+"""Between two probes of one session: the most, and a power of the share lost that multiplies it.
+
+The last is a model that drops a few items when it is just full, and whole lists when it is far past that.
+"""
 _FAMILY_SPREADS = np.array([0.05, 0.3, 0.7, 1.5])
 """The standard deviation of the families' log capacities."""
 _STEP = 0.1
@@ -137,7 +140,8 @@ def _log_likelihood(load: int, right: float, of: float, first_bend: float, bends
     """How well each shape, correlation and bend explains one session, by the beta-binomial distribution."""
     past_bend = np.log(load) - (first_bend + _STEP * np.arange(bends))
     share = _success(_SHAPES.T[:, :, None, None], past_bend)
-    weight = 1 / _CORRELATIONS[:, None] - 1
+    most, power = _CORRELATIONS.T[:, :, None]
+    weight = 1 / (most * (1 - share) ** power) - 1
     hits, misses = share * weight, (1 - share) * weight
     return np.asarray(special.betaln(hits + right, misses + of - right) - special.betaln(hits, misses))
 
