@@ -115,9 +115,9 @@ def _label_axes(axes: Axes, loads: list[int], width: int) -> None:
 
 def _draw_curves(figure: Figure, axes: Axes, lines: list[_Line]) -> None:
     for line in reversed(lines):
-        # Arms with the same results would hide each other, so they lie side by side.
-        alike = [other for other in lines if other.shares == line.shares]
-        shift = 3 * ((len(alike) - 1) / 2 - alike.index(line))
+        # Arms that end at the same share would hide each other, so they lie side by side.
+        alike = [other for other in lines if other.shares[-1] == line.shares[-1]]
+        shift = 4 * ((len(alike) - 1) / 2 - alike.index(line))
         style: dict[str, Any] = {
             "color": line.colour,
             "transform": offset_copy(axes.transData, figure, 0, shift, units="points"),
