@@ -43,9 +43,9 @@ SETTINGS = {name: [name] for name in _SAME_NAMES} | {
     "reasoning_effort": ["reasoning_effort", "reasoning.effort"],
     "stop_seqs": ["stop"],
 }
-# In this API, the provider's web search is turned on by a field, and is not among the tools.
-_SEARCH = "web_search_options"
-OTHER_FIELDS = ("messages", "metadata", "response_format", "store", "stream_options", "tool_choice", "user", _SEARCH)
+# In this API, the provider's web search is turned on by a field: OpenAI's, OpenRouter's or xAI's.
+_SEARCH = ("web_search_options", "plugins", "search_parameters")
+OTHER_FIELDS = ("messages", "metadata", "response_format", "store", "stream_options", "tool_choice", "user", *_SEARCH)
 
 CUSTOM_PARAMETERS = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 """How a custom tool, which takes free text, is described to a model of another API."""
@@ -66,7 +66,7 @@ _SENT_WHOLE = {"role", "id", "type", "name"}
 
 
 def offered_tools(body: Json) -> list[Json]:
-    search = [] if body.get(_SEARCH) is None else [{"type": _SEARCH}]
+    search = [{"type": field} for field in _SEARCH if body.get(field) is not None]
     return [_described(tool) for tool in [*(body.get("tools") or []), *search]]
 
 
@@ -97,8 +97,7 @@ def with_tools(body: Json, rename: Rename, may_force: bool) -> Json:
         body = body | {"tool_choice": _renamed(choice, rename)}
     # Tools in the form that OpenAI has retired would get past the withholding.
     body = common.without(body, "functions", "function_call")
-    if body.get(_SEARCH) is not None and not rename(_SEARCH):
-        body = common.without(body, _SEARCH)
+    body = common.without(body, *(field for field in _SEARCH if body.get(field) is not None and not rename(field)))
     return common.with_kept_tools(body, kept, "tool_choice", "parallel_tool_calls")
 
 

@@ -258,10 +258,11 @@ OTHER_TOOLS = [
 ]
 
 
-@pytest.mark.parametrize("withheld", [[], ["web_search_options"]])
-async def test_a_search_that_is_asked_for_in_a_field_is_withheld_like_a_tool(withheld):
-    received, _ = await exchange("chat", REQUESTS["chat"] | {"web_search_options": {}}, withheld=withheld)
-    assert ("web_search_options" in received.body) == (not withheld)
+@pytest.mark.parametrize("field", ["web_search_options", "plugins", "search_parameters"])
+@pytest.mark.parametrize("is_allowed", [True, False])
+async def test_a_search_that_is_asked_for_in_a_field_is_withheld_like_a_tool(field, is_allowed):
+    received, _ = await exchange("chat", REQUESTS["chat"] | {field: {}}, withheld=[] if is_allowed else [field])
+    assert (field in received.body) == is_allowed
     assert received.body["tools"] == REQUESTS["chat"]["tools"]
 
 
