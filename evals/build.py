@@ -90,6 +90,8 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
     default_bound = LOAD_BOUND if form == "load" else None
     bound = args.summary_tokens or default_bound
+    if args.window and bound and bound >= args.window:
+        raise InputError(f"a summary of {bound:,} tokens would fill the window of {args.window:,}")
     chosen_bound = [] if bound == default_bound else [f"summary_tokens={bound}"]
     files = {file.first.id: file for file in _selected(form, args)}
 
@@ -193,8 +195,6 @@ def _parse_arguments(given: dict[str, Any]) -> TaskArguments:
         raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg'].removeprefix('Input ')}") from None
     if args.takeover and args.disruptions == "off":
         raise InputError("takeover hands over at the first disruption, so it cannot go with disruptions=off")
-    if args.window and args.summary_tokens and args.summary_tokens >= args.window:
-        raise InputError(f"a summary of {args.summary_tokens:,} tokens would fill the window of {args.window:,}")
     return args
 
 

@@ -73,6 +73,7 @@ def test_each_tag_selects_in_the_form_that_has_it(tags, expected):
         ("--load 8 --summary-tokens 3", "greater than or equal to 50"),
         ("--load 8 --summary-tokens 600 --summary-tokens 0.6k", "is given 2 times"),
         ("--load 8 --summary-tokens 3k --window 2k", "would fill the window"),
+        ("--load 8 --window 500", "would fill the window"),
         ("--load 8 --summary-tokens 3k --host command:cat", "bounds its own summaries"),
     ],
 )
