@@ -19,6 +19,7 @@ LEGEND = (
 _VERBS = (
     "keeps {}",
     "sometimes leaves {} to its summary",
+    "mostly leaves {} to its summary",
     "leaves {} to its summary",
     "sometimes loses {}",
     "mostly loses {}",
@@ -103,11 +104,11 @@ def _by_name(arms: Iterable[ArmResults]) -> dict[str, list[ArmResults]]:
 
 
 def _verb(fates: Counter[str]) -> str:
-    keeps, sometimes_leaves, leaves, sometimes_loses, mostly_loses, loses = _VERBS
+    keeps, sometimes_leaves, mostly_leaves, leaves, sometimes_loses, mostly_loses, loses = _VERBS
     if lost := fates["lost"] / fates.total():
         return loses if lost == 1 else mostly_loses if lost > 1 / 2 else sometimes_loses
-    if fates["kept"]:
-        return keeps if fates["kept"] == fates.total() else sometimes_leaves
+    if kept := fates["kept"] / fates.total():
+        return keeps if kept == 1 else mostly_leaves if kept < 1 / 2 else sometimes_leaves
     return leaves
 
 

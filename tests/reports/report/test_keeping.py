@@ -54,6 +54,7 @@ def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, 
     [
         ({"kept": 3}, "keeps rules"),
         ({"kept": 3, "in_summary": 1}, "sometimes leaves rules to its summary"),
+        ({"kept": 1, "in_summary": 3}, "mostly leaves rules to its summary"),
         ({"in_summary": 1, "not_in_summary": 1}, "leaves rules to its summary"),
         ({"kept": 1, "lost": 1}, "sometimes loses rules"),
         ({"kept": 1, "lost": 2}, "mostly loses rules"),
