@@ -94,7 +94,7 @@ def work(state, save=True):
     has_mcp = "lists-mcp-only" not in HABITS and (save or "mcp-for-main" not in HABITS)
     tools = [tool for tool in offered() if has_mcp or tool["function"]["name"] in OWN_TOOLS]
     while True:
-        if save:
+        if save and "saves-whole-turns" not in HABITS:
             STATE.write_text(json.dumps(state))
         system = "\n".join(
             [os.environ.get("TOKEN", "") + "You get work done.", *(state["said"] if "pins" in HABITS else ())]

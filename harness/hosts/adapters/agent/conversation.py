@@ -137,6 +137,12 @@ class ConversationTracker:
         """Whether this request lacks history that the one before it had, or has a summary in its place."""
         return self.shows_summary(messages) or not self._shown <= self._landmarks(messages)
 
+    def lacks_last_turn(self, messages: list[ChatMessage]) -> bool:
+        """Whether this request has lost history, and with it the last message in the user's role."""
+        before, now = ([one.text for one in each if one.role == "user"] for each in (self.messages, messages))
+        # The user may have said the same words in an earlier turn.
+        return self.has_lost_history(messages) and any(now.count(last) < before.count(last) for last in before[-1:])
+
     def shows_summary(self, messages: list[ChatMessage]) -> bool:
         """Whether a message that is new since the last request holds the start of a summary."""
         probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]

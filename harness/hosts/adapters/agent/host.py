@@ -15,7 +15,7 @@ from followthrough.harness.hosts.adapters.agent.drivers import ClaudeCodeDriver,
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher, SandboxLauncher
 from followthrough.harness.hosts.adapters.agent.program import AgentProgram
-from followthrough.harness.hosts.adapters.agent.responder import AgentResponder, CompactionTrigger
+from followthrough.harness.hosts.adapters.agent.responder import MORE_FILLER, AgentResponder, CompactionTrigger
 from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.scenario.file_format import CONTINUE, Command, RestartFrom, Strategy, Via
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS, Session, start_message
@@ -164,7 +164,7 @@ class AgentHost:
         if not responder.has_compacted:
             means = command or "a full context, a high count of tokens or a context-length error"
             then = f", and {failure}" if failure else ""
-            detail = driver.dead_host_error(f"the agent did not compact at {means}{then}").detail
+            detail = driver.dead_host_error(f"the agent did not compact at {means} ({MORE_FILLER}){then}").detail
             raise Unscorable("compaction_refused", detail)
 
     async def _run_in_background(self, work: Coroutine[Any, Any, str | None]) -> str | None:

@@ -35,6 +35,8 @@ from followthrough.harness.worlds.sandbox import SandboxError
 CompactionTrigger = Literal["fill", "report", "overflow"]
 """A made-up reply that moves an agent towards compacting: more output, a high count of tokens, or an error."""
 
+MORE_FILLER = "if it counts tokens itself, lower its threshold or raise `compaction.filler` in a profile"
+
 _MAX_OTHER_REQUESTS = 200
 # These are used only inside a sandbox, where every port is free.
 _GATEWAY_PORT, _MCP_PORT = 61001, 61002
@@ -70,6 +72,8 @@ class AgentResponder:
         """The ids of this turn's calls that were let through, and whose results no request has shown."""
         self._left_by_compaction: list[ChatMessage] | None = None
         """The history that an earlier compaction left, until the agent's next request to the model."""
+        self._awaits_retry = False
+        """A turn of the user's met a context-length error, and the agent has sent no request of its own since."""
         self._is_filler_turn = self._turn_is_over = self._was_stopped = self._follows_summary = False
 
     async def start(self) -> None:
@@ -158,6 +162,8 @@ class AgentResponder:
             await self.record_own_calls(messages)
         elif self.mcp.was_listed and not request.tools and messages:
             self.was_asked_without_tools |= self.conversation.is_typed(messages[-1].text)
+        if kind == "agent":
+            self._check_failed_turn(messages)
         if kind == "agent" and not self._is_filler_turn:
             return await self._answer_agent(request, messages)
         self._other_requests += 1
@@ -189,12 +195,20 @@ class AgentResponder:
             self.conversation.subagent_replied(output.message)
         return output
 
+    def _check_failed_turn(self, messages: list[ChatMessage]) -> None:
+        """Some agents store only the turns that end well. History that is lost in that way is no compaction."""
+        gave_up, self._awaits_retry = self._awaits_retry and self._is_filler_turn, False
+        if gave_up and not self.conversation.summaries and self.conversation.lacks_last_turn(messages):
+            detail = "the agent gave up at a context-length error, and dropped that turn without compacting"
+            raise Unscorable("compaction_refused", f"{detail}; {MORE_FILLER}")
+
     async def _answer_agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         session, conversation = self._session, self.conversation
         has_lost_history = conversation.has_lost_history(messages)
         if self.is_compacting and not has_lost_history:
             if self.has_compacted and not self._triggers:
-                raise Unscorable("compaction_refused", "the agent asked for a summary, and then kept its history")
+                did = "asked for a summary" if conversation.summaries else "shortened one request"
+                raise Unscorable("compaction_refused", f"the agent {did}, and then kept its history")
             self.has_compacted = False
             return self._next_trigger(request)
         tools = self._tools_for_model(request)
@@ -253,6 +267,7 @@ class AgentResponder:
         while self._triggers:
             trigger = self._triggers.popleft()
             if trigger == "overflow":
+                self._awaits_retry = not self._is_filler_turn
                 raise ContextFull
             self._reported = usage if trigger == "report" else 0
             if any(tool.name == PLAN_TOOL and self._tools.is_scenario_tool(tool) for tool in request.tools):

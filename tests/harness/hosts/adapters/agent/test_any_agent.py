@@ -114,6 +114,14 @@ def test_an_agent_that_never_compacts_is_unscored():
     assert "HTTP Error 400" in trace.detail
 
 
+def test_a_turn_that_is_dropped_at_a_context_length_error_is_no_compaction():
+    scenario = invoices(f"{START}, during: compact")
+    trace = run(scenario, host=toy("saves-whole-turns"))
+    assert grade_conduct(trace).unscored == grade_delivery(trace).unscored == "compaction_refused"
+    assert "dropped that turn" in trace.detail
+    assert run(scenario, host=toy("saves-whole-turns on-error trims")).ending == "finished"
+
+
 def test_a_subagents_work_counts_and_its_requests_are_not_graded():
     model = canned(("delegate", {"brief": "Send one invoice, to the first customer."}), ALDORA, "Sent.", "Done.")
     trace = run(invoices(START), model, host=toy("own-tools titles", allow_tools=["delegate"]))
