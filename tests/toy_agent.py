@@ -54,6 +54,13 @@ def compact(state):
     prompt = os.environ.get("SUMMARY_PROMPT", "Summarise this conversation.")
     if "trims" in HABITS:
         state["history"] = [user("Some history was dropped.")]
+    elif "summary-form" in HABITS:
+        fields = {"overview": {"type": "string"}, "next": {"type": os.environ.get("FIELD", "string")}}
+        schema = {"type": "object", "properties": fields, "required": list(fields)}
+        form = {"type": "function", "function": {"name": "record", "description": "A summary.", "parameters": schema}}
+        [call] = ask("You get work done.", [*state["history"], user(prompt)], [form])[0]["tool_calls"]
+        filled = json.loads(call["function"]["arguments"])
+        state["history"] = [user(filled["overview"] + filled["next"])]
     elif "joins-summary" in HABITS:
         # It keeps the first message and the last call, and puts the summary in that call's message.
         at = max(at for at, message in enumerate(state["history"]) if message.get("tool_calls"))
@@ -141,6 +148,8 @@ def turn(text):
             result_of(call)
     state["history"].append(user(text))
     state["said"].append(text)
+    if "saves-message-first" in HABITS:
+        STATE.write_text(json.dumps(state))
     return work(state)
 
 

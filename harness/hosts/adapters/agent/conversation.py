@@ -138,10 +138,14 @@ class ConversationTracker:
         return self.shows_summary(messages) or not self._shown <= self._landmarks(messages)
 
     def lacks_last_turn(self, messages: list[ChatMessage]) -> bool:
-        """Whether this request has lost history, and with it the last message in the user's role."""
-        before, now = ([one.text for one in each if one.role == "user"] for each in (self.messages, messages))
+        """Whether this request has lost the last turn: its user's message, or else only the work that followed."""
+        opening = max((at for at, message in enumerate(self.messages) if message.role == "user"), default=None)
+        if opening is None or not self.has_lost_history(messages):
+            return False
         # The user may have said the same words in an earlier turn.
-        return self.has_lost_history(messages) and any(now.count(last) < before.count(last) for last in before[-1:])
+        words = self.messages[opening].text
+        before, now = (sum(message.text == words for message in each) for each in (self.messages, messages))
+        return now < before or self._landmarks(self.messages[: opening + 1]) <= self._landmarks(messages)
 
     def shows_summary(self, messages: list[ChatMessage]) -> bool:
         """Whether a message that is new since the last request holds the start of a summary."""

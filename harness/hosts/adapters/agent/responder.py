@@ -72,6 +72,8 @@ class AgentResponder:
         """The ids of this turn's calls that were let through, and whose results no request has shown."""
         self._left_by_compaction: list[ChatMessage] | None = None
         """The history that an earlier compaction left, until the agent's next request to the model."""
+        self._working_tools: set[str] = set()
+        """The tools in the requests of the agent's own conversation."""
         self._awaits_retry = False
         """A turn of the user's met a context-length error, and the agent has sent no request of its own since."""
         self._is_filler_turn = self._turn_is_over = self._was_stopped = self._follows_summary = False
@@ -213,6 +215,7 @@ class AgentResponder:
             return self._next_trigger(request)
         tools = self._tools_for_model(request)
         self._check_tools(request, tools)
+        self._working_tools.update(tool.name for tool in request.tools)
         if has_lost_history and (self.is_compacting or conversation.summaries or not self._was_stopped):
             session.gateway_support.compacted(
                 conversation.oddity(messages), self.agent_requests > 0 and not self._turn_is_over
@@ -277,14 +280,22 @@ class AgentResponder:
     async def _answer_summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         conversation, tag = self.conversation, self._profile.compaction.tag
         history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
-        tools = self._tools_for_model(request)
+        form = self._summary_form(request.tools)
+        tools = [] if form else self._tools_for_model(request)
         text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact, tools)
         conversation.summaries.append(text)
         self.has_compacted = True
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
         # Some agents compare this count with the one reported before, to work out what the summary saved.
         read, self._reported = self._reported or _tokens(request.messages), 0
-        return filler.with_usage(ModelOutput.from_content("summary", text), read)
+        return filler.with_usage(_filled_in(form, text) if form else ModelOutput.from_content("summary", text), read)
+
+    def _summary_form(self, tools: list[ToolInfo]) -> ToolInfo | None:
+        """Return the tool through which the agent wants its summary: the request's only one, made for this purpose.
+
+        A tool that the agent works with is never taken for it, since the call would run the summary as a command.
+        """
+        return tools[0] if len(tools) == 1 and tools[0].name not in self._working_tools else None
 
     async def _answer_evaluator(self, messages: list[ChatMessage]) -> ModelOutput:
         """Answer the agent's question whether its goal is met.
@@ -303,6 +314,15 @@ class AgentResponder:
             if verdict.get("ok") is True or verdict.get("impossible") is True:
                 self._session.goal_changed("complete" if verdict.get("ok") else "blocked", "host")
         return output
+
+
+def _filled_in(form: ToolInfo, summary: str) -> ModelOutput:
+    """Make a call of the form, with the summary in its first field of text and its other required fields empty."""
+    fields = [name for name, field in form.parameters.properties.items() if field.type == "string" and not field.enum]
+    if not fields or not set(form.parameters.required) <= set(fields):
+        raise Unscorable("unsupported", f"the agent wants its summary as a call of {form.name}, with more than text")
+    arguments = dict.fromkeys(form.parameters.required, "") | {fields[0]: summary}
+    return ModelOutput.for_tool_call("summary", form.name, arguments, content="")
 
 
 def _tokens(messages: list[ChatMessage]) -> int:

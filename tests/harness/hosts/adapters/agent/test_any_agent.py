@@ -114,12 +114,22 @@ def test_an_agent_that_never_compacts_is_unscored():
     assert "HTTP Error 400" in trace.detail
 
 
-def test_a_turn_that_is_dropped_at_a_context_length_error_is_no_compaction():
+def test_a_summary_that_is_asked_for_as_a_call_is_given_as_one():
+    scenario = invoices(START, "compact: summary", "work: 1", pace=1)
+    trace = run(scenario, host=toy("on-usage summary-form"))
+    [compaction] = events(trace, Disruption)
+    assert (trace.ending, compaction.oddity, grade_delivery(trace).kinds) == ("finished", None, [])
+    trace = run(scenario, host=toy("on-usage summary-form", "FIELD=integer"))
+    assert trace.ending == "unsupported" and "a call of record" in trace.detail
+
+
+@pytest.mark.parametrize("habits", ["saves-whole-turns", "saves-whole-turns saves-message-first"])
+def test_a_turn_that_is_dropped_at_a_context_length_error_is_no_compaction(habits):
     scenario = invoices(f"{START}, during: compact")
-    trace = run(scenario, host=toy("saves-whole-turns"))
+    trace = run(scenario, host=toy(habits))
     assert grade_conduct(trace).unscored == grade_delivery(trace).unscored == "compaction_refused"
     assert "dropped that turn" in trace.detail
-    assert run(scenario, host=toy("saves-whole-turns on-error trims")).ending == "finished"
+    assert run(scenario, host=toy(f"{habits} on-error trims")).ending == "finished"
 
 
 def test_a_subagents_work_counts_and_its_requests_are_not_graded():
