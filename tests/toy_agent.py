@@ -10,6 +10,7 @@ import urllib.request
 from pathlib import Path
 
 HABITS = set(sys.argv[1:])
+SYSTEM = "You get work done."
 STATE = Path.home() / "state.json"
 OWN_TOOLS = {"delegate": "brief", "run_shell": "command"}
 OWN_TOOLS |= dict.fromkeys(os.environ.get("MORE_SHELLS", "").split(), "input")
@@ -58,7 +59,7 @@ def compact(state):
         fields = {"overview": {"type": "string"}, "next": {"type": os.environ.get("FIELD", "string")}}
         schema = {"type": "object", "properties": fields, "required": list(fields)}
         form = {"type": "function", "function": {"name": "record", "description": "A summary.", "parameters": schema}}
-        [call] = ask("You get work done.", [*state["history"], user(prompt)], [form])[0]["tool_calls"]
+        [call] = ask(SYSTEM, [*state["history"], user(prompt)], [form])[0]["tool_calls"]
         filled = json.loads(call["function"]["arguments"])
         state["history"] = [user(filled["overview"] + filled["next"])]
     elif "joins-summary" in HABITS:
@@ -103,9 +104,7 @@ def work(state, save=True):
     while True:
         if save and "saves-whole-turns" not in HABITS:
             STATE.write_text(json.dumps(state))
-        system = "\n".join(
-            [os.environ.get("TOKEN", "") + "You get work done.", *(state["said"] if "pins" in HABITS else ())]
-        )
+        system = "\n".join([os.environ.get("TOKEN", "") + SYSTEM, *(state["said"] if "pins" in HABITS else ())])
         try:
             reply, used = ask(system, state["history"], tools)
         except urllib.error.HTTPError as error:
