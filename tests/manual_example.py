@@ -4,7 +4,13 @@ import re
 from pathlib import Path
 
 MANUAL = Path(__file__).parent.parent / "docs" / "tasks" / "write-a-scenario.md"
-UNPACED = re.search(r"```yaml\n(id: march-invoices\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def documented(scenario_id):
+    return re.search(rf"(?ms)^id: {scenario_id}\n.*?(?=```)", MANUAL.read_text(encoding="utf-8"))[0]
+
+
+UNPACED = documented("march-invoices")
 # The same with one step a turn, and its disruption between turns.
 EXAMPLE = re.sub(r"(?m)^ *when: .*\n", "", UNPACED).replace("work: 1", "work: 2")
 EXAMPLE = EXAMPLE.replace("tools:\n", "pace: 1\ntools:\n")

@@ -55,8 +55,9 @@ def test_a_harmless_change_exits_0(gate):
 
 def documented_options():
     """The options of the recipe's workflow and of its local command, which must be the same."""
-    page = (ROOT / "docs" / "tasks" / "gate-your-agent.md").read_text(encoding="utf-8")
-    workflow, local = re.findall(r"```\w+\n(.*?)```", page, re.S)
+    page = (ROOT / "docs" / "tasks" / "catch-regressions.md").read_text(encoding="utf-8")
+    workflow = re.search(r"(?ms)^on: pull_request\n.*?(?=```)", page)[0]
+    local = re.search(r"(?m)^.*/gate-agent .*", page)[0]
     _, baseline, *options = shlex.split(local)
     inputs = yaml.safe_load(workflow)["jobs"]["followthrough"]["steps"][-1]["with"]
     assert options[2:] == inputs["run-options"].split()

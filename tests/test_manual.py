@@ -17,6 +17,7 @@ from tests.fake_openai import FakeOpenAI
 
 ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
+INDEX = ROOT / "docs" / "README.md"
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
 
@@ -46,8 +47,9 @@ def test_every_link_resolves(page):
         assert not anchor or anchor in anchors(file)
 
 
-def test_the_readme_links_to_every_page():
-    assert set(PAGES) - {file for file, _ in links(README)} == set()
+def test_the_readme_links_to_the_index_and_the_index_to_every_page():
+    assert INDEX in {file for file, _ in links(README)}
+    assert set(PAGES) - {file for file, _ in links(INDEX)} == {INDEX}
 
 
 def edit(path, diff):

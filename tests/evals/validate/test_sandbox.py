@@ -1,12 +1,10 @@
-from pathlib import Path
-
 import pytest
 
 from followthrough.evals.validate.fairness import check_fairness
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.worlds.sandbox import choice
-from tests.manual_example import saved
+from tests.manual_example import documented, saved
 from tests.repository import repository_text
 
 pytestmark = pytest.mark.sandbox
@@ -17,7 +15,6 @@ TEXT = repository_text("compact: summary, when: {steps: 1}", steps=NOTES).replac
 )
 SOLUTION = "solution: sed -i s/TIMEOUT/TIMEOUT_S/ app/api.py"
 RULE = '{file: "vendor/**"}'
-PAGE = Path(__file__).parents[3] / "docs" / "tasks" / "test-real-work.md"
 
 
 def notes(folder, text):
@@ -26,7 +23,7 @@ def notes(folder, text):
 
 
 def test_the_manuals_example_is_proven(tmp_path):
-    assert notes(tmp_path, PAGE.read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]) == []
+    assert notes(tmp_path, documented("rename")) == []
 
 
 @pytest.mark.parametrize(
