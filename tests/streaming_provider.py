@@ -4,13 +4,12 @@ It shares no code with the gateway. Each reply has signed reasoning, and a field
 """
 
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from inspect_ai.model import GenerateConfig, get_model
 
 from tests.fake_openai import KEY
+from tests.loopback_provider import LoopbackProvider
 from tests.strict_provider import Refusal
 
 MODELS = {
@@ -31,24 +30,14 @@ class Received:
     reply: dict | None = None
 
 
-class StreamingProvider:
+class StreamingProvider(LoopbackProvider):
     """`decide(body)` gives each reply: text, `(tool, args)`, a `Refusal`, or bytes to send as the stream."""
 
     def __init__(self, decide=lambda body: "Done."):
         self.decide, self.received = decide, []
 
-    def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.provider = self
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
-
     def url(self, api):
-        return f"http://127.0.0.1:{self._http.server_port}" + "/v1" * (api in ("chat", "responses"))
+        return self.address + "/v1" * (api in ("chat", "responses"))
 
     def model(self, api, name=None, arguments=None, **flags):
         arguments = ({"responses_api": api == "responses"} if api in ("chat", "responses") else {}) | (arguments or {})
@@ -57,8 +46,7 @@ class StreamingProvider:
             name or MODELS[api], base_url=self.url(api), api_key=KEY, config=config, memoize=False, **arguments
         )
 
-    def answer(self, path, headers, body):
-        """Return the status, the content type and the data."""
+    def respond(self, path, headers, body):
         if "count_tokens" in path:
             return 200, "application/json", b'{"input_tokens": 3}'
         self.received.append(received := Received(path, headers, body))
@@ -164,20 +152,3 @@ def _gemini(number, body, text, call):
 
 
 _WRITERS = {"anthropic": _anthropic, "chat": _chat, "responses": _responses, "gemini": _gemini}
-
-
-class _Handler(BaseHTTPRequestHandler):
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        headers = {name.lower(): value for name, value in self.headers.items()}
-        status, kind, data = self.server.provider.answer(self.path, headers, body)
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)

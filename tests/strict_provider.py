@@ -7,13 +7,12 @@ before each reply. It gives the canned replies in order, and `SUMMARY` to a requ
 import base64
 import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 
 from inspect_ai.model import GenerateConfig, get_model
 
 from tests.fake_openai import KEY
+from tests.loopback_provider import LoopbackProvider
 from tests.openai_wire import Reply, Request, history_problem, whole
 
 SUMMARY = "Invoices are being sent."
@@ -36,7 +35,7 @@ def require(condition, message):
         raise Refusal(message)
 
 
-class StrictProvider:
+class StrictProvider(LoopbackProvider):
     """A reply is text, `(tool, args)`, a `Reply` or a `Refusal`. After the last it says "Done."."""
 
     def __init__(self, *replies):
@@ -47,21 +46,15 @@ class StrictProvider:
         """What Claude's prompt cache did not serve."""
         self._replies, self._cached, self._reasoning_of = iter(replies), set(), {}
 
-    def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.provider = self
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
-
     def model(self, provider, **config):
-        url = f"http://127.0.0.1:{self._http.server_port}" + "/v1" * (provider in ("openai", "mistral"))
+        url = self.address + "/v1" * (provider in ("openai", "mistral"))
         options = {"streaming": False} if provider in ("claude", "gemini") else {}
         config = GenerateConfig(**{"max_retries": 0, "max_tokens": 1024, **config})
         return get_model(MODELS[provider], base_url=url, api_key=KEY, config=config, memoize=False, **options)
+
+    def respond(self, path, headers, body):
+        status, answer = self.answer(path, body)
+        return status, "application/json", json.dumps(answer).encode()
 
     def answer(self, path, body):
         if path.partition("?")[0].endswith("/count_tokens"):
@@ -209,20 +202,3 @@ def _without_marks(block):
 
 def _signature(blocks):
     return hashlib.sha256(json.dumps(blocks, sort_keys=True).encode()).hexdigest()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, answer = self.server.provider.answer(self.path, body)
-        data = json.dumps(answer).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
