@@ -36,7 +36,7 @@ from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.scenario.starting_folder import left_out_note
 from followthrough.harness.session.protocol import INJECTED
 from followthrough.harness.session.runner import Actions
-from followthrough.harness.session.summary import LOAD_BOUND, read_prompt
+from followthrough.harness.session.summary import FORM_BOUNDS, read_prompt
 from followthrough.harness.trace.trace import Trace
 from followthrough.harness.worlds.sandbox.choice import choose_sandbox
 
@@ -88,7 +88,7 @@ def build_task(form: Form, given: dict[str, Any]) -> Task:
     nudge = nudge if not nudge.kinds or (goal_tools and INJECTED not in supports) else nudge_without_goal_tools(nudge)
     prompt = read_prompt(Path(args.summary_prompt)) if args.summary_prompt is not None else None
     build = f"{host.build}+{_digest([prompt])[:8]}" if prompt else host.build
-    default_bound = LOAD_BOUND if form == "load" else None
+    default_bound = FORM_BOUNDS.get(form)
     bound = args.summary_tokens or default_bound
     if args.window and bound and bound >= args.window:
         raise InputError(f"a summary of {bound:,} tokens would fill the window of {args.window:,}")

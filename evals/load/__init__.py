@@ -20,6 +20,7 @@ DEFAULT_LOADS = (160, 320, 640)
 MAX_SANDBOX_LOAD = 1_000
 """Past this, the output of one command would lose its middle before the agent saw it."""
 SANDBOX_TAG = "sandbox"
+LOAD_TAGS = [*FAMILIES, SANDBOX_TAG]
 
 Loads = Tags
 """One load or several, written as tags are."""
@@ -51,9 +52,7 @@ def load_scenarios(loads: Loads = None, tags: Tags = None) -> list[LoadScenario]
     A tag is a family's name, or `sandbox` for the families that need one. With no tag, all the others are chosen.
     """
     wanted, sizes = tag_list(tags), parse_loads(loads)
-    for tag in wanted:
-        if tag not in (known := [*FAMILIES, SANDBOX_TAG]):
-            raise InputError(f"no load family is selected by {describe_unknown('tag', tag, known)}")
+    check_load_tags(wanted)
     families = [
         family
         for name, family in FAMILIES.items()
@@ -65,6 +64,13 @@ def load_scenarios(loads: Loads = None, tags: Tags = None) -> list[LoadScenario]
             "whose commands would print more than the agent is shown"
         )
     return [LoadScenario(family, size) for family in families for size in sizes]
+
+
+def check_load_tags(tags: list[str]) -> None:
+    """Raise `InputError` at a tag that selects no family."""
+    for tag in tags:
+        if tag not in LOAD_TAGS:
+            raise InputError(f"no load family is selected by {describe_unknown('tag', tag, LOAD_TAGS)}")
 
 
 def parse_loads(loads: Loads) -> list[int]:

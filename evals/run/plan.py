@@ -17,7 +17,7 @@ from typing import Any
 
 from inspect_ai import Epochs, Task, task_with
 
-from followthrough.evals.load import FAMILIES, SANDBOX_TAG
+from followthrough.evals.load import FAMILIES, LOAD_TAGS, check_load_tags
 from followthrough.evals.run.models import ModelChoice
 from followthrough.evals.run.settings import LIBRARY_FORMS, Settings
 from followthrough.evals.selection import available_scenarios, source_name
@@ -30,7 +30,6 @@ from followthrough.harness.worlds.sandbox.choice import require_working
 
 TASKS: dict[Form, Callable[..., Task]] = {"load": load, "short": short_form, "long": long_form, "delivery": delivery}
 
-LOAD_TAGS = [*FAMILIES, SANDBOX_TAG]
 _SUMMARY_OPTIONS = ("summariser", "summary_prompt", "summary_tokens")
 _UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None, "window": None}
 
@@ -295,9 +294,7 @@ def _selected_forms(settings: Settings) -> list[Form]:
     if set(settings.forms) == {"load"}:
         if settings.scenarios:
             raise InputError("--scenarios cannot be used with --form load alone, whose sessions are generated")
-        for tag in settings.tags:
-            if tag not in LOAD_TAGS:
-                raise InputError(f"no load family is selected by {describe_unknown('tag', tag, LOAD_TAGS)}")
+        check_load_tags(settings.tags)
         return generated
     scenarios = [file.first for file in available_scenarios(settings.scenarios, settings.tags)]
     known = sorted({tag for scenario in scenarios for tag in scenario.tags}.union(LOAD_TAGS if generated else ()))

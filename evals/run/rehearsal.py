@@ -17,7 +17,7 @@ from followthrough.harness.scenario.probes import Load
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.protocol import Host
 from followthrough.harness.session.runner import SessionRunner
-from followthrough.harness.session.summary import LOAD_BOUND, read_prompt
+from followthrough.harness.session.summary import FORM_BOUNDS, read_prompt
 from followthrough.harness.trace.messages import message_tokens, text_tokens, tool_tokens
 
 STAND_IN = ModelChoice(model="reference/steady")
@@ -78,7 +78,7 @@ async def rehearse(
     scenario: Scenario, host: Host, choice: ModelChoice, settings: Settings, nudge: Nudge | None = None
 ) -> tuple[ModelUse, ModelUse, ModelUse]:
     """Return what the model, the summariser and the judge would use on a session, in the arm of `settings`."""
-    bound = next(iter(settings.summary_tokens), LOAD_BOUND if scenario.form == "load" else None)
+    bound = next(iter(settings.summary_tokens), FORM_BOUNDS.get(scenario.form))
     played_by = _stand_in_under_load(scenario.load, bound) if scenario.load and bound else STAND_IN
     model = _CountingModel(choice, played_by)
     summariser = next((_CountingModel(one, played_by) for one in settings.summariser), None)

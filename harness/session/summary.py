@@ -28,8 +28,8 @@ CUT = "(The rest of this summary was over the limit, and is lost.)"
 SCRIPTED = "scripted_summary"
 """A key in an output's metadata: a program wrote the summary. It cannot shorten it, so no bound applies."""
 
-LOAD_BOUND = 500
-"""The default bound in the `load` form. It is fixed there, since a capacity holds only for a stated bound."""
+FORM_BOUNDS = {"load": 500}
+"""The default bound of the forms that fix one. A capacity holds only for a stated bound."""
 
 _KEPT_SHARE = 0.02
 # Under this a summary could not hold a goal with its rules and progress, however well it was written.
