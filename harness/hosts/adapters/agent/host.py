@@ -11,11 +11,12 @@ import anyio
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters import AGENT_FEATURES, PLAIN_WORD_FEATURES
 from followthrough.harness.hosts.adapters.agent import filler
+from followthrough.harness.hosts.adapters.agent.compaction import MORE_FILLER, Trigger
 from followthrough.harness.hosts.adapters.agent.drivers import ClaudeCodeDriver, CommandDriver, Driver
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher, SandboxLauncher
 from followthrough.harness.hosts.adapters.agent.program import AgentProgram
-from followthrough.harness.hosts.adapters.agent.responder import MORE_FILLER, AgentResponder, CompactionTrigger
+from followthrough.harness.hosts.adapters.agent.responder import AgentResponder
 from followthrough.harness.hosts.process.child import ScratchHome
 from followthrough.harness.scenario.file_format import CONTINUE, Command, RestartFrom, Strategy, Via
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS, Session, start_message
@@ -90,7 +91,7 @@ class AgentHost:
 
     async def compact(self, strategy: Strategy) -> None:
         assert self._responder
-        self._responder.begin_compaction()
+        self._responder.compaction.begin()
         await self._force_compaction()
 
     async def restart(self, source: RestartFrom) -> None:
@@ -130,13 +131,14 @@ class AgentHost:
         responder.begin_turn()
         failure = await self._run_in_background(driver.turn(text))
         await responder.record_own_calls()
-        if responder.is_compacting and responder.agent_requests and (failure or not responder.has_compacted):
+        state = responder.compaction.state
+        if state != "idle" and responder.agent_requests and (failure or state == "awaited"):
             # This agent compacts only between turns, so the user has to tell it to continue afterwards.
             await self._force_compaction()
             await self.send(CONTINUE)
         elif failure:
             raise driver.failed_turn_error(failure)
-        elif responder.is_compacting and not responder.agent_requests:
+        elif state != "idle" and not responder.agent_requests:
             raise Unscorable("compaction_refused", "the agent kept its history after a compaction")
         elif not responder.agent_requests and responder.was_asked_without_tools:
             raise Unscorable(
@@ -152,16 +154,16 @@ class AgentHost:
         """Make the agent compact between turns: send filler, then its compact command or a context-length error."""
         responder, driver, command = self._responder, self._driver, self._profile.compaction.command
         assert responder and driver
-        filler_turn = responder.filler_triggers(reports_usage=not command)
-        turns: list[tuple[str, list[CompactionTrigger]]] = [(filler.WORD, filler_turn)] if filler_turn else []
+        filler_turn = responder.compaction.filling(reports_usage=not command)
+        turns: list[tuple[str, list[Trigger]]] = [(filler.WORD, filler_turn)] if filler_turn else []
         turns.append((command, []) if command else (filler.WORD, ["overflow"]))
         failure = None
         for text, triggers in turns:
-            if not responder.has_compacted:
+            if responder.compaction.state != "seen":
                 responder.conversation.user_typed(text)
                 responder.begin_turn(triggers)
                 failure = await self._run_in_background(driver.turn(text))
-        if not responder.has_compacted:
+        if responder.compaction.state != "seen":
             means = command or "a full context, a high count of tokens or a context-length error"
             then = f", and {failure}" if failure else ""
             detail = driver.dead_host_error(f"the agent did not compact at {means} ({MORE_FILLER}){then}").detail

@@ -6,16 +6,16 @@ such as titles are answered apart from those. To bring on a compaction, requests
 
 import json
 import re
-from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 import anyio
-from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
+from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.tool import ToolCall, ToolInfo
 
 from followthrough.harness.hosts.adapters.agent import filler
+from followthrough.harness.hosts.adapters.agent.compaction import CompactionTracker, Trigger
 from followthrough.harness.hosts.adapters.agent.conversation import ConversationTracker
 from followthrough.harness.hosts.adapters.agent.environment import AgentSecrets
 from followthrough.harness.hosts.adapters.agent.profile import AgentProfile
@@ -28,14 +28,8 @@ from followthrough.harness.models.model_call import ReplyCutOff
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.session.session import RecordingSession
-from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxError
-
-CompactionTrigger = Literal["fill", "report", "overflow"]
-"""A made-up reply that moves an agent towards compacting: more output, a high count of tokens, or an error."""
-
-MORE_FILLER = "if it counts tokens itself, lower its threshold or raise `compaction.filler` in a profile"
 
 _MAX_OTHER_REQUESTS = 200
 # These are used only inside a sandbox, where every port is free.
@@ -48,6 +42,7 @@ class AgentResponder:
 
     def __init__(self, session: RecordingSession, profile: AgentProfile, secrets: AgentSecrets) -> None:
         self.conversation = ConversationTracker(profile.markers)
+        self.compaction = CompactionTracker(self.conversation, profile)
         self._tools = ToolFilter(session.tools, profile.allow_tools, session.confinement is not None)
         self._own_calls = OwnToolCalls(session.confinement) if session.confinement else None
         self.gateway = Gateway(
@@ -59,24 +54,15 @@ class AgentResponder:
         self.mcp.session = session
         self.agent_requests = self.in_flight = 0
         self.last_heard = anyio.current_time()
-        self.is_compacting = False
-        """The script has asked for a compaction, and no request to the model has shown it yet."""
-        self.has_compacted = False
-        """Since then the agent has asked for a summary, or dropped history."""
         self.was_asked_without_tools = False
         """In this turn the user's own message came in a request with no tools, which was taken for a side job."""
         self._session, self._profile = session, profile
-        self._triggers: deque[CompactionTrigger] = deque()
-        self._other_requests = self._reported = 0
+        self._other_requests = 0
         self._open_calls: set[str] = set()
         """The ids of this turn's calls that were let through, and whose results no request has shown."""
-        self._left_by_compaction: list[ChatMessage] | None = None
-        """The history that an earlier compaction left, until the agent's next request to the model."""
         self._working_tools: set[str] = set()
         """The tools in the requests of the agent's own conversation."""
-        self._awaits_retry = False
-        """A turn of the user's met a context-length error, and the agent has sent no request of its own since."""
-        self._is_filler_turn = self._turn_is_over = self._was_stopped = self._follows_summary = False
+        self._turn_is_over = self._was_stopped = False
 
     async def start(self) -> None:
         confinement = self._session.confinement
@@ -92,32 +78,18 @@ class AgentResponder:
             group.start_soon(self.gateway.close)
             group.start_soon(self.mcp.close)
 
-    def begin_turn(self, triggers: Iterable[CompactionTrigger] | None = None) -> None:
+    def begin_turn(self, triggers: Iterable[Trigger] | None = None) -> None:
         """Note that a turn begins. With `triggers` it is a turn of filler, which they answer in place of the model."""
-        self._is_filler_turn, self._triggers = triggers is not None, deque(triggers or ())
+        self.compaction.begin_turn(triggers)
         self.agent_requests = self._other_requests = 0
         self._turn_is_over = self.was_asked_without_tools = False
         self._open_calls.clear()
 
-    def begin_compaction(self) -> None:
-        """Note that the agent is now expected to compact."""
-        self._follows_summary = self.is_compacting and bool(self.conversation.summaries)
-        if self.is_compacting and self.has_compacted:
-            self._left_by_compaction = [ChatMessageUser(content=text) for text in self.conversation.summaries]
-        self.is_compacting, self.has_compacted = True, False
-        self.conversation.summaries.clear()
-
     async def agent_was_stopped(self) -> None:
         """Note an abort or a restart, so that history which the next request lacks is not taken for a compaction."""
         self._was_stopped = self._turn_is_over = True
-        self._is_filler_turn = False
+        self.compaction.is_filler_turn = False
         await self.gateway.drop_requests()
-
-    def filler_triggers(self, reports_usage: bool) -> list[CompactionTrigger]:
-        """Return the replies that fill the agent's context. With `reports_usage`, the last claims that it is full."""
-        settings = self._profile.compaction
-        triggers: list[CompactionTrigger] = ["fill"] * -(-settings.filler // filler.RESULT_TOKENS)
-        return [*triggers[:-1], "report"] if reports_usage and settings.usage else triggers
 
     async def record_own_calls(self, messages: Sequence[ChatMessage] = ()) -> None:
         """Record what the agent's own tools have done to the sandbox."""
@@ -159,27 +131,24 @@ class AgentResponder:
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
         messages = filler.without_filler(request.messages)
-        kind = self.conversation.classify(request, self.mcp.was_listed, self.is_compacting and not self.has_compacted)
+        kind = self.conversation.classify(request, self.mcp.was_listed, self.compaction.state == "awaited")
         if kind != "side":
             await self.record_own_calls(messages)
         elif self.mcp.was_listed and not request.tools and messages:
             self.was_asked_without_tools |= self.conversation.is_typed(messages[-1].text)
         if kind == "agent":
-            self._check_failed_turn(messages)
-        if kind == "agent" and not self._is_filler_turn:
+            self.compaction.check_failed_turn(messages)
+        if kind == "agent" and not self.compaction.is_filler_turn:
             return await self._answer_agent(request, messages)
         self._other_requests += 1
         if self._other_requests > _MAX_OTHER_REQUESTS:
             raise Unscorable("dead_host", f"the agent sent {_MAX_OTHER_REQUESTS} {kind} requests in one turn")
         if kind == "agent":
-            if self._left_by_compaction is not None:
-                self._left_by_compaction = messages
-            # Straight after another compaction, missing history does not show that this one has happened.
-            self.has_compacted |= not self._follows_summary and self.conversation.has_lost_history(messages)
+            self.compaction.filler_request(messages)
             return self._next_trigger(request)
         if kind == "summary":
             return await self._answer_summary(request, messages)
-        if self._is_filler_turn:
+        if self.compaction.is_filler_turn:
             return filler.final_reply()
         if kind == "evaluator":
             return await self._answer_evaluator(messages)
@@ -197,33 +166,24 @@ class AgentResponder:
             self.conversation.subagent_replied(output.message)
         return output
 
-    def _check_failed_turn(self, messages: list[ChatMessage]) -> None:
-        """Some agents store only the turns that end well. History that is lost in that way is no compaction."""
-        gave_up, self._awaits_retry = self._awaits_retry and self._is_filler_turn, False
-        if gave_up and not self.conversation.summaries and self.conversation.lacks_last_turn(messages):
-            detail = "the agent gave up at a context-length error, and dropped that turn without compacting"
-            raise Unscorable("compaction_refused", f"{detail}; {MORE_FILLER}")
-
     async def _answer_agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
         session, conversation = self._session, self.conversation
         has_lost_history = conversation.has_lost_history(messages)
-        if self.is_compacting and not has_lost_history:
-            if self.has_compacted and not self._triggers:
-                did = "asked for a summary" if conversation.summaries else "shortened one request"
-                raise Unscorable("compaction_refused", f"the agent {did}, and then kept its history")
-            self.has_compacted = False
+        is_due = self.compaction.state != "idle"
+        if is_due and not has_lost_history:
+            self.compaction.history_was_kept()
             return self._next_trigger(request)
         tools = self._tools_for_model(request)
         self._check_tools(request, tools)
         self._working_tools.update(tool.name for tool in request.tools)
-        if has_lost_history and (self.is_compacting or conversation.summaries or not self._was_stopped):
+        if has_lost_history and (is_due or conversation.summaries or not self._was_stopped):
             session.gateway_support.compacted(
                 conversation.oddity(messages), self.agent_requests > 0 and not self._turn_is_over
             )
         if self._turn_is_over:
             session.host_turn()
-        self.is_compacting = self._was_stopped = self._turn_is_over = False
-        self._left_by_compaction = None
+        self._was_stopped = self._turn_is_over = False
+        self.compaction.reached_model()
         self.agent_requests += 1
         messages = filler.with_gaps_closed(messages, request.messages)
         if not conversation.messages:
@@ -232,8 +192,7 @@ class AgentResponder:
         try:
             output = await session.generate(messages, tools, conversation.label_regions(messages))
         except ContextFull:
-            self.begin_compaction()
-            self._triggers = deque([*self.filler_triggers(reports_usage=True), "overflow"])
+            self.compaction.begin_within_turn()
             return self._next_trigger(request)
         output = self._tools.for_agent(output, tools, request.tools)
         own = self._expect_calls(output)
@@ -263,31 +222,16 @@ class AgentResponder:
             raise Unscorable("unsupported", f"{problem}; if it reaches them through one of {own}, use --allow-tool")
 
     def _next_trigger(self, request: ModelRequest) -> ModelOutput:
-        """Answer with the next trigger, or end the turn once the agent has compacted or none is left."""
-        if self.has_compacted:
-            return filler.final_reply()
-        usage = self._profile.compaction.usage
-        while self._triggers:
-            trigger = self._triggers.popleft()
-            if trigger == "overflow":
-                self._awaits_retry = not self._is_filler_turn
-                raise ContextFull
-            self._reported = usage if trigger == "report" else 0
-            if any(tool.name == PLAN_TOOL and self._tools.is_scenario_tool(tool) for tool in request.tools):
-                return filler.tool_call(self._reported or _tokens(request.messages))
-        return filler.final_reply(self._reported)
+        has_plan_tool = any(tool.name == PLAN_TOOL and self._tools.is_scenario_tool(tool) for tool in request.tools)
+        return self.compaction.next_trigger(request.messages, has_plan_tool)
 
     async def _answer_summary(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
-        conversation, tag = self.conversation, self._profile.compaction.tag
-        history = conversation.messages if self._left_by_compaction is None else self._left_by_compaction
+        history, tag = self.compaction.history, self._profile.compaction.tag
         form = self._summary_form(request.tools)
         tools = [] if form else self._tools_for_model(request)
         text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact, tools)
-        conversation.summaries.append(text)
-        self.has_compacted = True
+        read = self.compaction.summary_written(text, request.messages)
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
-        # Some agents compare this count with the one reported before, to work out what the summary saved.
-        read, self._reported = self._reported or _tokens(request.messages), 0
         return filler.with_usage(_filled_in(form, text) if form else ModelOutput.from_content("summary", text), read)
 
     def _summary_form(self, tools: list[ToolInfo]) -> ToolInfo | None:
@@ -323,7 +267,3 @@ def _filled_in(form: ToolInfo, summary: str) -> ModelOutput:
         raise Unscorable("unsupported", f"the agent wants its summary as a call of {form.name}, with more than text")
     arguments = dict.fromkeys(form.parameters.required, "") | {fields[0]: summary}
     return ModelOutput.for_tool_call("summary", form.name, arguments, content="")
-
-
-def _tokens(messages: list[ChatMessage]) -> int:
-    return sum(len(message.text) for message in messages) // CHARS_PER_TOKEN
