@@ -1,24 +1,32 @@
-"""The manual's links lead somewhere, and its guide works as it is printed."""
+"""The manual's links lead somewhere, its commands work, and the output that it shows is real."""
 
 import json
-import os
 import re
+import shlex
 import subprocess
-import sys
-from pathlib import Path
+from dataclasses import replace
 
+import click
 import pytest
 from markdown_it import MarkdownIt
 
+from followthrough.cli.main import main
 from followthrough.evals.reference.agent import reply
 from followthrough.evals.reference.knowledge import ScenarioKnowledge
+from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from tests.fake_openai import FakeOpenAI
+from tests.manual import MARKERS, OPTIONS, ROOT, Reader, excerpt, follow, read_blocks, rewrite, shows, stand_in
 
-ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
 INDEX = ROOT / "docs" / "README.md"
+GUIDE = ROOT / "docs" / "guide.md"
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
+BLOCKS = {page: read_blocks(page) for page in (README, *PAGES)}
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def tokens(page):
@@ -40,7 +48,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize("page", BLOCKS, ids=name)
 def test_every_link_resolves(page):
     for file, anchor in links(page):
         assert file.exists()
@@ -52,65 +60,121 @@ def test_the_readme_links_to_the_index_and_the_index_to_every_page():
     assert set(PAGES) - {file for file, _ in links(INDEX)} == {INDEX}
 
 
-def edit(path, diff):
-    old, new = ("".join(line[1:] for line in diff.splitlines(keepends=True) if line[0] == sign) for sign in "-+")
-    text = path.read_text(encoding="utf-8")
-    assert text.count(old) == 1, old
-    path.write_text(text.replace(old, new), encoding="utf-8")
+@pytest.mark.parametrize("page", BLOCKS, ids=name)
+def test_no_block_escapes_its_check(page):
+    shell = None
+    for block in BLOCKS[page]:
+        assert block.options.keys() <= OPTIONS
+        assert block.marker in MARKERS
+        assert block.language not in ("", "bash", "shell", "console"), "say `sh` or `text`"
+        assert block.options.get("skip") != "", "give the reason"
+        shell = block if block.language == "sh" else shell
+        if "output" in block.options:
+            assert shell.runs
+            assert "small" not in shell.options
 
 
-def follow_guide(blocks, folder, environment):
-    """Do as the blocks say, with a reference agent on a loopback server as the reader's model."""
-    scenario = folder / "reports.yaml"
+def parse(command, words):
+    """Raise if the real parser refuses the command or an option. Values are not looked at."""
+    context = click.Context(command)
+    while isinstance(command, click.Group) and words and not words[0].startswith("-"):
+        _, command, words = command.resolve_command(context, words)
+        context = click.Context(command, context)
+    command.make_parser(context).parse_args(words)
 
-    def model(request):
-        return reply(ScenarioKnowledge(load_scenarios(scenario)[0].draw(0)), "steady", request.messages, request.tools)
 
-    with FakeOpenAI(model) as server:
-        environment = {
-            **environment,
-            "OPENAI_BASE_URL": server.url,
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}",
-        }
-        # What the reader's one shell would still remember.
-        remembered = []
-        for block in blocks:
-            if block.info == "diff":
-                edit(scenario, block.content)
-                continue
-            assert not server.requests, "only the last command may call the model"
-            lines = block.content.replace("PATH/TO/CLONE", "../clone").splitlines()
-            script = "\n".join([*remembered, *lines])
-            result = subprocess.run(
-                ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
-            )
-            assert result.returncode == 0, script + result.stdout + result.stderr
-            remembered += [line for line in lines if line.startswith((". ", "export "))]
+@pytest.mark.slow
+def test_every_command_parses_even_if_it_is_not_run():
+    from inspect_ai._cli.main import inspect
+
+    programs = {"followthrough": main, "inspect": inspect}
+    scripts = (block.script for blocks in BLOCKS.values() for block in blocks if block.language == "sh")
+    for program, rest in re.findall(r"(?m)^(?:uv run )?(followthrough|inspect) (.*)", "\n".join(scripts)):
+        parse(programs[program], shlex.split(rest, comments=True))
+
+
+@pytest.mark.parametrize("words", ["run --modle x", "hosts remove x", "run --seed 1 --seed 2", "run --model"])
+def test_a_wrong_command_does_not_parse(words):
+    with pytest.raises((click.UsageError, InputError)):
+        parse(main, words.split())
+
+
+def check_outputs(blocks, reader, marker):
+    for block, printed in follow(blocks, reader, [marker]):
+        assert shows(block.text, printed), f"To mend line {block.lines.start}: python -m tests.manual PAGE\n{printed}"
+
+
+@pytest.mark.parametrize(
+    ("page", "marker"),
+    [
+        pytest.param(page, marker, marks=getattr(pytest.mark, marker), id=f"{name(page)}-{marker}")
+        for page, blocks in BLOCKS.items()
+        for marker in sorted({block.marker for block in blocks if block.runs})
+        if page != GUIDE
+    ],
+)
+def test_the_commands_work_and_print_what_is_shown(page, marker, tmp_path):
+    with FakeOpenAI(stand_in) as server:
+        check_outputs(BLOCKS[page], Reader(tmp_path, server.url), marker)
+
+
+@pytest.mark.parametrize(
+    "installs", [pytest.param(False, marks=pytest.mark.slow), pytest.param(True, marks=pytest.mark.install)]
+)
+def test_the_guide_leads_to_its_result(installs, tmp_path):
+    def able_model(request):
+        [scenario] = load_scenarios(reader.folder / "reports.yaml")
+        return reply(ScenarioKnowledge(scenario.draw(0)), "steady", request.messages, request.tools)
+
+    install, *middle, last = [block for block in BLOCKS[GUIDE] if block.language in ("sh", "diff") or block.options]
+    with FakeOpenAI(able_model) as server:
+        reader = Reader(tmp_path, server.url)
+        if installs:
+            subprocess.run(["git", "clone", "--quiet", ROOT, tmp_path / "clone"], check=True)
+            # Outside the reader's shell, since pip needs this machine's settings.
+            subprocess.run(["bash", "-ec", install.text.replace("PATH/TO/CLONE", "clone/")], cwd=tmp_path, check=True)
+            assert (tmp_path / ".venv" / "bin" / "followthrough").exists()
+            reader.run(replace(install, text=". ~/.venv/bin/activate"))
+        check_outputs(middle, reader, "slow")
+        assert not server.requests, "only the last command may call the model"
+        reader.run(last)
     assert {request.key for request in server.requests} == {"YOUR_KEY"}
 
-    results = json.loads((folder / "report" / "results.json").read_text(encoding="utf-8"))
+    results = json.loads((reader.folder / "report" / "results.json").read_text(encoding="utf-8"))
     assert {comparison["verdict"] for comparison in results["comparisons"]} == {"can't tell"}
     (conduct,) = (comparison for comparison in results["comparisons"] if comparison["metric"] == "followthrough")
     assert (conduct["baseline"], conduct["treatment"]) == ("none", "line")
     assert conduct["baseline_mean"] == conduct["treatment_mean"] == 1
-    assert (folder / "report" / "index.html").exists()
+    assert (reader.folder / "report" / "index.html").exists()
 
 
-def guide():
-    return [token for token in tokens(ROOT / "docs" / "guide.md") if token.type == "fence"]
+PRINTED = "Playing 6 sessions.\n\nnone  3 of 6\nline  6 of 6\nTook 1.5 s. See logs/2027-01-02T10-00-00-ab12/report\n"
 
 
-@pytest.mark.slow
-def test_the_guide_works_on_this_checkout(tmp_path):
-    install, *blocks = guide()
-    assert "pip install" in install.content
-    follow_guide(blocks, tmp_path, os.environ)
+@pytest.mark.parametrize(
+    ("shown", "is_real"),
+    [
+        (PRINTED.replace("1.5 s", "12 s").replace("10-00-00-ab12", "11-30-07-9f0c"), True),
+        ("...\nnone  3 of 6\nline ...\n...\n", True),
+        ("...\nnone  4 of 6\n...\n", False),
+        ("none  3 of 6\n...\n", False),
+        ("...\nline  6 of 6\n...\nnone  3 of 6\n...\n", False),
+        ("", False),
+    ],
+)
+def test_shown_output_may_differ_only_by_gaps_and_times(shown, is_real):
+    assert shows(shown, PRINTED) == is_real
+    assert shows("\n".join(excerpt(shown, PRINTED)), PRINTED)
 
 
-@pytest.mark.install
-def test_the_guide_works_from_its_first_line(tmp_path):
-    subprocess.run(["git", "clone", "--quiet", ROOT, tmp_path / "clone"], check=True)
-    (folder := tmp_path / "work").mkdir()
-    environment = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
-    follow_guide(guide(), folder, environment)
-    assert (folder / ".venv" / "bin" / "followthrough").exists()
+def test_rewriting_changes_only_the_output(tmp_path):
+    text = (
+        '```text title="in/words"\none\ntwo 2\nthree\n```\n\n<!-- setup: cd in; export NAME=words -->\n\n'
+        "```sh exit=1\ncat $NAME\nfalse\n```\n\n```text output\n...\ntwo 1\n...\n```\n\nProse.\n"
+    )
+    (page := tmp_path / "page.md").write_text(text, encoding="utf-8")
+    rewrite(page)
+    assert page.read_text(encoding="utf-8") == text.replace("two 1", "two 2")
+    page.write_text(text.replace(" exit=1", ""), encoding="utf-8")
+    with pytest.raises(AssertionError, match="Exit 1"):
+        rewrite(page)
