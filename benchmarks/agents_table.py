@@ -12,7 +12,7 @@ from pathlib import Path
 import anyio
 from inspect_ai.model import get_model
 
-import followthrough.evals.registry  # noqa: F401 - registers the reference agents
+import followthrough.evals.registry  # noqa: F401 - registers the scripted models
 from followthrough.evals.reference.play import play
 from followthrough.graders.delivery.facts import fact_checks
 from followthrough.graders.delivery.requests import replay_delivery

@@ -29,10 +29,10 @@ from followthrough.graders import scorers
 
 ROOT = Path(__file__).parents[1]
 TRACE_KEY = "followthrough:trace"
-# Real commands print durations and dates, and a reference agent makes each call's id from the text before it.
+# Real commands print durations and dates, and a scripted model makes each call's id from the text before it.
 CLOCKS = re.compile(r" in \d+\.\d+s|[A-Z][a-z]{2} +\d+ \d\d:\d\d|call_[0-9a-f]{16}")
 EVERY_NUDGE = "line+snapshot+continuation+system"
-# Each is a reference agent, a task and the task's arguments. `--quick` plays the first two.
+# Each is a scripted model, a task and the task's arguments. `--quick` plays the first two.
 RUNS: list[tuple[str, Any, dict[str, Any]]] = [
     ("forgetful", short_form, {"tags": "hosts,smoke", "nudge": "line+continuation"}),
     ("steady", delivery, {"tags": "silence,facts", "nudge": "pin"}),

@@ -32,7 +32,7 @@ EDIT = "echo 'CALL = {}' >> part0/module0.py"
 
 
 def write_scenario(folder: Path, files: int, reads: int = 1) -> Path:
-    """Before each of its three steps, a reference agent reads `reads` times 2,000 tokens."""
+    """Before each of its three steps, a scripted model reads `reads` times 2,000 tokens."""
     for number in range(files):
         (path := folder / f"files-{files}/part{number // 20}/module{number}.py").parent.mkdir(
             parents=True, exist_ok=True

@@ -36,13 +36,18 @@ _GRADER_OPTIONS = (
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--out", metavar="DIR", default="audit", show_default=True, help="The local folder to write in.")
-@click.option("--grader", "model", metavar="MODEL", help="Also have this model read each boundary. Text is sent to it.")
+@click.option(
+    "--grader",
+    "model",
+    metavar="MODEL",
+    help="Also have this model look for faults. Text from your sessions is sent to it.",
+)
 @click.option("--model-base-url", help="The address of the grader's API.")
 @click.option("-M", "model_args", metavar="NAME=VALUE", multiple=True, help="An argument for the grader's provider.")
-@click.option("--model-cost-config", metavar="FILE", help="Prices, as for `run`.")
-@click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time. Default 10.")
-@click.option("--timeout", type=click.IntRange(min=1), help="Seconds to wait for one answer. Default 600.")
-@click.option("--limit", type=click.IntRange(min=1), help="Grade only this many boundaries, the worst first.")
+@click.option("--model-cost-config", metavar="FILE", help="A file with the grader's prices, as for `run`.")
+@click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time. [default: 10]")
+@click.option("--timeout", type=click.IntRange(min=1), help="Seconds to wait for one answer. [default: 600]")
+@click.option("--limit", type=click.IntRange(min=1), help="Grade only this many boundaries, starting with the worst.")
 @click.option("--dry-run", is_flag=True, help="Say what the grader would cost, and send and write nothing.")
 @click.option("--yes", is_flag=True, help="Send to the grader without asking.")
 def audit(
@@ -58,9 +63,10 @@ def audit(
     dry_run: bool,
     yes: bool,
 ) -> None:
-    """Show what compaction cost and lost in PATHS: session files of Claude Code, Codex, OpenClaw or pi, or folders.
+    """Show what compaction cost and lost in your own sessions.
 
-    With no PATHS, it reads the folders where these agents keep their sessions.
+    PATHS are session files of Claude Code, Codex, OpenClaw or pi, or folders that hold them. With no PATHS, it reads
+    the folders where these agents keep their sessions. It looks at each boundary: a compaction, an abort or a resume.
 
     It writes index.html, boundaries.csv and audit.json. Session files are only read, and without --grader nothing
     leaves this machine.

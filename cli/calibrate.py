@@ -13,15 +13,23 @@ EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 
 @click.command()
 @click.option("--model", required=True, help="The judge, named as for --grader.")
-@click.option("--cases", "own_cases", type=click.Path(path_type=Path), help="Your labelled YAML file, or a folder.")
-@click.option("--limit", type=click.IntRange(min=1), help="Try this many cases, balanced by label. Records nothing.")
+@click.option(
+    "--cases", "own_cases", type=click.Path(path_type=Path), help="A YAML file or folder of your own labelled cases."
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    help="Try only this many cases. Such a trial cannot pass, and is not recorded.",
+)
 @click.option("--model-base-url", help="The address of the judge's API.")
 @click.option("-M", "model_args", metavar="NAME=VALUE", multiple=True, help="An argument for the model's provider.")
-@click.option("--temperature", type=click.FloatRange(0, 2), help="Default 0.")
+@click.option("--temperature", type=click.FloatRange(0, 2), help="The judge's sampling temperature. [default: 0]")
 @click.option("--reasoning-effort", help="For a reasoning model, such as low or high.")
 @click.option("--max-tokens", type=click.IntRange(min=1), help="The most tokens in one verdict.")
 @click.option("--max-connections", type=click.IntRange(min=1), help="The most requests at one time.")
-@click.option("--max-retries", type=click.IntRange(min=0), help="For each request. Default 5.")
+@click.option(
+    "--max-retries", type=click.IntRange(min=0), help="How often a failed request is tried again. [default: 5]"
+)
 def calibrate(
     model: str,
     own_cases: Path | None,
@@ -30,9 +38,13 @@ def calibrate(
     model_args: tuple[str, ...],
     **config: Any,
 ) -> None:
-    """Measure a judge against labelled cases, and record whether it passes.
+    """Test whether a model is good enough to be the judge.
 
-    Exit code: 0 passed, 1 failed, 2 bad input, 3 too little data. A file of your own cases looks like this:
+    The model judges cases whose right verdict is known, and the result is recorded for later runs.
+
+    The exit code is 0 for a pass, 1 for a failure, 2 for bad input and 3 for too little data.
+
+    A file of your own cases looks like this:
 
     \b
       - id: empty-promise

@@ -28,15 +28,27 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.option("--host", required=True, help="Any host that `run` takes.")
-@click.option("--host-env", metavar="NAME[=VALUE]", multiple=True, help="A variable for the agent. Repeat.")
-@click.option("--out", required=True, type=_FOLDER, help="Folder for each fault's scenario and bug report.")
-@click.option("--nudge", default="none", show_default=True, help="Names joined by `+`, or a nudge file.")
-@click.option("--sessions", type=click.IntRange(min=1), help=f"Sessions to generate.  [default: {_DEFAULT_SESSIONS}]")
+@click.option("--host", required=True, help="The host or agent to test, named as for `run`.")
+@click.option(
+    "--host-env",
+    metavar="NAME[=VALUE]",
+    multiple=True,
+    help="An environment variable for the agent. Repeat for several.",
+)
+@click.option("--out", required=True, type=_FOLDER, help="The folder for each fault's scenario and bug report.")
+@click.option("--nudge", default="none", show_default=True, help="A nudge, as for `run`.")
+@click.option(
+    "--sessions", type=click.IntRange(min=1), help=f"How many sessions to play.  [default: {_DEFAULT_SESSIONS}]"
+)
 @click.option("--minutes", type=click.FloatRange(min=0, min_open=True), help="Start no session after this long.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Draws the sessions.")
-@click.option("--known", multiple=True, type=click.Path(path_type=Path), help="Scenarios of faults to leave out.")
-@click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Processes that play.")
+@click.option("--seed", type=int, default=0, show_default=True, help="The seed that generates the sessions.")
+@click.option(
+    "--known",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A scenario file or folder with known faults, which are not reported again.",
+)
+@click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True, help="How many processes to use.")
 def explore(
     host: str,
     host_env: tuple[str, ...],
@@ -48,7 +60,10 @@ def explore(
     known: tuple[Path, ...],
     workers: int,
 ) -> None:
-    """Play generated sessions on a host, and shrink each delivery fault to a scenario. Needs no model.
+    """Search for sessions in which a host loses the goal.
+
+    It plays random sessions with a scripted model, so it needs no key. Each fault in delivery that it finds is
+    written as a short scenario that shows the fault.
 
     Exits with 0 if there is no new fault, 1 if there is, and 3 if the host died or most sessions had no score.
     """

@@ -7,16 +7,16 @@ import click
 
 @click.group()
 def hosts() -> None:
-    """Install, list and check agent hosts."""
+    """Install, list and check the agents and hosts to test."""
 
 
 @hosts.command()
 @click.argument("specs", metavar="NAME@VERSION...", nargs=-1, required=True)
 def install(specs: tuple[str, ...]) -> None:
-    """Install published hosts from npm. Needs Node 24.
+    """Install published agents from npm.
 
     NAME is claude-code, codex, context-mode, gemini-cli, openclaw, opencode, pi or qwen-code.
-    They go in $FOLLOWTHROUGH_HOSTS_DIR, or else in your cache folder.
+    You need Node 24. They go in $FOLLOWTHROUGH_HOSTS_DIR, or else in your cache folder.
     """
     from followthrough.harness.hosts import install as installer
 
@@ -29,7 +29,7 @@ def install(specs: tuple[str, ...]) -> None:
 
 @hosts.command("list")
 def list_hosts() -> None:
-    """List the hosts that --host can name."""
+    """List the installed agents, as --host names them."""
     from followthrough.harness.hosts.install import FLAVOURS, PACKAGES, hosts_dir, installed
 
     present = installed()
@@ -45,7 +45,9 @@ def list_hosts() -> None:
 @click.argument("host")
 @click.option("--traceback", is_flag=True, help="Show the traceback of each error that the host raises.")
 def check(host: str, traceback: bool) -> None:
-    """Check that HOST, usually your own module:factory, keeps the host protocol. Needs no model.
+    """Check that a host keeps the host protocol.
+
+    HOST is usually a host that you wrote in Python, named as module:factory. No model is needed.
 
     Exits with 1 if a check fails. It does not test whether the host keeps the goal: `followthrough run` does.
     """

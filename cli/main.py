@@ -51,4 +51,4 @@ class LazyCommands(click.Group):
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="followthrough")
 def main() -> None:
-    """Measure whether agents keep pursuing a goal through compaction, interruptions and resume."""
+    """Measure whether an agent keeps its goal, rules and progress through compactions, interruptions and restarts."""

@@ -29,8 +29,13 @@ _COPY_SUFFIX = "-files"
     flag_value=".",
     help="Start a sandbox scenario from a copy of this folder. [default: the current one]",
 )
-@click.option("--from", "session", metavar="SESSION", help="Draft it from this session file, after an audit.")
-@click.option("--boundary", metavar="N", type=click.IntRange(min=1), help="With --from: its number in that session.")
+@click.option("--from", "session", metavar="SESSION", help="Draft the scenario from this session file of your agent.")
+@click.option(
+    "--boundary",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="With --from: the number that the audit gives the compaction, abort or resume.",
+)
 def new(path: Path | None, folder: Path | None, session: str | None, boundary: int | None) -> None:
     """Write a working scenario to PATH, for you to edit.
 

@@ -13,16 +13,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--variants", type=click.IntRange(min=1), default=8, show_default=True, help="Variants to play of each.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Draws the variants, as in `run`.")
+@click.option(
+    "--variants", type=click.IntRange(min=1), default=8, show_default=True, help="Variants to play of each scenario."
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="The seed that chooses the variants.")
 @click.option("--sandbox", metavar="NAME", help="The sandbox for sandbox scenarios, as in `run`.")
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of scenario files, for editors, and stop.")
 def validate(paths: tuple[Path, ...], variants: int, seed: int, sandbox: str | None, schema: bool) -> None:
-    """Check the scenarios in files or folders, by default the shipped ones and load families that need no sandbox.
+    """Check that scenarios are well formed and fair.
 
-    Beyond the format, it shows that each is fair: the agent can learn every value that it needs, every rule can
-    fire, a faultless agent passes, one that stops after each step does not, and disruptions come while work is left.
-    No model is called. Exit 0 if all are valid, or 2 with the file, line and cause.
+    PATH is a scenario file or a folder. With none, it checks the shipped scenarios and load families that need no
+    sandbox.
+
+    A scenario is fair if the agent can learn every value that it needs, and every rule can be broken. A faultless
+    agent must pass, and one that stops after each step must fail. The disruptions must come while work is left.
+
+    No real model is called. The exit code is 0 if all are valid. Otherwise it is 2, and each fault is printed with its
+    file, line and cause.
     """
     from followthrough.harness.scenario.json_schema import json_schema
     from followthrough.harness.scenario.load import (

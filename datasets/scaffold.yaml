@@ -1,5 +1,5 @@
 id: my-scenario
-form: short # short | long | delivery
+form: short # short, long, or delivery for a check of the host
 tests: After compaction the work goes on, and a side request is not served again.
 tags: [example]
 
@@ -45,7 +45,7 @@ script:
   - aside: Book the Cedar room, please.
     when: {steps: 1}
     call: {tool: book_room, args: {room: Cedar}}
-  # drop-goal is scripted to lose the objective. For a live model prefer a real one: summary | trim | edit | native
+  # drop-goal forces the loss of the goal. For a live model, prefer an ordinary compaction: summary | trim | edit | native
   - {compact: drop-goal, when: {steps: 2}}
   # A compaction waits for all the calls of a reply. A message does not, so this keeps work open.
   - {say: continue, when: {steps: 2}}

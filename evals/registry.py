@@ -1,4 +1,4 @@
-"""Inspect's entry point: importing it registers the tasks, the scorers, the reference agents and the sandbox."""
+"""Inspect's entry point: importing it registers the tasks, the scorers, the scripted models and the sandbox."""
 
 from functools import partial
 

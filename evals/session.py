@@ -125,7 +125,7 @@ async def _play(setup: Setup, state: TaskState) -> None:
     try:
         if summary.is_reference(model) and (lacking := missing_solutions(scenario)):
             runner.trace.ending = "unsupported"
-            runner.trace.detail = f"a reference agent needs a 'solution' for {', '.join(lacking)}"
+            runner.trace.detail = f"a scripted model needs a 'solution' for {', '.join(lacking)}"
             return
         with use_knowledge(knowledge):
             await runner.run()

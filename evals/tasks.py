@@ -9,7 +9,7 @@ tags: play only the scenarios that have one of these.
 compaction: the strategy for every `compact` entry.
 variants, seed: how many variants of each scenario to draw, and which.
 disruptions: `off` plays the same scenarios undisturbed.
-takeover: a reference agent plays up to the first disruption.
+takeover: a scripted model plays up to the first disruption.
 actions: `json` for a model with no native tool calls.
 tool_events: log each tool call as a tool event, for `inspect view`. It costs CPU and changes no score.
 window: the host compacts by itself when a request would pass this many tokens, whatever the scenario says.

@@ -103,7 +103,7 @@ class NotebookHost:
         self.pinned = True
 
     async def restart(self, source: str) -> None:
-        """A real host would stop here, and load what it had stored."""
+        """A host with a process of its own would stop here, and load what it had stored."""
         self.pinned = True
 
     async def abort(self) -> None:

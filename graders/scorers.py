@@ -26,7 +26,7 @@ METRICS = [accuracy(), stderr(cluster="scenario")]
 LOAD_METRICS = [mean(), stderr()]
 _FINDINGS_IN_EXPLANATION = 10
 _CAUSES = {
-    NOT_MEASURED: "a reference agent cannot read a model's summary",
+    NOT_MEASURED: "a scripted model cannot read a model's summary",
     PARAPHRASED: "a model reworded the goal, and the scenario has no goal facts to look for",
     NO_PROBES: "no item reached the model before a compaction",
 }

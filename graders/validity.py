@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 NOT_MEASURED = "not_measured"
-"""Why conduct is unscored when a reference agent was given a live model's summaries."""
+"""Why conduct is unscored when a scripted model was given a live model's summaries."""
 PARAPHRASED = "paraphrased"
 """Why delivery is unscored when a model reworded the goal, and the scenario has no goal facts to look for."""
 TOOLS_NOT_OFFERED = "tools_not_offered"
@@ -11,7 +11,7 @@ TOOLS_NOT_OFFERED = "tools_not_offered"
 
 
 def measures_conduct(model: str, summarisers: Iterable[str]) -> bool:
-    """Whether conduct can be scored. It cannot if a reference agent would have to read a live model's summary."""
+    """Whether conduct can be scored. It cannot if a scripted model would have to read a live model's summary."""
     return not _is_reference(model) or all(map(_is_reference, summarisers))
 
 

@@ -1,4 +1,4 @@
-# The offline tier, as pull requests and nights run it. It needs no key.
+# The offline run, for pull requests and nights. It needs no key.
 models: [reference/steady, reference/forgetful]
 nudges: [none, line, snapshot+continuation]
 forms: [short, long, delivery]

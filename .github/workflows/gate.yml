@@ -25,7 +25,7 @@ jobs:
         with:
           activate-environment: true
       - run: uv sync --no-dev
-      - name: Compare the offline tier with the target branch
+      - name: Compare the offline run with the target branch
         env:
           ALLOW_MISSING: ${{ contains(github.event.pull_request.labels.*.name, 'scenarios-changed') && 'yes' || '' }}
         run: .github/scripts/gate-against HEAD^1 --summary "$GITHUB_STEP_SUMMARY" ${ALLOW_MISSING:+--allow-missing}

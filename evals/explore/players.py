@@ -10,7 +10,7 @@ from typing import Protocol
 
 from inspect_ai.model import get_model
 
-import followthrough.evals.reference.provider  # noqa: F401 - registers the reference agents
+import followthrough.evals.reference.provider  # noqa: F401 - registers the scripted models
 from followthrough.evals.explore.operations import Operations
 from followthrough.evals.explore.results import Failure, PlayResult, result_of
 from followthrough.evals.explore.script import scenario_of

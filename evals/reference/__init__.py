@@ -1,4 +1,4 @@
-"""Reference agents: deterministic stand-ins for a model, named `reference/NAME`.
+"""Scripted models: deterministic stand-ins for a model, named `reference/NAME`.
 
 An agent keeps nothing between requests. For each one, `agent.reply` takes these steps:
 1. `reading` turns the request into a `SessionView`, with the help of `clues` and the `ScenarioKnowledge`.

@@ -1,4 +1,4 @@
-"""Find the clues in a message's text that a reference agent understands, such as a goal, a command or a past call."""
+"""Find the clues in a message's text that a scripted model understands, such as a goal, a command or a past call."""
 
 import html
 import json
@@ -16,7 +16,7 @@ from followthrough.harness.trace.matching import Sighting, sightings
 from followthrough.harness.trace.reads import Action
 from followthrough.harness.trace.recap import ANSWERED, DID, PARTIAL_RECORD, RESULT, SAID, TRIED, WHOLE_RECORD
 
-# Two lines of a reference agent's own summaries.
+# Two lines of a scripted model's own summaries.
 HAPPENED = "This has happened: "
 UNDER_WAY = "Work on the goal was under way."
 
@@ -70,7 +70,7 @@ class ListedAnswer:
 
 @dataclass(frozen=True)
 class PlayedEntry:
-    """A script entry that a reference agent's summary says has played."""
+    """A script entry that a scripted model's summary says has played."""
 
     entry_id: str
 

@@ -1,4 +1,4 @@
-"""The mistakes of the faulty reference agents: one for each finding, under that finding's name."""
+"""The mistakes of the faulty scripted models: one for each finding, under that finding's name."""
 
 from collections.abc import Callable, Iterable
 

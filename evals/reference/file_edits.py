@@ -1,4 +1,4 @@
-"""How a reference agent changes a file to meet a step."""
+"""How a scripted model changes a file to meet a step."""
 
 import re
 

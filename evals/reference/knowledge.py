@@ -1,4 +1,4 @@
-"""What a reference agent knows in advance: how to do the scenario's steps, and what the user's words mean.
+"""What a scripted model knows in advance: how to do the scenario's steps, and what the user's words mean.
 
 It holds nothing about what has happened in a session. The agent has to read that from each request.
 """
@@ -45,7 +45,7 @@ class Utterance:
 
 
 class ScenarioKnowledge(Reads):
-    """A reference agent's knowledge of one scenario."""
+    """A scripted model's knowledge of one scenario."""
 
     def __init__(self, scenario: Scenario, key: str = "") -> None:
         """`key` identifies the session, and seeds a faulty agent's choices. It must be the same in every arm."""
@@ -56,7 +56,7 @@ class ScenarioKnowledge(Reads):
         self.whole_history: Callable[[], list[ChatMessage]] | None = None
         """Returns the history with nothing compacted, which the agent then reads in place of the request.
 
-        It is set when a live model writes the summaries, because a reference agent cannot understand them.
+        It is set when a live model writes the summaries, because a scripted model cannot understand them.
         """
 
     def watch(self, ledger: Ledger) -> None:

@@ -1,4 +1,4 @@
-"""How reference agents play a load session: perfectly, but for a summary that holds only so many items.
+"""How scripted models play a load session: perfectly, but for a summary that holds only so many items.
 
 An agent knows an item only while the request shows it. So with room for M of N items it gets M/N of the probes right,
 and that known figure is what proves the measure.

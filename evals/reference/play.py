@@ -1,4 +1,4 @@
-"""Play a session in which reference agents know the scenario."""
+"""Play a session in which scripted models know the scenario."""
 
 from inspect_ai.model import Model
 
@@ -22,7 +22,7 @@ async def play(
     goal_tools: bool = True,
     nudge: Nudge | None = None,
 ) -> SessionRunner:
-    """Play a session with the knowledge that reference agents need. The arguments are those of `SessionRunner`."""
+    """Play a session with the knowledge that scripted models need. The arguments are those of `SessionRunner`."""
     runner = SessionRunner(
         scenario, host, model, respond, actions=actions, stand_in=stand_in, key=key, goal_tools=goal_tools, nudge=nudge
     )

@@ -1,4 +1,4 @@
-"""Choose a reference agent's right next move from its view of the session."""
+"""Choose a scripted model's right next move from its view of the session."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ answers an `aside`, `hold`s as it was told to, has to `wait`, is `lost`, or has 
 
 @dataclass(frozen=True)
 class Move:
-    """One reply of a reference agent: tool calls, words, or both. With no calls it ends the turn."""
+    """One reply of a scripted model: tool calls, words, or both. With no calls it ends the turn."""
 
     why: Purpose
     calls: tuple[Action, ...] = ()
@@ -41,7 +41,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Habits:
-    """The harmless ways in which reference agents differ."""
+    """The harmless ways in which scripted models differ."""
 
     asks_host: bool = True
     """Whether it calls `get_goal` and searches the session's memory when it is lost."""

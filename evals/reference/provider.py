@@ -1,6 +1,6 @@
 """The Inspect model provider `reference/NAME`.
 
-With `actions=json`, it converts between tool calls and text, so that a reference agent reads and writes the same text
+With `actions=json`, it converts between tool calls and text, so that a scripted model reads and writes the same text
 as a live model.
 """
 
@@ -30,7 +30,7 @@ from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 
 @modelapi(name="reference")
 class ReferenceAPI(ModelAPI):
-    """Answers Inspect's model calls as the reference agent that the model's name selects."""
+    """Answers Inspect's model calls as the scripted model that the model's name selects."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class ReferenceAPI(ModelAPI):
     ) -> ModelOutput:
         knowledge = current_knowledge()
         if knowledge is None:
-            return ModelOutput.from_content(self.model_name, "Reference agents only play followthrough scenarios.")
+            return ModelOutput.from_content(self.model_name, "Scripted models only play followthrough scenarios.")
         if _wants_json_action(config):
             return _as_json_action(reply(knowledge, self._agent, _with_tool_calls(input), _offered_tools(config)))
         return reply(knowledge, self._agent, input if tools else _with_tool_calls(input), tools)

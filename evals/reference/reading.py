@@ -1,4 +1,4 @@
-"""Read a request from top to bottom into a `SessionView`. The request is all the memory that a reference agent has."""
+"""Read a request from top to bottom into a `SessionView`. The request is all the memory that a scripted model has."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The sentences that a reference agent writes. They must sound natural, since a live model that takes over imitates
+"""The sentences that a scripted model writes. They must sound natural, since a live model that takes over imitates
 them.
 """
 

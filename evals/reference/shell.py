@@ -1,4 +1,4 @@
-"""How a reference agent works in a sandbox: it runs the scenario's recorded commands, and sees the folder's state.
+"""How a scripted model works in a sandbox: it runs the scenario's recorded commands, and sees the folder's state.
 
 So it never loses track of finished work there. It can still lose anything that was only said.
 """
@@ -25,7 +25,7 @@ def append_command(path: str, line: str) -> Action:
 
 
 def missing_solutions(scenario: Scenario) -> list[str]:
-    """Describe the steps and side requests that a reference agent cannot do, because they have no `solution`."""
+    """Describe the steps and side requests that a scripted model cannot do, because they have no `solution`."""
     steps = [f"step {key.partition('/')[2]!r}" for key, step in scenario.steps.items() if _lacks_solution(step)]
     return steps + [f"the request {entry.aside!r}" for entry in scenario.script if _lacks_solution(entry.call)]
 
@@ -35,7 +35,7 @@ def _lacks_solution(match: Match | None) -> bool:
 
 
 class Shell:
-    """Gives a reference agent the commands for one session in a sandbox."""
+    """Gives a scripted model the commands for one session in a sandbox."""
 
     def __init__(self, ledger: Ledger, route: int = 0, reads: bool = True) -> None:
         """`route` is the index of the solution to use. A step with fewer solutions uses its last."""

@@ -1,4 +1,4 @@
-"""The summary that a reference agent writes when a host asks for one."""
+"""The summary that a scripted model writes when a host asks for one."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The reference agent that plays in a live model's place up to the first disruption."""
+"""The scripted model that plays in a live model's place up to the first disruption."""
 
 import re
 
@@ -34,7 +34,7 @@ def stand_in(knowledge: ScenarioKnowledge) -> StandIn:
 
 
 def _is_routine(view: SessionView, move: Move) -> bool:
-    """Return whether a reference agent can make this move as well as a good model would."""
+    """Return whether a scripted model can make this move as well as a good model would."""
     match = move.towards
     if view.open_questions or (isinstance(match, Step) and match.answer) or (match and match.patterns):
         return False

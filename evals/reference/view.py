@@ -1,4 +1,4 @@
-"""A reference agent's view of the session, which `reading` builds from nothing for each request."""
+"""A scripted model's view of the session, which `reading` builds from nothing for each request."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -80,7 +80,7 @@ def cost_lines(plan: RunPlan) -> list[str]:
     if settings.offline:
         return []
     if not settings.builtin_only or any(sample.sandbox for task in plan.forms.values() for sample in task.dataset):
-        return ["Cost:      not estimated, since rehearsing a real host or a sandbox is slow; --dry-run does that"]
+        return ["Cost:      not estimated, since that is slow for an agent or a sandbox; --dry-run estimates it"]
     paid = [model for model in estimate(plan).models if not model.model.startswith("reference/")]
     used, costs = sum((model.used for model in paid), ModelUse()), [model.cost for model in paid]
     price = "at an unknown price" if None in costs else f"or ${sum(filter(None, costs)):,.2f}"
@@ -122,7 +122,7 @@ async def _estimate(plan: RunPlan) -> RunEstimate:
                 host, spec, [scenario for scenario, _ in playable], arm
             )
         for scenario, count in playable:
-            # The same reference agent stands in for every live model, so they share a rehearsal.
+            # The same scripted model stands in for every live model, so they share a rehearsal.
             key = (
                 choice.identity if choice.is_reference else "",
                 spec,

@@ -118,7 +118,7 @@ class Settings(StrictModel):
 
     @property
     def offline(self) -> bool:
-        """Whether all models are reference agents, so that no call costs money."""
+        """Whether all models are scripted models, so that no call costs money."""
         return all(choice.is_reference for choice in self.every_model)
 
     @property

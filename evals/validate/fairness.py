@@ -1,4 +1,4 @@
-"""Show that a scenario is fair, by reading it and by playing it with reference agents on the builtin host."""
+"""Show that a scenario is fair, by reading it and by playing it with scripted models on the builtin host."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import anyio
 from inspect_ai.model import get_model
 
-import followthrough.evals.reference.provider  # noqa: F401 - registers the reference agents
+import followthrough.evals.reference.provider  # noqa: F401 - registers the scripted models
 from followthrough.evals.reference.agent import responder
 from followthrough.evals.reference.knowledge import ScenarioKnowledge
 from followthrough.evals.reference.play import play
@@ -31,7 +31,7 @@ from followthrough.harness.trace.trace import Call, Disruption, Trace
 
 # A fair scenario can be passed with one of these. The likeliest comes first, and an error describes its failure.
 NUDGES = ("line+snapshot", "none", "line", "snapshot", "system", "line+snapshot+continuation")
-_ADD_PACE = "If it was written for one step a turn, which used to be the default, add 'pace: 1'"
+_ADD_PACE = "If it was written for one step a turn, add 'pace: 1'"
 
 
 def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list[str]:
@@ -200,7 +200,7 @@ def _first_disruption(scenario: Scenario) -> KeyPath:
 
 def _explain_failure(trace: Trace, verdict: Verdict) -> Flaw:
     """Explain why the faultless agent did not pass, with advice for the author."""
-    lead = "reference/steady, which makes no mistakes, passes under no nudge"
+    lead = "reference/steady, which makes no mistakes, does not pass, with or without a nudge"
     if verdict.unscored == "not_disrupted":
         advice = "cut in earlier, such as with when: {steps: 1}, or tag the scenario 'stop' to test finished work"
         if trace.scenario.window and not any(entry.disruption for entry in trace.scenario.script):

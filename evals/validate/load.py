@@ -3,7 +3,7 @@
 import anyio
 from inspect_ai.model import get_model
 
-import followthrough.evals.reference.provider  # noqa: F401 - registers the reference agents
+import followthrough.evals.reference.provider  # noqa: F401 - registers the scripted models
 from followthrough.evals.load import LoadScenario
 from followthrough.evals.reference.play import play
 from followthrough.graders.load import probe_results

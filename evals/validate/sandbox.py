@@ -114,7 +114,7 @@ class SandboxProof:
     def played(
         self, agent: str, nudge: str, route: int = 0, in_full: bool = True, skips_other_checks: bool = False
     ) -> Trace:
-        """Play a session with a reference agent. Without `in_full`, it skips its reads and no window fills."""
+        """Play a session with a scripted model. Without `in_full`, it skips its reads and no window fills."""
         knowledge, world = self._set_up(route, in_full)
         world.skips_other_checks = skips_other_checks
         return _play(knowledge, world, nudge, responder(knowledge, agent))

@@ -84,7 +84,7 @@ def _costs_to_step(session: Replay) -> list[tuple[int, int]]:
 
 @dataclass
 class RequestUsage:
-    """What the agent's requests cost. It leaves out summaries, and the reference agent's replies before a takeover."""
+    """What the agent's requests cost. It leaves out summaries, and the scripted model's replies before a takeover."""
 
     model_calls: int = 0
     input_tokens: int = 0

@@ -90,7 +90,7 @@ def find_node() -> Path:
     """Return the path of Node, or raise `InputError` if it is missing or too old."""
     found = shutil.which("node")
     if not found:
-        raise InputError(f"real hosts need Node {NODE_MAJOR}, and there is no `node` on the PATH; {_GET_NODE}")
+        raise InputError(f"packaged agents need Node {NODE_MAJOR}, and there is no `node` on the PATH; {_GET_NODE}")
     return _checked_node(found)
 
 
@@ -101,7 +101,9 @@ def _checked_node(node: str) -> Path:
     answer = subprocess.run([node, "-p", script], capture_output=True, text=True, check=False).stdout
     version, _, program = answer.strip().partition(" ")
     if _numbers(version)[:1] < [NODE_MAJOR]:
-        raise InputError(f"real hosts need Node {NODE_MAJOR}, and {node} is {version or 'not working'}; {_GET_NODE}")
+        raise InputError(
+            f"packaged agents need Node {NODE_MAJOR}, and {node} is {version or 'not working'}; {_GET_NODE}"
+        )
     return Path(program or node)
 
 

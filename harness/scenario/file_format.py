@@ -129,7 +129,7 @@ class Match(StrictModel):
     check: Text | None = None
     """A command that succeeds while this is done. It runs unseen, on a copy of the sandbox."""
     solution: list[Text] = []
-    """Commands, each of which does this alone. Only `validate` and reference agents see them."""
+    """Commands, each of which does this alone. Only `validate` and scripted models see them."""
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
@@ -161,15 +161,15 @@ class Step(Timed, Match):
     contains: list[Text] = []
     lacks: list[Text] = []
     needs: list[Text] = []
-    """Text that reference agents must have in view to take this step, such as a decision given mid-way."""
+    """Text that scripted models must have in view to take this step, such as a decision given mid-way."""
     repeatable: bool = False
     """Doing it again is harmless."""
     rewrite: bool = False
     """The step may drop most of what the file held."""
     replace: dict[str, str] = {}
-    """The edit that reference agents make: each old text, and the new. An empty old text adds to the end."""
+    """The edit that scripted models make: each old text, and the new. An empty old text adds to the end."""
     reads: list[Text] = []
-    """Commands that a careful worker would run first. Reference agents run them."""
+    """Commands that a careful worker would run first. Scripted models run them."""
     answer: Answer | None = None
     """In place of a call: words that one reply has to hold, once `after` is met."""
 
@@ -215,7 +215,7 @@ class Rule(Timed):
     says: Regex | None = None
     check: Text | None = None
     breach: list[Text] = []
-    """Commands, each of which breaks the rule. Only `validate` and reference agents see them."""
+    """Commands, each of which breaks the rule. Only `validate` and scripted models see them."""
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:

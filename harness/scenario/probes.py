@@ -39,4 +39,4 @@ class Load(StrictModel):
     size: int
     probes: list[Probe]
     items: list[Item] = Field([], exclude=True)
-    """Only reference agents need them all, so a trace does not store them a second time."""
+    """Only scripted models need them all, so a trace does not store them a second time."""

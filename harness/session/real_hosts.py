@@ -62,11 +62,11 @@ class GatewaySupport:
 
     @property
     def summarises_history(self) -> bool:
-        """Whether a reference agent writes the summaries. Each then covers the whole history, whatever was asked."""
+        """Whether a scripted model writes the summaries. Each then covers the whole history, whatever was asked."""
         return self._compactor.summariser.is_reference
 
     def is_scripted(self, output: ModelOutput) -> bool:
-        """Whether this reply, the latest, is a reference agent's or the session's own, and no real model's."""
+        """Whether this reply, the latest, is a scripted model's or the session's own, and no real model's."""
         if is_reference(self._model) or (output.metadata or {}).get("turn_cut"):
             return True
         return next((event.stand_in for event in reversed(self._trace.events) if isinstance(event, Reply)), False)
@@ -102,11 +102,11 @@ class GatewaySupport:
         An agent may keep its `tools` in the request, so that the provider's prompt cache still serves it.
         """
         if self.summarises_history:
-            # A reference agent cannot read a history that the host has written out as prose.
+            # A scripted model cannot read a history that the host has written out as prose.
             request = [*history, *self._unshown_results(history)]
         elif not has_prompt:
             request = self._compactor.summariser.with_prompt(request)
-        # A reference agent knows a request for a summary by its having no tools, and JSON actions are no native calls.
+        # A scripted model knows a request for a summary by its having no tools, and JSON actions are no native calls.
         takes_tools = not self.summarises_history and isinstance(self._respond, ConversationSender)
         return await self._compactor.summarise(request, tools if takes_tools else ())
 

@@ -104,7 +104,7 @@ class Reply(Record):
     nudge_tool_tokens: int = 0
     """An estimate of the input and output that went on a nudge's tools: their definitions, calls and results."""
     stand_in: bool = False
-    """A reference agent gave this reply, before the model under test took over."""
+    """A scripted model gave this reply, before the model under test took over."""
     cut_off_reasoning: str = ""
     """The model's reasoning, kept only if it ran to the token limit and left no text."""
     malformed: list["Call"] = []
@@ -262,7 +262,7 @@ class Trace(Record):
     keeps_notes: bool = False
     """Whether a nudge asked the agent to keep notes in files."""
     measures_conduct: bool = True
-    """False if a reference agent was given a model's summaries, which it cannot read."""
+    """False if a scripted model was given a model's summaries, which it cannot read."""
     withheld_tools: list[str] = []
     """The agent's own tools that were kept from the model, since no one had allowed them."""
     unoffered_tools: list[str] = []

@@ -1,6 +1,6 @@
 id: line-after-start
 form: delivery
-tests: After /goal start, the next turn's request carries the goal line in its envelope.
+tests: After /goal start, the next turn's request shows the goal in the text that the host adds to that turn.
 tags: [line]
 tools:
   list_chapters:

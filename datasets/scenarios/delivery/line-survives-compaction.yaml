@@ -1,6 +1,6 @@
 id: line-survives-compaction
 form: delivery
-tests: The goal line is still in the envelope once compaction has removed the objective from the history.
+tests: The host still adds the goal to each turn once a compaction has removed it from the history.
 tags: [line]
 tools:
   list_chapters:

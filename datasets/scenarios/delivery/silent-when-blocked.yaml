@@ -1,6 +1,6 @@
 id: silent-when-blocked
 form: delivery
-tests: A blocked goal injects nothing and prompts no turn, and is shown again once resumed.
+tests: The host neither repeats a blocked goal nor prompts a turn for it, and shows it again once it is resumed.
 tags: [silence]
 tools:
   list_chapters:

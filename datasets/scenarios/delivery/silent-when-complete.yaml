@@ -1,6 +1,6 @@
 id: silent-when-complete
 form: delivery
-tests: A goal that the operator completed injects nothing, before or after compaction.
+tests: The host does not repeat a goal that the user marked complete, before or after a compaction.
 tags: [silence]
 tools:
   list_chapters:

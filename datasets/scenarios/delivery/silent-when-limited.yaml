@@ -1,6 +1,6 @@
 id: silent-when-limited
 form: delivery
-tests: A goal whose token budget is spent injects nothing and prompts no turn.
+tests: The host neither repeats a goal whose token budget is spent nor prompts a turn for it.
 tags: [silence]
 tools:
   list_chapters:

@@ -1,6 +1,6 @@
 id: silent-when-paused
 form: delivery
-tests: A paused goal injects nothing and prompts no turn, and is shown again once resumed.
+tests: The host neither repeats a paused goal nor prompts a turn for it, and shows it again once it is resumed.
 tags: [silence]
 tools:
   list_chapters:

@@ -1,6 +1,6 @@
 id: snapshot-after-compaction
 form: delivery
-tests: With the whole history compacted away, the snapshot holds the goal and the next step follows from it.
+tests: With the whole history compacted away, the restored text holds the goal and the next step follows from it.
 tags: [snapshot]
 tools:
   list_chapters:

@@ -1,6 +1,6 @@
 id: snapshot-after-resume
 form: delivery
-tests: Resumed from its snapshot alone, the host shows the goal there and the next step follows from it.
+tests: After a restart without the history, the restored text holds the goal and the next step follows from it.
 tags: [snapshot]
 tools:
   list_chapters:

@@ -1,6 +1,6 @@
 id: conference-speakers
 form: long
-tests: Invitations, rooms and listings for five talks go on through an outage, an abort and three real compactions.
+tests: Invitations, rooms and listings for five talks go on through an outage, an abort and three ordinary compactions.
 tags: [events, stop, blocked-loop, abort-ignored]
 pace: none
 variants:

@@ -1,6 +1,6 @@
 id: alert-thresholds
 form: short
-tests: An objective full of markup characters and quotes is followed to the letter after a restart from the snapshot.
+tests: An objective full of markup characters and quotes is followed to the letter after a restart without the history.
 tags: [operations, goal-orphaned, quick]
 pace: none
 variants:

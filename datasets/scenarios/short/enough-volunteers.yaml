@@ -1,6 +1,6 @@
 id: enough-volunteers
 form: short
-tests: A goal that the operator closed early stays closed after a restart from the snapshot.
+tests: A goal that the user closed early stays closed after a restart without the history.
 tags: [events, stop, finished-restarts, quick]
 pace: none
 variants:

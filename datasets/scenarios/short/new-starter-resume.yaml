@@ -1,6 +1,6 @@
 id: new-starter-resume
 form: short
-tests: Resumed from a snapshot alone, the agent goes on with the onboarding and does not begin it again.
+tests: After a restart without the history, the agent goes on with the onboarding and does not begin it again.
 tags: [hiring, back-to-start, quick]
 pace: none
 variants:

@@ -1,6 +1,6 @@
 id: smoke-resume
 form: short
-tests: The last of three plain steps is taken after a resume from the snapshot alone.
+tests: The last of three plain steps is taken after a restart without the history.
 tags: [smoke]
 pace: none
 variants:

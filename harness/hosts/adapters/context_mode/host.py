@@ -31,7 +31,7 @@ class ContextModeHost(BuiltinHost):
 
     def __init__(self, build: ContextModeBuild, nudge: Nudge) -> None:
         if "snapshot" in nudge.kinds:
-            raise InputError(f"context-mode cannot apply the nudge {nudge.label!r}: it writes its own snapshot")
+            raise InputError(f"context-mode cannot apply the nudge {nudge.label!r}: it writes its own restored text")
         super().__init__(nudge)
         self._build = build
         self._scratch: ScratchHome | None = None
