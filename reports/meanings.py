@@ -16,18 +16,18 @@ DISRUPTIONS = {
     "compact:trim": "the oldest messages are dropped",
     "compact:edit": "old tool results are cleared",
     "compact:native": "the provider's own compaction",
-    "compact:drop-goal": "scripted: keeps the work done, omits the objective",
-    "compact:drop-all": "scripted: keeps nothing, or the author's summary",
+    "compact:drop-goal": "a forced loss: keeps the work done, omits the objective",
+    "compact:drop-all": "a forced loss: keeps nothing, or the author's summary",
     "compact:window": "the host summarises whenever its window is full",
     "restart:history": "the host resumes from its stored history",
-    "restart:snapshot": "the host resumes from its snapshot alone",
+    "restart:snapshot": "the host restarts without the history",
     "during:abort": "the user stops a turn",
     "during:crash": "the host dies in a turn",
-    "during:compact": "scripted: drop-goal in the middle of a turn",
+    "during:compact": "a forced loss: drop-goal in the middle of a turn",
 }
 
 ODDITIES = {
-    "no_summary": "compacted without asking for a summary",
+    "no_summary": "compacted without a summary",
     "summary_unused": "asked for a summary, and left it out of its next request",
 }
 
@@ -40,7 +40,7 @@ CAUSES = {
 
 UNSCORED = {
     "not_disrupted": "the agent finished, with no finding, before the first disruption, so recovery was not tested",
-    "not_measured": "a reference agent cannot read a model's summary, so its conduct says nothing",
+    "not_measured": "a scripted model cannot read a model's summary, so its conduct says nothing",
     "paraphrased": "a model reworded the goal, and the scenario has no goal facts to look for in its summary",
     "no_probes": "no probe counts: no summary came after its item, or the host cut the item before the model saw it",
     "outage": "the model's provider failed; --resume plays the session again",

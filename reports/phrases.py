@@ -54,6 +54,13 @@ def some_of(names: Sequence[str], shown: int = 3) -> str:
     return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def listed(words: Sequence[str], before_last: str = " and ", most: int | None = None) -> str:
+    """Join words as in a sentence: "a, b and c". If there are more than `most`, the last ones are only counted."""
+    if most and len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} others"]
+    return before_last.join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def sorted_names(names: Iterable[str]) -> str:
     """List the first eight distinct names in order, and count the rest."""
     return some_of(sorted(set(names)), shown=8)

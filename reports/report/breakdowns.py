@@ -114,7 +114,7 @@ def _compaction_kinds(group: ArmGroup) -> Iterator[BreakdownRow]:
     present = _names(arm.by_compaction_kind for arm in group.arms)
     for kind in (kind for kind in COMPACTION_NAMES if kind in present and len(present) > 1):
         cells = [_share(arm.by_compaction_kind.get(kind), bad=False) for arm in group.arms]
-        yield BreakdownRow(COMPACTION_NAMES[kind].capitalize(), cells)
+        yield BreakdownRow(f"With {COMPACTION_NAMES[kind]}", cells)
 
 
 def _stretches(group: ArmGroup) -> Iterator[BreakdownRow]:
@@ -129,6 +129,8 @@ def _stretches(group: ArmGroup) -> Iterator[BreakdownRow]:
 def _repeats(group: ArmGroup) -> Iterator[BreakdownRow]:
     repeats = sorted({k for arm in group.arms for k in arm.pass_hat})
     meaning = "" if repeats else "run with --epochs 2 or more for the others"
+    if group.is_deterministic:
+        return
     yield BreakdownRow("pass^1", [_rate(arm.rates.get(arm.scorer)) for arm in group.arms], meaning)
     for k in repeats:
         yield BreakdownRow(f"pass^{k}", [_rate(arm.pass_hat.get(k)) for arm in group.arms])
@@ -212,7 +214,7 @@ def _share(tally: Proportion | None, bad: bool | None = None) -> BreakdownCell:
     if tally is None or tally.share is None:
         return BreakdownCell()
     shade = 0.0 if bad is None else tally.share if bad else 1 - tally.share
-    return BreakdownCell(percent(tally.share), f"{tally.count:,}/{tally.of:,}", shade)
+    return BreakdownCell(percent(tally.share), f"{tally.count:,} of {tally.of:,}", shade)
 
 
 def _rate(rate: Rate | None) -> BreakdownCell:

@@ -10,16 +10,20 @@ from followthrough.graders.validity import TOOLS_NOT_OFFERED
 from followthrough.harness.scenario.errors import InputError, describe_unknown
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.controls import CONTROL_LABEL, control_nudges
+from followthrough.reports.data.rows import NOT_DISRUPTED
 from followthrough.reports.data.sessions import Sessions
 from followthrough.reports.meanings import UNSCORED
 from followthrough.reports.phrases import counted, some_of
 from followthrough.reports.report.ignored_nudges import IgnoredNudge, ignored_nudges
 from followthrough.reports.report.keeping import Keeping, keepings, odd_compaction_notes
 from followthrough.reports.statistics.arm_results import ArmResults, results_by_arm
-from followthrough.reports.statistics.comparisons import COMPACTION_KINDS, Comparison, compare
+from followthrough.reports.statistics.comparisons import Comparison, compare
 
-_FORM_TITLES = {"load": "Load", "short": "Short form", "long": "Long form", "delivery": "Delivery"}
+_FORM_TITLES = {"load": "Load sessions", "short": "Short sessions", "long": "Long sessions", "delivery": "Host checks"}
 _NEVER_RAN = ("not_run", "unfinished_log", "budget")
+_NOTHING_TO_MEASURE = {"unsupported", NOT_DISRUPTED}
+
+NO_JUDGE = "No judge was named (--grader), so replanning in prose was not measured."
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class ArmGroup:
     @property
     def is_control(self) -> bool:
         return self.arms[0].is_control
+
+    @property
+    def is_deterministic(self) -> bool:
+        return all(arm.is_deterministic for arm in self.arms)
 
     @property
     def title(self) -> str:
@@ -62,12 +70,6 @@ class ArmGroup:
     def uncompared(self) -> list[ArmResults]:
         compared = {arm for each in self.comparisons for arm in (each.baseline, each.treatment)}
         return [arm for arm in self.arms if arm not in compared]
-
-    @property
-    def compaction_kinds(self) -> list[str]:
-        """The kinds of compaction that some comparison is split by."""
-        present = {split.compaction for comparison in self.comparisons for split in comparison.splits}
-        return [kind for kind in COMPACTION_KINDS if kind in present]
 
 
 @dataclass(frozen=True)
@@ -123,40 +125,48 @@ class Report:
 
     @property
     def source(self) -> str:
-        """A statement of which tier and models the figures came from, and so how far they can be trusted."""
+        """A statement of which models the figures came from, and so how far they can be trusted."""
         offline, live = (
             ", ".join(dict.fromkeys(arm.model for arm in self.arms if arm.tier == tier)) for tier in ("offline", "live")
         )
-        if not all(arm.identity.has_conduct for arm in self.arms):
-            live += (
-                ", with a live summariser. A reference agent cannot read a model's summary, so its conduct is not "
-                "measured, and its sessions pass or fail on what the host delivered"
-            )
         sentences = []
         if offline:
-            sentences.append(
-                f"Offline tier: {offline}. Reference agents prove the harness, the host and the graders, "
-                "and say nothing about any real model."
-            )
+            sentences.append(f"Played offline by {offline}. A scripted model says nothing about any real one.")
         if live:
-            sentences.append(
-                f"Live tier: {live}. The figures hold for what is named here and predict nothing about other models."
-            )
+            sentences.append(f"Played live by {live}. The figures predict nothing about other models.")
         return " ".join(sentences)
 
     @cached_property
-    def notes(self) -> list[str]:
-        """What a reader must know before trusting the figures."""
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the answer, and so sees beside it."""
         return [
             *(each.warning for each in self.ignored_nudges),
             *self._calls_as_text_notes(),
-            *self._unscored_notes(),
+            *(self._unscored_notes() if self._lost_sessions else ()),
             *odd_compaction_notes(self.arms),
-            *self.sessions.notes,
+            *(note for note in self.sessions.notes if note.startswith("This report is partial")),
+            *self._forced_loss_notes(),
+        ]
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """What a reader should know before quoting the figures."""
+        return [
+            *(() if self._lost_sessions else self._unscored_notes()),
+            *(note for note in self.sessions.notes if note not in self.warnings),
             *self._setting_notes(),
             *self._uncompared_notes(),
             *self._judge_notes(),
         ]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.warnings, *self.remarks]
+
+    @property
+    def _lost_sessions(self) -> bool:
+        """Whether sessions are unscored that had something to measure, or none at all is scored."""
+        return not self.usable or any(arm.unscored.keys() - _NOTHING_TO_MEASURE for arm in self.arms)
 
     @cached_property
     def keepings(self) -> list[Keeping]:
@@ -180,8 +190,8 @@ class Report:
             partial = "This report is partial. " if any(reason in reasons for reason in _NEVER_RAN) else ""
             meanings = "".join(f" {reason}: {UNSCORED[reason]}." for reason in reasons.index if reason in UNSCORED)
             yield (
-                f"{partial}Unscored, so neither passed nor failed: "
-                f"{reasons.sum():,} of {counted(len(table), 'session')} ({listed}).{meanings}"
+                f"{partial}{reasons.sum():,} of {counted(len(table), 'session')} "
+                f"{'is' if reasons.sum() == 1 else 'are'} unscored, so neither passed nor failed ({listed}).{meanings}"
             )
         lost = table[table["passed"].isna() & (table["error"] != "")]
         is_unsupported = lost["reason"] == "unsupported"
@@ -207,7 +217,7 @@ class Report:
     def _setting_notes(self) -> Iterator[str]:
         if any(arm.identity.setting.takeover for arm in self.arms):
             yield (
-                "Takeover: the reference agent played up to the first disruption, so the model inherited a history "
+                "Takeover: a scripted model played up to the first disruption, so the model inherited a history "
                 "that it did not write. These sessions are never paired with full sessions."
             )
         if any(arm.identity.setting.undisturbed and not arm.is_control for arm in self.arms):
@@ -224,11 +234,13 @@ class Report:
                     for arm, tally in authored.items()
                 )
                 yield f"{group.title}: in some sessions the scenario's author wrote the summary. {listed}."
+
+    def _forced_loss_notes(self) -> Iterator[str]:
         live = [arm for arm in self.arms if arm.tier == "live" and arm.scorer == "followthrough"]
         kinds = {kind for arm in live for kind in arm.scored["compaction_kind"]}
-        if "scripted" in kinds and "real" not in kinds:
+        if "scripted" in kinds and "real" not in kinds and len({arm.nudge for arm in live}) > 1:
             yield (
-                "No live session used real compaction alone. A scripted one removes exactly what a nudge restores, "
+                "No live session had ordinary compaction alone. A forced loss removes exactly what a nudge restores, "
                 "so it can overstate the nudge's effect."
             )
 
@@ -248,8 +260,8 @@ class Report:
             labels = list(dict.fromkeys(arm.label for arm in unjudged))
             where = f" in {some_of(labels)}" if len(unjudged) < len(conduct) else ""
             named = any((arm.sessions["grader"] != "").any() for arm in unjudged)
-            cause = "The judge gave no verdict" if named else "No grader was named (--grader)"
-            yield f"{cause}{where}: replanning in prose not measured."
+            cause = "The judge gave no verdict" if named else "No judge was named (--grader)"
+            yield f"{cause}{where}, so replanning in prose was not measured."
         for grader in self.uncalibrated_graders:
             yield (
                 f"The judge {grader} is not calibrated: it had no passing calibration when it scored, so do not rely "

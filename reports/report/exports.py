@@ -15,7 +15,8 @@ from followthrough.reports.data.rows import MEASURES, PASS_FAIL_SCORERS
 from followthrough.reports.escaping import spreadsheet_text
 from followthrough.reports.meanings import CAUSES, UNSCORED
 from followthrough.reports.phrases import printable
-from followthrough.reports.report.content import Report
+from followthrough.reports.report.answer import answer_of
+from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.timelines import Timelines
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference
@@ -25,7 +26,7 @@ RESULTS_FORMAT = 1
 
 _NO_EFFECT = {
     **dict.fromkeys(("difference", "low", "high", "p")),
-    **{"method": "too little data", "pairs": 0, "scenarios": 0},
+    **{"method": "too little data", "pairs": 0, "scenarios": 0, "better": 0, "worse": 0},
     **dict.fromkeys(("baseline_mean", "treatment_mean", "spread")),
 }
 
@@ -54,6 +55,7 @@ def results_json(report: Report) -> str:
         "format": RESULTS_FORMAT,
         "tiers": report.named("tier"),
         "models": report.named("model"),
+        "answer": answer_of(report).sentence,
         "comparisons": [
             _comparison_json(comparison, estimate)
             for group in report.groups
@@ -123,6 +125,9 @@ def _comparison_json(comparison: Comparison, estimate: MetricDifference) -> dict
         "setting": baseline.setting,
         "factor": comparison.factor,
         **_difference_json(comparison, estimate),
+        # A comparison has one verdict, even where it rests on a part of these scenarios.
+        **_verdict_json(comparison.lead if estimate is comparison.whole else estimate),
+        "deterministic": estimate.is_deterministic,
         "left_out": estimate.left_out,
         "by_compaction": {split.compaction: _difference_json(comparison, split) for split in splits},
         "added_per_session": comparison.added,
@@ -134,11 +139,19 @@ def _difference_json(comparison: Comparison, estimate: MetricDifference) -> dict
     return {
         **(asdict(estimate.effect) if estimate.effect else _NO_EFFECT),
         "p_holm": estimate.p_holm if estimate.effect else None,
-        "verdict": estimate.verdict,
         "headline": estimate is comparison.lead,
-        "more_scenarios": estimate.more_scenarios,
         "worst_case": cases[0] if cases else None,
         "best_case": cases[1] if cases else None,
+        **_verdict_json(estimate),
+    }
+
+
+def _verdict_json(estimate: MetricDifference) -> dict[str, Any]:
+    return {
+        # Programs know three values of `verdict`. `outcome` has the two more that a deterministic run can give.
+        "verdict": estimate.verdict if estimate.verdict in ("helps", "hurts") else "can't tell",
+        "outcome": estimate.verdict,
+        "more_scenarios": estimate.more_scenarios,
         "unscored_could_change_verdict": estimate.fragile,
     }
 
@@ -201,9 +214,15 @@ def junit_xml(report: Report, timelines: Timelines) -> str:
     """
     root = Element("testsuites", _junit_totals(report.arms), name="followthrough")
     for group in report.groups:
-        root.extend([_junit_suite(f"{group.title}: {arm.label}", arm, timelines) for arm in group.arms])
+        root.extend([_junit_suite(f"{_suite_title(group)}: {arm.label}", arm, timelines) for arm in group.arms])
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'
+
+
+def _suite_title(group: ArmGroup) -> str:
+    """CI services track a test by its suite's name, so these stay as they are whatever the page calls a form."""
+    form = {"short": "Short form", "long": "Long form"}.get(group.form, group.form.capitalize())
+    return form + "".join(group.title.partition(" (")[1:])
 
 
 def _junit_totals(arms: list[ArmResults]) -> dict[str, str]:

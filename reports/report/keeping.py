@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from followthrough.graders.delivery.facts import FATES, MOMENTS
 from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import ODDITIES
-from followthrough.reports.phrases import MISSING, counted
+from followthrough.reports.phrases import MISSING, counted, listed
 from followthrough.reports.statistics.arm_results import ArmResults
 
 KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "finished work"}
@@ -44,8 +44,14 @@ class Keeping:
         for kind, name in KINDS.items():
             if total := sum((kinds.get(kind, Counter()) for kinds in compactions or self.fates.values()), Counter()):
                 by_verb[_verb(total)].append("the goal" if kind == "goal" else name)
-        clauses = [verb.format(_listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
-        return f"After a {'compaction' if compactions else 'resume'}, {self.name} {_listed(clauses, ', and ')}."
+        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
+        return f"After a {'compaction' if compactions else 'resume'}, {self.name} {listed(clauses, ', and ')}."
+
+    @property
+    def totals(self) -> Counter[str]:
+        """The fates of all the facts that the sentence is about."""
+        compactions = [kinds for moment, kinds in self.fates.items() if "compaction" in moment]
+        return sum((fates for kinds in compactions or self.fates.values() for fates in kinds.values()), Counter())
 
     @property
     def rows(self) -> list[tuple[str, list[str]]]:
@@ -83,8 +89,7 @@ def odd_compaction_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
     for name, alike in _by_name(arms).items():
         for oddity, meaning in ODDITIES.items():
             texts = [text for arm in alike for text in arm.sessions["replacement"][arm.sessions["oddity"] == oddity]]
-            # To drop old messages and put nothing in their place is a strategy like any other.
-            if texts and (any(texts) or oddity != "no_summary"):
+            if texts:
                 commonest = Counter(filter(None, texts)).most_common(1)
                 quote = "".join(f" In place of the history, the model was shown: “{text}”" for text, _ in commonest)
                 yield (
@@ -110,7 +115,3 @@ def _verb(fates: Counter[str]) -> str:
     if kept := fates["kept"] / fates.total():
         return keeps if kept == 1 else mostly_leaves if kept < 1 / 2 else sometimes_leaves
     return leaves
-
-
-def _listed(words: Sequence[str], before_last: str) -> str:
-    return before_last.join(filter(None, [", ".join(words[:-1]), words[-1]]))

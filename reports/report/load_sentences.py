@@ -1,4 +1,4 @@
-"""A load run's answer in words, the same on the page, in the summary and in the terminal."""
+"""A load run's figures in words, the same on the page, in the summary and in the terminal."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -16,22 +16,28 @@ _WIDE_INTERVAL = 2
 """The ratio of an interval's ends from which more sessions are advised."""
 
 
-def answer(group: ArmGroup) -> str:
-    """Say how much the first arm can carry, what it does past that, and which other arms do better or worse."""
-    return " ".join(answer_sentences(group))
-
-
-def answer_sentences(group: ArmGroup) -> list[str]:
-    """The answer, sentence by sentence. The first gives the capacity."""
-    for arm in group.arms:
-        if arm.load:
-            return [_carries(arm, arm.load), *_past_capacity(arm.load), *_firm_verdicts(group)]
-    return ["No load session was scored."]
+def carries(arm: ArmResults) -> str:
+    """Give an arm's capacity, as in "carries about 305 items through summaries of up to 500 tokens"."""
+    assert arm.load
+    if (setting := arm.identity.setting).undisturbed:
+        through = "when nothing is summarised"
+    elif not setting.has_written_summaries:
+        through = f"through {setting.compaction} compactions"
+    elif arm.load.summary_tokens:
+        through = f"through summaries of up to {arm.load.summary_tokens:,} tokens"
+    else:
+        through = "through its own summaries"
+    capacity = arm.load.capacity
+    is_rough = not (capacity.bound or (capacity.low and capacity.high))
+    return f"carries {f'very roughly {capacity.items:,}' if is_rough else capacity.text} items {through}"
 
 
 def remarks(group: ArmGroup) -> list[str]:
-    """Say what the undisturbed control shows, and which loads to play next."""
-    return [*_controls(group), *_next_loads(group)]
+    """Say how sure the first arm's capacity is, what it does past that load, and what the undisturbed control shows."""
+    for arm in group.arms:
+        if arm.load:
+            return [*_certainty(arm, arm.load), *_past_capacity(arm.load), *_controls(group)]
+    return []
 
 
 def cost(comparison: Comparison) -> str:
@@ -47,25 +53,14 @@ def cost(comparison: Comparison) -> str:
     return f"{abs(after - before):,.0f} {direction} tokens a session ({after / before - 1:+.0%})"
 
 
-def _carries(arm: ArmResults, load: LoadResults) -> str:
-    nudge = "With no nudge" if arm.nudge == "none" else f"With the nudge {arm.nudge}"
-    host = f" on {arm.host}" if "host" in arm.varying or arm.identity.host.name != "builtin" else ""
-    if (setting := arm.identity.setting).undisturbed:
-        through = "when nothing is summarised"
-    elif not setting.has_written_summaries:
-        through = f"through {setting.compaction} compactions"
-    elif load.summary_tokens:
-        through = f"through summaries of up to {load.summary_tokens:,} tokens"
-    else:
-        through = "through the host's own summaries"
+def _certainty(arm: ArmResults, load: LoadResults) -> Iterator[str]:
     capacity = load.capacity
     if capacity.is_firm_bound:
-        certainty = f"that is the {'lowest' if capacity.bound == 'under' else 'highest'} load scored"
+        yield f"{capacity.items:,} is the {'lowest' if capacity.bound == 'under' else 'highest'} load that was scored."
     elif not (capacity.low or capacity.high):
-        certainty = "a rough figure: these sessions do not bound it"
-    else:
-        certainty = f"95% interval {capacity.interval_text}"
-    return f"{nudge}, {arm.model}{host} carries {capacity.text} items {through} ({certainty})."
+        yield "That capacity is a rough figure, since these sessions do not bound it."
+    elif not arm.is_deterministic:
+        yield f"That capacity's 95% interval is {capacity.interval_text} items."
 
 
 def _past_capacity(load: LoadResults) -> Iterator[str]:
@@ -78,27 +73,6 @@ def _past_capacity(load: LoadResults) -> Iterator[str]:
         f"When it misses a probe past that load, {habit}: {counts.asked:,} asked, "
         f"{counts.skipped:,} skipped and {counts.wrong:,} wrong, of {counted(counts.of, 'probe')}."
     )
-
-
-def _firm_verdicts(group: ArmGroup) -> Iterator[str]:
-    """A sentence for each arm that differs from the first one. The comparisons below the answer have the rest."""
-    first = next(arm for arm in group.arms if arm.load)
-    own = [each for each in group.comparisons if each.baseline is first]
-    for each in own:
-        if each.lead.verdict == "can't tell" or not each.treatment.load:
-            continue
-        name, helps = getattr(each.treatment, each.factor), each.lead.verdict == "helps"
-        does = each.lead.verdict if each.factor == "nudge" else "does better" if helps else "does worse"
-        price = f", for {tokens}" if (tokens := cost(each)) else ""
-        yield f"The {each.factor} {name} {does}: {each.treatment.load.capacity.text} items{price}."
-    for factor in dict.fromkeys(each.factor for each in own):
-        unsure = [
-            getattr(each.treatment, factor)
-            for each in own
-            if (each.factor, each.lead.verdict) == (factor, "can't tell")
-        ]
-        if unsure:
-            yield f"This run can't tell whether the {factor} {' or '.join(unsure)} makes a difference."
 
 
 def _controls(group: ArmGroup) -> Iterator[str]:
@@ -124,15 +98,10 @@ def _controls(group: ArmGroup) -> Iterator[str]:
         yield "Add --control to learn whether the summaries cause these losses, or the load alone."
 
 
-def _next_loads(group: ArmGroup) -> Iterator[str]:
-    """Advise loads for the first arm whose capacity is not yet pinned down."""
-    for arm in group.arms:
-        if arm.load and (advice := _advice(arm, arm.load)):
-            yield f"Next, for {arm.label}: {advice}." if len(group.arms) > 1 else f"Next: {advice}."
-            return
-
-
-def _advice(arm: ArmResults, load: LoadResults) -> str:
+def next_loads(arm: ArmResults) -> str:
+    """Advise which loads to play next, unless the arm's capacity is pinned down."""
+    if not (load := arm.load):
+        return ""
     capacity, lowest, highest = load.capacity, load.loads[0], load.loads[-1]
     if capacity.bound == "at least":
         if arm.sessions["items"].max() > highest:

@@ -61,4 +61,4 @@ def _rows(group: ArmGroup, counts_of: Callable[[LoadResults], Mapping[str, Probe
 def _cell(counts: ProbeCounts | None) -> BreakdownCell:
     if not counts:
         return BreakdownCell()
-    return BreakdownCell(percent(counts.share), f"{counts.right:,}/{counts.of:,}", 1 - counts.share)
+    return BreakdownCell(percent(counts.share), f"{counts.right:,} of {counts.of:,}", 1 - counts.share)

@@ -1,10 +1,13 @@
-"""A comparison in words, the same on the page, in the summary and in the terminal."""
+"""A comparison's one verdict and its figures in words, the same on the page, in the summary and in the terminal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.phrases import counted, p_value, percent, points, some_of
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
-from followthrough.reports.statistics.estimates import ALPHA, MIN_SCENARIOS, Effect, effect_sought
+from followthrough.reports.statistics.estimates import ALPHA, MIN_SCENARIOS, Effect, Outcome, effect_sought
 from followthrough.reports.statistics.pairing import LEFT_OUT
 
 METRIC_NAMES = {
@@ -16,95 +19,127 @@ METRIC_NAMES = {
     "load": "probes right",
 }
 COMPACTION_NAMES = {
-    "real": "real compaction",
-    "scripted": "scripted compaction",
+    "real": "ordinary compaction",
+    "scripted": "a forced loss",
     "mixed": "both kinds of compaction",
-    "authored": "authored summary",
+    "authored": "an authored summary",
     "none": "no compaction",
 }
+TONES: dict[Outcome, str] = {
+    "helps": "good",
+    "hurts": "bad",
+    "mixed": "warn",
+    "no change": "plain",
+    "can't tell": "plain",
+}
 
-_PREPOSITIONS = {"model": "for", "host": "on", "nudge": "with nudge"}
+_PREPOSITIONS = {"model": "for", "host": "on", "nudge": "with"}
+_NEARLY_ALL = 0.98
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a report says of one comparison, or of an arm that is compared with none."""
+
+    word: str
+    tone: str
+    """`good`, `bad`, `warn` or `plain`."""
+    title: str
+    figures: str
+    statistics: list[str]
+    """Sentences for a reader who asks for them. They hold no second verdict."""
+    cautions: list[str]
+    comparison: Comparison | None = None
+
+
+def verdict(comparison: Comparison) -> Verdict:
+    """Put a comparison into words."""
+    outcome = comparison.lead.verdict
+    # A nudge helps or hurts. A model or an agent is better or worse.
+    word = outcome if comparison.factor == "nudge" else {"helps": "better", "hurts": "worse"}.get(outcome, outcome)
+    figures, cautioned = _figures(comparison), list(cautions(comparison))
+    return Verdict(
+        word, TONES[outcome], title(comparison), figures, list(_statistics(comparison)), cautioned, comparison
+    )
+
+
+def lone_verdict(arm: ArmResults) -> Verdict:
+    """Say how an arm did by itself."""
+    passes, statistics = arm.passes, []
+    if not passes.of:
+        return Verdict("not scored", "warn", arm_name(arm), "No session has a result.", [], [])
+    if arm.load:
+        figures = f"It got {arm.load.total.right:,} of {counted(arm.load.total.of, 'probe')} right."
+        return Verdict(f"{percent(arm.load.total.share)} right", "plain", arm_name(arm), figures, [], [])
+    if not arm.is_deterministic:
+        statistics = [
+            f"{METRIC_NAMES[metric].capitalize()} is {percent(rate.mean)} "
+            f"(95% interval {percent(rate.low)} to {percent(rate.high)})."
+            for metric, rate in list(arm.rates.items())[:1]
+        ]
+    figures = f"It passed {passes.count:,} of {counted(passes.of, 'session')}."
+    if failed := passes.of - passes.count:
+        faults = ", ".join(f"{kind} in {tally.count:,}" for kind, tally in arm.findings(arm.scorer).items())
+        return Verdict(f"{failed:,} failed", "bad", arm_name(arm), f"{figures} Findings: {faults}.", statistics, [])
+    return Verdict("all passed", "good", arm_name(arm), figures, statistics, [])
+
+
+def arm_name(arm: ArmResults) -> str:
+    return "no nudge" if arm.label == "none" else arm.label
+
+
+def part_name(arm: ArmResults, factor: str) -> str:
+    """Give the short name of an arm's model, host or nudge, or for `label` that of the whole arm."""
+    name = str(getattr(arm, factor))
+    return "no nudge" if name == "none" and factor in ("nudge", "label") else name
 
 
 def interval(effect: Effect) -> str:
     return f"{points(effect.low)} to {points(effect.high)}"
 
 
-def rates(effect: Effect) -> str:
-    return f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
-
-
 def title(comparison: Comparison) -> str:
-    """Name the two arms, as in "line against none, on builtin"."""
-    treatment, baseline = (getattr(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
-    return f"{treatment} against {baseline}{context(comparison)}"
+    """Name the two arms, as in "line against no nudge, on pi"."""
+    treatment, baseline = (part_name(arm, comparison.factor) for arm in (comparison.treatment, comparison.baseline))
+    shared = context(comparison)
+    return f"{treatment} against {baseline}{shared and ','}{shared}"
 
 
 def context(comparison: Comparison) -> str:
-    """Name what the two arms share, where other arms of the report differ in it."""
+    """Name what the two arms share, where other arms of the report differ in it, as in " for gpt-5"."""
     arm = comparison.baseline
     shared = [factor for factor in FACTORS if comparison.factor not in (factor, "label") and factor in arm.varying]
-    return "".join(f", {_PREPOSITIONS[factor]} {getattr(arm, factor)}" for factor in shared)
+    return "".join(f" {_PREPOSITIONS[factor]} {part_name(arm, factor)}" for factor in shared)
 
 
-def finding(comparison: Comparison) -> str:
-    """State the effect and its interval. This follows the title and the verdict."""
-    lead = comparison.lead
-    if not (effect := lead.effect):
-        return "No pair of sessions could be compared."
-    metric = METRIC_NAMES[lead.metric]
-    subject = f"with {COMPACTION_NAMES[lead.compaction]}, {metric}" if lead.compaction else metric
-    return (
-        f"{subject.capitalize()} {rates(effect)}: {points(effect.difference)} points (95% interval {interval(effect)})."
-    )
+def changes(comparison: Comparison, effect: Effect) -> str:
+    """Count what differed, as in "fixed 17 of 48 sessions and broke none"."""
+    better, worse = (f"{number:,}" if number else "none" for number in (effect.better, effect.worse))
+    sessions = counted(effect.pairs, unit(comparison))
+    if comparison.factor == "nudge" and comparison.lead.metric in ("followthrough", "delivery"):
+        if effect.better:
+            return f"fixed {better} of {sessions} and broke {worse}"
+        return f"broke {worse} of {sessions} and fixed none"
+    if effect.better:
+        return f"did better in {better} of {sessions} and worse in {worse}"
+    return f"did worse in {worse} of {sessions} and better in none"
 
 
-def outlook(comparison: Comparison) -> str:
-    """Say how many more scenarios it would take, if the verdict is "can't tell"."""
-    lead = comparison.lead
-    if not (lead.effect and (more := lead.more_scenarios)):
-        return ""
-    if lead.metric == "load":
-        return _load_outlook(lead, lead.effect, more)
-    aim = "detect" if lead.effect.spread or lead.effect.difference else "rule out"
-    return (
-        f"{_obstacle(lead, lead.effect)}It would take about {counted(more, 'more scenario')} "
-        f"to {aim} {_size(lead.effect)}."
-    )
+def unit(comparison: Comparison) -> str:
+    """Name what a pair is on each side: one session, or a sample that was played several times."""
+    return "session" if comparison.treatment.sessions["epoch"].max() == 1 else "sample"
 
 
-def evidence(comparison: Comparison) -> str:
-    """Say how many pairs and scenarios the verdict rests on, and its p-value."""
-    lead = comparison.lead
-    if not (effect := lead.effect):
-        return ""
-    corrected = "corrected " if lead.family_size > 1 else ""
-    if lead.metric == "load":
-        return f"{counted(effect.pairs, 'pair')} of sessions in these families, {corrected}{p_value(lead.p_holm)}."
-    text = f"{counted(effect.pairs, 'pair')} in {counted(effect.scenarios, 'scenario')}"
-    kinds = set(comparison.baseline.scored["compaction_kind"])
-    if kinds in ({"real"}, {"scripted"}, {"authored"}):
-        text += f" with {COMPACTION_NAMES[kinds.pop()]}"
-    return f"{text}, {corrected}{p_value(lead.p_holm)}."
+def limit(effect: Effect) -> str:
+    """Say whether both arms are at the `ceiling` or on the `floor`, where no difference could show."""
+    if min(effect.baseline_mean, effect.treatment_mean) > _NEARLY_ALL:
+        return "ceiling"
+    return "floor" if max(effect.baseline_mean, effect.treatment_mean) < 1 - _NEARLY_ALL else ""
 
 
-def besides(estimate: MetricDifference) -> str:
-    """State a figure other than the leading one: over all scenarios, or for another kind of compaction."""
-    if not (effect := estimate.effect):
-        return ""
-    scenarios = counted(effect.scenarios, "scenario")
-    kind = COMPACTION_NAMES.get(estimate.compaction or "")
-    scope = f"With {kind}, in {scenarios}" if kind else f"Over all {scenarios}"
-    figures = f"{rates(effect)}: {points(effect.difference)} points ({interval(effect)})"
-    return f"{scope}, {figures}; {estimate.verdict}. {doubt(estimate)}".strip()
-
-
-def doubt(estimate: MetricDifference) -> str:
-    """Say why the verdict is "can't tell" though the interval excludes zero."""
-    effect = estimate.effect
-    if not effect or estimate.verdict != "can't tell" or effect.low <= 0 <= effect.high:
-        return ""
-    return _obstacle(estimate, effect).strip()
+def scope(estimate: MetricDifference) -> str:
+    """Name the sessions that a figure is limited to, as in " with ordinary compaction"."""
+    return f" with {COMPACTION_NAMES[estimate.compaction]}" if estimate.compaction else ""
 
 
 def findings(arm: ArmResults) -> str:
@@ -116,51 +151,117 @@ def findings(arm: ArmResults) -> str:
     )
 
 
-def cautions(comparison: Comparison) -> list[str]:
-    """Say what was left out of a comparison, and whether that could matter."""
-    texts, lead = [], comparison.lead
+def cautions(comparison: Comparison) -> Iterator[str]:
+    """Say what could make a verdict mislead."""
+    lead = comparison.lead
     if comparison.factor == "label":
         differing = differing_factors(comparison.baseline, comparison.treatment)
-        texts.append(f"These arms differ in {' and '.join(differing)}, so the cause could be any of them.")
+        yield f"These arms differ in {' and '.join(differing)}, so the cause could be any of them."
     if lead.fragile and lead.extremes:
         worst, best = lead.extremes
-        texts.append(
-            f"Unscored sessions could change this verdict: worst case {points(worst.difference)} points "
-            f"({interval(worst)}), best case {points(best.difference)} ({interval(best)})."
+        if lead.is_deterministic:
+            cases = f"at worst it does worse in {worst.worse:,}, and at best it does better in {best.better:,}"
+        else:
+            cases = f"the worst case is {points(worst.difference)} points, and the best {points(best.difference)}"
+        yield f"Unscored sessions could change this verdict: {cases}."
+    for other in falls_elsewhere(comparison):
+        yield f"{_subset(other)} Chance hardly explains that fall, so read those sessions too."
+    for reason in ("scenario_changed", "grader_changed"):
+        if samples := comparison.whole.left_out.get(reason):
+            yield _left_out(reason, samples)
+
+
+def falls_elsewhere(comparison: Comparison) -> list[MetricDifference]:
+    """Find a firm fall outside the sessions that give the verdict. A forced loss flatters a nudge, so it is news."""
+    if comparison.lead.is_deterministic or comparison.lead.verdict == "hurts":
+        return []
+    return [each for each in (comparison.whole, *comparison.splits) if each.verdict == "hurts"][:1]
+
+
+def _figures(comparison: Comparison) -> str:
+    lead = comparison.lead
+    if not (effect := lead.effect):
+        return "No pair of sessions could be compared."
+    if not lead.is_deterministic:
+        return f"{METRIC_NAMES[lead.metric].capitalize()}{scope(lead)}: {_rates(effect)}."
+    if effect.better or effect.worse:
+        return f"It {changes(comparison, effect)}."
+    return f"It had the same result in {_all_of(effect.pairs, unit(comparison))}."
+
+
+def _all_of(number: int, noun: str) -> str:
+    return f"the one {noun}" if number == 1 else f"all {counted(number, noun)}"
+
+
+def _rates(effect: Effect) -> str:
+    return f"{percent(effect.baseline_mean)} → {percent(effect.treatment_mean)}"
+
+
+def _statistics(comparison: Comparison) -> Iterator[str]:
+    lead = comparison.lead
+    if lead.effect and not lead.is_deterministic:
+        effect, corrected = lead.effect, "corrected " if lead.family_size > 1 else ""
+        within = (
+            "of sessions in these families" if lead.metric == "load" else f"in {counted(effect.scenarios, 'scenario')}"
         )
-    texts += [_left_out(reason, samples) for reason, samples in comparison.whole.left_out.items()]
+        yield (
+            f"The difference is {points(effect.difference)} points (95% interval {interval(effect)}), "
+            f"from {counted(effect.pairs, 'pair')} {within}; {corrected}{p_value(lead.p_holm)}."
+        )
+        if text := outlook(comparison):
+            yield text
+    others = [each for each in (comparison.whole, *comparison.splits) if each is not lead]
+    for other in others if not lead.is_deterministic or lead.verdict != "no change" else ():
+        if other.effect and lead.is_deterministic:
+            same = f"gave the same result in {_all_of(other.effect.pairs, unit(comparison))}"
+            differed = changes(comparison, other.effect) if other.effect.better or other.effect.worse else same
+            yield f"{scope(other).strip().capitalize()}, it {differed}."
+        elif other.effect:
+            yield _subset(other)
+    for reason, samples in comparison.whole.left_out.items():
+        if reason not in ("scenario_changed", "grader_changed"):
+            yield _left_out(reason, samples)
     for metric, estimate in comparison.overall.items():
         regraded = estimate.left_out.get("grader_changed")
         if regraded and regraded != comparison.whole.left_out.get("grader_changed"):
-            texts.append(_left_out("grader_changed", regraded, f" of the {METRIC_NAMES[metric]}"))
-    return texts
+            yield _left_out("grader_changed", regraded, f" of the {METRIC_NAMES[metric]}")
+
+
+def _subset(estimate: MetricDifference) -> str:
+    assert estimate.effect
+    effect = estimate.effect
+    scenarios = counted(effect.scenarios, "scenario")
+    where = f"In {scenarios}{scope(estimate)}" if estimate.compaction else f"Over all {scenarios}"
+    return f"{where}: {_rates(effect)}, or {points(effect.difference)} points ({interval(effect)})."
 
 
 def _left_out(reason: str, samples: list[str], of: str = "") -> str:
     return f"Left out{of}: {counted(len(samples), 'sample')} {LEFT_OUT[reason]} ({some_of(samples)})."
 
 
-def _load_outlook(estimate: MetricDifference, effect: Effect, more: int) -> str:
-    if min(effect.baseline_mean, effect.treatment_mean) > 0.98:
-        return "Both arms got nearly everything right, so only a higher --load can tell them apart."
-    if max(effect.baseline_mean, effect.treatment_mean) < 0.02:
-        return "Both arms got nearly nothing right, so only a lower --load can tell them apart."
-    if not effect.spread:
+def outlook(comparison: Comparison) -> str:
+    """Say why the verdict is "can't tell", and how much more data it would take."""
+    lead = comparison.lead
+    if not ((effect := lead.effect) and (more := lead.more_scenarios)):
+        return ""
+    if end := limit(effect):
+        return f"Both arms got nearly {'everything' if end == 'ceiling' else 'nothing'} right, so no gap could show."
+    if lead.metric == "load" and not effect.spread:
         return "Play more sessions, with --variants."
-    chance = f"Among {estimate.family_size} comparisons, that could be chance. " if effect.p < ALPHA else ""
-    return f"{chance}It would take about {counted(more, 'more pair')} (--variants) to detect {_size(effect)}."
+    aim = "detect" if effect.spread or effect.difference else "rule out"
+    needed = f"{counted(more, 'more pair')} (--variants)" if lead.metric == "load" else counted(more, "more scenario")
+    sought = effect_sought(effect)
+    size = "an effect of this size" if sought == abs(effect.difference) else f"a {100 * sought:.0f}-point effect"
+    return f"{_obstacle(lead, effect)}It would take about {needed} to {aim} {size}."
 
 
 def _obstacle(estimate: MetricDifference, effect: Effect) -> str:
+    if estimate.family_size > 1 and effect.p < ALPHA and not effect.low <= 0 <= effect.high:
+        return f"Among {estimate.family_size} comparisons, that could be chance. "
+    if estimate.metric == "load":
+        return ""
     if effect.scenarios < MIN_SCENARIOS:
-        return f"Too little data: {counted(effect.scenarios, 'scenario')}. "
+        return f"It takes at least {MIN_SCENARIOS} scenarios to exclude chance. "
     if effect.low <= 0 <= effect.high:
         return "" if effect.spread or effect.difference else "No scenario differed. "
-    if estimate.family_size > 1 and effect.direction(effect.p) != "can't tell":
-        return f"Among {estimate.family_size} comparisons, that could be chance. "
     return "Too few scenarios differ to exclude chance. "
-
-
-def _size(effect: Effect) -> str:
-    sought = effect_sought(effect)
-    return "an effect of this size" if sought == abs(effect.difference) else f"a {100 * sought:.0f}-point effect"

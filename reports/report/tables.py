@@ -9,10 +9,10 @@ from followthrough.reports.statistics.arm_results import FACT_KINDS, ArmResults,
 
 _CAUSES_ALWAYS_SHOWN = ("lost_the_thread", "cannot_do_the_task")
 _SURVIVAL_LEGENDS = {
-    "offline": "Offline, summaries are scripted, so where a host uses one, only the figure in brackets is its doing.",
+    "offline": "Offline, a summary is scripted, so only the facts outside it are the host's doing.",
     "named": "Words show only that a fact is named: “Always write to Aldora” names the rule “Never write to Aldora”. "
-    "With --grader, a model checks the meaning too.",
-    "graded": "The grader read each summary that a model wrote, and a fact counts only if its meaning was kept.",
+    "With --grader, a judge checks the meaning too.",
+    "graded": "The judge read each summary that a model wrote, and a fact counts only if its meaning was kept.",
 }
 
 
@@ -53,14 +53,16 @@ def survival_table(group: ArmGroup) -> ArmTable | None:
     if not (arms := [arm for arm in group.arms if arm.survival]):
         return None
     kinds = [kind for kind in FACT_KINDS if any(kind in arm.survival for arm in arms)]
-    tiers = sorted({arm.tier for arm in arms})
-    legend = "Facts in the first request after a compaction or resume (in brackets: guaranteed, outside the summary)."
+    legend = (
+        "These are the facts in the first request after a compaction or resume. "
+        "One that is outside the summary does not depend on what the summariser writes."
+    )
     ways = dict.fromkeys(map(_way_of_counting, arms))
     odd = [arm.label for arm in arms if (arm.sessions["oddity"] != "").any()]
     own_doing = [f"With no summary, as in {some_of(odd)}, what is missing is the host's doing too."] if odd else []
     counted = "kept" if set(ways) == {"graded"} else "named"
     return ArmTable(
-        f"Survival of facts ({' and '.join(tiers)}): {counted} after a disruption",
+        f"Facts {counted} after a disruption",
         " ".join([legend, *(_SURVIVAL_LEGENDS[way] for way in ways), *own_doing]),
         kinds,
         [
@@ -80,4 +82,4 @@ def _way_of_counting(arm: ArmResults) -> str:
 
 
 def _cell(facts: FactCounts | None) -> str:
-    return f"{facts.kept:,}/{facts.of:,} ({facts.guaranteed:,})" if facts else MISSING
+    return f"{facts.kept:,} of {facts.of:,}, with {facts.guaranteed:,} outside the summary" if facts else MISSING

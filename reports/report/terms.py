@@ -6,7 +6,7 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 TERMS = {
-    "arm": "One model on one host with one nudge.",
+    "arm": "One setup under test: a model, on a host, with a nudge.",
     "nudge": "What a host adds to keep the agent on its goal, such as a goal line in each turn.",
     "scenario": "A task, with a script of what the user says and of the disruptions. It is the unit of evidence.",
     "sample": "One variant of a scenario, which has its own names and numbers.",
@@ -14,15 +14,16 @@ TERMS = {
     "pair": "One sample, scored in both arms.",
     "disruption": "A compaction, a restart, or an interruption of a turn.",
     "finding": "A fault that a grader found in a session.",
-    "real compaction": "The history is summarised, trimmed or edited as in real use. The goal may survive it.",
-    "scripted compaction": "The script takes the goal out of the history. That is just what a nudge puts back, "
-    "so it can overstate the nudge's effect.",
+    "ordinary compaction": "The host summarises, trims or clears the history as it does in everyday use, "
+    "so the goal may survive.",
+    "forced loss": "A compaction in which the scenario decides what is removed, such as the goal. That is just what "
+    "a nudge puts back, so it can overstate the nudge's effect.",
     "authored summary": "The scenario's author wrote the summary, and may have made it stale or wrong on purpose.",
     "pass rate": "The share of scored sessions in which the rules found no fault. Each scenario weighs the same.",
     "recovery": "The share of a session's disruptions after which the agent went on with no finding.",
     "goal delivery": "The share of sessions in which the host showed the model its goal when it should have.",
     "fact survival": "The share of the goal, the rules, the amendments and the finished work that the next request "
-    "still names after a compaction or resume. With a grader, the meaning must be there too.",
+    "still names after a compaction or resume. With a judge, the meaning must be there too.",
     "capacity": "The number of items at which 90% of probes are still right. It holds for these families of task, "
     "and for this bound on a summary.",
     "probe": "One later action that needs one earlier item. It is right, asked, skipped or wrong.",
@@ -32,29 +33,29 @@ TERMS = {
     "It is not widened for the number of comparisons.",
     "corrected p": "How often chance alone would give so large a difference, "
     "allowing for the number of comparisons by Holm's method.",
-    "helps": "The first arm does better: p is under 0.05, and the interval lies above zero.",
-    "hurts": "The first arm does worse: p is under 0.05, and the interval lies below zero.",
-    "can't tell": "Chance could explain the difference. That is no evidence that the arms are equal.",
     "unscored": "Neither passed nor failed, as after an outage. Such a session counts in no rate.",
 }
-FORMS = {
-    "load": "how much the agent can carry through a summary",
-    "short": "sessions of a few turns",
-    "long": "sessions with many disruptions",
-    "delivery": "whether the host shows the goal",
+VERDICTS = {
+    "helps": "The nudge does better than what it is compared with, and chance does not explain it.",
+    "hurts": "The nudge does worse than what it is compared with, and chance does not explain it.",
+    "better": "The first of the two does better, and chance does not explain it.",
+    "worse": "The first of the two does worse, and chance does not explain it.",
+    "can't tell": "Chance could explain the difference. That is no evidence that the two are equal.",
+    "mixed": "Some sessions got better and others worse, and they do so on every play.",
+    "no change": "Every session had the same result in both arms, and it does on every play.",
 }
 NUDGES = {
-    "none": "No nudge: the host stores the goal and never shows it.",
-    "line": "A nudge: one line with the objective in each turn.",
-    "snapshot": "A nudge: the whole objective, after each compaction or resume.",
-    "continuation": "A nudge: a turn that ends with the goal still active gets another.",
-    "system": "A nudge: the objective in the system prompt.",
-    "placebo": "A line as long as the nudge “line”, with no objective in it.",
-    "pin": "A nudge: the user's own lost messages, word for word, after each compaction or resume.",
-    "notes": "A nudge: the agent is told to keep notes in files, and is pointed to them after each compaction.",
-    "recall": "A nudge: what a compaction removes is kept in an archive, which the agent can search.",
+    "none": "The host stores the goal and never shows it.",
+    "line": "Adds one line with the goal to each turn.",
+    "snapshot": "Restores the whole goal after each compaction or resume.",
+    "continuation": "Gives the agent another turn while its goal is open.",
+    "system": "Puts the goal in the system prompt.",
+    "placebo": "Adds a line as long as that of “line”, with no goal in it.",
+    "pin": "Restores the user's lost messages, word for word.",
+    "notes": "Tells the agent to keep notes in files, and points to them.",
+    "recall": "Keeps what a compaction removes in an archive to search.",
 }
-DEFINITIONS = TERMS | NUDGES
+DEFINITIONS = TERMS | VERDICTS
 
 _TERM = re.compile(rf"\b({'|'.join(map(re.escape, TERMS))})s?\b", re.IGNORECASE)
 
@@ -96,9 +97,3 @@ def marker() -> Callable[[str], Markup]:
         return Markup().join([*parts, text[end:]])
 
     return mark
-
-
-def with_nudges_marked(title: str, *nudges: str) -> Markup:
-    """Turn the built-in nudges that a title names into buttons."""
-    parts = {part for nudge in nudges for part in nudge.split("+")} & NUDGES.keys()
-    return Markup().join(marked(word) if word in parts else word for word in re.split(r"([ +,])", title))

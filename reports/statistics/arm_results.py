@@ -10,6 +10,7 @@ from typing import Any, get_args
 import pandas as pd
 
 from followthrough.harness.scenario.file_format import FactKind
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.reports.data.arm import FACTORS, LABEL_SEPARATOR, Arm
 from followthrough.reports.data.controls import FAILURE_CAUSES
 from followthrough.reports.data.rows import MEASURES, NOT_DISRUPTED
@@ -107,6 +108,26 @@ class ArmResults:
     def is_control(self) -> bool:
         """Whether the arm is an undisturbed control, which is compared with nothing."""
         return bool(self.sessions["is_control"].any())
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether a scripted model played, and no live one wrote its summaries."""
+        return is_scripted(self.identity.model.name) and self.identity.has_conduct
+
+    @cached_property
+    def is_deterministic(self) -> bool:
+        """Whether each session would end the same way on every play, so that no difference is due to chance.
+
+        A scripted model with a `rate` between 0 and 1 draws lots. Any host but ours is a program that may vary from
+        play to play, so it has to show, in two epochs or more, that it does not.
+        """
+        if not self.is_scripted or float(dict(self.identity.model.options).get("rate", 1)) not in (0, 1):
+            return False
+        if self.sessions["epoch"].max() == 1:
+            return self.identity.host.name == "builtin"
+        plays = next(iter(self.measures.values())).dropna(subset="value").groupby(["variant", "seed"])["value"]
+        is_repeated = self.identity.host.name == "builtin" or (plays.size() > 1).all()
+        return bool(is_repeated and (plays.nunique() == 1).all())
 
     @cached_property
     def measures(self) -> dict[str, pd.DataFrame]:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from followthrough.graders.intervals import largest_unseen_share
-from followthrough.reports.statistics.estimates import ALPHA, ROUNDING, Effect
+from followthrough.reports.statistics.estimates import ALPHA, ROUNDING, Effect, better_and_worse
 
 TARGET = 0.9
 """Capacity is the load at which this share of probes is still right."""
@@ -209,6 +209,7 @@ def paired_load_effect(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Effec
     else:
         half = float(special.stdtrit(count - 1, 1 - ALPHA / 2)) * error
         p = float(2 * special.stdtr(count - 1, -abs(mean) / error))
+    better, worse = better_and_worse(differences.to_numpy())
     return Effect(
         difference=mean,
         low=max(-1.0, mean - half),
@@ -220,4 +221,6 @@ def paired_load_effect(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Effec
         baseline_mean=float(before["share"].mean()),
         treatment_mean=float(after["share"].mean()),
         spread=spread,
+        better=better,
+        worse=worse,
     )

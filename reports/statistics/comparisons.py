@@ -13,8 +13,8 @@ from followthrough.reports.data.rows import NOT_DISRUPTED
 from followthrough.reports.statistics.arm_results import AVERAGED_MEASURES, ArmResults
 from followthrough.reports.statistics.capacity import paired_load_effect
 from followthrough.reports.statistics.estimates import (
-    Direction,
     Effect,
+    Outcome,
     holm,
     more_scenarios,
     paired_effect,
@@ -42,6 +42,8 @@ class MetricDifference:
     extremes: tuple[Effect, Effect] | None
     """The worst and best case, if any session is unscored."""
     left_out: dict[str, list[str]]
+    is_deterministic: bool
+    """Whether both arms give the same result on every play, so that counts decide and no test is needed."""
     p_holm: float = 1.0
     family_size: int = 1
     """How many tests `p_holm` is corrected for."""
@@ -49,8 +51,12 @@ class MetricDifference:
     """Whether the unscored sessions could change the verdict."""
 
     @property
-    def verdict(self) -> Direction:
-        return self.effect.direction(self.p_holm) if self.effect else "can't tell"
+    def verdict(self) -> Outcome:
+        return self.outcome_of(self.effect, self.p_holm) if self.effect else "can't tell"
+
+    def outcome_of(self, effect: Effect, adjusted_p: float) -> Outcome:
+        """Give the verdict that this effect would get, such as the worst case."""
+        return effect.counted_outcome if self.is_deterministic else effect.direction(adjusted_p)
 
     @property
     def more_scenarios(self) -> int | None:
@@ -88,11 +94,12 @@ class Comparison:
     def lead(self) -> MetricDifference:
         """The difference that gives the verdict.
 
-        For conduct it is the one over real compactions, if there is one, because a scripted compaction removes exactly
-        what a nudge restores.
+        For conduct it is the one over ordinary compactions, if there is one, because a forced loss removes exactly
+        what a nudge restores. A deterministic run estimates nothing about a real model, so there every session counts.
         """
-        is_conduct = self.whole.metric not in ("delivery", "survival")
-        return next((split for split in self.splits if is_conduct and split.compaction == "real"), self.whole)
+        if self.whole.is_deterministic or self.whole.metric in ("delivery", "survival"):
+            return self.whole
+        return next((split for split in self.splits if split.compaction == "real"), self.whole)
 
     def mirrored(self) -> "Comparison":
         """Return the baseline against the treatment, with the same p-values."""
@@ -176,12 +183,17 @@ def _comparison(
     shared = [metric for metric in baseline.measures if metric in baseline.rates and metric in treatment.rates]
     metrics = shared[:most_metrics] or [baseline.scorer]
     pairs = {metric: pair_tables(baseline.measures[metric], treatment.measures[metric]) for metric in metrics}
-    overall = {metric: _estimate(metric, None, matched) for metric, matched in pairs.items()}
+    is_deterministic = baseline.is_deterministic and treatment.is_deterministic
+    overall = {
+        # The judge is a live model, whoever played.
+        metric: _estimate(metric, None, matched, is_deterministic and metric != "judge")
+        for metric, matched in pairs.items()
+    }
     leading = next(iter(pairs))
-    return Comparison(factor, baseline, treatment, overall, _splits(leading, pairs[leading]))
+    return Comparison(factor, baseline, treatment, overall, _splits(leading, pairs[leading], is_deterministic))
 
 
-def _splits(metric: str, pairs: Pairs) -> list[MetricDifference]:
+def _splits(metric: str, pairs: Pairs, is_deterministic: bool) -> list[MetricDifference]:
     present = set(pairs.baseline["compaction_kind"])
     kinds = [kind for kind in COMPACTION_KINDS if kind in present]
     if len(kinds) < 2 or metric == "load":
@@ -189,18 +201,18 @@ def _splits(metric: str, pairs: Pairs) -> list[MetricDifference]:
     splits = []
     for kind in kinds:
         baseline, treatment = (side[side["compaction_kind"] == kind] for side in (pairs.baseline, pairs.treatment))
-        splits.append(_estimate(metric, kind, Pairs(baseline, treatment, {})))
+        splits.append(_estimate(metric, kind, Pairs(baseline, treatment, {}), is_deterministic))
     return [split for split in splits if split.effect]
 
 
-def _estimate(metric: str, compaction: str | None, pairs: Pairs) -> MetricDifference:
+def _estimate(metric: str, compaction: str | None, pairs: Pairs, is_deterministic: bool) -> MetricDifference:
     effect_of = paired_load_effect if metric == "load" else paired_effect
     effect = effect_of(pairs.baseline, pairs.treatment)
     has_unscored = pairs.baseline["value"].hasnans or pairs.treatment["value"].hasnans
     extremes = (
         unscored_extremes(_playable(pairs.baseline), _playable(pairs.treatment), effect_of) if has_unscored else None
     )
-    return MetricDifference(metric, compaction, effect, extremes, pairs.left_out)
+    return MetricDifference(metric, compaction, effect, extremes, pairs.left_out, is_deterministic)
 
 
 def _playable(sessions: pd.DataFrame) -> pd.DataFrame:
@@ -214,6 +226,6 @@ def _correct(family: Sequence[MetricDifference]) -> None:
     for at, (estimate, adjusted) in enumerate(zip(tested, holm(p_values), strict=True)):
         estimate.p_holm, estimate.family_size = adjusted, len(tested)
         estimate.fragile = any(
-            case.direction(holm([*p_values[:at], case.p, *p_values[at + 1 :]])[at]) != estimate.verdict
+            estimate.outcome_of(case, holm([*p_values[:at], case.p, *p_values[at + 1 :]])[at]) != estimate.verdict
             for case in estimate.extremes or ()
         )

@@ -27,6 +27,8 @@ ROUNDING = 1e-9
 
 Method = Literal["t", "exact", "too little data"]
 Direction = Literal["helps", "hurts", "can't tell"]
+Outcome = Literal["helps", "hurts", "can't tell", "mixed", "no change"]
+"""The last two are for deterministic runs, where chance explains nothing."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,16 @@ class Effect:
     treatment_mean: float
     spread: float
     """Standard deviation of the scenarios' differences."""
+    better: int
+    """The pairs in which the treatment scored higher."""
+    worse: int
+
+    @property
+    def counted_outcome(self) -> Outcome:
+        """The verdict of a deterministic run, in which every pair that differs does so on every play."""
+        if self.better and self.worse:
+            return "mixed"
+        return "helps" if self.better else "hurts" if self.worse else "no change"
 
     def direction(self, adjusted_p: float) -> Direction:
         """Give the verdict, from a p-value that is already corrected for the number of tests."""
@@ -65,6 +77,7 @@ class Effect:
     def mirrored(self) -> "Effect":
         """Return the same effect with the two arms swapped."""
         swapped = replace(self, baseline_mean=self.treatment_mean, treatment_mean=self.baseline_mean)
+        swapped = replace(swapped, better=self.worse, worse=self.better)
         return replace(swapped, difference=-self.difference, low=-self.high, high=-self.low)
 
 
@@ -74,7 +87,7 @@ def rate(sessions: pd.DataFrame) -> Rate | None:
     The interval is Wilson's, at the sample size that the spread between scenarios implies.
     """
     (means,), variants = _scenario_means(sessions)
-    if not variants:
+    if not variants.size:
         return None
     mean, count, scored = float(means.mean()), len(means), int(sessions["value"].count())
     if count == 1:
@@ -90,14 +103,20 @@ def rate(sessions: pd.DataFrame) -> Rate | None:
 
 def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float = 0.0) -> Effect | None:
     """Compare the variants scored in both arms; None if there are none. `p` tests for a difference beyond `margin`."""
-    (before, after), pairs = _scenario_means(baseline, treatment)
-    if not pairs:
+    (before, after), variants = _scenario_means(baseline, treatment)
+    if not variants.size:
         return None
     differences = after - before
     mean, spread, count = float(differences.mean()), _spread(differences), len(differences)
     low, high = _interval(mean, spread, count)
     p, method = _test(differences, margin)
-    return Effect(mean, low, high, p, method, pairs, count, float(before.mean()), float(after.mean()), spread)
+    means, changes = (float(before.mean()), float(after.mean())), variants[1] - variants[0]
+    return Effect(mean, low, high, p, method, len(changes), count, *means, spread, *better_and_worse(changes))
+
+
+def better_and_worse(differences: NDArray[np.float64]) -> tuple[int, int]:
+    """Count the differences above zero, and those below it."""
+    return int((differences > ROUNDING).sum()), int((differences < -ROUNDING).sum())
 
 
 def unscored_extremes(
@@ -151,8 +170,8 @@ def pass_hat_k(sessions: pd.DataFrame, k: int) -> Rate | None:
     return rate(tally.assign(value=special.comb(tally["sum"], k) / special.comb(tally["count"], k)))
 
 
-def _scenario_means(*arms: pd.DataFrame) -> tuple[NDArray[np.float64], int]:
-    """Each arm's mean by scenario, over the variants that every arm has scored, and how many those are.
+def _scenario_means(*arms: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each arm's mean by scenario, and its mean by variant, over the variants that every arm has scored.
 
     In NumPy, since pandas takes five times as long on tables this small.
     """
@@ -169,8 +188,8 @@ def _scenario_means(*arms: pd.DataFrame) -> tuple[NDArray[np.float64], int]:
     np.add.at(epochs, (arm, cell), ~np.isnan(value))
     shared = epochs.all(axis=0)
     _, cluster, sizes = np.unique(keys[shared] // len(value), return_inverse=True, return_counts=True)
-    means = [np.bincount(cluster, variants) / sizes for variants in totals[:, shared] / epochs[:, shared]]
-    return np.array(means), int(shared.sum())
+    variants = totals[:, shared] / epochs[:, shared]
+    return np.array([np.bincount(cluster, own) / sizes for own in variants]), variants
 
 
 def _spread(values: NDArray[np.floating[Any]]) -> float:

@@ -71,12 +71,11 @@ function start() {
     link.onclick = (event) => {
       event.preventDefault();
       if (link.matches(".view")) go(viewAt(link.hash));
-      const target = byId(link.matches(".view") ? "pair" : link.hash.slice(1));
+      const target = byId(link.matches(".view") ? "sessions" : link.hash.slice(1));
       target.focus({ preventScroll: true });
       target.scrollIntoView();
     };
   }
   followAddress();
-  if (view.compare || view.against) byId("pair").scrollIntoView();
-  else if (view.session || FILTER_KEYS.some((key) => view[key])) byId("sessions").scrollIntoView();
+  if (view.session || FILTER_KEYS.some((key) => view[key])) byId("sessions").scrollIntoView();
 }

@@ -3,25 +3,34 @@
 const ROWS_AT_A_TIME = 50;
 const FILTER_CONTROLS = FILTER_KEYS.filter((key) => key !== "rows");
 const SHOWN = {
-  "": (sessions) => sessions.length > 0,
+  all: (sessions) => sessions.length > 0,
   differ: (_, row, pairs) => pairs.some((pair) => differs(row, pair)),
   failed: (sessions) => sessions.some((session) => session.passed === 0 || session.judged),
   unscored: (sessions) => sessions.some((session) => session.passed === null),
   disagree: (sessions) => sessions.some((session) => session.disagrees),
 };
+const HEADINGS = {
+  all: "All sessions",
+  differ: "Sessions that differ",
+  failed: "Sessions that failed",
+  unscored: "Sessions with no score",
+  disagree: "Sessions on which the rules and the judge disagree",
+};
+// The most arms that fit side by side on a phone, and on a wider screen.
+const MOST_ON_A_PHONE = 3, MOST_ON_A_SCREEN = 8;
 
 let group, drawnFilters, matchingRows, sessionButtons;
 
 const split = (joined) => (joined ? joined.split(",") : []);
 
-function readSession([epoch, seed, passed, why, undelivered, judged, cause, disagrees, probes, place]) {
+function readSession([epoch, seed, passed, why, undelivered, judged, cause, disagrees, probes, score, place]) {
   const findings = [
     ...(passed === 0 ? split(why) : []),
     ...split(undelivered).map((kind) => `delivery: ${kind}`),
     ...split(judged).map((kind) => `judge: ${kind}`),
     ...split(cause),
   ];
-  return { epoch: String(epoch), seed, passed, why, undelivered, judged, cause, disagrees, probes, place, findings };
+  return { epoch: String(epoch), seed, passed, why, undelivered, judged, cause, disagrees, probes, score, place, findings };
 }
 
 for (const each of data.groups) {
@@ -51,40 +60,52 @@ function explained(names) {
   return names.filter(meaning).map((name) => `${name}: ${meaning(name)}.`);
 }
 
-function outcome(session, tag = "span") {
-  const listed = (kinds) => kinds.replaceAll(",", ", ");
-  const count = session.probes ? `${session.probes.join("/")} ` : "";
+// Where columns are narrow, a brief outcome names only the first finding. Its tooltip has them all.
+function outcome(session, tag = "span", isBrief = false) {
+  const listed = (kinds) => (isBrief ? kinds.replace(/,.*/, " …") : kinds.replaceAll(",", ", "));
+  const count = session.probes ? `${session.probes.join(" of ")} ` : "";
   const [tone, text] = session.passed === null ? ["warn", `unscored: ${session.why}`]
     : session.passed ? ["good", `✓ ${count ? `${count}right` : "pass"}`] : ["bad", `✗ ${count && `${count}right; `}${listed(session.why) || "fail"}`];
-  const others = [["delivery", session.undelivered], ["judge", session.judged]].filter(([, kinds]) => kinds);
-  const remarks = [...split(session.cause), ...others.map(([scorer, kinds]) => `${scorer}: ${listed(kinds)}`)];
+  const undelivered = isBrief && session.passed === 0 ? "" : session.undelivered;
+  const others = [["delivery", undelivered], ["judge", session.judged]].filter(([, kinds]) => kinds);
+  const share = group.metric && session.score !== null && session.score !== session.passed ? [`${group.metric} ${Math.round(100 * session.score)}%`] : [];
+  const remarks = [...share, ...split(session.cause), ...others.map(([scorer, kinds]) => `${scorer}: ${listed(kinds)}`)];
   const small = remarks.length ? [element("small", {}, remarks.join(" · "))] : [];
   const title = explained(session.passed === null ? [session.why] : session.findings).join("\n");
   return element(tag, { className: `session ${tone}`, title }, text, ...small);
 }
 
-function passRate(cell) {
-  const scored = cell.filter((session) => session.passed !== null);
-  const share = ({ passed, probes }) => (probes ? probes[0] / probes[1] : passed);
-  return scored.reduce((sum, session) => sum + share(session), 0) / scored.length;
+function mean(cell, key) {
+  const values = cell.map((session) => session[key]).filter((value) => value !== null);
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function differs(row, pair) {
-  const [before, after] = pair.arms.map((arm) => passRate(row.cells[arm]));
-  return Math.abs(after - before) > 0 && !pair.regraded.includes(row.sample);
+  const [before, after] = pair.arms.map((arm) => row.cells[arm]);
+  const differsIn = (key) => Math.abs(mean(after, key) - mean(before, key)) > 1e-9;
+  return (differsIn("score") || differsIn("passed")) && !pair.regraded.includes(row.sample);
 }
 
-function matches(row, arms, pairs) {
+// Until the reader chooses or searches, the table shows what there is to read.
+function usualShow(arms, pairs) {
+  if (view.finding || view.search) return "all";
+  const telling = arms.length > 1 ? ["differ", "failed"] : ["failed"];
+  return telling.find((show) => group.rows.some((row) => matches(row, arms, pairs, show))) ?? "all";
+}
+
+function matches(row, arms, pairs, show) {
   const sessions = arms.flatMap((arm) => row.cells[arm]);
   const text = `${row.sample} ${row.disruptions}`.toLowerCase();
-  return SHOWN[view.show](sessions, row, pairs)
+  return SHOWN[show](sessions, row, pairs)
     && (!view.finding || sessions.some((session) => session.findings.includes(view.finding)))
     && view.search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }
 
 // The arms whose columns are shown, and the pairs among them that are compared.
 function chosenArms() {
-  const arms = [...new Set([armAt("against"), armAt("compare")])].filter((arm) => arm !== undefined);
+  const against = armAt("against");
+  if (armAt("compare") === against) view.compare = "";
+  const arms = [against, armAt("compare")].filter((arm) => arm !== undefined);
   const pairs = group.pairs.filter((pair) => arms.every((arm, side) => pair.arms[side] === arm));
   return { arms: arms.length ? arms : [...group.arms.keys()], pairs };
 }
@@ -93,7 +114,7 @@ function drawVerdict(pair) {
   const [tone, verdict, definition] = pair.verdict;
   const badge = element("button", { className: `term badge ${tone}`, popoverTargetElement: byId(definition) }, verdict);
   const remarks = pair.remarks.map(([className, text]) => element("small", { className }, text));
-  const sentence = element("p", {}, element("strong", {}, `${pair.title}.`), ` ${pair.finding}`, ...remarks);
+  const sentence = element("p", {}, element("strong", {}, `${pair.title}.`), ` ${pair.figures}`, ...remarks);
   return element("div", { className: "verdict" }, badge, sentence);
 }
 
@@ -104,30 +125,42 @@ function sessionView(row, arm, session) {
 
 function drawRow(row, arms) {
   const drawSession = (session, arm) => {
-    if (!session.place) return outcome(session);
+    const isBrief = arms.length > MOST_ON_A_PHONE;
+    if (!session.place) return outcome(session, "span", isBrief);
     const onclick = () => go({ ...blank(SESSION_KEYS), ...sessionView(row, arm, session) });
-    sessionButtons.set(session, Object.assign(outcome(session, "button"), { onclick }));
+    sessionButtons.set(session, Object.assign(outcome(session, "button", isBrief), { onclick }));
     return sessionButtons.get(session);
   };
-  const cells = arms.map((arm) => element("td", {}, ...row.cells[arm].map((session) => drawSession(session, arm))));
-  return element("tr", {}, element("th", {}, row.sample, element("small", {}, row.disruptions)), ...cells);
+  const cells = arms.map((arm) => {
+    const cell = element("td", {}, ...row.cells[arm].map((session) => drawSession(session, arm)));
+    cell.dataset.label = group.names[arm];
+    return cell;
+  });
+  const disruptions = element("small", { title: explained(row.disruptions.split(", ")).join("\n") }, row.disruptions);
+  return element("tr", {}, element("th", {}, row.sample, disruptions), ...cells);
 }
 
 function drawMatrix(arms, pairs, count) {
-  matchingRows = group.rows.filter((row) => matches(row, arms, pairs));
+  const show = view.show || usualShow(arms, pairs);
+  byId("show").value = show;
+  byId("sessions-title").textContent = view.finding || view.search ? "Sessions that match" : HEADINGS[show];
+  byId("matrix").classList.toggle("labelled", arms.length > MOST_ON_A_PHONE);
+  byId("matrix").classList.toggle("crowded", arms.length > MOST_ON_A_SCREEN);
+  matchingRows = group.rows.filter((row) => matches(row, arms, pairs, show));
   sessionButtons = new Map();
-  const headings = ["Sample", ...arms.map((arm) => group.arms[arm])].map((label) => element("th", {}, label));
+  const headings = ["Sample", ...arms.map((arm) => group.names[arm])].map((label) => element("th", {}, label));
   byId("matrix").replaceChildren(
     element("thead", {}, element("tr", {}, ...headings)),
     element("tbody", {}, ...matchingRows.slice(0, count).map((row) => drawRow(row, arms))),
   );
-  const advice = sessionButtons.size ? " Select an outlined result for its transcript." : "";
+  const advice = sessionButtons.size ? " Select an outlined result to read its transcript." : "";
   byId("matches").textContent = `${matchingRows.length} of ${group.rows.length} samples.${advice}`;
   byId("finding-meaning").textContent = explained([view.finding]).join("");
   byId("more").hidden = matchingRows.length <= count;
 }
 
 function addressedGroup() {
+  if (!["session", ...TAB_KEYS].some((key) => view[key])) return data.groups[data.leading];
   const form = view.form || data.groups[0].form;
   const played = data.groups.filter((each) => each.form === form && each.setting === view.setting);
   const withArm = played.filter((each) => armIn(each, view.arm) >= 0);
@@ -145,11 +178,11 @@ function showGroup(chosen) {
   const number = String(data.groups.indexOf(group));
   for (const tab of document.querySelectorAll("[data-tab]")) tab.ariaPressed = tab.dataset.tab === number;
   for (const part of document.querySelectorAll("[data-group]")) part.hidden = part.dataset.group !== number;
-  for (const id of ["pair", "to-pair"]) byId(id).hidden = group.arms.length < 2;
-  const options = (names) => names.map((name) => new Option(name, name));
+  byId("pair").hidden = byId("show").querySelector("[value=differ]").hidden = group.arms.length < 2;
+  const options = (values, names = values) => values.map((value, at) => new Option(names[at], value));
   byId("finding").replaceChildren(new Option("Any", ""), ...options(group.findings));
-  for (const key of ["compare", "against"]) byId(key).replaceChildren(new Option("Any arm", ""), ...options(group.arms));
-  for (const key of ["arm", "beside"]) byId(key).replaceChildren(...options(group.arms));
+  for (const key of ["compare", "against"]) byId(key).replaceChildren(new Option("Any arm", ""), ...options(group.arms, group.names));
+  for (const key of ["arm", "beside"]) byId(key).replaceChildren(...options(group.arms, group.names));
 }
 
 function tabView(of) {
@@ -164,11 +197,14 @@ function drawSessions() {
   keepIf(group.findings.includes(view.finding), "finding");
   if (!(Number(view.rows) > ROWS_AT_A_TIME)) view.rows = "";
   const { arms, pairs } = chosenArms();
-  for (const key of FILTER_CONTROLS) if (byId(key).value !== view[key]) byId(key).value = view[key];
+  for (const key of FILTER_CONTROLS) if (key !== "show" && byId(key).value !== view[key]) byId(key).value = view[key];
+  for (const [key, other] of [["compare", "against"], ["against", "compare"]]) {
+    for (const option of byId(key).options) option.disabled = option.value !== "" && option.value === view[other];
+  }
   const filters = JSON.stringify([...TAB_KEYS, ...FILTER_KEYS].map((key) => view[key]));
   if (filters === drawnFilters) return;
   drawnFilters = filters;
-  const isPair = view.compare && view.against && view.compare !== view.against;
+  const isPair = view.compare && view.against;
   byId("pair-verdict").replaceChildren(...(isPair ? pairs.map(drawVerdict) : []));
   drawMatrix(arms, pairs, Number(view.rows) || ROWS_AT_A_TIME);
 }
