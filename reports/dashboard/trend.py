@@ -8,9 +8,9 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from followthrough.reports.charts import BAD, CARD, MUTED, SERIES, WARN, chart, svg
 from followthrough.reports.dashboard.history import Night
 from followthrough.reports.dashboard.points import TrendPoint
+from followthrough.reports.dashboard.svg_charts import BAD, CARD, MUTED, SERIES, WARN, chart, svg
 from followthrough.reports.phrases import counted, percent
 
 WIDTH, HEIGHT = 380, 180

@@ -74,7 +74,9 @@ class ArmHost(ArmPart):
     def without_summary_options(self) -> "ArmHost":
         """Return the host as an undisturbed session meets it, since no summary is written there."""
         kept = tuple((name, value) for name, value in self.options if name not in _SUMMARY_OPTIONS)
-        return ArmHost(self.name, kept, self.build)
+        # A summary prompt's digest ends the build.
+        has_prompt = "summary_prompt" in dict(self.options)
+        return ArmHost(self.name, kept, re.sub(r"\+[0-9a-f]{8}$", "", self.build) if has_prompt else self.build)
 
     def without_version(self) -> "ArmHost":
         """Return the host with neither its version nor its build."""

@@ -1,14 +1,15 @@
 """Join logs into one table, in which every planned session appears exactly once."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from followthrough.reports.data.arm import FACTORS, LABEL_SEPARATOR
+from followthrough.reports.data.arm import FACTORS, LABEL_SEPARATOR, Arm
 from followthrough.reports.data.controls import CONTROL_LABEL, control_hosts, failure_causes, is_control_session
 from followthrough.reports.data.logs import Location, Log, SkippedLog, find_logs, read_headers, skipped_as_corrupt
+from followthrough.reports.data.names import ArmName, short_names
 from followthrough.reports.data.rows import NUMBER_COLUMNS, SCENARIO_TEXTS, TEXT_COLUMNS, Row, read_rows
 from followthrough.reports.phrases import counted
 
@@ -25,6 +26,7 @@ class Sessions:
 
     - `identity`: the session's `Arm`.
     - `arm` and `label_parts`: its label in this table, whole and in pieces. It names only what varies between arms.
+    - `arm_name`: its `ArmName`, which is what people read.
     - `is_control`, `control_host` and `cause`: see `controls.py`.
     """
     logs: list[Log]
@@ -150,4 +152,22 @@ def _label_arms(table: pd.DataFrame) -> pd.DataFrame:
     parts = [label_parts(row) for row in table[[*FACTORS, "is_control"]].to_dict("records")]
     table["label_parts"] = pd.Series(parts, index=table.index, dtype=object)
     table["arm"] = [LABEL_SEPARATOR.join(each) for each in parts]
+    keys = list(zip(table["identity"], table["is_control"], strict=True))
+    names = _name_arms(set(keys))
+    table["arm_name"] = pd.Series([names[key] for key in keys], index=table.index, dtype=object)
     return table
+
+
+def _name_arms(arms: Collection[tuple[Arm, bool]]) -> dict[tuple[Arm, bool], ArmName]:
+    """Name each arm, given with whether it is a control. Controls do not lengthen the names of the others."""
+    compared = short_names(arm for arm, is_control in arms if not is_control)
+    names = {(arm, False): name for arm, name in compared.items()}
+    # One control serves every summariser and summary prompt.
+    plain = {arm: replace(arm, host=arm.host.without_summary_options()) for arm, _ in arms}
+    everyone = short_names(plain.values())
+    varying = [part for part in ("model", "host") if len({getattr(each, part) for each in everyone.values()}) > 1]
+    for arm in (arm for arm, is_control in arms if is_control):
+        name = everyone[plain[arm]]
+        words = [*(getattr(name, part) for part in varying), CONTROL_LABEL]
+        names[arm, True] = replace(name, text=LABEL_SEPARATOR.join(words))
+    return names

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from followthrough.reports.charts import write_library
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.logs import Location
 from followthrough.reports.data.sessions import Sessions, load_sessions
@@ -22,11 +23,13 @@ def write_report(
     baselines: Collection[str] = (),
     factors: Collection[str] = FACTORS,
     transcripts: Collection[str] = (),
+    library: str = "",
 ) -> Report:
     """Write every format into `out`. With nothing scored, the report says why.
 
     `baselines` names the nudges, hosts or models that the others are compared with, and `factors` which of the three.
     `transcripts` names samples or scenarios that the page can open even if nothing went wrong in them.
+    `library` leads from `out` to a folder that holds the charts' library, as in `../../`. Else `out` gets a copy.
     """
     out = Path(out)
     sessions = logs if isinstance(logs, Sessions) else load_sessions(logs)
@@ -35,8 +38,10 @@ def write_report(
         timelines = write_timelines(sessions.table, folder, transcripts)
         report = replace(report, sessions=replace(sessions, notes=[*sessions.notes, *timelines.problems.values()]))
         write_csv(sessions.table, timelines, folder / "sessions.csv")
+        if not library:
+            write_library(folder)
         texts = {
-            ENTRY_PAGE: page_html(report, timelines),
+            ENTRY_PAGE: page_html(report, timelines, library),
             "summary.md": summary_md(report),
             "results.json": results_json(report),
             "junit.xml": junit_xml(report, timelines),

@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 from math import isnan
 from typing import Any
-from urllib.parse import urlencode
 
-from followthrough.reports.charts import SERIES
+from followthrough.reports import charts
 from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import CAUSES, DISRUPTIONS, FINDINGS, LOST_PROBES, UNSCORED
 from followthrough.reports.pages import render
 from followthrough.reports.phrases import natural_order
 from followthrough.reports.report import keeping, load_plots, load_sentences, load_tables, plots, sentences, terms
+from followthrough.reports.report.addresses import address, pair_address
 from followthrough.reports.report.answer import answer_of, background, verdicts_of
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import ArmGroup, Report
@@ -27,8 +27,8 @@ _SHOWN = [
 ]
 
 
-def page_html(report: Report, timelines: Timelines) -> str:
-    """Render the report's page."""
+def page_html(report: Report, timelines: Timelines, library: str = "") -> str:
+    """Render the report's page. `library` leads from it to the folder of the charts' library."""
     table, answer = report.sessions.table, answer_of(report)
     files = sorted({name for name, _ in timelines.places.values()})
     numbers = {name: number for number, name in enumerate(files)}
@@ -49,7 +49,8 @@ def page_html(report: Report, timelines: Timelines) -> str:
         survival_table=survival_table,
         terms=terms,
         pair_address=pair_address,
-        colours=len(SERIES),
+        charts=charts,
+        library=library,
         sessions=len(table),
         scenarios=table["scenario"].nunique(),
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
@@ -139,15 +140,4 @@ def full_name(model: str, host: str, nudge: str) -> str:
 
 def session_address(session: str, *, model: str, host: str, nudge: str, form: str, setting: str = "") -> str:
     """Make what follows `index.html` to open a sample, or a scenario at its first failure, in one arm."""
-    return _address(form=form, setting=setting, session=session, arm=full_name(model, host, nudge))
-
-
-def pair_address(comparison: Comparison) -> str:
-    """Make the part of a link that shows the samples on which two arms differ."""
-    arm, against = comparison.treatment, comparison.baseline
-    return _address(form=arm.form, setting=arm.setting, compare=arm.label, against=against.label, show="differ")
-
-
-def _address(**view: str) -> str:
-    """Encode a view. `templates/address.js` reads it, and docs/reference/reports.md lists its keys."""
-    return "#" + urlencode({key: value for key, value in view.items() if value})
+    return address(form=form, setting=setting, session=session, arm=full_name(model, host, nudge))

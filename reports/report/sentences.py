@@ -85,13 +85,12 @@ def lone_verdict(arm: ArmResults) -> Verdict:
 
 
 def arm_name(arm: ArmResults) -> str:
-    return "no nudge" if arm.label == "none" else arm.label
+    return arm.name
 
 
 def part_name(arm: ArmResults, factor: str) -> str:
     """Give the short name of an arm's model, host or nudge, or for `label` that of the whole arm."""
-    name = str(getattr(arm, factor))
-    return "no nudge" if name == "none" and factor in ("nudge", "label") else name
+    return arm.name if factor == "label" else arm.names[factor]
 
 
 def interval(effect: Effect) -> str:

@@ -13,6 +13,7 @@ from followthrough.harness.scenario.file_format import FactKind
 from followthrough.harness.trace.scripted import is_scripted
 from followthrough.reports.data.arm import FACTORS, LABEL_SEPARATOR, Arm
 from followthrough.reports.data.controls import FAILURE_CAUSES
+from followthrough.reports.data.names import ArmName
 from followthrough.reports.data.rows import MEASURES, NOT_DISRUPTED
 from followthrough.reports.data.sessions import varying_factors
 from followthrough.reports.phrases import natural_order
@@ -85,6 +86,26 @@ class ArmResults:
     @property
     def label(self) -> str:
         return LABEL_SEPARATOR.join(self.label_parts)
+
+    @property
+    def name(self) -> str:
+        """The short name that people read. Programs read `label`."""
+        return self._names.text
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The short names of the model, host and nudge."""
+        return {factor: getattr(self._names, factor) for factor in FACTORS}
+
+    @property
+    def full_name(self) -> str:
+        """The model, host and nudge in full. Unlike the label, it names also what all arms share."""
+        return LABEL_SEPARATOR.join((self.model, self.host, self.nudge))
+
+    @cached_property
+    def _names(self) -> ArmName:
+        names: ArmName = self.sessions["arm_name"].iloc[0]
+        return names
 
     @property
     def form(self) -> str:

@@ -67,15 +67,15 @@ function followAddress() {
 function start() {
   addEventListener("popstate", followAddress);
   // An ordinary link within the page would replace the state.
-  for (const link of document.querySelectorAll('a[href^="#"]')) {
-    link.onclick = (event) => {
-      event.preventDefault();
-      if (link.matches(".view")) go(viewAt(link.hash));
-      const target = byId(link.matches(".view") ? "sessions" : link.hash.slice(1));
-      target.focus({ preventScroll: true });
-      target.scrollIntoView();
-    };
-  }
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest('a[href^="#"]');
+    if (!link || event.defaultPrevented) return;
+    event.preventDefault();
+    if (link.matches(".view")) go(viewAt(link.hash));
+    const target = byId(link.matches(".view") ? "sessions" : link.hash.slice(1));
+    target?.focus({ preventScroll: true });
+    target?.scrollIntoView();
+  });
   followAddress();
   if (view.session || FILTER_KEYS.some((key) => view[key])) byId("sessions").scrollIntoView();
 }

@@ -49,7 +49,9 @@ class Page(HTMLParser):
 def test_markup_stays_text_on_the_page(report):
     page = Page(read(report, "index.html"))
     assert f"{NUDGE} against none" in page.text
-    assert (page.tags.count("script"), {"b", "img"} & set(page.tags)) == (2, set())
+    assert not {"b", "img"} & set(page.tags)
+    # Each chart's figure is in a script of its own.
+    assert page.tags.count("script") == 3 + read(report, "index.html").count('<div class="chart"')
 
 
 def test_markup_stays_text_in_the_summary(report):

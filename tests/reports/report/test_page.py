@@ -103,6 +103,7 @@ def test_it_fits_a_phone_and_follows_the_colour_scheme(index, scheme, is_light):
 
     with opened(index, viewport=PHONE, color_scheme=scheme) as page:
         assert (brightness("body", "backgroundColor") > 128) == is_light
+        page.locator(".chart").first.scroll_into_view_if_needed()
         assert (brightness(".chart text", "fill") < 128) == is_light
         for form in ("Long form", "Short form"):
             page.get_by_role("button", name=form).click()
