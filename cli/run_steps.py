@@ -49,7 +49,7 @@ def run_command(given: dict[str, Any]) -> int:
     if folder:
         folder.manifest.check_same(plan)
     if "dry_run" in given:
-        click.echo("\n".join([*plan.describe(), "", *estimate(plan).describe()]))
+        click.echo("\n".join([*plan.describe(), "", *plan.name_scenarios(), "", *estimate(plan).describe()]))
         return 0
     open_models(settings)
     if "ray" not in given:

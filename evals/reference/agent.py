@@ -1,4 +1,4 @@
-"""The reference agents, as pure functions from a request to a reply."""
+"""The scripted models, as pure functions from a request to a reply."""
 
 import json
 import random
@@ -35,7 +35,7 @@ _HABITS = {
 
 @dataclass(frozen=True)
 class ReferenceAgent:
-    """One of the reference agents, with its model arguments."""
+    """One of the scripted models, with its model arguments."""
 
     name: str = "steady"
     rate: float = 1.0
@@ -44,7 +44,7 @@ class ReferenceAgent:
 
     def __post_init__(self) -> None:
         if self.name not in AGENT_NAMES and memory_size(self.name) is None:
-            raise InputError(describe_unknown("reference agent", self.name, (*AGENT_NAMES, "memory-N")))
+            raise InputError(describe_unknown("scripted model", self.name, (*AGENT_NAMES, "memory-N")))
         if isinstance(self.rate, bool) or not isinstance(self.rate, int | float) or not 0 <= self.rate <= 1:
             raise InputError(f"rate should be a number from 0 to 1; got {self.rate!r}")
 

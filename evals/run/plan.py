@@ -7,6 +7,7 @@ long or delivery. The plan has one task for each arm on each form.
 import hashlib
 import json
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ from followthrough.harness.worlds.sandbox.choice import require_working
 
 TASKS: dict[Form, Callable[..., Task]] = {"load": load, "short": short_form, "long": long_form, "delivery": delivery}
 
+_HEADINGS = {
+    "load": "Load families:",
+    "short": "Short scenarios:",
+    "long": "Long scenarios:",
+    "delivery": "Host checks:",
+}
 _SUMMARY_OPTIONS = ("summariser", "summary_prompt", "summary_tokens")
 _UNDISTURBED = {"nudges": ["none"], "disruptions": "off", "takeover": False, "compaction": None, "window": None}
 
@@ -128,13 +135,13 @@ class RunPlan:
         """Return the lines that tell the user what the run will play."""
         settings = self.settings
         selection = []
-        for form, task in self.forms.items():
-            count = len({(sample.metadata or {})["scenario"] for sample in task.dataset})
-            tags = tags_of(settings, form)
+        for form in self.forms:
+            count, tags = len(self._names(form)), tags_of(settings, form)
             what = f"{count} {form}"
             if form == "load":
-                families = count // len(settings.load)
-                what = f"{families} load {'family' if families == 1 else 'families'}"
+                what += " family" if count == 1 else " families"
+            elif form == "delivery":
+                what = f"{count} host {'check' if count == 1 else 'checks'}"
             selection.append(what + (f" tagged {' or '.join(tags)}" if tags else ""))
         lines = [
             f"Scenarios: {', '.join(selection)}"
@@ -150,6 +157,18 @@ class RunPlan:
             lines.append("Control:   each scenario undisturbed, with no nudge")
         repeats = f"variants {settings.variants}, epochs {settings.epochs}, seed {settings.seed}"
         return [*lines, f"Sessions:  {self.sessions():,} ({repeats})"]
+
+    def name_scenarios(self) -> list[str]:
+        """Return lines that name each selected scenario and load family, under a heading for each form."""
+        wrapper = textwrap.TextWrapper(
+            100, initial_indent="  ", subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        return [line for form in self.forms for line in (_HEADINGS[form], *wrapper.wrap(", ".join(self._names(form))))]
+
+    def _names(self, form: Form) -> list[str]:
+        """Return the ids of a form's scenarios, or for load sessions the names of their families."""
+        about = [sample.metadata or {} for sample in self.forms[form].dataset]
+        return sorted({one["tags"][0] if form == "load" else one["scenario"] for one in about})
 
     def _nudges_text(self) -> str:
         """Name the nudges, for each form apart if they differ."""
@@ -173,7 +192,7 @@ def make_plan(settings: Settings) -> RunPlan:
     if settings.allow_tools and not any(map(is_agent, settings.hosts)):
         raise InputError("--allow-tool is for command:, acp:, inspect: and profiled agents, and no --host is one")
     if settings.control and forms == ["delivery"]:
-        raise InputError("--control needs short, long or load scenarios, and the selection has only delivery ones")
+        raise InputError("--control needs short, long or load sessions, and the selection has only host checks")
     for form in forms:
         of_form = settings.model_copy(update={"nudges": settings.nudges_of(form)})
         arms = _combinations(of_form, "models", "hosts", "goal_tools", *_SUMMARY_OPTIONS, "nudges")

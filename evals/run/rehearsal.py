@@ -1,4 +1,4 @@
-"""Play a session with a reference agent and no log, to count the calls and tokens that it would take."""
+"""Play a session with a scripted model and no log, to count the calls and tokens that it would take."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +43,7 @@ class ModelUse:
 
 
 class _CountingModel(Model):
-    """A reference agent that counts what the chosen model would use.
+    """A scripted model that counts what the chosen model would use.
 
     It calls the provider directly, since Inspect's bookkeeping is most of a reference call's time.
     """
@@ -69,7 +69,7 @@ class _CountingModel(Model):
 
 
 def _stand_in_under_load(load: Load, bound: int) -> ModelChoice:
-    """Choose the reference agent whose summaries fill their bound, as a live model's do."""
+    """Choose the scripted model whose summaries fill their bound, as a live model's do."""
     item_tokens = fmean(text_tokens(f"{item.text}\n") for item in load.items)
     return ModelChoice(model=f"reference/memory-{round(bound / item_tokens)}")
 

@@ -117,7 +117,7 @@ class Summariser:
 
 
 def is_reference(model: Model) -> bool:
-    """Whether this is a rule-based reference agent, and no real model."""
+    """Whether this is a rule-based scripted model, and no real model."""
     return str(model).startswith("reference/")
 
 

@@ -20,7 +20,7 @@ def test_each_run_gets_a_fresh_folder_with_the_same_scores_on_every_form_that_th
     first, _ = run(*TWO_ARMS), run(*TWO_ARMS, "--out", "there")
     one, other = Path("logs").iterdir()
     assert first.exit_code == 0
-    assert "Scenarios: 1 short, 1 delivery" in first.stdout
+    assert "Scenarios: 1 short, 1 host check" in first.stdout
     assert Path(re.search(r"Report: (.*)", first.stdout)[1]).is_file()
     assert Path("there/index.html").is_file()
     assert scores(one) == scores(other)

@@ -49,3 +49,15 @@ def test_a_run_that_stored_its_one_path_as_text_resumes():
     assert Manifest.model_validate(stored).settings.scenario_argument == path
     assert run("--resume", "logs", "--token-budget", "1M").exit_code == 0
     assert len(sessions(only_run())) == 3
+
+
+def test_a_dry_run_names_the_scenarios_that_it_selects():
+    assert "\nShort scenarios:\n  one, two\n\n" in run(*BOTH, "--variants", 2, "--dry-run").stdout
+    Path("mine/three.yaml").write_text("{id: three, like: one.yaml, tags: [picked]}")
+    tagged = run("--scenarios", "mine", "--tags", "picked", "--nudge", "none", "--dry-run").stdout
+    assert "\nShort scenarios:\n  three\n\n" in tagged
+
+
+def test_a_dry_run_names_each_load_family_once():
+    printed = run("--load", "4,6", "--form", "load", "--tags", "sent,approvals", "--nudge", "none", "--dry-run").stdout
+    assert "\nLoad families:\n  approvals, sent\n\n" in printed
