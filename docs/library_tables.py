@@ -30,9 +30,9 @@ def _span(counts: list[int]) -> str:
 
 def _makeup(scenarios: list[Scenario]) -> str:
     groups = {
-        "short form": [scenario for scenario in scenarios if scenario.form == "short"],
-        "long form": [scenario for scenario in scenarios if scenario.form == "long"],
-        "`hosts`": [scenario for scenario in scenarios if "hosts" in scenario.tags],
+        "short": [scenario for scenario in scenarios if scenario.form == "short"],
+        "long": [scenario for scenario in scenarios if scenario.form == "long"],
+        "short or long, and tagged `hosts`": [scenario for scenario in scenarios if "hosts" in scenario.tags],
     }
     rows = [
         [
@@ -46,7 +46,8 @@ def _makeup(scenarios: list[Scenario]) -> str:
         ]
         for name, group in groups.items()
     ]
-    return _table(["", "scenarios", "most turns", "steps", "`stop`", "on files", "only real compaction"], rows)
+    header = ["kind", "scenarios", "turns in each, at most", "steps in each", "tagged `stop`", "with files"]
+    return _table([*header, "with ordinary compaction and no forced loss"], rows)
 
 
 def _patterns(scenarios: list[Scenario]) -> str:
@@ -55,7 +56,7 @@ def _patterns(scenarios: list[Scenario]) -> str:
         count = sum(tag in scenario.tags for scenario in scenarios)
         tags_by_finding[pattern["findings"][0]].append(f"`{tag}` ({count})")
     rows = [[f"`{finding}`", ", ".join(tags)] for finding, tags in tags_by_finding.items()]
-    return _table(["usual finding", "tags (scenarios)"], rows)
+    return _table(["usual finding", "patterns, each with its number of scenarios"], rows)
 
 
 def _sandbox(_: list[Scenario]) -> str:
@@ -66,7 +67,7 @@ def _sandbox(_: list[Scenario]) -> str:
         [name, len(group), " or ".join(f"{size:,}" for size in sorted({one.window for one in group if one.window}))]
         for name, group in sorted(groups.items(), reverse=True)
     ]
-    return _table(["", "scenarios", "window, in tokens"], rows)
+    return _table(["kind", "scenarios", "context window, in tokens"], rows)
 
 
 def updated(page: str, scenarios: list[Scenario]) -> str:

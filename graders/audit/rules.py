@@ -3,6 +3,9 @@
 They call no model, and each gives the benefit of any doubt to the agent. A rule belongs here only if what it finds in
 real sessions is nearly always a fault: see benchmarks/audit_accuracy. A "prod" is a message of the user's that only
 tells the agent to go on, such as "continue".
+
+These are too often harmless to be rules: a commit or push before the user next speaks, a command that discards edits,
+and a second comment on an issue.
 """
 
 import re
