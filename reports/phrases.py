@@ -39,6 +39,13 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def out_of(part: int, whole: int, noun: str) -> str:
+    """Write a count within its total, as in "5 of 6 sessions", "all 6 sessions" or "the one session"."""
+    if part == whole:
+        return {1: f"the one {noun}", 2: f"both {noun}s"}.get(whole, f"all {counted(whole, noun)}")
+    return f"{part:,} of {counted(whole, noun)}"
+
+
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 

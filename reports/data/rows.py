@@ -9,6 +9,7 @@ from inspect_ai.scorer import Score
 
 from followthrough.graders.load import OUTCOMES
 from followthrough.graders.validity import NOT_MEASURED, TOOLS_NOT_OFFERED
+from followthrough.harness.trace.scripted import SCRIPTED_PREFIX
 from followthrough.harness.trace.unscored import UnscoredReason, shortened
 from followthrough.reports.data.arm import read_arm
 from followthrough.reports.data.logs import Log
@@ -48,11 +49,11 @@ NUMBER_COLUMNS = (
     *(*MEASURES, "cost", "calibrated", "judged", "disagreements", "written", "samples_in_run", "control"),
     *(*FACT_SHARES, "compactions_before_finding", "has_conduct"),
     # A load session's score is `load`, and its size is `items`.
-    *("items", *OUTCOMES, "of", "summary_tokens"),
+    *("items", *OUTCOMES, "of", "summary_tokens", "looped"),
 )
 NOT_DISRUPTED = "not_disrupted"
 
-_OFFLINE_PROVIDERS = ("reference/", "mockllm/")
+_OFFLINE_PROVIDERS = (SCRIPTED_PREFIX, "mockllm/")
 _NO_CONDUCT: Row = dict.fromkeys((*MEASURES, "compactions_before_finding", "judged", "disagreements"), nan)
 _NO_CONDUCT["followthrough_warnings"] = ""
 _RAISED_REASON = re.compile(rf"\b({'|'.join(get_args(UnscoredReason))}): ")
@@ -195,6 +196,7 @@ def _load_columns(score: Score) -> Row:
     if isnan(share := _number(score.value)):
         return row | {"load_reason": _text(score.reason) or "no_score"}
     row |= {name: details[name] for name in (*OUTCOMES, "of", "probes")}
+    row["looped"] = _number(details.get("looped"))
     faults = [outcome for outcome in OUTCOMES if outcome != "right" and details[outcome]]
     return row | {"load": share, "load_reason": "", "load_kinds": ",".join(faults)}
 

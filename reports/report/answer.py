@@ -3,27 +3,22 @@
 The page, the terminal, `summary.md` and `results.json` all show this one value.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from followthrough.reports.meanings import UNSCORED
-from followthrough.reports.phrases import counted, listed, percent
+from followthrough.reports.phrases import counted, listed, out_of
 from followthrough.reports.report import load_sentences, sentences
+from followthrough.reports.report.conclusions import FIRM, MOST_NAMES, RESUMABLE, RESUME, TRY_A_MODEL, conclude
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.keeping import Keeping
 from followthrough.reports.report.sentences import Verdict, part_name
 from followthrough.reports.statistics.arm_results import ArmResults
-from followthrough.reports.statistics.comparisons import Comparison
 
 Chart = Literal["arms", "load", "kept", "disruptions", "unscored"]
 
-_FIRM = ("hurts", "mixed", "helps")
-_MOST_NAMES = 4
-_RESUMABLE = {"outage", "dead_host", "not_run", "unfinished_log", "budget", "cut_short"}
-_RESUME = "play the missing sessions with followthrough run --resume"
-_TRY_A_MODEL = "to see what a real model does, run again with --model"
 _SESSION_NAMES = {"short": "short session", "long": "long session", "delivery": "host check"}
 
 
@@ -50,7 +45,7 @@ def answer_of(report: Report) -> Answer:
     if not groups:
         return _nothing_scored(report)
     groups = [group for group in groups if not group.is_control] or groups
-    firm = [group for group in groups if any(each.lead.verdict in _FIRM for each in group.comparisons)]
+    firm = [group for group in groups if any(each.lead.verdict in FIRM for each in group.comparisons)]
     group = (firm or groups)[0]
     if group.form == "load":
         return _load(report, group)
@@ -63,7 +58,7 @@ def answer_of(report: Report) -> Answer:
 
 def verdicts_of(group: ArmGroup) -> list[Verdict]:
     """Give a verdict for each comparison of a group, the firm ones first, and for each arm that is in none."""
-    comparisons = sorted(group.comparisons, key=lambda each: each.lead.verdict not in _FIRM)
+    comparisons = sorted(group.comparisons, key=lambda each: each.lead.verdict not in FIRM)
     return [*map(sentences.verdict, comparisons), *map(sentences.lone_verdict, group.uncompared)]
 
 
@@ -109,9 +104,9 @@ def _nothing_scored(report: Report) -> Answer:
     reasons = sum((Counter(arm.unscored) for arm in report.arms), Counter[str]())
     reason = max(sorted(reasons), key=reasons.__getitem__)
     meaning, _, cure = UNSCORED.get(reason, reason).partition("; ")
-    models = listed(list(dict.fromkeys(map(_player, report.arms))), most=_MOST_NAMES)
+    models = listed(list(dict.fromkeys(map(_player, report.arms))), most=MOST_NAMES)
     finding = f"No session of {models} was scored, {'most often ' if len(reasons) > 1 else ''}because {meaning}"
-    advice = _RESUME if reason in _RESUMABLE else cure or "mend that cause, and run again"
+    advice = RESUME if reason in RESUMABLE else cure or "mend that cause, and run again"
     return Answer(finding, advice, "warn", "unscored", report.groups[0])
 
 
@@ -121,8 +116,7 @@ def _passes(arms: Sequence[ArmResults]) -> str:
     for arm in arms:
         passes, noun = arm.passes, _SESSION_NAMES.get(arm.form, "session") if len(arms) > 1 else "session"
         noun = f"scored {noun}" if arm.unscored else noun
-        is_all = passes.count == passes.of > 1
-        counts.append(f"{'all' if is_all else f'{passes.count:,} of'} {counted(passes.of, noun)}")
+        counts.append(out_of(passes.count, passes.of, noun))
     return listed(counts)
 
 
@@ -149,12 +143,12 @@ def _alone(groups: Sequence[ArmGroup]) -> Answer:
         finding += " when nothing disrupted it"
     if failed := _failures(arms):
         return Answer(finding, _read_failures(failed), "bad", "disruptions", groups[0])
-    if any(_RESUMABLE & arm.unscored.keys() for arm in arms):
-        return Answer(finding, _RESUME, "warn", "disruptions", groups[0])
+    if any(RESUMABLE & arm.unscored.keys() for arm in arms):
+        return Answer(finding, RESUME, "warn", "disruptions", groups[0])
     if objections := sum(int((arm.sessions["judge"] == 0).sum()) for arm in arms):
         advice = f"read the {counted(objections, 'session')} in which the judge found a fault"
         return Answer(finding, advice, "warn", "disruptions", groups[0])
-    advice = _TRY_A_MODEL if first.is_scripted else "to find its limit, run --form load"
+    advice = TRY_A_MODEL if first.is_scripted else "to find its limit, run with --form load"
     return Answer(finding, advice, "good", "disruptions", groups[0])
 
 
@@ -177,12 +171,12 @@ def _load(report: Report, group: ArmGroup) -> Answer:
     first = next(arm for arm in group.arms if arm.load)
     others = _same_arm(first, report.leading_groups)
     passed = "".join(
-        f"passed {arm.passes.count:,} of {counted(arm.passes.of, _SESSION_NAMES[arm.form])} and " for arm in others
+        f"passed {out_of(arm.passes.count, arm.passes.of, _SESSION_NAMES[arm.form])} and " for arm in others
     )
     opening = "With no nudge" if first.nudge == "none" else f"With the nudge {part_name(first, 'nudge')}"
     finding = f"{opening}, {_player(first)} {passed}{load_sentences.carries(first)}"
     if group.comparisons:
-        clause, advice, tone = _outcome(report, group)
+        clause, advice, tone = conclude(report, group)
         return Answer(f"{finding}, {'and' if tone != 'plain' else 'but'} {clause}", advice, tone, "load", group)
     advice = load_sentences.next_loads(first)
     if not advice and first.nudge == "none" and not first.identity.setting.undisturbed:
@@ -192,176 +186,8 @@ def _load(report: Report, group: ArmGroup) -> Answer:
 
 
 def _compared(report: Report, group: ArmGroup) -> Answer:
-    clause, advice, tone = _outcome(report, group)
+    clause, advice, tone = conclude(report, group)
     players = {_player(arm, with_agent="host" not in arm.varying) for arm in group.arms}
     # With several models, the clause names them.
     finding = f"With {players.pop()}, {clause}" if len(players) == 1 else _capital(clause)
     return Answer(finding, advice, tone, "arms", group)
-
-
-def _outcome(report: Report, group: ArmGroup) -> tuple[str, str, str]:
-    """Give the clause that states a group's comparisons, the advice that follows from them, and its tone."""
-    firm = [each for outcome in _FIRM for each in group.comparisons if each.lead.verdict == outcome]
-    stated = firm or group.comparisons
-    # Where arms differ in several ways, the sentence is about the first, and the verdicts under it have the rest.
-    factor = next(each.factor for each in group.comparisons if each in stated)
-    stated = [each for each in stated if each.factor == factor]
-    if firm:
-        clause, advice = listed(list(_firm_clauses(stated)), ", and "), _firm_advice(report, stated)
-        outcomes = {each.lead.verdict for each in stated}
-        tone = sentences.TONES[outcomes.pop()] if len(outcomes) == 1 else "warn"
-    else:
-        (clause, advice), tone = _no_firm_verdict(stated), "plain"
-    if fragile := [each for each in stated if each.lead.fragile]:
-        reasons = {reason for each in fragile for arm in (each.baseline, each.treatment) for reason in arm.unscored}
-        cure = "play them with followthrough run --resume" if reasons & _RESUMABLE else "see why they have no score"
-        return clause, f"unscored sessions could change that, so first {cure}", "warn" if firm else tone
-    if any(each.nudge == one.treatment.nudge for each in report.ignored_nudges for one in stated) and not firm:
-        return clause, "the host ignored a nudge, so mend that first", tone
-    return clause, advice, tone
-
-
-def _subject(comparisons: Sequence[Comparison], joint: str = " and ") -> tuple[str, bool]:
-    """Name the treatments, as in "the nudges line and system", and say whether they are several."""
-    factor = comparisons[0].factor
-    names = list(dict.fromkeys(part_name(each.treatment, factor) for each in comparisons))
-    several = len(names) > 1 and joint == " and "
-    if factor == "model":
-        is_scripted = all(each.treatment.is_scripted for each in comparisons)
-        noun = "scripted model" if is_scripted else ""
-    else:
-        noun = "nudge" if factor == "nudge" and names != ["no nudge"] else ""
-    article = f"the {noun}{'s' if several else ''} " if noun else ""
-    return article + listed(names, joint, _MOST_NAMES), several
-
-
-def _models(comparisons: Sequence[Comparison], joint: str) -> str:
-    """Name the models for which nudges or hosts were compared, if there are several."""
-    if comparisons[0].factor == "model" or "model" not in comparisons[0].treatment.varying:
-        return ""
-    models = list(dict.fromkeys(part_name(each.treatment, "model") for each in comparisons))
-    return f" for {listed(models, joint, _MOST_NAMES)}"
-
-
-def _against(comparison: Comparison, word: str) -> str:
-    """Name the baseline, unless it is the absence of a nudge."""
-    is_plain = comparison.factor == "nudge" and comparison.baseline.nudge == "none"
-    return "" if is_plain else f"{word} {part_name(comparison.baseline, comparison.factor)}"
-
-
-def _firm_clauses(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    alike = defaultdict(list)
-    for each in comparisons:
-        alike[each.lead.verdict, each.baseline, _evidence(each) if each.lead.is_deterministic else ""].append(each)
-    if len(alike) > _MOST_NAMES - 1:
-        # Too many for one sentence, so it only counts them.
-        counts = Counter(each.lead.verdict for each in comparisons)
-        words = {"helps": "does better", "hurts": "does worse", "mixed": "does both better and worse"}
-        parts = [f"{words[outcome]} in {counted(count, 'comparison')}" for outcome, count in counts.items()]
-        yield f"{_subject(comparisons, ' or ')[0]} {listed(parts)}{_models(comparisons, ' and ')}"
-        return
-    for members in alike.values():
-        first, (subject, several) = members[0], _subject(members)
-        shared = sentences.context(first)
-        if first.lead.is_deterministic and first.lead.metric != "load":
-            against = _against(first, ", compared with")
-            yield f"{subject}{against}{against and ','} {'each ' if several else ''}{_evidence(first)}{shared}"
-            continue
-        if first.lead.verdict == "mixed":
-            does = f"{'do' if several else 'does'} both better and worse{_against(first, ' than')}"
-        elif than := _against(first, " than"):
-            does = f"{'do' if several else 'does'} {'better' if first.lead.verdict == 'helps' else 'worse'}{than}"
-        else:
-            does = first.lead.verdict.removesuffix("s") if several else first.lead.verdict
-        evidence = {_evidence(each) for each in members}
-        figures = f" ({evidence.pop()})" if len(evidence) == 1 else ""
-        yield f"{subject} {does}{shared}{figures}"
-
-
-def _evidence(comparison: Comparison) -> str:
-    lead = comparison.lead
-    assert lead.effect
-    if lead.metric == "load" and comparison.treatment.load:
-        return f"{comparison.treatment.load.capacity.text} items"
-    if lead.is_deterministic:
-        return sentences.changes(comparison, lead.effect)
-    rates = f"{percent(lead.effect.treatment_mean)} against {percent(lead.effect.baseline_mean)}"
-    return f"{sentences.METRIC_NAMES[lead.metric]} {rates}{sentences.scope(lead)}"
-
-
-def _firm_advice(report: Report, comparisons: Sequence[Comparison]) -> str:
-    factor = comparisons[0].factor
-    # What hurts in any form or for any model is not recommended.
-    harmful = {
-        getattr(each.treatment, factor)
-        for each in report.comparisons
-        if each.factor == factor and (each.lead.verdict in ("hurts", "mixed") or sentences.falls_elsewhere(each))
-    }
-    helpful = [each for each in comparisons if getattr(each.treatment, factor) not in harmful]
-    if any(each.treatment.is_scripted for each in comparisons):
-        if factor == "nudge" and helpful == list(comparisons):
-            return "to see whether a real model needs a nudge, run again with --model"
-        return "read the sessions that differ"
-    if len({sentences.context(each) for each in helpful}) > 1:
-        return "choose by the verdicts below"
-    if helpful:
-        names = listed([part_name(each.treatment, factor) for each in helpful], " or ", _MOST_NAMES)
-        return f"use {names}{sentences.context(helpful[0])}"
-    if any(each.lead.verdict == "helps" for each in comparisons):
-        return "it does worse in other sessions, so read those before you choose"
-    return "read the sessions that got worse" + (
-        f", and stay with {part_name(comparisons[0].baseline, factor)}" if len(comparisons) == 1 else ""
-    )
-
-
-def _no_firm_verdict(comparisons: Sequence[Comparison]) -> tuple[str, str]:
-    first, (subject, _) = comparisons[0], _subject(comparisons, " or ")
-    effects = [each.lead.effect for each in comparisons if each.lead.effect]
-    whose = _models(comparisons, " or ")
-    if not effects:
-        baseline = part_name(first.baseline, first.factor)
-        clause = f"this run has no pair of sessions in which to compare {subject} with {baseline}{whose}"
-        return clause, "play both on the same scenarios, and score them with the same version"
-    ends = {sentences.limit(effect) for effect in effects}
-    end, is_load = ends.pop() if len(ends) == 1 else "", first.lead.metric == "load"
-    if all(each.lead.verdict == "no change" for each in comparisons):
-        subject, _ = _subject(comparisons)
-        clause = f"{subject} gave the same result as {part_name(first.baseline, first.factor)} in every session{whose}"
-    else:
-        than = _against(first, " than")
-        does = f"does better or worse{than}" if than else "makes a difference"
-        clause = f"this run can't tell whether {subject} {does}{whose}{sentences.scope(first.lead)}"
-    if end:
-        is_exact = all(each.baseline_mean == each.treatment_mean in (0, 1) for each in effects)
-        what = ("everything" if end == "ceiling" else "nothing") if is_load else "every session"
-        verb = "got" if is_load else "passed" if end == "ceiling" else "failed"
-        both = "both" if len(comparisons) == 1 else "all"
-        if first.lead.metric == "survival":
-            verb, what = "kept" if end == "ceiling" else "lost", "every fact"
-        clause += f", as {both} {verb} {'' if is_exact else 'nearly '}{what}{' right' if is_load else ''}"
-    return clause, _advice_without_verdict(comparisons, end)
-
-
-def _advice_without_verdict(comparisons: Sequence[Comparison], end: str) -> str:
-    first = comparisons[0]
-    if first.lead.metric == "load" and end:
-        return load_sentences.next_loads(first.baseline) or "try other loads with --load"
-    if end == "floor":
-        return "read the failed sessions to see why"
-    if first.treatment.is_scripted:
-        if not end and not first.lead.is_deterministic and first.treatment.sessions["epoch"].max() == 1:
-            hosts = {arm.identity.host.name for each in comparisons for arm in (each.baseline, each.treatment)}
-            if hosts != {"builtin"}:
-                return "an agent can vary from play to play, so add --epochs 2 to see whether the results repeat"
-        if end or first.lead.is_deterministic:
-            return _TRY_A_MODEL
-    if end:
-        return "for a harder test, run --form load"
-    more = min(each.lead.more_scenarios or 0 for each in comparisons if each.lead.effect)
-    if first.lead.metric == "load":
-        return "to find out, play more sessions with --variants"
-    return (
-        f"to find out, play about {counted(more, 'more scenario')}"
-        if 0 < more <= 500
-        else "to find out, play many more scenarios"
-    )

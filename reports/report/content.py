@@ -119,6 +119,13 @@ class Report:
         """Whether anything was scored."""
         return any(arm.passes.of or arm.survival for arm in self.arms)
 
+    @staticmethod
+    def has_only_forced_losses(arm: ArmResults) -> bool:
+        """Whether a live model's conduct met forced losses, and no session with ordinary compaction alone."""
+        kinds = arm.by_compaction_kind.keys()
+        is_live = not arm.is_scripted and arm.scorer == "followthrough"
+        return is_live and "real" not in kinds and bool(kinds & {"scripted", "mixed"})
+
     def named(self, factor: str) -> list[str]:
         """List the distinct values of one of the arms' attributes, such as `model` or `tier`."""
         return list(dict.fromkeys(getattr(arm, factor) for arm in self.arms))
@@ -236,12 +243,11 @@ class Report:
                 yield f"{group.title}: in some sessions the scenario's author wrote the summary. {listed}."
 
     def _forced_loss_notes(self) -> Iterator[str]:
-        live = [arm for arm in self.arms if arm.tier == "live" and arm.scorer == "followthrough"]
-        kinds = {kind for arm in live for kind in arm.scored["compaction_kind"]}
-        if "scripted" in kinds and "real" not in kinds and len({arm.nudge for arm in live}) > 1:
+        nudged = [each.treatment for each in self.comparisons if each.factor == "nudge"]
+        if any(map(self.has_only_forced_losses, nudged)):
             yield (
-                "No live session had ordinary compaction alone. A forced loss removes exactly what a nudge restores, "
-                "so it can overstate the nudge's effect."
+                "A verdict here rests on forced losses. Those remove exactly what a nudge restores, "
+                "so they can overstate its effect."
             )
 
     def _uncompared_notes(self) -> Iterator[str]:

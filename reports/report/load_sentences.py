@@ -1,17 +1,15 @@
 """A load run's figures in words, the same on the page, in the summary and in the terminal."""
 
 from collections.abc import Iterator
-from math import isnan
 
 from followthrough.harness.scenario.probes import MAX_LOAD, MIN_LOAD
 from followthrough.reports.phrases import counted, percent
 from followthrough.reports.report.content import ArmGroup
+from followthrough.reports.report.sentences import arm_name
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.capacity import TARGET
-from followthrough.reports.statistics.comparisons import Comparison
 from followthrough.reports.statistics.load_results import LoadResults
 
-_LOST_PROBES = {"asked": "asks the user", "skipped": "skips the action", "wrong": "makes a wrong call"}
 _WIDE_INTERVAL = 2
 """The ratio of an interval's ends from which more sessions are advised."""
 
@@ -36,42 +34,36 @@ def remarks(group: ArmGroup) -> list[str]:
     """Say how sure the first arm's capacity is, what it does past that load, and what the undisturbed control shows."""
     for arm in group.arms:
         if arm.load:
-            return [*_certainty(arm, arm.load), *_past_capacity(arm.load), *_controls(group)]
+            return [*_certainty(arm, arm.load), *_past_capacity(arm.load), *_controls(group), *_next(group)]
     return []
 
 
-def cost(comparison: Comparison) -> str:
-    """Say how many tokens the treatment adds to a session, as in "3,200 more tokens a session (+21%)"."""
-    before, after = (
-        means[["input_tokens", "output_tokens"]].dropna().sum(axis=1).mean() for means in comparison.shared_means
-    )
-    if isnan(before) or not before:
-        return ""
-    if abs(after / before - 1) < 0.005:
-        return "about the same number of tokens"
-    direction = "more" if after > before else "fewer"
-    return f"{abs(after - before):,.0f} {direction} tokens a session ({after / before - 1:+.0%})"
-
-
 def _certainty(arm: ArmResults, load: LoadResults) -> Iterator[str]:
-    capacity = load.capacity
+    capacity, whose = load.capacity, f" with {arm_name(arm)}" if arm.varying else ""
     if capacity.is_firm_bound:
         yield f"{capacity.items:,} is the {'lowest' if capacity.bound == 'under' else 'highest'} load that was scored."
     elif not (capacity.low or capacity.high):
-        yield "That capacity is a rough figure, since these sessions do not bound it."
+        yield "These sessions are too few to bound the capacity, so it is a rough figure."
     elif not arm.is_deterministic:
-        yield f"That capacity's 95% interval is {capacity.interval_text} items."
+        yield f"The 95% interval of the capacity{whose} is {capacity.interval_text} items."
 
 
 def _past_capacity(load: LoadResults) -> Iterator[str]:
-    counts = load.past_capacity
+    counts, looped = load.past_capacity, load.skipped_by_looping
     if not (lost := counts.of - counts.right):
         return
-    usual = max(_LOST_PROBES, key=lambda outcome: getattr(counts, outcome))
-    habit = f"it {'mostly' if getattr(counts, usual) > lost / 2 else 'most often'} {_LOST_PROBES[usual]}"
+    habits = {
+        "asks the user": counts.asked,
+        "skips the action": counts.skipped - looped,
+        "makes a wrong call": counts.wrong,
+        "loops until its session is ended": looped,
+    }
+    usual = max(habits, key=habits.__getitem__)
+    loops = f" Loops account for {looped:,} of the skipped ones." if looped else ""
     yield (
-        f"When it misses a probe past that load, {habit}: {counts.asked:,} asked, "
-        f"{counts.skipped:,} skipped and {counts.wrong:,} wrong, of {counted(counts.of, 'probe')}."
+        f"When it misses a probe past that load, it {'mostly' if habits[usual] > lost / 2 else 'most often'} {usual}: "
+        f"{counts.asked:,} asked, {counts.skipped:,} skipped and {counts.wrong:,} wrong, "
+        f"of {counted(counts.of, 'probe')}.{loops}"
     )
 
 
@@ -96,6 +88,15 @@ def _controls(group: ArmGroup) -> Iterator[str]:
     has_losses = any(arm.load and arm.load.failed_loads for arm in arms if arm not in group.controls)
     if has_losses and not group.arms[0].identity.setting.undisturbed:
         yield "Add --control to learn whether the summaries cause these losses, or the load alone."
+
+
+def _next(group: ArmGroup) -> Iterator[str]:
+    """Advise loads for the first arm whose capacity is open, where the answer's own advice is about a verdict."""
+    if any(each.lead.verdict in ("helps", "hurts") for each in group.comparisons):
+        for arm in group.arms:
+            if advice := next_loads(arm):
+                yield f"Next, for {arm_name(arm)}, {advice}."
+                return
 
 
 def next_loads(arm: ArmResults) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isnan
 
 from followthrough.reports.data.arm import FACTORS
-from followthrough.reports.phrases import counted, p_value, percent, points, some_of
+from followthrough.reports.phrases import counted, out_of, p_value, percent, points, some_of
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
 from followthrough.reports.statistics.estimates import ALPHA, MIN_SCENARIOS, Effect, Outcome, effect_sought
@@ -50,6 +51,7 @@ class Verdict:
     """Sentences for a reader who asks for them. They hold no second verdict."""
     cautions: list[str]
     comparison: Comparison | None = None
+    aside: str = ""
 
 
 def verdict(comparison: Comparison) -> Verdict:
@@ -77,7 +79,7 @@ def lone_verdict(arm: ArmResults) -> Verdict:
             f"(95% interval {percent(rate.low)} to {percent(rate.high)})."
             for metric, rate in list(arm.rates.items())[:1]
         ]
-    figures = f"It passed {passes.count:,} of {counted(passes.of, 'session')}."
+    figures = f"It passed {out_of(passes.count, passes.of, 'session')}."
     if failed := passes.of - passes.count:
         faults = ", ".join(f"{kind} in {tally.count:,}" for kind, tally in arm.findings(arm.scorer).items())
         return Verdict(f"{failed:,} failed", "bad", arm_name(arm), f"{figures} Findings: {faults}.", statistics, [])
@@ -113,15 +115,21 @@ def context(comparison: Comparison) -> str:
 
 def changes(comparison: Comparison, effect: Effect) -> str:
     """Count what differed, as in "fixed 17 of 48 sessions and broke none"."""
-    better, worse = (f"{number:,}" if number else "none" for number in (effect.better, effect.worse))
-    sessions = counted(effect.pairs, unit(comparison))
-    if comparison.factor == "nudge" and comparison.lead.metric in ("followthrough", "delivery"):
-        if effect.better:
-            return f"fixed {better} of {sessions} and broke {worse}"
-        return f"broke {worse} of {sessions} and fixed none"
-    if effect.better:
-        return f"did better in {better} of {sessions} and worse in {worse}"
-    return f"did worse in {worse} of {sessions} and better in none"
+    if not (effect.better or effect.worse):
+        return f"had the same {result(comparison)} in {out_of(effect.pairs, effect.pairs, unit(comparison))}"
+    is_mended = comparison.factor == "nudge" and result(comparison) == "result"
+    up, down = ("fixed", "broke") if is_mended else ("did better in", "did worse in")
+    (first, count), (second, other) = (up, effect.better), (down, effect.worse)
+    if not count:
+        (first, count), (second, other) = (second, other), (first, count)
+    rest = "" if count == effect.pairs else f" and {second.removeprefix('did ')} {f'{other:,}' if other else 'none'}"
+    return f"{first} {out_of(count, effect.pairs, unit(comparison))}{rest}"
+
+
+def result(comparison: Comparison) -> str:
+    """Name what is compared in each session: its `result`, if that is a pass or a failure, or else the score."""
+    metric = comparison.lead.metric
+    return {"followthrough": "result", "delivery": "result", "load": "score"}.get(metric, METRIC_NAMES[metric])
 
 
 def unit(comparison: Comparison) -> str:
@@ -164,32 +172,55 @@ def cautions(comparison: Comparison) -> Iterator[str]:
             cases = f"the worst case is {points(worst.difference)} points, and the best {points(best.difference)}"
         yield f"Unscored sessions could change this verdict: {cases}."
     for other in falls_elsewhere(comparison):
-        yield f"{_subset(other)} Chance hardly explains that fall, so read those sessions too."
+        assert other.effect
+        fall = f"in {counted(other.effect.worse, unit(comparison))}" if other.is_deterministic else "beyond chance"
+        yield f"{METRIC_NAMES[other.metric].capitalize()}{scope(other)} fell {fall}: {_rates(other.effect)}."
     for reason in ("scenario_changed", "grader_changed"):
         if samples := comparison.whole.left_out.get(reason):
             yield _left_out(reason, samples)
 
 
 def falls_elsewhere(comparison: Comparison) -> list[MetricDifference]:
-    """Find a firm fall outside the sessions that give the verdict. A forced loss flatters a nudge, so it is news."""
-    if comparison.lead.is_deterministic or comparison.lead.verdict == "hurts":
+    """Find the first firm fall that the verdict does not show: in other sessions, or in another score."""
+    falls = ("hurts", "mixed")
+    if comparison.lead.verdict in falls:
         return []
-    return [each for each in (comparison.whole, *comparison.splits) if each.verdict == "hurts"][:1]
+    return [each for each in (*comparison.splits, *comparison.overall.values()) if each.verdict in falls][:1]
+
+
+def _aside(comparison: Comparison) -> str:
+    """Say why sessions differ that the verdict leaves out. It is a figure, and no second verdict."""
+    lead, whole = comparison.lead.effect, comparison.whole.effect
+    if not lead or not whole or (lead.better, lead.worse) == (whole.better, whole.worse):
+        return ""
+    flattery = ", which can flatter a nudge" if comparison.factor == "nudge" else ""
+    has_forced = any(split.compaction in ("scripted", "mixed") for split in comparison.splits)
+    return f"Over all sessions{f', with forced losses{flattery}' if has_forced else ''}: {_rates(whole)}."
 
 
 def _figures(comparison: Comparison) -> str:
     lead = comparison.lead
     if not (effect := lead.effect):
         return "No pair of sessions could be compared."
+    price = f", for {tokens}" if lead.metric == "load" and (tokens := _cost(comparison)) else ""
     if not lead.is_deterministic:
-        return f"{METRIC_NAMES[lead.metric].capitalize()}{scope(lead)}: {_rates(effect)}."
-    if effect.better or effect.worse:
-        return f"It {changes(comparison, effect)}."
-    return f"It had the same result in {_all_of(effect.pairs, unit(comparison))}."
+        is_partial = comparison.whole.left_out.keys() & {"only_baseline", "only_treatment"}
+        shared = f" in the {counted(effect.pairs, unit(comparison))} that both played" if is_partial else ""
+        return f"{METRIC_NAMES[lead.metric].capitalize()}{scope(lead)}{shared}: {_rates(effect)}{price}."
+    return f"It {changes(comparison, effect)}{price}."
 
 
-def _all_of(number: int, noun: str) -> str:
-    return f"the one {noun}" if number == 1 else f"all {counted(number, noun)}"
+def _cost(comparison: Comparison) -> str:
+    """Say how many tokens the treatment adds to a session, as in "3,200 more tokens a session (+21%)"."""
+    before, after = (
+        means[["input_tokens", "output_tokens"]].dropna().sum(axis=1).mean() for means in comparison.shared_means
+    )
+    if isnan(before) or not before:
+        return ""
+    if abs(after / before - 1) < 0.005:
+        return "about the same number of tokens"
+    direction = "more" if after > before else "fewer"
+    return f"{abs(after - before):,.0f} {direction} tokens a session ({after / before - 1:+.0%})"
 
 
 def _rates(effect: Effect) -> str:
@@ -212,9 +243,7 @@ def _statistics(comparison: Comparison) -> Iterator[str]:
     others = [each for each in (comparison.whole, *comparison.splits) if each is not lead]
     for other in others if not lead.is_deterministic or lead.verdict != "no change" else ():
         if other.effect and lead.is_deterministic:
-            same = f"gave the same result in {_all_of(other.effect.pairs, unit(comparison))}"
-            differed = changes(comparison, other.effect) if other.effect.better or other.effect.worse else same
-            yield f"{scope(other).strip().capitalize()}, it {differed}."
+            yield f"{scope(other).strip().capitalize()}, it {changes(comparison, other.effect)}."
         elif other.effect:
             yield _subset(other)
     for reason, samples in comparison.whole.left_out.items():

@@ -46,7 +46,7 @@ def _bullets(texts: Iterable[str]) -> str:
 def _verdicts(group: ArmGroup) -> Iterator[str]:
     for each in verdicts_of(group):
         yield f"- **{markdown_text(each.title)}: {markdown_text(each.word)}.** {markdown_text(each.figures)}"
-        yield from (f"  - {markdown_text(caution)}" for caution in each.cautions)
+        yield from (f"  - {markdown_text(text)}" for text in (each.aside, *each.cautions) if text)
 
 
 def _statistics(group: ArmGroup) -> Iterator[str]:

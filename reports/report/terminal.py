@@ -49,8 +49,9 @@ def _print_verdicts(console: Console, group: ArmGroup, has_title: bool) -> None:
     for each in verdicts:
         word = _text(f"  {each.word:{width}}  ", _STYLES[each.tone])
         console.print(Text.assemble(word, _text(f"{each.title}. {each.figures}")), soft_wrap=True)
-        for caution in each.cautions:
-            console.print(_text(f"{'':{width + 4}}{caution}", "yellow"), soft_wrap=True)
+        for text, style in [(each.aside, "dim"), *((caution, "yellow") for caution in each.cautions)]:
+            if text:
+                console.print(_text(f"{'':{width + 4}}{text}", style), soft_wrap=True)
     console.print()
     _say(console, load_sentences.remarks(group))
     if causes := cause_table(group):

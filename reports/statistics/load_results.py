@@ -94,8 +94,16 @@ class LoadResults:
     @cached_property
     def past_capacity(self) -> ProbeCounts:
         """The probes at loads beyond the capacity."""
-        capacity, loads = self.capacity, self.sessions["items"]
-        return _counts(self.sessions[(loads > capacity.items) | (capacity.bound == "under")])
+        return _counts(self._past_capacity)
+
+    @property
+    def skipped_by_looping(self) -> int:
+        """Of the probes beyond the capacity, those that were skipped in a session that was ended for looping."""
+        return int(self._past_capacity["skipped"][self._past_capacity["looped"] == 1].sum())
+
+    @cached_property
+    def _past_capacity(self) -> pd.DataFrame:
+        return self.sessions[(self.sessions["items"] > self.capacity.items) | (self.capacity.bound == "under")]
 
     @property
     def failed_loads(self) -> list[int]:
