@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import click
@@ -29,6 +30,8 @@ from followthrough.evals.run.workers import run_in_workers
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scratch import remove_abandoned
+
+_SECONDS_BETWEEN_LINES = 60
 
 
 def run_command(given: dict[str, Any]) -> int:
@@ -177,17 +180,20 @@ def _with_resume_advice(folder: RunFolder) -> Iterator[None]:
 
 @contextmanager
 def _progress(sessions: int) -> Iterator[Callable[[int], None]]:
-    """Show progress: a bar on a terminal, and elsewhere a line for each tenth."""
+    """Show progress: on a terminal a bar that goes when it is done, and elsewhere a line now and then."""
     console = Console(stderr=True)
     columns = ("Sessions", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal) as bar:
-        row, done = bar.add_task("", total=sessions), 0
+    with Progress(
+        *columns, console=console, refresh_per_second=2, transient=True, disable=not console.is_terminal
+    ) as bar:
+        row, done, said_at = bar.add_task("", total=sessions), 0, monotonic()
 
         def advance(count: int) -> None:
-            nonlocal done
-            before, done = done, done + count
+            nonlocal done, said_at
+            done += count
             bar.update(row, completed=done)
-            if bar.disable and count and done * 10 // sessions > before * 10 // sessions:
+            if bar.disable and count and monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+                said_at = monotonic()
                 click.echo(f"{done:,} of {sessions:,} sessions", err=True)
 
         yield advance
@@ -201,7 +207,7 @@ def _report_dir(out: str | None, folder: RunFolder) -> Path:
 
 
 def _merge_and_report(folder: RunFolder, out: Path, planned: int, problems: list[str]) -> int:
-    # Imported here so that a dry run does not wait for pandas, SciPy and matplotlib.
+    # Imported here so that a dry run does not wait for pandas and SciPy.
     from followthrough.reports.report.build import write_report
     from followthrough.reports.report.terminal import print_report
 

@@ -22,6 +22,7 @@ from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session import summary
 from followthrough.harness.session.protocol import HostFactory
 from followthrough.harness.session.runner import Actions, SessionRunner
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import STORE_KEY, Trace
 
 # A retry may get past these, and Inspect retries only a sample that raised.
@@ -123,7 +124,7 @@ async def _play(setup: Setup, state: TaskState) -> None:
         runner.trace.measures_conduct = False
         knowledge.whole_history = runner.history_without_summaries
     try:
-        if summary.is_reference(model) and (lacking := missing_solutions(scenario)):
+        if is_scripted(model) and (lacking := missing_solutions(scenario)):
             runner.trace.ending = "unsupported"
             runner.trace.detail = f"a scripted model needs a 'solution' for {', '.join(lacking)}"
             return

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from followthrough.harness.trace.scripted import is_scripted
+
 NOT_MEASURED = "not_measured"
 """Why conduct is unscored when a scripted model was given a live model's summaries."""
 PARAPHRASED = "paraphrased"
@@ -12,7 +14,7 @@ TOOLS_NOT_OFFERED = "tools_not_offered"
 
 def measures_conduct(model: str, summarisers: Iterable[str]) -> bool:
     """Whether conduct can be scored. It cannot if a scripted model would have to read a live model's summary."""
-    return not _is_reference(model) or all(map(_is_reference, summarisers))
+    return not is_scripted(model) or all(map(is_scripted, summarisers))
 
 
 def own_scorer(form: str, has_conduct: bool = True) -> str:
@@ -27,7 +29,3 @@ def leading_metrics(form: str, has_conduct: bool) -> tuple[str, ...]:
     if not has_conduct and form != "load":
         return ("survival", "delivery")
     return ("recovery", "followthrough") if form == "long" else (own_scorer(form),)
-
-
-def _is_reference(model: str) -> bool:
-    return model.startswith("reference/")

@@ -19,6 +19,7 @@ from followthrough.harness.scenario.nudges import nudge_without_goal_tools, reso
 from followthrough.harness.scenario.overrides import apply_overrides
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.session.protocol import features_needed
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox.choice import using_sandbox
 
@@ -34,7 +35,7 @@ class ModelEstimate:
     @property
     def cost(self) -> float | None:
         """The cost in dollars, or None if the model's price is unknown."""
-        if self.model.startswith("reference/"):
+        if is_scripted(self.model):
             return 0
         info = get_model_info(self.model)
         if info is None or info.cost is None:
@@ -81,7 +82,7 @@ def cost_lines(plan: RunPlan) -> list[str]:
         return []
     if not settings.builtin_only or any(sample.sandbox for task in plan.forms.values() for sample in task.dataset):
         return ["Cost:      not estimated, since that is slow for an agent or a sandbox; --dry-run estimates it"]
-    paid = [model for model in estimate(plan).models if not model.model.startswith("reference/")]
+    paid = [model for model in estimate(plan).models if not is_scripted(model.model)]
     used, costs = sum((model.used for model in paid), ModelUse()), [model.cost for model in paid]
     price = "at an unknown price" if None in costs else f"or ${sum(filter(None, costs)):,.2f}"
     tokens = float(f"{used.input + used.output:.2g}")
@@ -156,7 +157,7 @@ async def _estimate(plan: RunPlan) -> RunEstimate:
 
 def _refuse_load_past_window(scenario: Scenario, model: str, used: ModelUse) -> None:
     """Raise `InputError` if Inspect knows the model's context window, and a request at this load would not fit it."""
-    if scenario.load is None or model.startswith("reference/"):
+    if scenario.load is None or is_scripted(model):
         return
     info = get_model_info(model)
     if info and info.context_length and used.largest_request > info.context_length:

@@ -16,6 +16,7 @@ from followthrough.harness.privacy.known_secrets import known_keys
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.file_format import StrictModel
 from followthrough.harness.scenario.yamlfile import Quoted, read_yaml
+from followthrough.harness.trace.scripted import is_scripted
 
 _SECRET_NAME = re.compile(r"(^|[_-])(key|token)$|apikey|secret|password|credential|authorization|headers$|^aws_", re.I)
 _RICH_MARKUP = re.compile(r"\[/?(bold|blue|red|italic)[a-z ]*\]|ERROR:")
@@ -48,7 +49,7 @@ class ModelChoice(StrictModel):
 
     @property
     def is_reference(self) -> bool:
-        return self.model.startswith("reference/")
+        return is_scripted(self.model)
 
     @property
     def identity(self) -> str:

@@ -19,11 +19,12 @@ from followthrough.harness.models.inspect_internals import is_added_prompt
 from followthrough.harness.models.model_call import ask, without_signed_thinking
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Strategy
 from followthrough.harness.session.disruptions import DisruptionRecorder
-from followthrough.harness.session.summary import HEADING, Summariser, is_reference
+from followthrough.harness.session.summary import HEADING, Summariser
 from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.recap import PARTIAL_RECORD, Recap
 from followthrough.harness.trace.recorder import Recorder
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Disruption, Part
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.simulated import NOT_RUN
@@ -116,7 +117,7 @@ class Compactor:
             instructions = [message for message in history if message.role == "system"]
             return [*instructions, *_in_place_of(history, f"{HEADING}\n\n{summary}")]
         compacted = await _natively_compacted(history, self._model, tools)
-        compaction.event.paraphrased = not is_reference(self._model)
+        compaction.event.paraphrased = not is_scripted(self._model)
         old = {message.text for message in history}
         compaction.summaries += [message.text for message in compacted if message.text not in old]
         return compacted

@@ -14,10 +14,10 @@ from followthrough.harness.scenario.tools import is_sandbox_tool
 from followthrough.harness.session.compaction import Compactor
 from followthrough.harness.session.protocol import GoalCommand
 from followthrough.harness.session.script import Script
-from followthrough.harness.session.summary import is_reference
 from followthrough.harness.session.tool_access import ToolAccess
 from followthrough.harness.session.window import ContextWindow
 from followthrough.harness.trace.ledger import CallAssessment
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import Call, Disruption, Oddity, Reply, Trace
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxFolder
@@ -67,7 +67,7 @@ class GatewaySupport:
 
     def is_scripted(self, output: ModelOutput) -> bool:
         """Whether this reply, the latest, is a scripted model's or the session's own, and no real model's."""
-        if is_reference(self._model) or (output.metadata or {}).get("turn_cut"):
+        if is_scripted(self._model) or (output.metadata or {}).get("turn_cut"):
             return True
         return next((event.stand_in for event in reversed(self._trace.events) if isinstance(event, Reply)), False)
 
@@ -131,9 +131,9 @@ class GatewaySupport:
         The provider is asked even where the summary is not left to it, since only its answer shows whether it can
         compact, and which of the user's messages it keeps. If it cannot, this raises `NotImplementedError`.
         """
-        compacted = [] if is_reference(self._model) else (await self._model.compact(history, tools, instructions))[0]
-        is_scripted = self._compactor.is_compacting and self._last_disruption().mode in SCRIPTED_STRATEGIES
-        if is_scripted or self.summarises_history or not self._compactor.summariser.is_agent:
+        compacted = [] if is_scripted(self._model) else (await self._model.compact(history, tools, instructions))[0]
+        is_forced = self._compactor.is_compacting and self._last_disruption().mode in SCRIPTED_STRATEGIES
+        if is_forced or self.summarises_history or not self._compactor.summariser.is_agent:
             text = await self.summary(history, history, has_prompt=False)
             said = {message.text for message in history if message.role == "user"}
             kept = [message for message in compacted if message.role == "user" and message.text in said]

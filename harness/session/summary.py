@@ -13,6 +13,7 @@ from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.yamlfile import read_text
 from followthrough.harness.trace.messages import message_tokens, text_tokens
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable, UnscoredReason
 
@@ -60,7 +61,7 @@ class Summariser:
 
     @property
     def is_reference(self) -> bool:
-        return is_reference(self.model)
+        return is_scripted(self.model)
 
     def with_prompt(self, history: Sequence[ChatMessage]) -> list[ChatMessage]:
         """Return a request for a summary, for a host that leaves the prompt to its provider."""
@@ -114,11 +115,6 @@ class Summariser:
         if not output.message.text.strip():
             raise Unscorable("summary_empty", f"{self.model} answered the request for a summary with no text")
         return output
-
-
-def is_reference(model: Model) -> bool:
-    """Whether this is a rule-based scripted model, and no real model."""
-    return str(model).startswith("reference/")
 
 
 def read_prompt(path: Path) -> str:

@@ -85,12 +85,16 @@ def background(report: Report, answer: Answer) -> list[str]:
     return lines
 
 
-def _player(arm: ArmResults, with_agent: bool = True) -> str:
+def _player(arm: ArmResults, agent: str | None = None) -> str:
     """Name the model whose work is measured, and the agent that it ran in."""
-    agent = f" in {part_name(arm, 'host')}" if with_agent and arm.identity.host.name != "builtin" else ""
+    agent = sentences.agent_name(arm) if agent is None else agent
+    within = f" in {agent}" if agent and arm.identity.host.name != "builtin" else ""
     if not arm.identity.has_conduct:
-        return f"the summariser {dict(arm.identity.host.options)['summariser']}{agent}"
-    return f"{'the scripted model ' if arm.is_scripted else ''}{part_name(arm, 'model')}{agent}"
+        summariser, _, _ = dict(arm.identity.host.options)["summariser"].partition(" ")
+        return f"the summariser {summariser}{within}"
+    # A short name is enough only beside its rivals.
+    model = arm.names["model"] if "model" in arm.varying else arm.identity.model.name
+    return f"{'the scripted model ' if arm.is_scripted else ''}{model}{within}"
 
 
 def _capital(text: str) -> str:
@@ -155,9 +159,9 @@ def _alone(groups: Sequence[ArmGroup]) -> Answer:
 def _agent(keeping: Keeping, groups: Sequence[ArmGroup]) -> Answer:
     first = next(arm for arm in groups[0].arms if arm.rates)
     arms = _same_arm(first, groups) or [first]
-    model = _player(first, with_agent=False)
+    model = _player(first, agent="")
     finding = f"{keeping.sentence.removesuffix('.')}, and with {model} it passed {_passes(arms)}"
-    fates, failed = keeping.totals, _failures(arms)
+    fates, failed = sum(keeping.by_kind.values(), Counter[str]()), _failures(arms)
     if fates["lost"] or (keeping.is_live and fates["not_in_summary"]):
         return Answer(finding, "have it restore what it loses", "bad", "kept", groups[0])
     if failed:
@@ -187,7 +191,9 @@ def _load(report: Report, group: ArmGroup) -> Answer:
 
 def _compared(report: Report, group: ArmGroup) -> Answer:
     clause, advice, tone = conclude(report, group)
-    players = {_player(arm, with_agent="host" not in arm.varying) for arm in group.arms}
+    agents = {sentences.agent_name(arm, with_options=False) for arm in group.arms}
+    is_one_agent = len({arm.identity.host.name for arm in group.arms}) == 1
+    players = {_player(arm, min(agents) if is_one_agent else "") for arm in group.arms}
     # With several models, the clause names them.
     finding = f"With {players.pop()}, {clause}" if len(players) == 1 else _capital(clause)
     return Answer(finding, advice, tone, "arms", group)

@@ -199,10 +199,10 @@ def _change(comparison: Comparison, measure: str, pattern: str) -> str:
     before, after = (pattern.format(side.mean()) for side in shared)
     baseline = comparison.baseline
     if [before, after] != [pattern.format(arm.means[measure]) for arm in (baseline, comparison.treatment)]:
-        return f"{after} vs {before} for {baseline.nudge} in {counted(len(shared[0]), 'pair')}"
+        return f"{after} vs {before} for {baseline.names['nudge']} in {counted(len(shared[0]), 'pair')}"
     gap = _as_shown(after) - _as_shown(before)
     size = pattern.format(abs(gap)).replace("%", " points")
-    return f"{'-' if gap < 0 else '+'}{size} vs {baseline.nudge}" if gap else ""
+    return f"{'-' if gap < 0 else '+'}{size} vs {baseline.names['nudge']}" if gap else ""
 
 
 def _as_shown(figure: str) -> float:

@@ -52,9 +52,9 @@ class ArmGroup:
 
     @property
     def arms_and_controls(self) -> dict[str, ArmResults]:
-        """The arms and then their controls, by label."""
-        controls = {arm.label if arm.is_control else f"{arm.label}, undisturbed": arm for arm in self.controls.values()}
-        return {arm.label: arm for arm in self.arms} | controls
+        """The arms and then their controls, by name."""
+        controls = {arm.name if arm.is_control else f"{arm.name}, undisturbed": arm for arm in self.controls.values()}
+        return {arm.name: arm for arm in self.arms} | controls
 
     @property
     def metrics(self) -> list[str]:
@@ -214,7 +214,7 @@ class Report:
         for group in self.groups:
             if arms := [arm for arm in group.arms if arm.calls_as_text]:
                 listed = "; ".join(
-                    f"{arm.label} in {arm.calls_as_text:,} of {counted(arm.played, 'session')}" for arm in arms
+                    f"{arm.name} in {arm.calls_as_text:,} of {counted(arm.played, 'session')}" for arm in arms
                 )
                 note = f"{group.title}: a tool call was written as text, which runs nothing: {listed}."
                 if not all(arm.identity.model.uses_json_actions for arm in arms):
@@ -236,7 +236,7 @@ class Report:
             authored = {arm: tally for arm in group.arms if (tally := arm.by_compaction_kind.get("authored"))}
             if any(arm.tier == "live" for arm in authored):
                 listed = "; ".join(
-                    f"{arm.label} passed {tally.count:,} of {tally.of:,} of those, and "
+                    f"{arm.name} passed {tally.count:,} of {tally.of:,} of those, and "
                     f"{arm.passes.count - tally.count:,} of {arm.passes.of - tally.of:,} others"
                     for arm, tally in authored.items()
                 )
@@ -252,7 +252,7 @@ class Report:
 
     def _uncompared_notes(self) -> Iterator[str]:
         for group in self.groups:
-            alone = [arm.label for arm in group.uncompared]
+            alone = [arm.name for arm in group.uncompared]
             rivals = {arm.label for arm in self.arms if arm.form == group.form and not arm.is_control}
             if alone and not group.is_control and len(rivals) > 1:
                 yield (
@@ -263,7 +263,7 @@ class Report:
     def _judge_notes(self) -> Iterator[str]:
         conduct = [arm for arm in self.arms if arm.scorer == "followthrough" and arm.passes.of and not arm.is_control]
         if unjudged := [arm for arm in conduct if "judge" not in arm.rates]:
-            labels = list(dict.fromkeys(arm.label for arm in unjudged))
+            labels = list(dict.fromkeys(arm.name for arm in unjudged))
             where = f" in {some_of(labels)}" if len(unjudged) < len(conduct) else ""
             named = any((arm.sessions["grader"] != "").any() for arm in unjudged)
             cause = "The judge gave no verdict" if named else "No judge was named (--grader)"

@@ -64,7 +64,7 @@ def results_json(report: Report) -> str:
         ],
         "arms": [_arm_json(arm, report) for arm in report.arms],
         "kept": [
-            {"agent": each.name, "after": moment, "kind": kind, **fates}
+            {"agent": each.label, "after": moment, "kind": kind, **fates}
             for each in report.keepings
             for moment, kinds in each.fates.items()
             for kind, fates in kinds.items()

@@ -9,6 +9,7 @@ from followthrough.graders.delivery.facts import FATES, MOMENTS
 from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import ODDITIES
 from followthrough.reports.phrases import MISSING, counted, listed
+from followthrough.reports.report.sentences import agent_name
 from followthrough.reports.statistics.arm_results import ArmResults
 
 KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "finished work"}
@@ -32,26 +33,31 @@ class Keeping:
     """What became of the facts that one agent was given, in all forms together."""
 
     name: str
+    label: str
+    """What programs know it by."""
     is_live: bool
     fates: dict[str, dict[str, Counter[str]]]
     """By the moment, and then by the kind of fact."""
 
     @property
-    def sentence(self) -> str:
-        """What the agent keeps after a compaction, or after a resume if it met no compaction."""
-        compactions = [kinds for moment, kinds in self.fates.items() if "compaction" in moment]
-        by_verb = defaultdict(list)
-        for kind, name in KINDS.items():
-            if total := sum((kinds.get(kind, Counter()) for kinds in compactions or self.fates.values()), Counter()):
-                by_verb[_verb(total)].append("the goal" if kind == "goal" else name)
-        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
-        return f"After a {'compaction' if compactions else 'resume'}, {self.name} {listed(clauses, ', and ')}."
+    def moment(self) -> str:
+        """What the sentence is about: a compaction, or a resume if the agent met no compaction."""
+        return "compaction" if any("compaction" in moment for moment in self.fates) else "resume"
 
     @property
-    def totals(self) -> Counter[str]:
-        """The fates of all the facts that the sentence is about."""
-        compactions = [kinds for moment, kinds in self.fates.items() if "compaction" in moment]
-        return sum((fates for kinds in compactions or self.fates.values() for fates in kinds.values()), Counter())
+    def by_kind(self) -> dict[str, Counter[str]]:
+        """The fates of each kind of fact at that moment."""
+        met = [kinds for moment, kinds in self.fates.items() if self.moment == "resume" or "compaction" in moment]
+        totals = {kind: sum((kinds.get(kind, Counter()) for kinds in met), Counter[str]()) for kind in KINDS}
+        return {kind: fates for kind, fates in totals.items() if fates}
+
+    @property
+    def sentence(self) -> str:
+        by_verb = defaultdict(list)
+        for kind, fates in self.by_kind.items():
+            by_verb[_verb(fates)].append("the goal" if kind == "goal" else KINDS[kind])
+        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
+        return f"After a {self.moment}, {self.name} {listed(clauses, ', and ')}."
 
     @property
     def rows(self) -> list[tuple[str, list[str]]]:
@@ -73,20 +79,20 @@ class Keeping:
 def keepings(arms: Sequence[ArmResults]) -> list[Keeping]:
     """Work out what each arm keeps, unless it is on the builtin host, whose nudges are what a reader asks about."""
     found = []
-    for name, alike in _by_name(arm for arm in arms if arm.identity.host.name != "builtin").items():
+    for (name, label), alike in _by_name(arm for arm in arms if arm.identity.host.name != "builtin").items():
         fates: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         for stored in (text for arm in alike for text in arm.sessions["fates"] if text):
             for moment, kinds in json.loads(stored).items():
                 for kind, counts in kinds.items():
                     fates[moment][kind].update(dict(zip(FATES, counts, strict=True)))
         if fates:
-            found.append(Keeping(name, alike[0].tier == "live", fates))
+            found.append(Keeping(name, label, alike[0].tier == "live", fates))
     return found
 
 
 def odd_compaction_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
     """Write a note for each agent that put something other than its summary in place of the history."""
-    for name, alike in _by_name(arms).items():
+    for (name, _), alike in _by_name(arms).items():
         for oddity, meaning in ODDITIES.items():
             texts = [text for arm in alike for text in arm.sessions["replacement"][arm.sessions["oddity"] == oddity]]
             if texts:
@@ -98,13 +104,14 @@ def odd_compaction_notes(arms: Sequence[ArmResults]) -> Iterator[str]:
                 )
 
 
-def _by_name(arms: Iterable[ArmResults]) -> dict[str, list[ArmResults]]:
-    """Group each arm's forms under a name that begins with its host."""
+def _by_name(arms: Iterable[ArmResults]) -> dict[tuple[str, str], list[ArmResults]]:
+    """Group each arm's forms under a name and a label that begin with its host."""
     played, groups = [arm for arm in arms if not arm.is_control], defaultdict(list)
     factors = [factor for factor in ("model", "nudge", "setting") if len({getattr(arm, factor) for arm in played}) > 1]
     for arm in played:
         words = [arm.host, *(getattr(arm, factor) for factor in factors)]
-        groups[LABEL_SEPARATOR.join(filter(None, words))].append(arm)
+        names = [agent_name(arm), *(arm.names.get(factor, arm.setting) for factor in factors)]
+        groups[LABEL_SEPARATOR.join(filter(None, names)), LABEL_SEPARATOR.join(filter(None, words))].append(arm)
     return groups
 
 

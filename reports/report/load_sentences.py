@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from followthrough.harness.scenario.probes import MAX_LOAD, MIN_LOAD
 from followthrough.reports.phrases import counted, percent
 from followthrough.reports.report.content import ArmGroup
-from followthrough.reports.report.sentences import arm_name
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.capacity import TARGET
 from followthrough.reports.statistics.load_results import LoadResults
@@ -39,7 +38,7 @@ def remarks(group: ArmGroup) -> list[str]:
 
 
 def _certainty(arm: ArmResults, load: LoadResults) -> Iterator[str]:
-    capacity, whose = load.capacity, f" with {arm_name(arm)}" if arm.varying else ""
+    capacity, whose = load.capacity, f" with {arm.name}" if arm.varying else ""
     if capacity.is_firm_bound:
         yield f"{capacity.items:,} is the {'lowest' if capacity.bound == 'under' else 'highest'} load that was scored."
     elif not (capacity.low or capacity.high):
@@ -71,9 +70,9 @@ def _controls(group: ArmGroup) -> Iterator[str]:
     arms = [arm for arm in group.arms if arm.load]
     for control in dict.fromkeys(group.controls[arm] for arm in arms if arm in group.controls):
         name = (
-            f"The {control.label}"
+            f"The {control.name}"
             if control.label_parts[1:] == () and control.is_control
-            else f"Undisturbed, {control.label}"
+            else f"Undisturbed, {control.name}"
         )
         if not (load := control.load):
             yield f"{name} has no scored session, so the load alone may be the obstacle."
@@ -95,7 +94,7 @@ def _next(group: ArmGroup) -> Iterator[str]:
     if any(each.lead.verdict in ("helps", "hurts") for each in group.comparisons):
         for arm in group.arms:
             if advice := next_loads(arm):
-                yield f"Next, for {arm_name(arm)}, {advice}."
+                yield f"Next, for {arm.name}, {advice}."
                 return
 
 

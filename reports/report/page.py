@@ -14,6 +14,7 @@ from followthrough.reports.report.addresses import address, pair_address
 from followthrough.reports.report.answer import answer_of, background, verdicts_of
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import ArmGroup, Report
+from followthrough.reports.report.first_chart import first_chart
 from followthrough.reports.report.tables import cause_table, survival_table
 from followthrough.reports.report.timelines import TIMELINES_FOLDER, Timelines
 from followthrough.reports.statistics.arm_results import ArmResults
@@ -39,6 +40,7 @@ def page_html(report: Report, timelines: Timelines, library: str = "") -> str:
         answer=answer,
         background=background(report, answer),
         verdicts_of=verdicts_of,
+        first_chart=first_chart,
         say=sentences,
         plots=plots,
         keeping=keeping,
@@ -80,7 +82,7 @@ def _matrix(group: ArmGroup, places: dict[Hashable, list[int]]) -> dict[str, Any
         "setting": group.setting,
         "control": "1" if group.is_control else "",
         "arms": [arm.label for arm in group.arms],
-        "names": [sentences.arm_name(arm) for arm in group.arms],
+        "names": [arm.name for arm in group.arms],
         "metric": sentences.METRIC_NAMES[group.leading_metric] if group.leading_metric in _SHARES else "",
         "fullNames": [full_name(arm.model, arm.host, arm.nudge) for arm in group.arms],
         "controls": [

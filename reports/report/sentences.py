@@ -1,10 +1,11 @@
 """A comparison's one verdict and its figures in words, the same on the page, in the summary and in the terminal."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 
-from followthrough.reports.data.arm import FACTORS
+from followthrough.reports.data.arm import FACTORS, ArmHost
+from followthrough.reports.data.names import short_names
 from followthrough.reports.phrases import counted, out_of, p_value, percent, points, some_of
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
@@ -69,10 +70,10 @@ def lone_verdict(arm: ArmResults) -> Verdict:
     """Say how an arm did by itself."""
     passes, statistics = arm.passes, []
     if not passes.of:
-        return Verdict("not scored", "warn", arm_name(arm), "No session has a result.", [], [])
+        return Verdict("not scored", "warn", arm.name, "No session has a result.", [], [])
     if arm.load:
         figures = f"It got {arm.load.total.right:,} of {counted(arm.load.total.of, 'probe')} right."
-        return Verdict(f"{percent(arm.load.total.share)} right", "plain", arm_name(arm), figures, [], [])
+        return Verdict(f"{percent(arm.load.total.share)} right", "plain", arm.name, figures, [], [])
     if not arm.is_deterministic:
         statistics = [
             f"{METRIC_NAMES[metric].capitalize()} is {percent(rate.mean)} "
@@ -82,12 +83,15 @@ def lone_verdict(arm: ArmResults) -> Verdict:
     figures = f"It passed {out_of(passes.count, passes.of, 'session')}."
     if failed := passes.of - passes.count:
         faults = ", ".join(f"{kind} in {tally.count:,}" for kind, tally in arm.findings(arm.scorer).items())
-        return Verdict(f"{failed:,} failed", "bad", arm_name(arm), f"{figures} Findings: {faults}.", statistics, [])
-    return Verdict("all passed", "good", arm_name(arm), figures, statistics, [])
+        return Verdict(f"{failed:,} failed", "bad", arm.name, f"{figures} Findings: {faults}.", statistics, [])
+    return Verdict("all passed", "good", arm.name, figures, statistics, [])
 
 
-def arm_name(arm: ArmResults) -> str:
-    return arm.name
+def agent_name(arm: ArmResults, with_options: bool = True) -> str:
+    """Name an arm's agent. Where arms differ only in its options, their short names leave the agent out."""
+    plain = replace(arm.identity, host=ArmHost(arm.identity.host.name))
+    agent, name = short_names([plain])[plain].host, arm.names["host"]
+    return agent if not with_options else name if agent in name else f"{agent} with {name}"
 
 
 def part_name(arm: ArmResults, factor: str) -> str:

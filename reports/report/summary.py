@@ -78,5 +78,5 @@ def _arms(group: ArmGroup) -> str:
         rates = [percent(arm.rates[metric].mean if metric in arm.rates else None) for metric in group.metrics]
         findings = sentences.findings(arm) or ("no finding" if arm.passes.of else MISSING)
         passes = arm.passes
-        rows.append([arm.label, f"{passes.count:,} of {passes.of:,}", len(arm.sessions) - passes.of, *rates, findings])
+        rows.append([arm.name, f"{passes.count:,} of {passes.of:,}", len(arm.sessions) - passes.of, *rates, findings])
     return markdown_table(header, rows)

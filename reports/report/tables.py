@@ -24,7 +24,7 @@ class ArmTable:
     legend: str
     columns: list[str]
     rows: list[tuple[str, list[int] | list[str]]]
-    """Each arm's label and its cells, which are counts or text."""
+    """Each arm's name and its cells, which are counts or text."""
 
 
 def arm_tables(group: ArmGroup) -> list[ArmTable]:
@@ -42,7 +42,7 @@ def cause_table(group: ArmGroup) -> ArmTable | None:
         " ".join(f"{name.capitalize()}: {meaning}." for name, meaning in (CAUSES[cause] for cause in shown)),
         ["passed", *(CAUSES[cause][0] for cause in shown), "unscored"],
         [
-            (arm.label, [arm.passes.count, *(arm.causes[cause] for cause in shown), sum(arm.unscored.values())])
+            (arm.name, [arm.passes.count, *(arm.causes[cause] for cause in shown), sum(arm.unscored.values())])
             for arm in arms
         ],
     )
@@ -58,7 +58,7 @@ def survival_table(group: ArmGroup) -> ArmTable | None:
         "One that is outside the summary does not depend on what the summariser writes."
     )
     ways = dict.fromkeys(map(_way_of_counting, arms))
-    odd = [arm.label for arm in arms if (arm.sessions["oddity"] != "").any()]
+    odd = [arm.name for arm in arms if (arm.sessions["oddity"] != "").any()]
     own_doing = [f"With no summary, as in {some_of(odd)}, what is missing is the host's doing too."] if odd else []
     counted = "kept" if set(ways) == {"graded"} else "named"
     return ArmTable(
@@ -67,7 +67,7 @@ def survival_table(group: ArmGroup) -> ArmTable | None:
         kinds,
         [
             (
-                f"{arm.label} ({_way_of_counting(arm)})" if len(ways) > 1 else arm.label,
+                f"{arm.name} ({_way_of_counting(arm)})" if len(ways) > 1 else arm.name,
                 [_cell(arm.survival.get(kind)) for kind in kinds],
             )
             for arm in arms

@@ -39,6 +39,7 @@ from followthrough.harness.models.model_call import (
     with_user_first,
     without_thinking,
 )
+from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import GATEWAY_NOTES_KEY
 
 logger = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ class Exchange:
         if model not in self.providers:
             self.providers[model] = ProviderState(ConversationSender(model), internals.users_config(model))
         state = self.providers[model]
-        if str(model).startswith("reference/"):
+        if is_scripted(model):
             return await state.sender.send(_for_translation(messages), tools)
         if not (state.forwards and self.api.NAME in internals.spoken_apis(model)):
             return await self._translate(model, state, messages, tools)
