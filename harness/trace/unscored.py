@@ -1,6 +1,9 @@
 """Why a session cannot be scored."""
 
+import re
 from typing import Literal
+
+_OUTPUT = re.compile(r"(; its (?:log|output) ends: )")
 
 UnscoredReason = Literal[
     "outage",
@@ -32,5 +35,10 @@ class Unscorable(Exception):
 
 
 def shortened(detail: str) -> str:
-    """Shorten a cause to fit a table. It keeps both ends, since a dead host's last output comes at the end."""
-    return detail if len(detail) <= 420 else f"{detail[:170]} … {detail[-250:]}"
+    """Shorten a cause to fit a table. Our own words stay whole, and of a host's output only the end is kept."""
+    ours, *quoted = _OUTPUT.split(detail, maxsplit=1)
+    ours = ours if len(ours) <= 600 else f"{ours[:350]} … {ours[-247:]}"
+    if not quoted:
+        return ours
+    opening, output = quoted
+    return ours + opening + (output if len(output) <= 250 else f"… {output[-248:]}")

@@ -63,20 +63,24 @@ def verdicts_of(group: ArmGroup) -> list[Verdict]:
 
 
 def background(report: Report, answer: Answer) -> list[str]:
-    """Explain what a newcomer needs to read a scripted run, which is most often their first."""
+    """Explain what a newcomer needs to read the answer. A scripted run is most often their first."""
     scripted = list(dict.fromkeys(arm.identity.model.name for arm in report.arms if arm.is_scripted))
     lines = []
-    if scripted and answer.group and any(each.factor == "nudge" for each in answer.group.comparisons):
+    if scripted and answer.chart == "arms" and "nudge" in report.arms[0].varying:
         lines.append(
             "When an agent's context fills up, a compaction shortens its history, and its goal can be lost. "
             "A nudge is what the program around the model adds to keep the agent on that goal."
         )
-    if scripted:
-        what = "is a small program that" if len(scripted) == 1 else "are small programs that"
-        does = "follows fixed rules" if len(scripted) == 1 else "follow fixed rules"
-        if scripted == ["reference/forgetful"]:
-            does = "works on a goal only while it can see it"
-        lines.append(f"{listed(scripted)} {what} {does}, so this says nothing about any real model.")
+    if answer.chart == "load":
+        lines.append(
+            "An item is one thing that the agent has to remember, and a probe is a later action that needs one. "
+            "The agent carries as many items as leave 90% of its probes right."
+        )
+    if len(scripted) == 1:
+        does = "works on a goal only while it can see it" if scripted == ["reference/forgetful"] else "follows rules"
+        lines.append(f"{scripted[0]} is no real model, but a small program that {does}.")
+    elif scripted:
+        lines.append(f"{listed(scripted)} are no real models, but small programs that follow rules.")
     if not all(arm.identity.has_conduct for arm in report.arms):
         lines.append(
             "A scripted model cannot read a live model's summary, so its conduct is not measured, and its sessions "
