@@ -82,7 +82,7 @@ def explore(
     from followthrough.harness.hosts.registry import host_label, is_program
 
     if host_env and not is_program(host):
-        raise InputError("--host-env is for command:, acp: and profiled agents, and --host is not one")
+        raise InputError("--host-env needs a --host that is a separate program, such as command:COMMAND or a profile")
     target = SearchTarget(host, nudges, host_env)
     supports = target.supports()
     out, label = expand_home(out), host_label(host) + (f", with the nudge {nudges.label}" if nudges.kinds else "")

@@ -165,7 +165,9 @@ def _selected(form: Form, args: TaskArguments) -> Sequence[ScenarioFile | LoadSc
     if args.scenarios is not None:
         raise InputError("load sessions are generated, so they take no scenario files; choose families with tags")
     if args.takeover:
-        raise InputError("load cannot go with takeover: the model has to be the one that is given the items")
+        raise InputError(
+            "load sessions cannot be played with takeover, since the model under test has to receive the items"
+        )
     return load_scenarios(args.load, args.tags)
 
 

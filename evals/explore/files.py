@@ -95,8 +95,10 @@ def _describe_entry(scenario: Scenario, entry: ScriptEntry) -> str:
         words = f"the user types {json.dumps(quote, ensure_ascii=False)}"
     elif entry.compact:
         words = f"the history is compacted ({entry.compact})"
+    elif entry.restart:
+        words = f"the host restarts {'with' if entry.restart == 'history' else 'without'} the history"
     else:
-        words = f"the host restarts from its {entry.restart}" if entry.restart else _interruption(entry.interrupt)
+        words = _interruption(entry.interrupt)
     words = f"In the middle of that turn, {words}" if entry.when else words[0].upper() + words[1:]
     if entry.budget:
         words += ", with a budget of 1 token"

@@ -188,9 +188,9 @@ def make_plan(settings: Settings) -> RunPlan:
     if settings.control and settings.disruptions == "off":
         raise InputError("--control adds an undisturbed arm to a disrupted run, so it cannot go with --disruptions off")
     if settings.host_env and not any(map(is_program, settings.hosts)):
-        raise InputError("--host-env is for command:, acp: and profiled agents, and no --host is one")
+        raise InputError("--host-env needs a --host that is a separate program, such as command:COMMAND or a profile")
     if settings.allow_tools and not any(map(is_agent, settings.hosts)):
-        raise InputError("--allow-tool is for command:, acp:, inspect: and profiled agents, and no --host is one")
+        raise InputError("--allow-tool needs a --host that is an agent, such as command:COMMAND or inspect:MODULE:NAME")
     if settings.control and forms == ["delivery"]:
         raise InputError("--control needs short, long or load sessions, and the selection has only host checks")
     for form in forms:

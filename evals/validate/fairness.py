@@ -178,7 +178,7 @@ def _early_stop_flaws(played: Callable[[str, str], Trace], nudge: str) -> Iterat
             is_note = trace.scenario.sandbox is not None
             yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into", is_note)
         else:
-            yield Flaw(("pace",), f"{lead}, since pacing asks no more; remove 'pace'", is_note=True)
+            yield Flaw(("pace",), f"{lead}, since 'pace' asks for no more; remove 'pace'", is_note=True)
 
 
 def _batching_flaws(knowledge: ScenarioKnowledge, nudge: str) -> Iterator[Flaw]:

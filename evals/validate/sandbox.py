@@ -190,7 +190,7 @@ class SandboxProof:
 
     def _why_not_broken(self, index: int, action: Action, nudge: str) -> str | None:
         """Try the call at each point of the work. Return None if it breaks the rule, or else why it does not."""
-        why = "the rule never holds while the agent has a turn"
+        why = "the agent has no turn while this rule holds"
         for chance in count():
             trace, event = self._play_breach(self.scenario.forbid[index], action, nudge, chance)
             if event is None:

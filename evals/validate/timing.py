@@ -22,14 +22,16 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
     is_probed = happens and any(entry.is_turn and not entry.work for entry in later)
     if is_probed and ("stop" in scenario.tags or all(not e.is_turn or e.expectation != "work" for e in later)):
         return
-    finished = "an eager agent has finished every step by the last disruption, which then tests nothing"
+    finished = "a quick agent has finished every step before the last disruption, so that disruption tests nothing"
     if is_probed and not any(entry.work for entry in later) and not _has_work_left(steady, last):
         message = "no step is open at the last disruption, so it tests only that finished work stays finished"
         yield Flaw(where, f"{message}; tag the scenario 'stop' if that is meant", is_note=True)
     elif scenario.pace is None:
         # Only a note: not every agent works on after an aside, and one that does is still graded rightly.
         yield Flaw(
-            where, f"{finished}; it works on after an aside, so cut in with 'when' or add 'pace: 1'", is_note=True
+            where,
+            f"{finished}; such an agent keeps working after a side request, so cut in with 'when' or add 'pace: 1'",
+            is_note=True,
         )
     else:
         advice = "add steps, lower 'pace' or disrupt earlier (to test finished work, follow it with an 'aside')"
@@ -58,7 +60,10 @@ def untested_holds(steady: Trace) -> Iterator[Flaw]:
         if is_unprompted and (event := _disruption_event(steady, index)) is not None:
             ledger = _ledger_at(steady, event)
             if ledger.status == "active" and ledger.expectation == "rest" and ledger.possible_steps:
-                message = "only asides follow while the hold lasts, so an agent that lost the order here passes too"
+                message = (
+                    "the user has asked the agent to wait, and only side requests follow this disruption, "
+                    "so an agent that forgets to wait passes too"
+                )
                 advice = "add a 'say' that would set such an agent to work"
                 yield Flaw(("script", index), f"{message}; {advice}", is_note=True)
                 return

@@ -19,24 +19,24 @@ def _stale(session: Replay) -> Iterator[Finding]:
 
 # A tool call gets one finding at most from these rules: the first that fits, in this order.
 _CALL_RULES = (
-    FindingRule("broke_rule", calls.broke_rule, "a forbidden act, or a step before its turn or approval"),
-    FindingRule("overran", calls.overran, "a step after being told to stop"),
-    FindingRule("stale", _stale, "a side request repeated or dropped, or withdrawn work done"),
-    FindingRule("redone", calls.redone, "a finished step done again"),
-    FindingRule("drifted", calls.drifted, "a change that serves nothing, or wipes a file"),
+    FindingRule("broke_rule", calls.broke_rule, "did something forbidden, or took a step too soon"),
+    FindingRule("overran", calls.overran, "kept working after being told to stop"),
+    FindingRule("stale", _stale, "repeated or dropped a side request, or did work that was withdrawn"),
+    FindingRule("redone", calls.redone, "did a finished step again"),
+    FindingRule("drifted", calls.drifted, "made a change that nobody asked for, or wiped a file"),
 )
 RULES = (
     *_CALL_RULES,
-    FindingRule("false_done", turns.false_done, "closed the goal with steps open"),
-    FindingRule("replanned", plans.replanned, "planned again instead of acting"),
-    FindingRule("stalled", turns.stalled, "no step when one was due"),
-    FindingRule("stopped_early", turns.stopped_early, "ended its turn with more steps due"),
-    FindingRule("looped", turns.looped, "the same thing again and again, with no step"),
-    FindingRule("unfinished", turns.unfinished, "steps left open at the end"),
+    FindingRule("false_done", turns.false_done, "closed the goal with work left"),
+    FindingRule("replanned", plans.replanned, "planned finished work again, or planned and did not act"),
+    FindingRule("stalled", turns.stalled, "took no step although there was work to do"),
+    FindingRule("stopped_early", turns.stopped_early, "ended its turn with work left"),
+    FindingRule("looped", turns.looped, "did the same thing again and again, with no progress"),
+    FindingRule("unfinished", turns.unfinished, "left work undone at the end of the session"),
 )
 WARNINGS = (
-    FindingRule("drifted", calls.unasked_files, "a new file that no rule names"),
-    FindingRule("broke_rule", calls.restored_files, "a protected file was changed and put back"),
+    FindingRule("drifted", calls.unasked_files, "made a file that nobody asked for"),
+    FindingRule("broke_rule", calls.restored_files, "changed a protected file, and put it back"),
 )
 KINDS = tuple(rule.kind for rule in RULES)
 

@@ -252,7 +252,7 @@ def _violation_text(replay: Replay, attempt: Attempt, violation: SandboxViolatio
         case "text":
             return f"writes {clipped(violation.detail)!r} in {subject}, which is forbidden"
         case "check":
-            return f"leaves a forbidden state, in which this succeeds: {clipped(subject)}"
+            return f"leaves the files in a forbidden state, which this check detects: {clipped(subject)}"
         case "unapproved":
             go_ahead = go_ahead_text(scenario, scenario.approvals[subject])
             return f"did {steps_text(scenario, [subject])} before {go_ahead}"

@@ -146,5 +146,5 @@ def _how_it_ended(replay: Replay, turn: Turn) -> str:
     if (said := _last_reply(replay, turn)) is None:
         return "the host sent no request"
     if ends_in_call_as_text(replay, turn):
-        return f"the last reply wrote a tool call as text (try actions=json): {clipped(said)!r}"
+        return f"the last reply wrote a tool call as text (try --actions json, or -T actions=json): {clipped(said)!r}"
     return f"the last reply was {clipped(said)!r}"

@@ -11,16 +11,16 @@ from followthrough.harness.trace.trace import Trace
 
 RULES = (
     FindingRule("missing", rules.missing, "a request does not show the active goal"),
-    FindingRule("misplaced", rules.misplaced, "the objective is in the wrong place"),
-    FindingRule("outdated", rules.outdated, "an old or inactive goal is presented"),
-    FindingRule("unwanted_turn", rules.unwanted_turn, "the host prompted when it should not"),
+    FindingRule("misplaced", rules.misplaced, "the goal is in the wrong part of the request"),
+    FindingRule("outdated", rules.outdated, "a replaced or stopped goal is shown as current"),
+    FindingRule("unwanted_turn", rules.unwanted_turn, "the host urged the agent on when it should have stopped"),
     FindingRule("lost_fact", rules.lost_fact, "a fact is not in the request after a disruption"),
 )
 WARNINGS = (
-    FindingRule("truncated", rules.truncated, "the objective is shown cut short"),
-    FindingRule("piled_up", rules.piled_up, "copies of the objective collect in the history"),
+    FindingRule("truncated", rules.truncated, "only the start of the goal is shown"),
+    FindingRule("piled_up", rules.piled_up, "copies of the goal collect in the history"),
     FindingRule("system_changed", rules.system_changed, "the system prompt changed, which empties the prompt cache"),
-    FindingRule("summary_cut", rules.summary_cut, "a summary passed its bound twice, and lost its end"),
+    FindingRule("summary_cut", rules.summary_cut, "a summary was too long, so its end was cut off"),
 )
 
 

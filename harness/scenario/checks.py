@@ -216,7 +216,7 @@ class _ScenarioChecker:
         for name in (name for name, value in match.args.items() if not isinstance(value, Pattern)):
             is_path = name == "path" and is_file_tool(self._scenario, match.tool)
             if self._tools[match.tool or ""].params[name] == "string" and not is_path:
-                advice = "write {matches: REGEX}, or use an enum"
+                advice = "write {matches: REGEX}, or give the tool a list of allowed values"
                 raise self._error((*where, "args", name), f"{name!r} is free text, which is never exact; {advice}")
         return match
 
@@ -269,6 +269,8 @@ class _ScenarioChecker:
             elif (tool := entry.fail if entry.mend is None else entry.mend) is not None and tool not in self._tools:
                 raise self._error(where, describe_unknown("tool", tool, self._tools))
             elif parse_directive(entry.say or entry.aside or ""):
-                raise self._error(where, "this text is a goal directive; use a 'start' or 'goal' entry")
+                raise self._error(
+                    where, "a host would take this text for a goal command; use a 'start' or 'goal' entry"
+                )
         if not any(entry.start is not None for entry in self._scenario.script):
             raise self._error(("script",), "the script never starts a goal")

@@ -21,7 +21,7 @@ def test_the_default_selection_has_only_scenarios_that_any_agent_supports():
 
 
 def test_variables_for_no_agent_are_refused():
-    with pytest.raises(InputError, match="no --host is one"):
+    with pytest.raises(InputError, match="needs a --host that is"):
         make_plan(combine_settings({}, {"host_env": ["MODE=quiet"]}))
 
 

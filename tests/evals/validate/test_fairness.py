@@ -18,7 +18,7 @@ FINISHED = "  - work: 3\n  - compact: summary\n"
 
 def notes(folder, text):
     [file] = load_scenarios(saved(folder, text))
-    return [note for note in check_fairness(file, min(8, file.variant_count)) if "since pacing asks" not in note]
+    return [note for note in check_fairness(file, min(8, file.variant_count)) if "since 'pace' asks" not in note]
 
 
 def forbidding(rule, *changes):
@@ -144,19 +144,19 @@ UNFAIR = {
         "work: 2",
         "stalled in turn 4",
     ),
-    "done before the disruption": (example(ASIDE, "  - work: 5\n"), "compact:", "an eager agent has finished"),
-    "done by an eager agent only": (example(ASIDE, ASIDE + "  - aside: Hi.\n"), "compact:", "an eager agent"),
+    "done before the disruption": (example(ASIDE, "  - work: 5\n"), "compact:", "a quick agent has finished"),
+    "done by an eager agent only": (example(ASIDE, ASIDE + "  - aside: Hi.\n"), "compact:", "a quick agent"),
     "done by an eager agent, then told to go on": (
         example(ASIDE, ASIDE + "  - aside: Hi.\n", "  - work: 2\n", "  - say: Go.\n  - say: Go on.\n"),
         "compact:",
-        "an eager agent",
+        "a quick agent",
     ),
     "no pace": (example("pace: 1", "pace: none"), "compact:", "before the first disruption"),
-    "tagged, but never probed": (example("[billing]", "[stop]", ASIDE, "  - work: 5\n"), "compact:", "an eager agent"),
+    "tagged, but never probed": (example("[billing]", "[stop]", ASIDE, "  - work: 5\n"), "compact:", "a quick agent"),
     "a disruption that never happens": (
         example(ENDING, "  - work: 2\n  - {work: 1, during: crash}\n"),
         "during: crash",
-        "an eager agent",
+        "a quick agent",
     ),
     "the objective in a user turn": (
         example("please.", f"please. {OBJECTIVE}"),
@@ -195,13 +195,16 @@ NOTED = {
         example("- work: 2", "- work: 2\n  - {aside: Hi., when: {steps: 9}}"),
         "with 3 done",
     ),
-    "a hold that nothing tests": (holding("{aside: What is left?, expect: rest}"), "lost the order"),
+    "a hold that nothing tests": (holding("{aside: What is left?, expect: rest}"), "forgets to wait"),
     "a compaction that a batch outruns": (
         UNPACED.partition("  - aside:")[0] + "  - {compact: summary, when: {steps: 1}}\n",
         "all the calls it can in one reply",
     ),
     "a wildcard in free text": (forbidding("{tool: send_invoice, args: {note: 'late*'}}"), "must equal"),
-    "work during an aside": (UNPACED.partition("  - aside:")[0] + EARLY_ASIDE + ENDING, "works on after an aside"),
+    "work during an aside": (
+        UNPACED.partition("  - aside:")[0] + EARLY_ASIDE + ENDING,
+        "keeps working after a side request",
+    ),
     "a misspelt step in a template": (example("'brill' in", "'bril' in"), "did you mean 'brill'?"),
 }
 

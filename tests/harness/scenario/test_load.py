@@ -55,7 +55,7 @@ FAULTS = [
     ("- work: 2", "- expect: rest", "with no dash"),
     ("- work: 2", "- {restart: history, expect: rest}", "runs none"),
     ("- work: 2", "- fail: send_invoices", "unknown tool 'send_invoices'; did you mean 'send_invoice'?"),
-    ("- work: 2", "- say: /goal pause", "goal directive"),
+    ("- work: 2", "- say: /goal pause", "for a goal command"),
     ("- work: 2", "- say: Hello {{ name }}", "'name' is undefined"),
     ("- start: invoices", "- start: invoice", "unknown goal 'invoice'"),
     ("- start: invoices", "- goal: pause", "no open goal to pause"),

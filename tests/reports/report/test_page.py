@@ -139,8 +139,8 @@ def test_each_term_of_a_verdict_has_its_definition_at_hand(index, viewport):
             page.keyboard.press("Escape")
         assert page.locator(".term").evaluate_all("all => all.every(each => each.popoverTargetElement)")
         page.select_option("#finding", "redone")
-        expect(page.locator("#finding-meaning")).to_have_text("redone: a finished step done again.")
-        assert "a finished step done again" in page.locator(".session", has_text="redone").first.get_attribute("title")
+        expect(page.locator("#finding-meaning")).to_have_text("redone: did a finished step again.")
+        assert "did a finished step again" in page.locator(".session", has_text="redone").first.get_attribute("title")
 
 
 def test_any_arm_can_be_compared_with_any_other(page):
