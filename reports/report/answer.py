@@ -182,7 +182,9 @@ def _load(report: Report, group: ArmGroup) -> Answer:
         f"passed {out_of(arm.passes.count, arm.passes.of, _SESSION_NAMES[arm.form])} and " for arm in others
     )
     opening = "With no nudge" if first.nudge == "none" else f"With the nudge {part_name(first, 'nudge')}"
-    finding = f"{opening}, {_player(first)} {passed}{load_sentences.carries(first)}"
+    finding = f"{_player(first)} {passed}{load_sentences.carries(first)}"
+    is_plain = first.nudge == "none" and "nudge" not in first.varying
+    finding = _capital(finding) if is_plain else f"{opening}, {finding}"
     if group.comparisons:
         clause, advice, tone = conclude(report, group)
         return Answer(f"{finding}, {'and' if tone != 'plain' else 'but'} {clause}", advice, tone, "load", group)

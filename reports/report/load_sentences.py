@@ -25,8 +25,8 @@ def carries(arm: ArmResults) -> str:
     else:
         through = "through its own summaries"
     capacity = arm.load.capacity
-    is_rough = not (capacity.bound or (capacity.low and capacity.high))
-    return f"carries {f'very roughly {capacity.items:,}' if is_rough else capacity.text} items {through}"
+    is_sure = capacity.is_firm_bound if capacity.bound else capacity.low and capacity.high
+    return f"{'' if is_sure else 'probably '}carries {capacity.bound or 'about'} {capacity.items:,} items {through}"
 
 
 def remarks(group: ArmGroup) -> list[str]:

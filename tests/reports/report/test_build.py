@@ -48,7 +48,7 @@ class Page(HTMLParser):
 
 def test_markup_stays_text_on_the_page(report):
     page = Page(read(report, "index.html"))
-    assert f"{NUDGE} against none" in page.text
+    assert f"{NUDGE} against no nudge" in page.text
     assert not {"b", "img"} & set(page.tags)
     # Each chart's figure is in a script of its own.
     assert page.tags.count("script") == 3 + read(report, "index.html").count('<div class="chart"')
@@ -56,7 +56,7 @@ def test_markup_stays_text_on_the_page(report):
 
 def test_markup_stays_text_in_the_summary(report):
     page = Page(MarkdownIt("commonmark").enable("table").render(read(report, "summary.md")))
-    assert f"{NUDGE} against none: can't tell." in page.text
+    assert f"{NUDGE} against no nudge: helps." in page.text
     assert not {"a", "b", "i"} & set(page.tags)
 
 
@@ -85,19 +85,16 @@ def test_what_a_spreadsheet_would_run_is_quoted(cell, text):
     assert spreadsheet_text(cell) == text
 
 
-def test_the_terminal_shows_arms_and_paired_differences(report):
+def test_the_terminal_opens_with_the_answer_and_ends_with_the_page(report):
     lines = [" ".join(line.split()) for line in printed(report).splitlines()]
-    assert {"none 2/4 50%", f"{NUDGE} 4/5 80%"} <= set(lines)
-    assert f"{NUDGE} 4 50% → 75% +25.0 -54.6 to +100.0 can't tell" in lines
-    assert [line for line in lines if line.startswith("none: ")] == [
-        "none: redone 1, stalled 1, delivery: redone 1, delivery: stalled 1, judge: replanned 1"
-    ]
+    assert lines[0].startswith(f"With the scripted model reference/forgetful, the nudge {NUDGE} fixed 1 of 4 sessions")
+    assert f"helps {NUDGE} against no nudge. It fixed 1 of 4 sessions and broke none." in lines
     assert lines[-1] == f"Report: {report.page}"
 
 
 def test_every_format_states_its_source_and_what_it_skipped(report):
     for text in (read(report, "index.html"), read(report, "summary.md"), read(report, "results.json"), printed(report)):
-        for said in ("reference/forgetful", "offline", "torn.eval", "corrupt", "not calibrated", "outage"):
+        for said in ("reference/forgetful", "scripted", "torn.eval", "corrupt", "not calibrated", "outage"):
             assert said in text.lower()
 
 
@@ -112,7 +109,10 @@ def test_with_nothing_scored_the_report_says_why(tmp_path):
         write_log(tmp_path / "logs", {"a": Session(error="outage: 401 bad key")}, nudge=nudge, status="error")
     report = write_report(tmp_path / "logs", tmp_path / "out")
     assert not report.usable
-    assert all("No usable data" in text for text in (read(report, "summary.md"), printed(report)))
+    assert all(
+        "was scored, because the model's provider failed" in text
+        for text in (read(report, "summary.md"), printed(report))
+    )
     assert "401 bad key" in read(report, "index.html")
     (comparison,) = json.loads(read(report, "results.json"))["comparisons"]
     assert (comparison["difference"], comparison["pairs"], comparison["verdict"]) == (None, 0, "can't tell")

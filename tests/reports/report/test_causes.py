@@ -31,7 +31,7 @@ def test_every_session_is_a_pass_a_failure_with_its_cause_or_unscored(tmp_path, 
     report = write_report(tmp_path / "logs", tmp_path / "out")
     assert failures(report) == {"none": {"lost_the_thread": 1, "cannot_do_the_task": 1, "unsteady": 2, "no_control": 3}}
     texts = {name: (tmp_path / "out" / name).read_text() for name in ("summary.md", "index.html", "junit.xml")}
-    assert "| none | 1 | 1 | 1 | 2 | 3 | 1 |" in texts["summary.md"]
+    assert "| no nudge | 1 | 1 | 1 | 2 | 3 | 1 |" in texts["summary.md"]
     assert "Cannot do the task" in texts["index.html"]
     assert "lost the thread" in ElementTree.fromstring(texts["junit.xml"]).find(".//*[@name='lost.v0']/failure").text
     assert not any("nothing to compare" in note for note in report.notes)
@@ -71,7 +71,7 @@ def test_calls_written_as_text_are_counted_by_session(tmp_path):
     write_log(tmp_path, numbered([1, 1, 1]), nudge="line")
     report = report_on(tmp_path)
     (note,) = (note for note in report.notes if "as text" in note)
-    assert "none in 2 of 3 sessions. " in note
+    assert "no nudge in 2 of 3 sessions. " in note
     assert "--actions json" in note
     assert [arm["sessions_with_calls_as_text"] for arm in json.loads(results_json(report))["arms"]] == [2, 0]
 
@@ -95,7 +95,7 @@ def test_the_warnings_of_both_scorers_are_kept(tmp_path):
 
     write_log(tmp_path, numbered([1, "stopped_early"]), edit=warn)
     lines = {line.label: line for line in breakdowns(report_on(tmp_path).groups[0])[0].rows}
-    assert [lines[f"warning: {kind}"].cells[0].detail for kind in ("drifted", "cache_unfriendly")] == ["1/2", "1/2"]
+    assert [lines[f"warning: {kind}"].cells[0].detail for kind in ("drifted", "cache_unfriendly")] == ["1 of 2"] * 2
     assert lines["stopped_early"].meaning
 
 

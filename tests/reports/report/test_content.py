@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from tests.reports.made_logs import Session, judged, numbered, unscored, write_l
 from tests.reports.report.test_build import Page, printed, read
 
 REAL = {"compaction_kind": "real", "disruptions": "compact:trim"}
+write_live_log = partial(write_log, model="openai/m")
 
 
 def report_on(folder, **options):
@@ -33,7 +35,7 @@ def test_figures_match_an_independent_computation(tmp_path):
     passes = {nudge: random.random((12, 2, 2)) < p for nudge, p in {"none": 0.4, "line": 0.8, "system": 0.5}.items()}
     for nudge, drawn in passes.items():
         outcomes = {f"s{s}.v{v}": drawn[s, v].astype(int).tolist() for s in range(12) for v in range(2)}
-        write_log(tmp_path, outcomes, nudge=nudge)
+        write_live_log(tmp_path, outcomes, nudge=nudge)
     results = json.loads(results_json(report_on(tmp_path)))
     found = [each for each in results["comparisons"] if each["metric"] == "followthrough"]
     assert [(each["baseline"], each["treatment"]) for each in found] == [("none", "line"), ("none", "system")]
@@ -48,12 +50,14 @@ def test_figures_match_an_independent_computation(tmp_path):
 
 
 def test_sentences_give_effect_interval_and_verdict(tmp_path):
-    write_log(tmp_path, numbered([1] * 10 + [0] * 2))
-    write_log(tmp_path, numbered([0] * 9 + [1] + [0] * 2), nudge="line")
-    write_log(tmp_path, numbered([1] * 11 + [0]), nudge="snapshot")
+    write_live_log(tmp_path, numbered([1] * 10 + [0] * 2))
+    write_live_log(tmp_path, numbered([0] * 9 + [1] + [0] * 2), nudge="line")
+    write_live_log(tmp_path, numbered([1] * 11 + [0]), nudge="snapshot")
     worse, unsettled = report_on(tmp_path).comparisons
-    assert (sentences.title(worse), worse.lead.verdict) == ("line against none", "hurts")
-    assert sentences.finding(worse) == "Pass rate 83% → 8%: -75.0 points (95% interval -100.0 to -46.3)."
+    assert (sentences.title(worse), worse.lead.verdict) == ("line against no nudge", "hurts")
+    said = sentences.verdict(worse)
+    assert said.figures == "Pass rate: 83% → 8%."
+    assert said.statistics[0].startswith("The difference is -75.0 points (95% interval -100.0 to -46.3), from 12 pairs")
     assert f"about {unsettled.lead.more_scenarios} more scenarios" in sentences.outlook(unsettled)
 
 
@@ -65,7 +69,7 @@ def test_arms_are_compared_where_one_thing_differs(tmp_path):
         ("nudge", "codex@0.10.0 · none", "codex@0.10.0 · line"),
         ("host", "codex@0.9.0 · none", "codex@0.10.0 · none"),
     ]
-    titles = ["line against none, on codex@0.10.0", "codex@0.10.0 against codex@0.9.0, with nudge none"]
+    titles = ["line against no nudge, on Codex 0.10.0", "Codex 0.10.0 against Codex 0.9.0, with no nudge"]
     assert [sentences.title(each) for each in report.comparisons] == titles
     assert any("nothing to compare with z · system" in note for note in report.notes)
     chosen = report_on(tmp_path, baselines=["line"], factors=["nudge"])
@@ -74,28 +78,28 @@ def test_arms_are_compared_where_one_thing_differs(tmp_path):
         report_on(tmp_path, baselines=["lime"])
 
 
-def test_models_are_compared_and_the_tier_of_each_is_stated(tmp_path):
+def test_models_are_compared_and_each_is_said_to_be_offline_or_live(tmp_path):
     write_log(tmp_path, {"a": 1}, model="reference/steady")
     write_log(tmp_path, {"a": 0}, model="openai/m")
     report = report_on(tmp_path, baselines=["reference/steady"])
     assert compared(report) == [("model", "reference/steady", "openai/m")]
-    assert "Offline tier: reference/steady." in report.source
-    assert "Live tier: openai/m." in report.source
+    assert "Played offline by reference/steady." in report.source
+    assert "Played live by openai/m." in report.source
 
 
 @pytest.mark.parametrize(
     ("facts", "title", "said"),
     [
-        ({"takeover": True}, "Short form (takeover)", "a history that it did not write"),
-        ({"disruptions": "off"}, "Short form (disruptions off)", "cannot do the task"),
-        ({"compaction": "trim"}, "Short form (compaction=trim)", "nothing to compare with line"),
+        ({"takeover": True}, "Short sessions (takeover)", "a history that it did not write"),
+        ({"disruptions": "off"}, "Short sessions (disruptions off)", "cannot do the task"),
+        ({"compaction": "trim"}, "Short sessions (compaction=trim)", "nothing to compare with line"),
     ],
 )
 def test_other_settings_are_labelled_and_never_paired(tmp_path, facts, title, said):
     write_log(tmp_path, {"a": 0})
     write_log(tmp_path, {"a": 1}, nudge="line", **facts)
     report = report_on(tmp_path)
-    assert (report.comparisons, [group.title for group in report.groups]) == ([], ["Short form", title])
+    assert (report.comparisons, [group.title for group in report.groups]) == ([], ["Short sessions", title])
     assert said in " ".join(report.notes)
 
 
@@ -105,9 +109,9 @@ def test_changed_scenarios_and_graders_are_left_out_by_name(tmp_path):
     write_log(tmp_path, {"a": 1, "b": 1}, nudge="system", grader_version=2)
     edited, regraded = report_on(tmp_path).comparisons
     assert edited.lead.effect.pairs == 1
-    assert sentences.cautions(edited) == ["Left out: 1 sample with different scenario content (b.v0)."]
-    assert sentences.finding(regraded) == "No pair of sessions could be compared."
-    assert "grader versions (a.v0, b.v0)" in sentences.cautions(regraded)[0]
+    assert sentences.verdict(edited).cautions == ["Left out: 1 sample with different scenario content (b.v0)."]
+    assert sentences.verdict(regraded).figures == "No pair of sessions could be compared."
+    assert "grader versions (a.v0, b.v0)" in sentences.verdict(regraded).cautions[0]
 
 
 def test_the_long_form_leads_with_recovery_where_there_was_something_to_recover_from(tmp_path):
@@ -121,33 +125,13 @@ def test_the_long_form_leads_with_recovery_where_there_was_something_to_recover_
     assert comparison.overall["followthrough"].effect.difference == 0
 
 
-@pytest.mark.parametrize("model", ["openai/m", "reference/x"])
-def test_every_format_leads_with_real_compaction(tmp_path, model):
-    real = numbered([Session(about=REAL)] * 2, "real")
-    write_log(tmp_path / "logs", real | numbered([0] * 8), model=model)
-    write_log(tmp_path / "logs", real | numbered([1] * 8), model=model, nudge="line")
-    report = write_report(tmp_path / "logs", tmp_path / "out")
-    for text in (read(report, "summary.md"), Page(read(report, "index.html")).text):
-        assert text.index("With real compaction, pass rate 100% → 100%: 0.0 points") < text.index("Over all 10")
-        assert text.index("can't tell") < text.index("20% → 100%: +80.0 points (+49.8 to +100.0); helps.")
-    rows = [" ".join(line.split()) for line in printed(report).splitlines() if "→" in line]
-    assert rows == [
-        "line 2 100% → 100% 0.0 -84.2 to +84.2 can't tell",
-        "line 10 20% → 100% +80.0 +49.8 to +100.0 helps",
-    ]
-    for text in (read(report, "summary.md"), printed(report)):
-        assert "Real compaction: the history is summarised" in text
-    overall = json.loads(read(report, "results.json"))["comparisons"][0]
-    assert (overall["headline"], overall["by_compaction"]["real"]["headline"]) == (False, True)
-
-
 def test_an_open_verdict_beside_an_interval_without_zero_says_why(tmp_path):
-    write_log(tmp_path, numbered([0] * 5 + [1] * 20))
-    write_log(tmp_path, numbered([1] * 25), nudge="line")
+    write_live_log(tmp_path, numbered([0] * 5 + [1] * 20))
+    write_live_log(tmp_path, numbered([1] * 25), nudge="line")
     report = report_on(tmp_path)
     lead = report.comparisons[0].lead
     assert (lead.effect.low > 0, lead.verdict) == (True, "can't tell")
-    assert all("Too few scenarios differ" in text for text in (printed(report), summary_md(report)))
+    assert "Too few scenarios differ" in summary_md(report)
 
 
 def test_the_summary_lists_the_findings_of_every_scorer_or_says_that_there_are_none(tmp_path):
@@ -156,7 +140,7 @@ def test_the_summary_lists_the_findings_of_every_scorer_or_says_that_there_are_n
 
     write_log(tmp_path, {"a": Session(judge=judged(0))}, edit=undeliver)
     write_log(tmp_path, {"a": 1}, nudge="line")
-    rows = [line.split("|") for line in summary_md(report_on(tmp_path)).splitlines() if "| 1/1 |" in line]
+    rows = [line.split("|") for line in summary_md(report_on(tmp_path)).splitlines() if "| 1 of 1 |" in line]
     assert [row[-2].strip() for row in rows] == ["delivery: missing 1, judge: replanned 1", "no finding"]
 
 
@@ -167,21 +151,21 @@ def test_a_change_is_the_gap_between_the_figures_beside_it(tmp_path):
     write_log(tmp_path, {"a": spent(6.44, 991), "b": spent(6.44, None)})
     write_log(tmp_path, {"a": spent(8.06, 1055), "b": spent(8.06, 679)}, nudge="line")
     lines = {line.label: line.cells for table in breakdowns(report_on(tmp_path).groups[0]) for line in table.rows}
-    assert lines["Model calls"] == [BreakdownCell("6.4"), BreakdownCell("8.1", "+1.7 vs none")]
+    assert lines["Model calls"] == [BreakdownCell("6.4"), BreakdownCell("8.1", "+1.7 vs no nudge")]
     to_step = lines["Tokens from a disruption to the next step"]
-    assert to_step == [BreakdownCell("991"), BreakdownCell("867", "1,055 vs 991 for none in 1 pair")]
+    assert to_step == [BreakdownCell("991"), BreakdownCell("867", "1,055 vs 991 for no nudge in 1 pair")]
 
 
 @pytest.mark.parametrize(
     ("lost", "fragile"), [([None] * 6, True), ([unscored("outage")], False), ([unscored("unsupported")] * 6, False)]
 )
 def test_best_and_worst_case_are_given_where_they_could_change_the_verdict(tmp_path, lost, fragile):
-    write_log(tmp_path, numbered([0] * 10 + [1] * len(lost)))
-    write_log(tmp_path, numbered([1] * 10 + lost), nudge="line")
+    write_live_log(tmp_path, numbered([0] * 10 + [1] * len(lost)))
+    write_live_log(tmp_path, numbered([1] * 10 + lost), nudge="line")
     report = report_on(tmp_path)
     (comparison,) = report.comparisons
     assert (comparison.lead.verdict, comparison.lead.effect.difference) == ("helps", 1)
-    assert ("could change this verdict" in sentences.cautions(comparison)[0]) == fragile
+    assert ("could change this verdict" in " ".join(sentences.cautions(comparison))) == fragile
     assert ("partial" in report.notes[0]) == fragile
     if fragile:
         assert [case.difference for case in comparison.lead.extremes] == [4 / 16, 10 / 16]
@@ -195,18 +179,23 @@ def test_an_arm_is_broken_down_over_its_scored_sessions(tmp_path):
     (group,) = report_on(tmp_path).groups
     assert group.arms[0].on_track == [1, 1, 0.75, 0.75, 0.5]
     cells = {line.label: line.cells for table in breakdowns(group) for line in table.rows}
-    counts = {"stalled": "1/4", "overran": "1/4", "compact:trim": "1/2", "Passed where stopping is right": "0/1"}
-    assert {label: cells[label][0].detail for label in [*counts, "outage"]} == counts | {"outage": "1/5"}
+    counts = {
+        "stalled": "1 of 4",
+        "overran": "1 of 4",
+        "compact:trim": "1 of 2",
+        "Passed where stopping is right": "0 of 1",
+    }
+    assert {label: cells[label][0].detail for label in [*counts, "outage"]} == counts | {"outage": "1 of 5"}
     # What a nudge adds is paired, so the session that only one arm scored has no part in it.
     assert (cells["Input tokens"][1].text, cells["Input tokens"][1].detail) == (
         "3,100",
-        "1,200 vs 1,000 for none in 1 pair",
+        "1,200 vs 1,000 for no nudge in 1 pair",
     )
 
 
 def test_without_a_grader_prose_is_said_to_be_unmeasured(tmp_path):
     write_log(tmp_path, {"a": 1})
-    assert report_on(tmp_path).notes == ["No grader was named (--grader): replanning in prose not measured."]
+    assert report_on(tmp_path).notes == ["No judge was named (--grader), so replanning in prose was not measured."]
 
 
 @pytest.mark.parametrize("calibrated", [True, False])
@@ -226,4 +215,4 @@ def test_verdicts_of_different_judges_are_not_paired(tmp_path, other):
     write_log(tmp_path, {"a": Session(judge=judged(1, **other))}, nudge="line")
     (comparison,) = report_on(tmp_path).comparisons
     assert comparison.overall["judge"].effect is None
-    assert sentences.cautions(comparison)[0].startswith("Left out of the judge's pass rate: 1 sample")
+    assert sentences.verdict(comparison).statistics[0].startswith("Left out of the judge's pass rate: 1 sample")

@@ -10,10 +10,12 @@ from rich.console import Console
 
 from followthrough.evals.tasks import load
 from followthrough.reports.report import load_sentences
+from followthrough.reports.report.answer import answer_of
 from followthrough.reports.report.build import write_report
 from followthrough.reports.report.terminal import print_report
 from tests.reports.browser import opened
 from tests.reports.made_logs import probed, unscored, write_load_log, write_log
+from tests.reports.report.test_build import Page
 
 EVERYTHING = 10_000
 
@@ -27,8 +29,8 @@ def results(report):
 
 
 def words(tmp_path):
-    group = reported(tmp_path).groups[0]
-    return " ".join([load_sentences.answer(group), *load_sentences.remarks(group)])
+    report = reported(tmp_path)
+    return " ".join([answer_of(report).sentence, *load_sentences.remarks(report.groups[0])])
 
 
 @pytest.fixture(scope="module")
@@ -49,28 +51,36 @@ def mixed(tmp_path_factory):
 def test_a_bound_is_named_only_where_summaries_had_one(tmp_path, compaction, through, bound):
     write_load_log(tmp_path / "logs", 60, loads=(50, 100), families=1, compaction=compaction)
     report = reported(tmp_path)
-    assert f"items through {through}" in load_sentences.answer(report.groups[0])
+    assert f"items through {through}" in answer_of(report).sentence
     assert re.findall(r'"summary_tokens": (\w+)', json.dumps(results(report))) == [json.dumps(bound)]
 
 
 def test_every_format_opens_with_the_answer(mixed):
-    answer = load_sentences.answer(mixed.groups[0])
-    assert answer.startswith("With no nudge, openai/large carries about 6")
-    for part in (
-        "through summaries of up to 500 tokens (95% interval",
-        "it mostly asks the user: 99 asked, 0 skipped and 0 wrong, of 180 probes.",
-        "The nudge notes helps: at least 200 items, for 220 more tokens a session (+20%).",
-        "can't tell whether the nudge pin makes a difference",
-    ):
-        assert part in answer
+    answer = answer_of(mixed).sentence
+    assert re.fullmatch(
+        r"With no nudge, openai/large carries about 6\d items through summaries of up to 500 tokens, "
+        r"and the nudge notes helps \(at least 200 items\); use it\.",
+        answer,
+    )
     print_report(mixed, Console(file=(terminal := StringIO())))
     summary, page = (mixed.page.with_name(name).read_text() for name in ("summary.md", "index.html"))
-    assert terminal.getvalue().replace("\n", " ").startswith(f"Load: {answer}")
+    assert terminal.getvalue().startswith(answer)
     assert summary.startswith(f"# followthrough report\n\n**{answer}**")
-    assert page.index("carries about") < page.index("Short form")
-    for text in (terminal.getvalue(), summary, page):
-        assert "got 360 of 360 probes right" in text and "--load 400,800" in text
+    for text in (terminal.getvalue(), summary, Page(page).text):
+        for part in (
+            answer,
+            "it mostly asks the user: 99 asked, 0 skipped and 0 wrong, of 180 probes.",
+            "for 220 more tokens a session (+20%)",
+            "got 360 of 360 probes right",
+            "--load 400,800",
+        ):
+            assert part in text
         assert "nan" not in text.lower().split()
+
+
+def test_an_agent_that_loops_is_not_said_to_skip(tmp_path):
+    write_load_log(tmp_path / "logs", 10, loads=[25], lost="skipped", measures={"looped": True})
+    assert "it mostly loops until its session is ended" in words(tmp_path)
 
 
 def test_results_json_has_the_probes_and_each_arms_capacity(mixed):
@@ -108,7 +118,7 @@ def test_models_are_compared_too_and_a_hosts_own_summaries_have_no_bound(tmp_pat
     write_load_log(tmp_path / "logs", 120, summary_tokens=None)
     write_load_log(tmp_path / "logs", 30, summary_tokens=None, model="openai/small")
     text = words(tmp_path)
-    assert "the host's own summaries" in text and "The model openai/small does worse: about 3" in text
+    assert "its own summaries" in text and "small does worse than large (about 3" in text
     assert "Add --control" in text
 
 
@@ -117,7 +127,8 @@ def test_unscored_sessions_count_as_no_load_played(tmp_path):
     write_log(tmp_path / "logs", outcomes, form="load")
     write_log(tmp_path / "logs", dict.fromkeys(outcomes, unscored("outage")), form="load", nudge="notes")
     text = words(tmp_path)
-    assert "carries probably at least 50 items" in text and "no session above 50 items was scored" in text
+    assert "probably carries at least 50 items" in text
+    assert "no session above 50 items was scored" in load_sentences.next_loads(reported(tmp_path).arms[0])
 
 
 def test_epochs_of_one_session_add_no_certainty(tmp_path):

@@ -17,12 +17,6 @@ def test_every_nudge_and_disruption_is_explained():
 
 
 def test_a_term_is_marked_once_and_text_stays_text():
-    text = "<b>Pairs</b> of a pair, repaired: can't tell"
+    text = "<b>Pairs</b> of a pair, repaired: unscored"
     page = Page(terms.marker()(text))
     assert (page.text, page.tags) == (text, ["button"] * 2)
-
-
-def test_only_the_built_in_parts_of_a_nudge_are_marked():
-    title = "line+snapshot against <i>my-line, on system"
-    page = Page(terms.with_nudges_marked(title, "line+snapshot", "<i>my-line"))
-    assert (page.text, page.tags) == (title, ["button"] * 2)

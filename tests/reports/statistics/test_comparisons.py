@@ -25,7 +25,7 @@ def table(tmp_path_factory):
     for nudge, passes in {"none": 1, "terse": 4, "wordy": 11}.items():
         real = [Session(None if at < passes else "stalled", about={"compaction_kind": "real"}) for at in range(12)]
         odd = {"lost": unscored("outage") if nudge == "terse" else 1, f"only-{nudge}": 1}
-        write_log(logs, numbered(real) | {"scripted": passes % 2} | odd, nudge=nudge)
+        write_log(logs, numbered(real) | {"scripted": passes % 2} | odd, nudge=nudge, model="openai/m")
     return load_sessions(logs).table
 
 
@@ -56,5 +56,5 @@ def test_arms_that_differ_in_two_things_say_so(tmp_path):
     write_log(tmp_path, numbered([0] * 8))
     write_log(tmp_path, numbered([1] * 8), host="other", nudge="line")
     pair = pairs_in(load_sessions(tmp_path).table)["other · line", "builtin · none"]
-    assert (sentences.title(pair), pair.lead.verdict) == ("other · line against builtin · none", "helps")
-    assert sentences.cautions(pair) == ["These arms differ in host and nudge, so the cause could be any of them."]
+    assert (sentences.title(pair), pair.lead.verdict) == ("other · line against built-in host · no nudge", "helps")
+    assert list(sentences.cautions(pair)) == ["These arms differ in host and nudge, so the cause could be any of them."]
