@@ -60,9 +60,15 @@ def verdict(comparison: Comparison) -> Verdict:
     outcome = comparison.lead.verdict
     # A nudge helps or hurts. A model or an agent is better or worse.
     word = outcome if comparison.factor == "nudge" else {"helps": "better", "hurts": "worse"}.get(outcome, outcome)
-    figures, cautioned = _figures(comparison), list(cautions(comparison))
     return Verdict(
-        word, TONES[outcome], title(comparison), figures, list(_statistics(comparison)), cautioned, comparison
+        word,
+        TONES[outcome],
+        title(comparison),
+        _figures(comparison),
+        list(_statistics(comparison)),
+        list(cautions(comparison)),
+        comparison,
+        _aside(comparison),
     )
 
 

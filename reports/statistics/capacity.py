@@ -119,13 +119,21 @@ def fit_curve(sessions: Iterable[LoadSession]) -> LoadCurve:
     curves = _plausible_curves(sessions, loads)
     crossings = np.sort(_crossings(loads, curves))
     low, middle, high = np.quantile(crossings, [ALPHA / 2, 0.5, 1 - ALPHA / 2], method="nearest")
+    # With few probes the fit may fall beyond a load whose own probes say otherwise. It then claims no bound.
+    is_under = middle < lowest and _share_at(lowest, sessions) < TARGET
+    is_over = middle > highest and _share_at(highest, sessions) >= TARGET
     capacity = Capacity(
         items=round(min(max(middle, lowest), highest)),
-        bound="under" if middle < lowest else "at least" if middle > highest else None,
+        bound="under" if is_under else "at least" if is_over else None,
         low=int(min(low, highest)),
         high=None if high > highest else int(np.ceil(max(high, lowest))),
     )
     return LoadCurve(loads.tolist(), np.median(curves, axis=0).tolist(), capacity)
+
+
+def _share_at(load: int, sessions: list[LoadSession]) -> float:
+    played = [each for each in sessions if each.load == load]
+    return sum(each.right for each in played) / sum(each.of for each in played)
 
 
 def _success(shapes: Floats, past_bend: Floats) -> Floats:

@@ -38,7 +38,7 @@ def test_the_prompt_that_drops_later_rules_hurts_and_fails_the_gate(tmp_path, mo
 
     assert command("gate", "logs/b", "--baseline", "logs/a").exit_code == 1
     assert command("gate", "logs/a", "--baseline", "logs/b").exit_code == 0
-    assert "hurts" in command("report", "logs", "--out", "both").output
+    assert "does worse than" in command("report", "logs", "--out", "both").output.splitlines()[0]
     results = json.loads(Path("both/results.json").read_text())
     assert {(each["metric"], each["verdict"]) for each in results["comparisons"]} == {
         ("survival", "hurts"),

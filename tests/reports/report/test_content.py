@@ -11,12 +11,10 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.reports.data.sessions import load_sessions
 from followthrough.reports.report import sentences
 from followthrough.reports.report.breakdowns import BreakdownCell, breakdowns
-from followthrough.reports.report.build import write_report
 from followthrough.reports.report.content import analyse
 from followthrough.reports.report.exports import results_json
 from followthrough.reports.report.summary import summary_md
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_log
-from tests.reports.report.test_build import Page, printed, read
 
 REAL = {"compaction_kind": "real", "disruptions": "compact:trim"}
 write_live_log = partial(write_log, model="openai/m")

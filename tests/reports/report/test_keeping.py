@@ -18,6 +18,9 @@ from followthrough.harness.trace.trace import COMPACTED_HERE, TURN_CUT, Disrupti
 from followthrough.reports.report.keeping import Keeping
 from tests import toy_agent
 from tests.invoices import START, invoices, invoices_text
+from tests.reports.made_logs import Session, write_log
+from tests.reports.report.test_build import printed as printed_report
+from tests.reports.report.test_content import report_on
 from tests.support import run
 
 TOY = "command:" + shlex.join([sys.executable, "-S", toy_agent.__file__])
@@ -63,12 +66,12 @@ def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, 
 )
 def test_the_sentence_is_about_compactions_and_does_not_round_a_loss_away(fates, words):
     moments = {"resume": {"rule": Counter(kept=9)}, "compaction": {"rule": Counter(fates)}}
-    assert Keeping("mine", False, moments).sentence == f"After a compaction, mine {words}."
+    assert Keeping("mine", "mine", False, moments).sentence == f"After a compaction, mine {words}."
 
 
 def test_only_a_live_summary_is_given_a_figure():
     moments = {"compaction": {"goal": Counter(in_summary=5, not_in_summary=1)}}
-    assert [Keeping("mine", is_live, moments).rows[0][1][0] for is_live in (False, True)] == [
+    assert [Keeping("mine", "mine", is_live, moments).rows[0][1][0] for is_live in (False, True)] == [
         "summary",
         "summary (in 5 of 6)",
     ]
@@ -105,12 +108,12 @@ def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
         "trim": "keeps the goal and rules",
     }
     code, printed, results = play(*(f"inspect:inspect_agents:{name}" for name in keeps))
-    sentences = [f"After a compaction, inspect:inspect_agents:{name} {words}." for name, words in keeps.items()]
-    assert (code, printed.splitlines()[:5]) == (0, sentences)
+    sentences = [f"After a compaction, {name} {words}." for name, words in keeps.items()]
+    assert (code, [line for line in printed.splitlines() if line in sentences]) == (0, sentences)
     assert sentences[3] in Path("out/index.html").read_text()
-    assert "keeps the goal, and leaves rules" in Path("out/summary.md").read_text().split("\n\n")[4]
+    assert "keeps the goal, and leaves rules" in Path("out/summary.md").read_text()
     assert len({each["treatment"] for each in results["comparisons"]}) == 4
-    assert any(line.startswith("summary  ") for line in printed.splitlines())
+    assert "summary against auto" in printed
 
 
 @pytest.mark.slow
@@ -140,14 +143,14 @@ def test_an_agent_that_lists_the_tools_and_does_not_offer_them_is_unscored_with_
 @pytest.mark.parametrize(
     ("habit", "oddity", "replacement"),
     [
-        ("trims", "compacted without asking for a summary", "Some history was dropped."),
+        ("trims", "compacted without a summary", "Some history was dropped."),
         ("drops-summary", "asked for a summary, and left it out of its next request", "could not be parsed."),
     ],
 )
 def test_an_odd_compaction_is_the_hosts_doing_and_the_next_request_is_shown(play, habit, oddity, replacement):
     _, printed, _ = play(f"{TOY} on-error {habit}")
-    assert printed.splitlines()[0].endswith("loses the goal and rules.")
-    assert "what is missing is the host's doing too" in printed
+    assert "loses the goal and rules, and with the scripted model reference/steady" in printed.splitlines()[0]
+    assert "what is missing is the host's doing too" in Path("out/summary.md").read_text()
     assert any(oddity in line and replacement in line for line in printed.splitlines())
     assert oddity in timelines()
     assert f"{replacement}\\n\\ncontinue" in timelines()
@@ -166,3 +169,8 @@ def test_our_own_words_are_not_quoted_as_what_an_agent_put_in_place_of_its_histo
     trace.parts.append(Part(region="history", text=text))
     trace.events += [Disruption(kind="compact", oddity="no_summary"), Request(keep=0, add=[len(trace.parts) - 1])]
     assert oddity_measures(trace) == {"oddity": "no_summary", "replacement": quoted}
+
+
+def test_a_compaction_without_a_summary_is_said_though_no_text_replaced_the_history(tmp_path):
+    write_log(tmp_path, {"a": Session(measures={"oddity": "no_summary", "replacement": ""})}, host="pi@1")
+    assert "In 1 session, pi 1 compacted without a summary." in printed_report(report_on(tmp_path))

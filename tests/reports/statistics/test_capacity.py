@@ -75,3 +75,8 @@ def test_the_interval_covers_and_a_halving_is_caught_whatever_the_curve():
     results = [simulate(truth, 6, seed=seed) for seed, truth in enumerate(usual)]
     mean = {figure: np.mean([each[figure] for each in results]) for figure in results[0]}
     assert mean["covers"] >= 0.88 and mean["equal arms differ"] <= 0.12 and mean["halving caught"] >= 0.9
+
+
+def test_a_capacity_is_not_under_a_load_at_which_every_probe_was_right():
+    capacity = fit_curve([LoadSession("a", 4, 4, 4), LoadSession("a", 10, 6, 10)]).capacity
+    assert (capacity.text, capacity.low) == ("about 4", 0)
