@@ -29,13 +29,15 @@ if TYPE_CHECKING:
     type=click.Choice(["nudge", "host", "model"]),
     multiple=True,
     default=["nudge", "host", "model"],
-    help="What to compare. Fewer comparisons need less correction.  [default: all that vary]",
+    help="What to compare. With fewer comparisons, a firm verdict needs fewer sessions.  [default: all that vary]",
 )
 def report(logs: tuple[str, ...], out: str, baselines: tuple[str, ...], factors: tuple[str, ...]) -> None:
-    """Write a report that compares the arms in LOGS: folders or log files, local or s3://.
+    """Write a report from logs that you already have.
 
-    It holds index.html, summary.md, results.json, sessions.csv and junit.xml. Exits with 3 if an arm has no scored
-    session, or if the judge gave no verdict.
+    LOGS are folders or log files, local or on S3.
+
+    The report holds index.html, summary.md, results.json, sessions.csv and junit.xml. Exits with 3 if an arm has
+    no scored session, or if the judge gave no verdict.
     """
     from followthrough.reports.data.sessions import load_sessions
     from followthrough.reports.report.build import write_report
