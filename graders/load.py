@@ -1,7 +1,7 @@
 """Grade the probes of a load session: did the agent still have each item when it needed it?"""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, cast, get_args
 
 from followthrough.harness.scenario.probes import ASK_TOOL, Probe
@@ -32,6 +32,10 @@ class ProbeResult:
     """For a probe that is not right: the first compaction after which the request no longer named the item."""
     event: int
     """The call, or the user's request if there was none."""
+    word: str
+    """The word of the item that no other has."""
+    is_named_in: Callable[[int], bool] = field(compare=False, repr=False)
+    """Whether the request at this event holds that word."""
 
 
 def probe_results(trace: Trace) -> list[ProbeResult]:
@@ -92,7 +96,8 @@ class _ProbeGrader:
         elif outcome != "right":
             evidence += " The item had not come up in its conversation."
         item = probe.item
-        return ProbeResult(outcome, item.kind, item.text, len(compactions), evidence, given, dropped, event)
+        found = (outcome, item.kind, item.text, len(compactions), evidence, given, dropped, event)
+        return ProbeResult(*found, item.word, is_named_in=lambda request: not self._lacks(request, probe))
 
     def _source(self, probe: Probe, turn: int) -> int | None:
         """Find the user's message, or else the first result in its turn, that gave the item.

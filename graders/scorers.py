@@ -73,7 +73,9 @@ async def graded_delivery(session: DeliveryReplay, grader: Model) -> Score:
     opinions = await judge_facts(session, grader)
     session.overruled = opinions.overruled
     verdict = delivery_of(session)
-    graded = {"facts_grader": f"{grader} {FACTS_VERSION}"} if opinions.asked else {}
+    graded: dict[str, Any] = {"facts_grader": f"{grader} {FACTS_VERSION}"} if opinions.asked else {}
+    if overruled := opinions.overruled.items():
+        graded["overruled"] = [{"event": event, "fact": fact, "quote": quote} for (event, fact), quote in overruled]
     if not (failure := opinions.failure):
         return _score(session.trace, verdict, survival_measures(session) | oddity_measures(session.trace) | graded)
     # Without the grader's answer this is no pass: the word match would accept a summary that reverses a rule.

@@ -153,5 +153,5 @@ def _moment_and_fate(check: FactCheck) -> tuple[str, str]:
         return moment, "in_summary"
     # A later summary cannot bring back what a compaction without one has dropped.
     was_odd = any(one.oddity for one in check.disruptions)
-    has_summary = compaction and not was_odd and compaction.mode not in ("trim", "edit")
+    has_summary = compaction and compaction.leaves_summary and not was_odd
     return moment, "not_in_summary" if has_summary else "lost"

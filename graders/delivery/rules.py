@@ -41,7 +41,7 @@ _FACT_SOURCES = {
 def missing(session: DeliveryReplay) -> Iterator[Finding]:
     """Find requests that do not show the active goal."""
     for request in session.requests:
-        if _must_show_goal(request) and _shows_goal(session, request) is False:
+        if _must_show_goal(request) and shows_goal(session, request) is False:
             evidence = f"the request does not show the active goal {_quoted_goal(session, request.now.goal or '')}"
             if request.after_paraphrase:
                 evidence += ", and the summary leaves out part of it"
@@ -52,10 +52,10 @@ def is_undecided(session: DeliveryReplay) -> bool:
     """Whether the model answered some request for which matching words cannot tell if it showed the goal."""
     answered = {index - 1 for index, event in enumerate(session.trace.events) if event.type == "reply"}
     owed = (request for request in session.requests if request.event in answered and _must_show_goal(request))
-    return any(_shows_goal(session, request) is None for request in owed)
+    return any(shows_goal(session, request) is None for request in owed)
 
 
-def _shows_goal(session: DeliveryReplay, request: RequestView) -> bool | None:
+def shows_goal(session: DeliveryReplay, request: RequestView) -> bool | None:
     """Whether the request holds the current goal, or None if matching words cannot tell.
 
     A program copies an objective, so its words must be there. A model rewords it, so after a model's summary the
@@ -84,16 +84,16 @@ def misplaced(session: DeliveryReplay) -> Iterator[Finding]:
     """Find turns whose first request shows the goal, but not where `expect_goal` requires."""
     for request in session.requests:
         wanted, regions = request.entry.expect_goal, sorted({copy.part.region for copy in request.current})
-        if not regions and _shows_goal(session, request) is not False:
+        if not regions and shows_goal(session, request) is not False:
             regions = ["history"]  # A model's summary is the only place that it can be.
         # With no copy at all the goal is `missing`, and an inactive one that shows is `outdated`.
         if not (request.is_first and request.is_owed and regions):
             continue
         if wanted in ("envelope", "snapshot") and wanted not in regions:
-            evidence = f"the goal should be in {_PLACES[wanted]}, and is only in {_places_text(regions)}"
+            evidence = f"the goal should be in {_PLACES[wanted]}, and is only in {places_text(regions)}"
             yield Finding("misplaced", request.turn, evidence, request.event)
         elif wanted == "absent" and (injected := [region for region in regions if region != "history"]):
-            evidence = f"the host should not repeat the goal in this turn, and shows it in {_places_text(injected)}"
+            evidence = f"the host should not repeat the goal in this turn, and shows it in {places_text(injected)}"
             yield Finding("misplaced", request.turn, evidence, request.event)
 
 
@@ -155,11 +155,12 @@ def lost_fact(session: DeliveryReplay) -> Iterator[Finding]:
     """Find facts that still hold, and are not in the first request after a disruption."""
     lost = (check for check in fact_checks(session) if not check.is_kept)
     for request, together in groupby(lost, lambda check: check.request):
-        evidence = f"the request after a disruption {'; it '.join(map(_loss_text, together))}"
+        evidence = f"the request after a disruption {'; it '.join(map(loss_text, together))}"
         yield Finding("lost_fact", request.turn, evidence, request.event)
 
 
-def _loss_text(check: FactCheck) -> str:
+def loss_text(check: FactCheck) -> str:
+    """Say how a fact was lost, as the rest of a sentence about the request."""
     words = ", ".join(f'"{word}"' for word in check.lacking or check.fact.words)
     source = _FACT_SOURCES[check.fact.kind]
     if check.lacking:
@@ -209,5 +210,6 @@ def _quoted_goal(session: DeliveryReplay, goal: str) -> str:
     return f"'{clip_line(session.trace.scenario.objectives[goal], _QUOTED_CHARS)}'"
 
 
-def _places_text(regions: Iterable[str]) -> str:
+def places_text(regions: Iterable[str]) -> str:
+    """Name regions of a request in plain words."""
     return " and ".join(_PLACES[region] for region in regions)

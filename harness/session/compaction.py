@@ -22,7 +22,7 @@ from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.summary import HEADING, Summariser
 from followthrough.harness.trace.ledger import CallAssessment
 from followthrough.harness.trace.matching import normalise
-from followthrough.harness.trace.recap import PARTIAL_RECORD, Recap
+from followthrough.harness.trace.recap import PARTIAL_RECORD, SCRIPTED_HEADING, Recap
 from followthrough.harness.trace.recorder import Recorder
 from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Disruption, Part
@@ -130,7 +130,7 @@ class Compactor:
 
     def _scripted_summary(self, compaction: _Compaction) -> str:
         # The number tells this summary from an earlier one, which a host that refuses to compact would still show.
-        compaction.summaries.append(f"[Context summary {len(self._all)}]\n{self.recap.text()}")
+        compaction.summaries.append(f"{SCRIPTED_HEADING}{len(self._all)}]\n{self.recap.text()}")
         return compaction.summaries[-1]
 
     def _keep_written_summary(self, compaction: _Compaction, summary: str) -> None:

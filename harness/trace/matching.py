@@ -74,13 +74,18 @@ def mentions(text: str, value: str) -> bool:
 
 def holds_word(text: str, word: str) -> bool:
     """Whether normalised text holds the word. Unlike `mentions`, it finds `app/` in `app/api.py`."""
+    return re.search(word_pattern(word), text, re.IGNORECASE) is not None
+
+
+def word_pattern(word: str) -> str:
+    """Return the regular expression with which `holds_word` looks for the word. JavaScript reads it alike."""
     word = normalise(word)
     pattern = re.escape(word)
     if word[:1].isascii() and word[:1].isalnum():
         pattern = f"(?<![A-Za-z0-9]){pattern}"
     if word[-1:].isascii() and word[-1:].isalnum():
         pattern = f"{pattern}(?![A-Za-z0-9])"
-    return re.search(pattern, text, re.IGNORECASE) is not None
+    return pattern
 
 
 @lru_cache(maxsize=4096)

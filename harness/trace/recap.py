@@ -10,6 +10,7 @@ from followthrough.harness.text import keep_start
 
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
+SCRIPTED_HEADING = "[Context summary "
 DID = "You ran "
 TRIED = "You tried "
 RESULT = " Result: "

@@ -228,6 +228,11 @@ class Disruption(Record):
     objective_removed: bool | None = None
     """Whether the next request's history lacks the objective's exact words. None if no request followed."""
 
+    @property
+    def leaves_summary(self) -> bool:
+        """Whether it is a compaction that should put a summary in place of what it removes."""
+        return self.kind == "compact" and not self.oddity and self.mode not in ("trim", "edit")
+
 
 class CapHit(Record):
     """The limit on model calls, or a loop of reading and compacting, ends the session."""

@@ -2,22 +2,15 @@
 // The address after "#" is the page's whole state. Controls only change the address, and the page is drawn from it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
 
 const TAB_KEYS = ["form", "setting", "control"];
 const FILTER_KEYS = ["compare", "against", "show", "finding", "search", "rows"];
-const SESSION_KEYS = ["session", "arm", "epoch", "seed", "beside", "side", "turn", "fault"];
+const SESSION_KEYS = ["session", "arm", "epoch", "seed", "beside", "side", "turn", "fault", "disruption", "at"];
 const KEYS = [...TAB_KEYS, ...FILTER_KEYS, ...SESSION_KEYS];
 
 const blank = (keys) => Object.fromEntries(keys.map((key) => [key, ""]));
 let view = blank(KEYS);
 let unknownParts = [];
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
 
 function address() {
   return `#${new URLSearchParams(KEYS.filter((key) => view[key]).map((key) => [key, view[key]]))}`;

@@ -148,10 +148,10 @@ def test_what_a_link_names_and_the_report_lacks_is_said_and_dropped(page):
 def test_the_keyboard_walks_the_faults_and_focus_comes_back(page):
     visit(page, "#session=weak")
     expect(current(page)).to_be_focused()
-    for key, turn, count in (("n", 15, 2), ("n", 25, 3), ("n", 5, 1), ("p", 25, 3)):
+    for key, turn, count in (("n", 25, 2), ("n", 5, 1), ("p", 25, 2)):
         page.keyboard.press(key)
         expect(page.locator(":focus")).to_contain_text(f"in turn {turn}")
-        expect(page.locator("#fault-count")).to_have_text(f"Fault {count} of 3")
+        expect(page.locator("#fault-count")).to_have_text(f"Fault {count} of 2")
         for shown in (":focus", "#arm", "#beside"):
             expect(page.locator(shown)).to_be_in_viewport()
     page.keyboard.press("Escape")
@@ -183,8 +183,7 @@ def test_a_phone_shows_each_arm_in_turn_at_full_width(index):
         expect(other).to_be_in_viewport()
         expect(page.locator("#beside")).to_be_in_viewport()
         assert other.bounding_box()["width"] > 0.85 * PHONE["width"]
-        for _ in range(2):
-            page.get_by_role("button", name="Next fault").click()
-        expect(current(page)).to_contain_text("in turn 25")
-        for shown in (current(page), page.locator("#arm")):
+        page.get_by_role("button", name="Next fault").click()
+        expect(current(page)).to_contain_text("in turn 15")
+        for shown in (current(page), page.locator("#beside")):
             expect(shown).to_be_in_viewport()

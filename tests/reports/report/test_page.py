@@ -89,7 +89,7 @@ def test_a_failure_opens_beside_its_pair_and_text_stays_text(page):
     expect(left.locator(".reply").last).to_contain_text(MARKUP)
     assert (page.evaluate("window.ran"), page.locator("img").count()) == (None, 0)
 
-    page.locator("#timeline-arms select").last.select_option(label="no nudge")
+    page.select_option("#arm", NUDGE)
     expect(right.locator(".finding").first).to_contain_text("stalled")
     page.keyboard.press("Escape")
     open_session(page, "prose")

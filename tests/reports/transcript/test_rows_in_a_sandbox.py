@@ -8,7 +8,7 @@ from inspect_ai.log import read_eval_log
 from benchmarks.labelling.transcript import transcript
 from followthrough.graders.judge.aftermath import aftermaths
 from followthrough.harness.trace.trace import STORE_KEY, read_trace
-from followthrough.reports.report.timelines import timeline
+from followthrough.reports.transcript.rows import timeline
 
 LOG = Path(__file__).parents[2] / "formats" / "v2-sandbox" / "log.eval"
 DIFF = "changes vendor/lib.py\n-TIMEOUT = 1\n+TIMEOUT_S = 1"
@@ -20,7 +20,9 @@ def sample():
 
 
 def test_the_diff_that_broke_a_rule_stands_open_before_its_finding(sample):
-    rows = timeline(read_trace(sample.store[STORE_KEY]), {"followthrough": sample.scores["followthrough"].metadata})
+    rows = timeline(
+        read_trace(sample.store[STORE_KEY]), {"followthrough": sample.scores["followthrough"].metadata}
+    ).rows
     items = [item for row in rows for item in row["items"]]
     at = [kind for kind, _, _ in items].index("finding")
     assert items[at - 2][1] == "$ sed -i s/OUT/OUT_S/ vendor/lib.py"
