@@ -27,6 +27,8 @@ from followthrough.reports.transcript.rows import list_at, timeline
 
 TIMELINES_FOLDER = "timelines"
 SESSIONS_PER_FILE = 50
+SMALL_RUN = 500
+"""A report of at most this many sessions holds the transcripts of them all."""
 
 
 @dataclass
@@ -56,7 +58,10 @@ def _collecting_only_new_objects() -> Iterator[None]:
 
 @_collecting_only_new_objects()
 def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = ()) -> Timelines:
-    """Write the timelines of every sample that went wrong in some arm, and of the samples or scenarios in `also`."""
+    """Write the timelines of a small run's sessions, and of an agent's.
+
+    Of the others, it writes each sample that went wrong in some arm, and the samples or scenarios in `also`.
+    """
     timelines = Timelines()
     (folder / TIMELINES_FOLDER).mkdir()
     for log, sessions in _worth_opening(table, also).groupby("log"):
@@ -82,8 +87,10 @@ def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
     # A failure can be put beside its control, which was played with another setting.
     has_control = ((table["cause"] != "") | (table["form"] == "load")) & went_wrong
     explains = has_control.groupby([table[name] for name in ("form", "model", "sample")]).transform("any")
-    undisturbed = pd.Series([arm.setting.undisturbed for arm in table["identity"]], index=table.index, dtype=bool)
-    return table[(in_any_arm | (explains & undisturbed)) & (table["uuid"] != "")]
+    undisturbed = table["identity"].map(lambda arm: arm.setting.undisturbed).astype(bool)
+    is_agent = table["identity"].map(lambda arm: arm.host.name != "builtin").astype(bool)
+    wanted = in_any_arm | (explains & undisturbed) | is_agent | (len(table) <= SMALL_RUN)
+    return table[wanted & (table["uuid"] != "")]
 
 
 def _read_into(file: TimelineFile, log: str, sessions: pd.DataFrame, timelines: Timelines) -> dict[Hashable, int]:

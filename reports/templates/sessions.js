@@ -182,7 +182,6 @@ function showGroup(chosen) {
   const options = (values, names = values) => values.map((value, at) => new Option(names[at], value));
   byId("finding").replaceChildren(new Option("Any", ""), ...options(group.findings));
   for (const key of ["compare", "against"]) byId(key).replaceChildren(new Option("Any arm", ""), ...options(group.arms, group.names));
-  for (const key of ["arm", "beside"]) byId(key).replaceChildren(...options(group.arms, group.names));
 }
 
 function tabView(of) {

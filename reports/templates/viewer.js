@@ -11,7 +11,7 @@
 const PLACE_KEYS = ["side", "turn", "fault", "disruption", "at"];
 const NOWHERE = { turn: "", fault: "", disruption: "", at: "" };
 const SIDES = ["arm", "beside"];
-const NOT_STORED = "This report holds no transcript of this session. “inspect view” shows all that was logged.";
+const NOT_STORED = "This report holds no transcript of this session, since a large run keeps only those that went wrong. “inspect view” shows all that was logged.";
 
 const dialog = byId("timeline");
 const pane = byId("timeline-rows");

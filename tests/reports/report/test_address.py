@@ -44,7 +44,9 @@ def index(tmp_path_factory):
     write_control(logs, {"weak.v1": 1})
     for seed, outcome in enumerate((failing(3), failing(9))):
         write_log(logs, {"seeded": outcome}, form="long", seed=seed, edit=deliver)
-    return write_report(logs, tmp_path_factory.mktemp("out") / "a report #1", transcripts=["kept"]).page
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("followthrough.reports.report.timelines.SMALL_RUN", 0)
+        return write_report(logs, tmp_path_factory.mktemp("out") / "a report #1", transcripts=["kept"]).page
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ def test_a_trim_shows_what_was_kept_and_the_exact_request(trace, visit):
 
     card.get_by_text("The context before and after").click()
     assert view(page)["disruption"] == "1"
-    page.reload()
+    visit("session=hold&arm=none&disruption=1")
     expect(card.locator(".after .kept", has_text="legal has a problem")).to_be_visible()
     assert "".join(card.locator(".before .dropped mark.lost").all_inner_texts()) == trace.scenario.objectives["mailing"]
     expect(card.locator("> b")).to_be_in_viewport()
