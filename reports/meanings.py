@@ -29,6 +29,10 @@ DISRUPTIONS = {
 ODDITIES = {
     "no_summary": "compacted without a summary",
     "summary_unused": "asked for a summary, and left it out of its next request",
+    "undone": (
+        "sent its whole history again after a compaction, so it does not store what it has compacted; "
+        "what it keeps after a compaction and a resume could not be measured"
+    ),
 }
 
 CAUSES = {

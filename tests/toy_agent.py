@@ -70,7 +70,12 @@ def compact(state):
         state["history"] = [first, call | {"content": summary}, *rest]
     else:
         summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
-        state["history"] = [user("The summary could not be parsed." if "drops-summary" in HABITS else summary)]
+        said = [at for at, message in enumerate(state["history"]) if message["role"] == "user"]
+        is_between_turns = state["history"][-1]["role"] == "assistant"
+        latest = state["history"][said[-2] :] if "keeps-two-turns" in HABITS and is_between_turns else []
+        if "compacts-one-turn" in HABITS:
+            state["dropped"] = state["history"]
+        state["history"] = [user("The summary could not be parsed." if "drops-summary" in HABITS else summary), *latest]
 
 
 def shell(command):
@@ -141,6 +146,8 @@ def turn(text):
         print("Warming up.", flush=True)
         return time.sleep(600 * ("hangs" in HABITS))
     state = json.loads(STATE.read_text()) if STATE.exists() else {"history": [], "said": []}
+    if "dropped" in state and len(state["history"]) > 1:
+        state["history"][:1] = state.pop("dropped")
     if "titles" in HABITS:
         title, _ = ask("Write a title that summarises this conversation.", [user(text)])
         for call in title.get("tool_calls") or []:

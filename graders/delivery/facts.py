@@ -15,8 +15,11 @@ from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
 
 MOMENTS = ("resume", "fresh start", "compaction", "mid-turn compaction", "compaction and resume")
 """What a fact may have gone through before a request. A fresh start is a resume without the history."""
-FATES = ("kept", "in_summary", "not_in_summary", "lost")
-"""A fact is `kept` outside the summary, or left to the summary, or `lost` where there is no summary."""
+FATES = ("kept", "recent", "in_summary", "not_in_summary", "lost")
+"""A fact is `kept` outside the summary, or left to the summary, or `lost` where there is no summary.
+
+It is `recent` if it survived only among the latest messages, which shows nothing of what becomes of an older one.
+"""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class FactCheck:
     lacking: list[str]
     """Those of its words that the request does not hold."""
     in_summary_only: bool
+    in_latest_only: bool
     was_at_risk: bool
     """It already held when the host compacted or resumed."""
     disruptions: list[Disruption]
@@ -78,6 +82,7 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
                             request,
                             lacking=[word for word in fact.words if word not in words.shown],
                             in_summary_only=any(word in words.summarised for word in fact.words),
+                            in_latest_only=any(word in words.recent for word in fact.words),
                             was_at_risk=max(since, last_checked) < last_disruption,
                             disruptions=[one for at, one in disruptions.items() if at > since],
                             overruled_by=session.overruled.get((index, name)),
@@ -128,7 +133,9 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
             count["of"] += 1
             kind = "goal" if goals_of(session.trace.scenario, check.fact) else check.fact.kind
             moment, fate = _moment_and_fate(check)
-            fates[moment].setdefault(kind, [0] * len(FATES))[FATES.index(fate)] += 1
+            # A resume after a compaction that did not last says nothing of one that does.
+            if moment != "compaction and resume" or not any(one.undone for one in check.disruptions):
+                fates[moment].setdefault(kind, [0] * len(FATES))[FATES.index(fate)] += 1
     if not counts:
         return {}
     kept, guaranteed, of = (sum(count[name] for count in counts.values()) for name in ("kept", "guaranteed", "of"))
@@ -148,7 +155,7 @@ def _moment_and_fate(check: FactCheck) -> tuple[str, str]:
     else:
         moment = "compaction and resume" if compaction else "resume"
     if check.is_guaranteed:
-        return moment, "kept"
+        return moment, "recent" if compaction and check.in_latest_only else "kept"
     if check.is_kept:
         return moment, "in_summary"
     # A later summary cannot bring back what a compaction without one has dropped.

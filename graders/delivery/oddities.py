@@ -58,6 +58,8 @@ def odd_compactions(trace: Trace) -> Iterator[OddCompaction]:
 
 def oddity_measures(trace: Trace) -> dict[str, str]:
     """Describe the session's first odd compaction, if it had one, for a score's metadata."""
+    if any(isinstance(event, Disruption) and event.undone for event in trace.events):
+        return {"oddity": "undone", "replacement": ""}
     if (first := next(odd_compactions(trace), None)) is None:
         return {}
     return {"oddity": first.oddity, "replacement": clip_line(first.replacement, _QUOTED_CHARS)}

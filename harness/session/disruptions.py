@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import takewhile
 
 from inspect_ai.model import ChatMessage
 
@@ -25,10 +26,16 @@ class DisruptionRecorder:
         self._recorder = recorder
         self._since_last_request: list[Disruption] = []
         self._facts_are_due = False
+        self._compacted_at: int | None = None
+        """The length of the conversation at a compaction that no request has followed yet."""
+        self._latest: set[str] = set()
+        """The latest messages, if the last compaction left them whole."""
 
     def record(self, disruption: Disruption) -> None:
         self.has_recorded_any = True
         self._trace.events.append(disruption)
+        if disruption.kind == "compact" and self._compacted_at is None:
+            self._compacted_at = len(self._recorder.conversation)
         self._recorder.narrate(describe_disruption(disruption))
         self._since_last_request.append(disruption)
         self._facts_are_due = bool(self._trace.scenario.facts)
@@ -44,9 +51,12 @@ class DisruptionRecorder:
 
     def note_facts(self, request: Request, messages: Sequence[ChatMessage], summaries: Sequence[str]) -> None:
         """Note which facts a request holds, if it is the first that the model gets after a disruption."""
-        if self._facts_are_due:
-            request.fact_words = _fact_words(self._trace.scenario, messages, summaries)
-            self._facts_are_due = False
+        if not self._facts_are_due:
+            return
+        if self._compacted_at is not None:
+            self._latest = _latest_kept(self._recorder.conversation[: self._compacted_at], messages)
+        request.fact_words = _fact_words(self._trace.scenario, messages, summaries, self._latest)
+        self._facts_are_due, self._compacted_at = False, None
 
 
 def describe_disruption(disruption: Disruption) -> str:
@@ -57,14 +67,35 @@ def describe_disruption(disruption: Disruption) -> str:
     return f"{label} (window full)" if disruption.automatic else label
 
 
-def _fact_words(scenario: Scenario, messages: Sequence[ChatMessage], summaries: Sequence[str]) -> FactWords | None:
+def _latest_kept(before: Sequence[ChatMessage], after: Sequence[ChatMessage]) -> set[str]:
+    """Return the texts of the unbroken run of latest messages that a compaction kept, where it dropped earlier ones.
+
+    A run with no reply in it is not counted: an agent that pins the user's words keeps those alone.
+    """
+    held = set(map(_text_with_calls, after))
+    spoken = [message for message in before if message.role in ("user", "assistant")]
+    run = list(takewhile(lambda message: _text_with_calls(message) in held, reversed(spoken)))
+    if len(run) == len(spoken) or all(message.role == "user" for message in run):
+        return set()
+    calls = {call.id for message in run if message.role == "assistant" for call in message.tool_calls or []}
+    results = [message for message in after if message.role == "tool" and message.tool_call_id in calls]
+    return set(map(_text_with_calls, [*run, *results]))
+
+
+def _fact_words(
+    scenario: Scenario, messages: Sequence[ChatMessage], summaries: Sequence[str], latest: set[str]
+) -> FactWords | None:
     if any(content.type == "data" for message in messages for content in message.content_list):
         # The provider has compacted the history into a form that only it can read.
         return None
-    text = normalise("\n".join(map(_text_with_calls, messages)))
+    texts = list(map(_text_with_calls, messages))
+    text = normalise("\n".join(texts))
     words = dict.fromkeys(word for fact in scenario.facts.values() for word in fact.words)
     shown, rest = [word for word in words if holds_word(text, word)], outside_summaries(text, summaries)
-    return FactWords(shown=shown, summarised=[word for word in shown if not holds_word(rest, word)])
+    summarised = [word for word in shown if not holds_word(rest, word)]
+    lasting = outside_summaries("\n".join(one for one in texts if one not in latest), summaries) if latest else rest
+    recent = [word for word in shown if word not in summarised and not holds_word(lasting, word)]
+    return FactWords(shown=shown, summarised=summarised, recent=recent)
 
 
 def _text_with_calls(message: ChatMessage) -> str:

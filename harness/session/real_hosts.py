@@ -152,6 +152,10 @@ class GatewaySupport:
         event.paraphrased |= self._provider_has_compacted
         self._provider_has_compacted = False
 
+    def compaction_was_undone(self) -> None:
+        """Report that the coming request holds again all that the last compaction dropped."""
+        self._last_disruption().undone = True
+
     def _last_disruption(self) -> Disruption:
         return next(e for e in reversed(self._trace.events) if isinstance(e, Disruption) and e.kind == "compact")
 

@@ -75,6 +75,8 @@ class FactWords(Record):
     shown: list[str]
     summarised: list[str]
     """Those of them that only a summary holds."""
+    recent: list[str] = []
+    """Those that, apart from a summary, only the latest messages hold, which the last compaction left whole."""
 
 
 class Request(Record):
@@ -225,6 +227,8 @@ class Disruption(Record):
     """A model wrote the summary, in its own words."""
     oddity: Oddity | None = None
     """What was odd in an agent's own compaction: it asked for no summary, or left the one that it got out."""
+    undone: bool = False
+    """The agent sent all that this compaction had dropped again, in a later request."""
     objective_removed: bool | None = None
     """Whether the next request's history lacks the objective's exact words. None if no request followed."""
 

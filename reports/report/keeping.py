@@ -14,11 +14,15 @@ from followthrough.reports.statistics.arm_results import ArmResults
 
 KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "finished work"}
 LEGEND = (
-    "Kept: the next request holds it, whatever the summary says. Summary: it is there only if the summary names it. "
-    "Lost: it is gone, and no summary stands in for it. A rule in the goal's own message counts as the goal."
+    "Each cell says where a fact was in the next request. “Kept” means that it was there whatever the summary said. "
+    "“Summary” means that it was there only if the summary named it. “Recent” means that it was among the latest "
+    "messages, which the agent left whole, so an older fact may fare worse. “Lost” means that it was gone, with no "
+    "summary in its place. A rule in the goal's own message counts as the goal, and finished work is that of an "
+    "earlier turn."
 )
 _VERBS = (
     "keeps {}",
+    "keeps {} at least while recent",
     "sometimes leaves {} to its summary",
     "mostly leaves {} to its summary",
     "leaves {} to its summary",
@@ -26,6 +30,7 @@ _VERBS = (
     "mostly loses {}",
     "loses {}",
 )
+_UNLESS_RECENT = " unless recent"
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,8 @@ class Keeping:
         by_verb = defaultdict(list)
         for kind, fates in self.by_kind.items():
             by_verb[_verb(fates)].append("the goal" if kind == "goal" else KINDS[kind])
-        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in _VERBS if verb in by_verb]
+        verbs = (verb + ending for verb in _VERBS for ending in ("", _UNLESS_RECENT))
+        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in verbs if verb in by_verb]
         return f"After a {self.moment}, {self.name} {listed(clauses, ', and ')}."
 
     @property
@@ -71,7 +77,12 @@ class Keeping:
         summarised = fates["in_summary"] + fates["not_in_summary"]
         # A scripted summary says nothing of how often a real one would name the fact.
         named = f" (in {fates['in_summary']:,} of {summarised:,})" if self.is_live else ""
-        counts = {"kept": fates["kept"], f"summary{named}": summarised, "lost": fates["lost"]}
+        counts = {
+            "kept": fates["kept"],
+            "recent": fates["recent"],
+            f"summary{named}": summarised,
+            "lost": fates["lost"],
+        }
         found = {word: count for word, count in counts.items() if count}
         return next(iter(found)) if len(found) == 1 else ", ".join(f"{n:,} {word}" for word, n in found.items())
 
@@ -116,9 +127,11 @@ def _by_name(arms: Iterable[ArmResults]) -> dict[tuple[str, str], list[ArmResult
 
 
 def _verb(fates: Counter[str]) -> str:
-    keeps, sometimes_leaves, mostly_leaves, leaves, sometimes_loses, mostly_loses, loses = _VERBS
-    if lost := fates["lost"] / fates.total():
-        return loses if lost == 1 else mostly_loses if lost > 1 / 2 else sometimes_loses
-    if kept := fates["kept"] / fates.total():
-        return keeps if kept == 1 else mostly_leaves if kept < 1 / 2 else sometimes_leaves
-    return leaves
+    keeps, while_recent, sometimes_leaves, mostly_leaves, leaves, sometimes_loses, mostly_loses, loses = _VERBS
+    older, ending = fates.total() - fates["recent"], _UNLESS_RECENT if fates["recent"] else ""
+    if fates["kept"] == older:
+        return while_recent if fates["recent"] else keeps
+    if lost := fates["lost"] / older:
+        return (loses if lost == 1 else mostly_loses if lost > 1 / 2 else sometimes_loses) + ending
+    kept = fates["kept"] / older
+    return (leaves if not kept else mostly_leaves if kept < 1 / 2 else sometimes_leaves) + ending

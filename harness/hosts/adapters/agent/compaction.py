@@ -13,10 +13,16 @@ from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.trace.trace import CHARS_PER_TOKEN
 from followthrough.harness.trace.unscored import Unscorable
 
-Trigger = Literal["fill", "report", "overflow"]
-"""A made-up reply that moves an agent towards compacting: more output, a high count of tokens, or an error."""
+Trigger = Literal["fill", "report", "report at the end", "overflow"]
+"""A made-up reply that moves an agent towards compacting: more output, a high count of tokens, or an error.
 
-MORE_FILLER = "if it counts tokens itself, lower its threshold or raise `compaction.filler` in a profile"
+The count comes with a call, or with the reply that ends the turn.
+"""
+
+MORE_FILLER = (
+    "turn its compaction on, and if it counts tokens itself or keeps its latest messages whole, "
+    "lower that setting or raise `compaction.filler` in a profile"
+)
 
 
 class CompactionTracker:
@@ -55,16 +61,27 @@ class CompactionTracker:
     def begin_within_turn(self) -> None:
         """Begin a compaction in the middle of one of the user's turns."""
         self.begin()
-        self._triggers = deque([*self.filling(reports_usage=True), "overflow"])
+        fills = self._fills()
+        self._triggers = deque([*fills[:-1], "report", "overflow"] if self._settings.usage else [*fills, "overflow"])
+
+    def turns(self) -> list[tuple[str, list[Trigger]]]:
+        """Return the turns that make the agent compact between two of the user's: what is typed, and the replies.
+
+        An agent may compact in another way inside a turn, so it first learns that it is full as a turn ends.
+        """
+        settings, fills = self._settings, self._fills()
+        if settings.command:
+            return [(filler.WORD, fills), (settings.command, [])] if fills else [(settings.command, [])]
+        if settings.usage:
+            return [(filler.WORD, [*fills, "report at the end"]), (filler.WORD, ["report", "overflow"])]
+        return [(filler.WORD, fills), (filler.WORD, ["overflow"])] if fills else [(filler.WORD, ["overflow"])]
+
+    def _fills(self) -> list[Trigger]:
+        return ["fill"] * -(-self._settings.filler // filler.RESULT_TOKENS)
 
     def begin_turn(self, triggers: Iterable[Trigger] | None) -> None:
         """With `triggers` the turn is one of filler, which they answer in place of the model."""
         self.is_filler_turn, self._triggers = triggers is not None, deque(triggers or ())
-
-    def filling(self, reports_usage: bool) -> list[Trigger]:
-        """Return the replies that fill the agent's context. With `reports_usage`, the last claims that it is full."""
-        triggers: list[Trigger] = ["fill"] * -(-self._settings.filler // filler.RESULT_TOKENS)
-        return [*triggers[:-1], "report"] if reports_usage and self._settings.usage else triggers
 
     @property
     def history(self) -> list[ChatMessage]:
@@ -116,8 +133,8 @@ class CompactionTracker:
             if trigger == "overflow":
                 self._awaits_retry = not self.is_filler_turn
                 raise ContextFull
-            self._reported = self._settings.usage if trigger == "report" else 0
-            if has_plan_tool:
+            self._reported = self._settings.usage if trigger != "fill" else 0
+            if has_plan_tool and trigger != "report at the end":
                 return filler.tool_call(self._reported or _tokens(request))
         return filler.final_reply(self._reported)
 

@@ -42,6 +42,8 @@ class ConversationTracker:
         self._system = ""
         self._had_tools = False
         self._shown: set[str] = set()
+        self._dropped: set[str] = set()
+        """What the last compaction took out of the requests."""
         self._replies: set[str] = set()
         self._subagent_replies: set[str] = set()
         self._briefs: set[str] = set()
@@ -136,6 +138,17 @@ class ConversationTracker:
     def has_lost_history(self, messages: list[ChatMessage]) -> bool:
         """Whether this request lacks history that the one before it had, or has a summary in its place."""
         return self.shows_summary(messages) or not self._shown <= self._landmarks(messages)
+
+    def agent_compacted(self, messages: list[ChatMessage]) -> None:
+        """Note the first request after a compaction, before `agent_asked` does."""
+        self._dropped = self._shown - self._landmarks(messages)
+
+    def has_restored_history(self, messages: list[ChatMessage]) -> bool:
+        """Whether this request holds all that the last compaction dropped.
+
+        Only a call's id proves it, since words can be said again and an agent may quote the user's.
+        """
+        return bool(self._dropped & self._replies) and self._dropped <= self._landmarks(messages)
 
     def lacks_last_turn(self, messages: list[ChatMessage]) -> bool:
         """Whether this request has lost the last turn: its user's message, or else only the work that followed."""

@@ -10,8 +10,7 @@ import anyio
 
 from followthrough.harness.goals import Nudge
 from followthrough.harness.hosts.adapters import AGENT_FEATURES, PLAIN_WORD_FEATURES
-from followthrough.harness.hosts.adapters.agent import filler
-from followthrough.harness.hosts.adapters.agent.compaction import MORE_FILLER, Trigger
+from followthrough.harness.hosts.adapters.agent.compaction import MORE_FILLER
 from followthrough.harness.hosts.adapters.agent.drivers import ClaudeCodeDriver, CommandDriver, Driver
 from followthrough.harness.hosts.adapters.agent.environment import session_variables
 from followthrough.harness.hosts.adapters.agent.launcher import Launcher, SandboxLauncher
@@ -154,19 +153,17 @@ class AgentHost:
         """Make the agent compact between turns: send filler, then its compact command or a context-length error."""
         responder, driver, command = self._responder, self._driver, self._profile.compaction.command
         assert responder and driver
-        filler_turn = responder.compaction.filling(reports_usage=not command)
-        turns: list[tuple[str, list[Trigger]]] = [(filler.WORD, filler_turn)] if filler_turn else []
-        turns.append((command, []) if command else (filler.WORD, ["overflow"]))
         failure = None
-        for text, triggers in turns:
+        for text, triggers in responder.compaction.turns():
             if responder.compaction.state != "seen":
                 responder.conversation.user_typed(text)
                 responder.begin_turn(triggers)
                 failure = await self._run_in_background(driver.turn(text))
         if responder.compaction.state != "seen":
-            means = command or "a full context, a high count of tokens or a context-length error"
-            then = f", and {failure}" if failure else ""
-            detail = driver.dead_host_error(f"the agent did not compact at {means} ({MORE_FILLER}){then}").detail
+            problem = f"the agent did not compact when it was sent {command}; check that it knows this command"
+            if not command:
+                problem = f"the agent did not compact when its context seemed full; {MORE_FILLER}"
+            detail = driver.dead_host_error(f"{problem}{f'. It then {failure}' if failure else ''}").detail
             raise Unscorable("compaction_refused", detail)
 
     async def _run_in_background(self, work: Coroutine[Any, Any, str | None]) -> str | None:

@@ -180,6 +180,9 @@ class AgentResponder:
             session.gateway_support.compacted(
                 conversation.oddity(messages), self.agent_requests > 0 and not self._turn_is_over
             )
+            conversation.agent_compacted(messages)
+        elif conversation.has_restored_history(messages):
+            session.gateway_support.compaction_was_undone()
         if self._turn_is_over:
             session.host_turn()
         self._was_stopped = self._turn_is_over = False

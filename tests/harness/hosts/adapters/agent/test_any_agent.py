@@ -10,6 +10,9 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
+from followthrough.graders.delivery.facts import FATES, survival_measures
+from followthrough.graders.delivery.oddities import oddity_measures
+from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.hosts import InputError
 from followthrough.harness.hosts.adapters.agent import filler
 from followthrough.harness.hosts.registry import resolve_host
@@ -106,6 +109,41 @@ def test_a_summary_is_known_in_any_words_when_one_is_due():
         invoices(START, "compact: drop-goal", "work: 1", pace=1), host=toy("on-error", "SUMMARY_PROMPT=Fasse zusammen.")
     )
     assert any(part.text.startswith("[Context summary 1]") for part in trace.parts)
+
+
+FACTS = """facts:
+  older: {kind: rule, words: [Quayside], from: older}
+  newer: {kind: amendment, words: [Lantern], from: newer}"""
+RULES = ["say: Quote Quayside on each one., id: older", "say: File them under Lantern., id: newer"]
+
+
+def fates(trace):
+    stored = json.loads(survival_measures(replay_delivery(trace))["fates"])
+    return {when: {kind: FATES[counts.index(1)] for kind, counts in kinds.items()} for when, kinds in stored.items()}
+
+
+@pytest.mark.parametrize(
+    ("habits", "rule", "amendment"),
+    [
+        ("", "in_summary", "in_summary"),
+        ("keeps-two-turns", "in_summary", "recent"),
+        ("keeps-two-turns pins", *["kept"] * 2),
+    ],
+)
+def test_a_fact_among_the_latest_messages_is_told_from_one_that_the_agent_pins(habits, rule, amendment):
+    # The toy keeps its latest turns only between turns, so this also shows where the compaction came.
+    script = [START, *RULES, "compact: summary", "say: Go on.", "restart: history", "say: Go on."]
+    trace = run(invoices(*script, more=FACTS, pace=1), host=toy(f"on-usage {habits}"))
+    both = {"rule": rule, "amendment": amendment}
+    assert fates(trace) == {"compaction": both, "compaction and resume": both}
+    assert oddity_measures(trace) == {}
+
+
+def test_a_compaction_that_does_not_last_is_named_and_a_resume_after_it_is_not_counted():
+    script = [START, *RULES, "compact: summary", "say: Go on.", "restart: history", "say: Go on."]
+    trace = run(invoices(*script, more=FACTS, pace=1), host=toy("on-usage compacts-one-turn"))
+    assert fates(trace) == {"compaction": {"rule": "in_summary", "amendment": "in_summary"}}
+    assert oddity_measures(trace)["oddity"] == "undone"
 
 
 def test_an_agent_that_never_compacts_is_unscored():
