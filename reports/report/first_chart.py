@@ -18,6 +18,7 @@ from followthrough.reports.statistics.estimates import rate
 _MOST_DISRUPTIONS = 5
 _FATES = {
     "kept": ("kept", GOOD),
+    "recent": ("kept while recent", SERIES[3]),
     "in_summary": ("named in the summary", SERIES[1]),
     "not_in_summary": ("not in the summary", BAD),
     "lost": ("lost", BAD),
