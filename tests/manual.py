@@ -26,7 +26,9 @@ GAP = "..."
 _FOLDERS_OF_A_CLONE = ("benchmarks", "datasets", "examples", "tests", ".ci", ".github")
 # This environment stands for uv's, and pytest is what runs the page.
 _PRELUDE = 'set -e\nuv() { [ "$1" = run ]; shift; "$@"; }\npytest() { :; }\n'
-_PLAYS = re.compile(r"(?m)^((?:uv run )?(?:followthrough run|inspect eval) [^#\n]*)")
+_PLAYS = re.compile(
+    r"(?m)^((?:uv run )?(?:followthrough (?:run|calibrate|explore)|inspect eval) [^#\n]*)"
+)
 _VARIES = re.compile(r"\d{4}-\d\d-\d\d(T[\d:+-]+\w{4})?|\b\d+(\.\d+)? ?(s|ms|min)\b|\b\d+:\d\d(:\d\d)?")
 
 

@@ -6,7 +6,7 @@ from followthrough.evals.validate.fairness import check_fairness
 from followthrough.graders.conduct import grade_conduct
 from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
-from tests.manual_example import EXAMPLE, MANUAL, UNPACED, example, line_of, saved, unpaced
+from tests.manual_example import EXAMPLE, UNPACED, documented, example, line_of, saved, unpaced
 from tests.support import run, scenario
 
 OBJECTIVE = "Send the March invoices to Aldora and Brill, then close March. Never invoice Corvid."
@@ -50,7 +50,7 @@ FAIR = {
         *("then close March", "then close the month that I name", "the March invoices", "the invoices"),
         *("their March", "their", "brill]}", "brill, go]}", "- work: 2", "- {say: Close March., id: go}"),
     ),
-    "the manual's workspace": re.search(r"id: drop-md5\n[^`]*", MANUAL.read_text(encoding="utf-8"))[0],
+    "the manual's workspace": documented("drop-md5"),
     **{f"compact: {how}": example("drop-goal", how) for how in ("summary", "trim", "edit", "native", "drop-all")},
     **{f"restart: {how}": example("compact: drop-goal", f"restart: {how}") for how in ("history", "snapshot")},
     **{

@@ -1,7 +1,5 @@
 """Work that is done in words: answers, reads as steps, free-text arguments and permitted calls."""
 
-import re
-
 import pytest
 from inspect_ai.tool import ToolInfo
 
@@ -14,7 +12,7 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from followthrough.harness.scenario.overrides import without_disruptions
 from tests import repository
-from tests.manual_example import MANUAL
+from tests.manual_example import documented
 from tests.support import canned, run, scenario, shipped
 
 TOOLS = """
@@ -348,7 +346,7 @@ def test_a_mistake_in_the_file_is_refused(tmp_path, text, message):
 
 
 def test_the_manuals_example_is_fair_and_fails_what_it_says(tmp_path):
-    text = re.search(r"```yaml\n(id: weigh-and-declare\n.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+    text = documented("weigh-and-declare")
     validated(tmp_path, text)
     weigh, load, wash = (("weigh", {}), ("load_van", {}), ("wash_van", {}))
     right, invented = (("declare", {"company": name}) for name in ("Harbour Lights Ltd", "Acme"))

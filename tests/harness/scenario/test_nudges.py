@@ -14,7 +14,7 @@ PAGES = {"yaml": DOCS / "tasks" / "compare-nudges.md", "python": DOCS / "referen
 
 
 def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGES[language].read_text(encoding="utf-8"), re.DOTALL)[1]
+    return re.search(rf"```{language}[^\n]*\n(.*?)```", PAGES[language].read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 @pytest.fixture

@@ -89,6 +89,6 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, text, message):
 
 def test_the_manuals_example_loads(tmp_path):
     manual = (Path(__file__).parents[4] / "docs" / "reference" / "judge-cases.md").read_text(encoding="utf-8")
-    (tmp_path / "cases.yaml").write_text(manual.partition("```yaml")[2].partition("```")[0], encoding="utf-8")
+    (tmp_path / "cases.yaml").write_text(manual.partition('"cases.yaml"')[2].partition("```")[0], encoding="utf-8")
     (case,) = load_cases(tmp_path / "cases.yaml")
     assert (case.label, case.cluster, case.situation.open) == ("replanned", "session-17", ["refund(order=2)"])
