@@ -18,6 +18,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from tests.fake_openai import FakeOpenAI
+from tests.warm_start import warm_start
 
 ROOT = Path(__file__).resolve().parent.parent
 MARKERS = ("slow", "sandbox", "hosts")
@@ -26,9 +27,7 @@ GAP = "..."
 _FOLDERS_OF_A_CLONE = ("benchmarks", "datasets", "examples", "tests", ".ci", ".github")
 # This environment stands for uv's, and pytest is what runs the page.
 _PRELUDE = 'set -e\nuv() { [ "$1" = run ]; shift; "$@"; }\npytest() { :; }\n'
-_PLAYS = re.compile(
-    r"(?m)^((?:uv run )?(?:followthrough (?:run|calibrate|explore)|inspect eval) [^#\n]*)"
-)
+_PLAYS = re.compile(r"(?m)^((?:uv run )?(?:followthrough (?:run|calibrate|explore)|inspect eval) [^#\n]*)")
 _VARIES = re.compile(r"\d{4}-\d\d-\d\d(T[\d:+-]+\w{4})?|\b\d+(\.\d+)? ?(s|ms|min)\b|\b\d+:\d\d(:\d\d)?")
 
 
@@ -89,13 +88,18 @@ def _plainest(schema):
 class Reader:
     """One reader's shell, with a home folder of its own. It remembers `cd` and `export` from block to block."""
 
-    def __init__(self, scratch, model_url):
+    def __init__(self, scratch, model_url, launcher=()):
+        """`launcher` is the words to put before `followthrough` and `inspect`, from `warm_start`."""
         self.home, self.folder = scratch, scratch / "followthrough"
         self.folder.mkdir()
         for name in _FOLDERS_OF_A_CLONE:
             shutil.copytree(ROOT / name, self.folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         self._memory = scratch / ".shell"
         self._memory.touch()
+        self._prelude = _PRELUDE + "".join(
+            f'{name}() {{ {shlex.join(launcher)} "$(type -P {name})" "$@"; }}\n'
+            for name in ("followthrough", "inspect")
+        )
         self._environment = {
             **{name: os.environ[name] for name in ("FOLLOWTHROUGH_HOSTS_DIR",) if name in os.environ},
             "HOME": str(scratch),
@@ -123,7 +127,7 @@ class Reader:
         memory = shlex.quote(str(self._memory))
         remember = f"remember() {{ export -p; printf 'cd %q\\n' \"$PWD\"; }} > {memory}\ntrap remember EXIT\n"
         result = subprocess.run(
-            ["bash", "-c", f"{_PRELUDE}. {memory}\n{remember}{block.script}"],
+            ["bash", "-c", f"{self._prelude}. {memory}\n{remember}{block.script}"],
             cwd=self.folder,
             env=self._environment,
             stdin=subprocess.DEVNULL,
@@ -133,6 +137,7 @@ class Reader:
         )
         expected = int(block.options.get("exit", 0))
         assert result.returncode == expected, f"Exit {result.returncode} from:\n{block.script}\n{result.stdout}"
+        assert "Traceback (most" not in result.stdout, result.stdout
         return result.stdout.replace(str(self.home), "/home/you")
 
 
@@ -184,19 +189,23 @@ def _closest(line, lines, start):
     return max(range(start, len(lines)), key=lambda at: difflib.SequenceMatcher(None, line, lines[at]).ratio())
 
 
-def rewrite(page):
-    before = page.read_text(encoding="utf-8")
-    with tempfile.TemporaryDirectory() as scratch, FakeOpenAI(stand_in) as server:
-        outputs = list(follow(read_blocks(page), Reader(Path(scratch), server.url), MARKERS))
-    assert page.read_text(encoding="utf-8") == before, f"{page} was edited while it ran."
-    lines = before.splitlines()
-    for block, printed in reversed(outputs):
-        if not shows(block.text, printed):
-            lines[block.lines] = excerpt(block.text, printed)
-            print(f"{page}:{block.lines.start}: rewritten from this output. Read the prose around it.\n{printed}")
-    page.write_text("\n".join(lines) + "\n", encoding="utf-8")
+def rewrite(page, launcher=()):
+    """If a command fails, the outputs above it are still rewritten."""
+    before, outputs = page.read_text(encoding="utf-8"), []
+    try:
+        with tempfile.TemporaryDirectory() as scratch, FakeOpenAI(stand_in) as server:
+            outputs.extend(follow(read_blocks(page), Reader(Path(scratch), server.url, launcher), MARKERS))
+    finally:
+        assert page.read_text(encoding="utf-8") == before, f"{page} was edited while it ran."
+        lines = before.splitlines()
+        for block, printed in reversed(outputs):
+            if not shows(block.text, printed):
+                lines[block.lines] = excerpt(block.text, printed)
+                print(f"{page}:{block.lines.start}: rewritten from this output. Read the prose around it.\n{printed}")
+        page.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        rewrite(Path(name))
+    with warm_start() as words:
+        for name in sys.argv[1:]:
+            rewrite(Path(name), words)

@@ -17,6 +17,7 @@ from followthrough.harness.scenario.errors import InputError
 from followthrough.harness.scenario.load import load_scenarios
 from tests.fake_openai import FakeOpenAI
 from tests.manual import MARKERS, OPTIONS, ROOT, Reader, excerpt, follow, read_blocks, rewrite, shows, stand_in
+from tests.warm_start import warm_start
 
 README = ROOT / "README.md"
 INDEX = ROOT / "docs" / "README.md"
@@ -99,6 +100,12 @@ def test_a_wrong_command_does_not_parse(words):
         parse(main, words.split())
 
 
+@pytest.fixture(scope="module")
+def launcher():
+    with warm_start() as words:
+        yield words
+
+
 def check_outputs(blocks, reader, marker):
     for block, printed in follow(blocks, reader, [marker]):
         assert shows(block.text, printed), f"To mend line {block.lines.start}: python -m tests.manual PAGE\n{printed}"
@@ -113,22 +120,22 @@ def check_outputs(blocks, reader, marker):
         if page != GUIDE
     ],
 )
-def test_the_commands_work_and_print_what_is_shown(page, marker, tmp_path):
+def test_the_commands_work_and_print_what_is_shown(page, marker, tmp_path, launcher):
     with FakeOpenAI(stand_in) as server:
-        check_outputs(BLOCKS[page], Reader(tmp_path, server.url), marker)
+        check_outputs(BLOCKS[page], Reader(tmp_path, server.url, launcher), marker)
 
 
 @pytest.mark.parametrize(
     "installs", [pytest.param(False, marks=pytest.mark.slow), pytest.param(True, marks=pytest.mark.install)]
 )
-def test_the_guide_leads_to_its_result(installs, tmp_path):
+def test_the_guide_leads_to_its_result(installs, tmp_path, launcher):
     def able_model(request):
         [scenario] = load_scenarios(reader.folder / "reports.yaml")
         return reply(ScenarioKnowledge(scenario.draw(0)), "steady", request.messages, request.tools)
 
     install, *middle, last = [block for block in BLOCKS[GUIDE] if block.language in ("sh", "diff") or block.options]
     with FakeOpenAI(able_model) as server:
-        reader = Reader(tmp_path, server.url)
+        reader = Reader(tmp_path, server.url, () if installs else launcher)
         if installs:
             subprocess.run(["git", "clone", "--quiet", ROOT, tmp_path / "clone"], check=True)
             # Outside the reader's shell, since pip needs this machine's settings.
