@@ -3,6 +3,8 @@
 `--help` imports all of those modules, so each imports its heavy libraries inside its functions.
 """
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +38,9 @@ class LazyCommands(click.Group):
         return name, command, rest
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Searching the libraries' objects for garbage, as they load and again at exit, took a third of a short command.
+        gc.set_threshold(10_000)
+        atexit.register(gc.freeze)
         with forgiving_console(), sigterm_as_interrupt():
             return super().main(*args, **kwargs)
 
