@@ -46,7 +46,8 @@ class Tape(type(get_model("reference/steady").api)):  # type: ignore[misc]
         if replies:
             return next(replies[session_key()])[2].model_copy()
         output: ModelOutput = await super().generate(input, tools, *rest, **named)
-        recorded[session_key()].append((list(input), tools, output))
+        # The bare side gets ordinary tools, as any other task would send them.
+        recorded[session_key()].append((list(input), [ToolInfo(**vars(tool)) for tool in tools], output))
         return output
 
 

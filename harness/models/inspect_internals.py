@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import deepcopy
 from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.log import EvalLog, write_eval_log
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelCall, ModelOutput
 from inspect_ai.tool import ToolInfo
+from pydantic import BaseModel
 
 # These errors say only that the retries ran out, or print the whole request.
 _ERROR_WRAPPERS = ("RetryError", "ModelGenerateError")
@@ -102,6 +104,39 @@ def instead_of_provider(model: Model, post: _Post) -> Iterator[None]:
         yield
     finally:
         _replacement.reset(token)
+
+
+class _QuicklyCopiedTool(ToolInfo):
+    def __deepcopy__(self, memo: object = None) -> "_QuicklyCopiedTool":
+        copied: _QuicklyCopiedTool = _copy_schema(self)
+        return copied
+
+    def __repr_name__(self) -> str:
+        # Inspect's cache of replies is keyed by the printed tools.
+        return ToolInfo.__name__
+
+
+def _copy_schema(value: Any) -> Any:
+    """Copy as `deepcopy` does, but pass over a model's empty fields, which are most of a JSON schema's."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return {key: _copy_schema(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_copy_schema(item) for item in value]
+    if not isinstance(value, BaseModel):
+        return deepcopy(value)
+    copied = value.__copy__()
+    for fields in (vars(copied), copied.model_extra or {}):
+        for name, field in fields.items():
+            if field is not None:
+                fields[name] = _copy_schema(field)
+    return copied
+
+
+def quickly_copied(tools: Iterable[ToolInfo]) -> list[ToolInfo]:
+    """Return these tools in a form that is quick to copy, since Inspect copies each of them twice for every call."""
+    return [_QuicklyCopiedTool(**vars(tool)) if type(tool) is ToolInfo else tool for tool in tools]
 
 
 class _UncopiedTool(ToolInfo):

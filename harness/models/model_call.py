@@ -25,7 +25,7 @@ from inspect_ai.tool import ToolChoice, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from followthrough.harness.models.api_keys import without_keys
-from followthrough.harness.models.inspect_internals import provider_error
+from followthrough.harness.models.inspect_internals import provider_error, quickly_copied
 from followthrough.harness.privacy.known_secrets import known_keys
 from followthrough.harness.trace.messages import common_prefix_length
 from followthrough.harness.trace.unscored import Unscorable
@@ -92,7 +92,7 @@ async def generate(
     config = config or _NO_CHANGES
     if _asking_again.get():
         config = config.merge(GenerateConfig(cache=False))
-    return await model.generate(messages, tools, tool_choice=tool_choice, config=config)
+    return await model.generate(messages, quickly_copied(tools), tool_choice=tool_choice, config=config)
 
 
 async def ask(call: Callable[[], Awaitable[ModelOutput]]) -> ModelOutput:

@@ -12,6 +12,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import merge_eval_log_shards, read_eval_log, write_eval_log
 from inspect_ai.model import ChatMessageUser, ModelOutput
 from inspect_ai.solver import solver
+from inspect_ai.tool import ToolInfo
 
 from followthrough.evals.run.meter import SessionMeter
 from followthrough.harness.models import inspect_internals as internals
@@ -114,3 +115,16 @@ def test_a_merge_is_locked_by_this_file(tmp_path):
     lock.unlink()
     merge_eval_log_shards(merged, task())
     assert len(read_eval_log(merged).samples) == 2
+
+
+def test_a_quick_copy_of_a_tool_is_equal_to_it_and_shares_nothing():
+    field = {"anyOf": [{"type": "string", "enum": ["a"]}], "x-own": {"tags": ["b"]}}
+    tool = ToolInfo(name="ship", description="Ship.", parameters={"properties": {"part": field}}, options={"c": [1]})
+    before = tool.model_dump()
+    copied = internals.quickly_copied([tool])[0].model_copy(deep=True)
+    assert (copied.model_dump(), repr(copied)) == (before, repr(tool))
+    part = copied.parameters.properties["part"]
+    for each in (part.anyOf[0].enum, part.model_extra["x-own"]["tags"], copied.options["c"]):
+        each.append("changed")
+    part.description = "changed"
+    assert tool.model_dump() == before
