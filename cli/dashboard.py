@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from followthrough.cli.exits import TOO_LITTLE_DATA
-from followthrough.cli.gate import announce_decision, mode_option, summary_option, tolerance_option
+from followthrough.cli.gate import EXIT_CODES, announce, mode_option, summary_option, tolerance_option
 from followthrough.harness.paths import expand_home
 from followthrough.harness.scenario.errors import InputError
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     "accepted",
     metavar="ID",
     multiple=True,
-    help="Accept an arm's lower level, and record that in LOGS. Give the id of its open regression, or `all`.",
+    help="Accept an arm's lower level, or that it has stopped, and record that in LOGS. Give its id, or `all`.",
 )
 @summary_option
 def dashboard(
@@ -39,46 +39,40 @@ def dashboard(
     accepted: tuple[str, ...],
     summary: Path | None,
 ) -> None:
-    """Chart each arm over dated runs, with regressions marked and a report for each run.
+    """Say whether a regression is open, and write a page with every night's results.
 
     LOGS is the folder that holds the runs, local or on S3. A second build redoes only what changed.
     A regression stays open until its arm is back at its old level, or you accept the new one.
     """
     from followthrough.reports.dashboard.build import write_dashboard
+    from followthrough.reports.dashboard.state import outline
     from followthrough.reports.gate.policy import GatePolicy
-    from followthrough.reports.phrases import counted
 
     out, policy = expand_home(out), GatePolicy(tolerance, mode)
     built = write_dashboard(logs, out, policy)
+    recorded = _accept(accepted, built, logs) if accepted else ""
     if accepted:
-        _accept(accepted, built, logs)
         built = write_dashboard(logs, out, policy)
-    exit_code = announce_decision(built.latest, "Latest night", summary)
-    regressed = [
-        f"run {at} ({night.started[:10]})" for at, night in enumerate(built.nights, 1) if night.status == "regression"
-    ]
-    click.echo(f"\n{counted(len(built.nights), 'run')}; regressions: {', '.join(regressed) or 'none'}")
-    click.echo(f"Dashboard: {out / 'index.html'}")
+    announce(list(outline(built)), summary)
+    click.echo(f"\n{recorded}Dashboard: {out / 'index.html'}")
     if check:
-        raise SystemExit(exit_code)
+        raise SystemExit(EXIT_CODES[built.status])
     if not any(point.rates or not point.shortfall for night in built.nights for point in night.points):
         click.echo("No session of any run was scored, so there is nothing to chart.", err=True)
         raise SystemExit(TOO_LITTLE_DATA)
 
 
-def _accept(ids: tuple[str, ...], built: "Dashboard", logs: tuple[str, ...]) -> None:
+def _accept(ids: tuple[str, ...], built: "Dashboard", logs: tuple[str, ...]) -> str:
+    """Record the acceptances, and give the line that says so."""
     from followthrough.reports.dashboard.accepted import add_acceptances
-    from followthrough.reports.phrases import printable
+    from followthrough.reports.phrases import counted
 
-    known = sorted({each.id for each in built.open})
+    known = sorted({built.accept_id(line) for line, _ in built.acceptable})
     for name in ids:
         if name not in (*known, "all"):
             raise InputError(f"--accept {name}: no open regression has this id (open: {', '.join(known) or 'none'})")
-    chosen = [each for each in built.open if each.id in ids or "all" in ids]
+    chosen = [(line, each) for line, each in built.acceptable if built.accept_id(line) in ids or "all" in ids]
     if not chosen:
-        click.echo("No regression is open, so there is nothing to accept.\n")
-        return
-    file = add_acceptances(logs, list(dict.fromkeys(each.acceptance for each in chosen)))
-    for each in chosen:
-        click.echo(printable(f"Accepted: {each.sentence}"))
-    click.echo(f"Recorded in {file}\n")
+        return "No regression is open, so there was nothing to accept.\n"
+    file = add_acceptances(logs, [each for _, each in chosen])
+    return f"Accepted for {counted(len(dict(chosen)), 'arm')}, and recorded in {file}\n"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 if TYPE_CHECKING:
-    from followthrough.reports.gate.decision import Decision
+    from followthrough.reports.gate.wording import OutlineLine
 
 EXIT_CODES = {"no regression": 0, "regression": 1, "too little data": 3}
 
@@ -30,7 +30,7 @@ mode_option = click.option(
     type=click.Choice(["auto", "exact", "statistical"]),
     default="auto",
     show_default=True,
-    help="auto is exact for reference agents and statistical for live models.",
+    help="auto is exact for scripted models and statistical for live models.",
 )
 summary_option = click.option(
     "--summary",
@@ -71,18 +71,19 @@ def gate(
     """
     from followthrough.reports.gate.decision import decide_on_logs
     from followthrough.reports.gate.policy import GatePolicy
+    from followthrough.reports.gate.wording import gate_outline
 
     decision = decide_on_logs(logs, baseline, GatePolicy(tolerance, mode, tuple(dict.fromkeys(metrics)), allow_missing))
-    raise SystemExit(announce_decision(decision, "Gate", summary))
+    announce(list(gate_outline(decision)), summary)
+    raise SystemExit(EXIT_CODES[decision.status])
 
 
-def announce_decision(decision: "Decision", subject: str, summary: Path | None) -> int:
-    """Print the decision, append it to the `summary` file if there is one, and return its exit code."""
-    from followthrough.reports.gate.wording import decision_markdown, decision_text
+def announce(outline: list["OutlineLine"], summary: Path | None) -> None:
+    """Print a decision, and append it to the `summary` file if there is one."""
+    from followthrough.reports.gate.wording import as_markdown, as_text
 
-    click.echo(decision_text(decision, subject))
+    click.echo(as_text(outline))
     if summary:
         summary.parent.mkdir(parents=True, exist_ok=True)
         with summary.open("a", encoding="utf-8") as file:
-            file.write(decision_markdown(decision, subject))
-    return EXIT_CODES[decision.status]
+            file.write(as_markdown(outline))

@@ -77,7 +77,7 @@ def test_the_documented_recipe_fails_lost_rules_and_passes_a_rewording(tmp_path,
         env = os.environ | {"PATH": PATH, "OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": KEY}
         result = subprocess.run([SCRIPT, baseline, *options], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert result.returncode == code, result.stdout + result.stderr
-    assert re.search(rf"{'Regression' if code else 'No regression'}: .*, survival score", result.stdout)
+    assert re.search(rf"{'Got worse' if code else 'Passed'}\n(  .*\n)*  .*, share of facts kept", result.stdout)
 
 
 def test_a_shallow_checkout_is_told_what_to_fetch(gate):

@@ -1,21 +1,25 @@
 """Build the dashboard from a folder of logs, with a report for each night, redoing only what changed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
+import pandas as pd
 from inspect_ai.log import EvalLogInfo
 from pydantic import TypeAdapter, ValidationError
 
 from followthrough.harness.hosts.digest import code_digest
 from followthrough.harness.scenario.errors import InputError
+from followthrough.reports.charts import write_library
 from followthrough.reports.dashboard.accepted import Acceptance, read_acceptances
-from followthrough.reports.dashboard.content import Dashboard
-from followthrough.reports.dashboard.history import Night, linked_samples, missing_arms, next_points
+from followthrough.reports.dashboard.content import CrashedRun, Dashboard
+from followthrough.reports.dashboard.history import Night, missing_arms, next_points
 from followthrough.reports.dashboard.page import write_page
+from followthrough.reports.dashboard.points import session_key
 from followthrough.reports.dashboard.runs import IndexedLog, RunLogs, group_runs, index_logs
 from followthrough.reports.dashboard.score_state import BASELINE_NIGHTS
 from followthrough.reports.data.arm import Lineage
@@ -27,6 +31,7 @@ from followthrough.reports.gate.policy import GatePolicy
 from followthrough.reports.gate.runs import ONE_NIGHT, run_folder, shard_of
 from followthrough.reports.output import replacing, written_before
 from followthrough.reports.report.build import write_report
+from followthrough.reports.report.timelines import write_timelines
 from followthrough.reports.report.unmeasured import judges_without_verdicts
 
 CACHE_FILE = ".dashboard-cache"
@@ -80,17 +85,18 @@ def write_dashboard(logs: Sequence[Location], out: Path, policy: GatePolicy) -> 
     tonight = runs[-_count_tonights_runs(runs) :]
     plans = lost_logs.find_planned_runs(logs)
     lost = _lost_tonight(plans, list(files.values()), entries, skipped, tonight)
-    fresh = BuildCache(logs=entries)
+    fresh, acceptances = BuildCache(logs=entries), read_acceptances(logs)
+    crashed = _crashed_runs(plans, entries, skipped)
     with replacing(out, owner="dashboard") as staged:
-        _NightBuilder(out, policy, earlier, fresh, sessions_of, read_acceptances(logs)).add_all(runs)
-        nights = list(fresh.nights.values())
-        dashboard = Dashboard(
-            nights, nights[-len(tonight) :], _crashed_runs(plans, entries), skipped, lost, policy, datetime.now(UTC)
-        )
+        _NightBuilder(out, policy, earlier, fresh, sessions_of, acceptances).add_all(runs)
+        nights, now = list(fresh.nights.values()), datetime.now(UTC)
+        dashboard = Dashboard(nights, nights[-len(tonight) :], crashed, skipped, lost, acceptances, policy, now)
+        write_library(staged)
         write_page(dashboard, staged)
         write_cache(fresh, staged)
     for folder in out.glob("nights/????-??-??-????????*"):
         if f"nights/{folder.name}" not in fresh.reports:
+            _remove_report(folder / "changes")
             _remove_report(folder)
     return dashboard
 
@@ -108,35 +114,40 @@ class _NightBuilder:
 
     def add_all(self, runs: Sequence[RunLogs]) -> None:
         damaged = {night.folder for night in self.earlier.nights.values() if night.skipped}
-        chain, due = _digest(self.policy), set[int]()
-        shown = linked_samples(list(self.earlier.nights.values()))
+        chain = _digest(self.policy)
         for at, run in enumerate(runs):
             inputs = _digest(run.logs)
             # A log that could not be read may be readable now, though its size and time are the same.
             if run.folder in damaged or self.earlier.reports.get(run.folder) != inputs:
                 inputs = _digest(run.logs, *self.sessions_of(at).skipped)
             if self.earlier.reports.get(run.folder) != inputs or not _is_intact(self.out / run.folder):
-                due.add(at)
+                write_report(self.sessions_of(at), self.out / run.folder, library="../../")
             self.fresh.reports[run.folder] = inputs
             chain = _digest(chain, inputs, self._accepted_by(run))
-            self.fresh.nights[chain] = self.earlier.nights.get(chain) or self._night(at, run)
-            # Later nights may link to a report's transcripts. So write it late, but while its sessions are cached.
-            if (settled := at - 2 * BASELINE_NIGHTS) in due:
-                due.remove(settled)
-                shown[runs[settled].folder] = self._report(settled, runs[settled])
-        linked = linked_samples(list(self.fresh.nights.values()))
-        for at, run in enumerate(runs):
-            if at in due or shown[run.folder] != linked[run.folder]:
-                self._report(at, run)
+            night = self.earlier.nights.get(chain)
+            if not night or (night.transcripts and not _is_intact(self.out / night.changes_folder)):
+                night = self._with_transcripts(self._night(at, run))
+            self.fresh.nights[chain] = night
 
     def _accepted_by(self, run: RunLogs) -> list[Acceptance]:
         return [each for each in self.acceptances if each.started <= datetime.fromisoformat(run.first.started)]
 
-    def _report(self, at: int, run: RunLogs) -> set[str]:
-        """Write a night's report, with transcripts of the samples that later nights link to. Returns those samples."""
-        samples = linked_samples(list(self.fresh.nights.values()))[run.folder]
-        write_report(self.sessions_of(at), self.out / run.folder, transcripts=samples)
-        return samples
+    def _with_transcripts(self, night: Night) -> Night:
+        """Write the transcripts that show this run's regressions, from before and after."""
+        examples = [each for point in night.points for drops in point.examples.values() for each in drops.values()]
+        if not (shown := {session for each in examples for session in (each.before, each.after)}):
+            _remove_report(self.out / night.changes_folder)
+            return night
+        parts = []
+        for at in sorted({session.night for session in shown}):
+            rows = self.sessions_of(at).table
+            rows = rows[rows["uuid"].isin({session.uuid for session in shown if session.night == at})]
+            parts.append(rows.set_axis([session_key(at, uuid) for uuid in rows["uuid"]]))
+        table = pd.concat(parts)
+        table = table[~table.index.duplicated()]
+        with replacing(self.out / night.changes_folder) as folder:
+            places = write_timelines(table, folder, set(table["sample"])).places
+        return replace(night, transcripts={str(key): place for key, place in places.items()})
 
     def _night(self, at: int, run: RunLogs) -> Night:
         nights = list(self.fresh.nights.values())
@@ -165,13 +176,24 @@ def _count_tonights_runs(runs: Sequence[RunLogs]) -> int:
 
 
 def _crashed_runs(
-    plans: Sequence[lost_logs.PlannedRun], entries: Mapping[str, IndexedLog]
-) -> list[lost_logs.PlannedRun]:
+    plans: Sequence[lost_logs.PlannedRun], entries: Mapping[str, IndexedLog], skipped: Sequence[SkippedLog]
+) -> list[CrashedRun]:
     """The runs that began and left no readable log, oldest first."""
     folders = set(map(run_folder, entries))
     sharded = {entry.run for name, entry in entries.items() if shard_of(name)}
-    empty = (plan for plan in plans if plan.folder not in folders and plan.run not in sharded)
-    return sorted(empty, key=lambda plan: plan.started)
+    crashed = [
+        CrashedRun(plan.run, plan.started.astimezone(UTC))
+        for plan in plans
+        if plan.folder not in folders and plan.run not in sharded
+    ]
+    # `inspect eval` writes no plan, so only the name of a damaged log shows that it ran on that day.
+    days = {entry.started[:10] for entry in entries.values()}
+    for name in lost_logs.unreadable_without_plan(skipped, plans):
+        if (started := lost_logs.date_of(name)) and started[:10] not in days:
+            with suppress(ValueError):  # The name only looks like a date.
+                crashed.append(CrashedRun(Path(name).name, datetime.fromisoformat(started).replace(tzinfo=UTC)))
+                days.add(started[:10])
+    return sorted(crashed, key=lambda run: run.time)
 
 
 def _lost_tonight(

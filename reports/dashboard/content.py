@@ -1,202 +1,178 @@
-"""Everything that the dashboard says: the latest night's decision, open regressions and flaky scenarios."""
+"""Everything that the dashboard knows: its nights, its regressions, and what the latest night failed to measure."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from hashlib import sha256
-from itertools import groupby, pairwise
-from typing import Any
 
 from followthrough.reports.dashboard.accepted import Acceptance
 from followthrough.reports.dashboard.history import Night, lines_of
 from followthrough.reports.dashboard.points import TrendPoint
-from followthrough.reports.dashboard.score_state import Regression
+from followthrough.reports.dashboard.regressions import Fall, ListedRegression, list_regressions
+from followthrough.reports.dashboard.schedule import Clock, stale_from
 from followthrough.reports.data.logs import SkippedLog
-from followthrough.reports.gate.checks import MetricCheck
-from followthrough.reports.gate.decision import Decision
-from followthrough.reports.gate.lost_logs import PlannedRun
+from followthrough.reports.gate.checks import Status
 from followthrough.reports.gate.policy import GatePolicy
-from followthrough.reports.phrases import percent, sorted_names
-from followthrough.reports.statistics.capacity import Capacity
+from followthrough.reports.gate.runs import ONE_NIGHT
+from followthrough.reports.gate.wording import arm_names
 
-STALE_AFTER = timedelta(days=8)
-
-RECENT_RUNS = 14
+_FEWEST_NIGHTS_OF_A_JOB = 3
 
 
 @dataclass(frozen=True)
-class OpenRegression:
-    """A regression in one of an arm's scores that has neither recovered nor been accepted."""
+class CrashedRun:
+    """A run that began and left no readable log."""
 
-    point: TrendPoint
-    """The arm's latest result."""
-    metric: str
-    regression: Regression
-    opened: Night
-    latest: Night
-    old_capacity: Capacity | None
-    """On load: the capacity on the last night at the old level."""
-
-    @property
-    def id(self) -> str:
-        """The id that `--accept` takes. All scores of an arm share it."""
-        return sha256(self.point.arm.label.encode(errors="replace")).hexdigest()[:6]
-
-    @property
-    def acceptance(self) -> Acceptance:
-        started = datetime.fromisoformat(self.latest.started)
-        return Acceptance(arm=self.point.arm.label, run=self.latest.run, started=started)
-
-    @property
-    def sentence(self) -> str:
-        regression = self.regression
-        worse = f" Still worse: {sorted_names(regression.worse)}." if regression.worse else ""
-        old, latest = percent(regression.old_level), percent(regression.latest_level)
-        if self.old_capacity and self.point.capacity:
-            old += f" (capacity {self.old_capacity.text})"
-            latest += f" (capacity {self.point.capacity.text})"
-        return (
-            f"{self.point.arm.label}, {self.metric} score: was {old}, fell in run "
-            f"{self.opened.run} ({self.opened.started[:10]}), and is now {latest}.{worse}"
-        )
-
-    def figures(self) -> dict[str, Any]:
-        """Describe it for `dashboard.json`."""
-        return {
-            "id": self.id,
-            "arm": self.point.arm.label,
-            "line": self.point.line,
-            "metric": self.metric,
-            "since": self.opened.run,
-            "old_level": self.regression.old_level,
-            "latest_level": self.regression.latest_level,
-            "worse": sorted(self.regression.worse),
-        }
-
-
-def open_regressions(nights: Sequence[Night]) -> list[OpenRegression]:
-    """List the regressions that are open after the last run. An arm that has stopped running keeps its own."""
-    found = []
-    for points in lines_of(nights).values():
-        last, capacities = points[-1], {point.night: point.capacity for point in points}
-        for metric, regression in last.regressions.items():
-            old = capacities[regression.old_nights[-1]]
-            found.append(OpenRegression(last, metric, regression, nights[regression.opened], nights[last.night], old))
-    return found
+    run: str
+    time: datetime
 
 
 @dataclass(frozen=True)
 class Dashboard:
-    """The nights and their problems. The page and `dashboard.json` are written from this."""
+    """The nights and their problems. The page, the terminal's text and `dashboard.json` are written from this."""
 
     nights: list[Night]
     tonight: list[Night]
     """The newest run, with any that ran other arms on the same night."""
-    crashed: list[PlannedRun]
-    """Runs that began and left no readable log."""
+    crashed: list[CrashedRun]
     unusable: list[SkippedLog]
     """Logs that belong to no run."""
     lost: list[str]
     """Why the latest night may be more than its readable logs show."""
+    acceptances: list[Acceptance]
     policy: GatePolicy
     built: datetime
 
     @cached_property
-    def open(self) -> list[OpenRegression]:
-        return open_regressions(self.nights)
+    def runs(self) -> list[Night | CrashedRun]:
+        """Every run that began, oldest first."""
+        runs: list[Night | CrashedRun] = [*self.nights, *self.crashed]
+        return sorted(runs, key=lambda run: run.time)
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock.of([run.time for run in self.runs])
+
+    @cached_property
+    def dates(self) -> list[date]:
+        """The nights on which a run began."""
+        return sorted(set(map(self.date_of, self.runs)))
+
+    def date_of(self, run: Night | CrashedRun | TrendPoint) -> date:
+        return self.clock.night_of((self.nights[run.night] if isinstance(run, TrendPoint) else run).time)
+
+    @cached_property
+    def lines(self) -> dict[int, list[TrendPoint]]:
+        return lines_of(self.nights)
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """A short name for the arm of each line."""
+        names = arm_names(points[-1].arm for points in self.lines.values())
+        return {line: names[points[-1].arm] for line, points in self.lines.items()}
+
+    def name_of(self, label: str) -> str:
+        """Give the short name of the arm that has, or once had, this label."""
+        return self._names_by_label[label]
+
+    @cached_property
+    def _names_by_label(self) -> dict[str, str]:
+        return {point.arm.label: self.names[point.line] for night in self.nights for point in night.points}
+
+    @cached_property
+    def regressions(self) -> list[ListedRegression]:
+        return list_regressions(list(self.lines.values()), [self.date_of(night) for night in self.nights])
 
     @property
-    def is_stale(self) -> bool:
-        return self.built - datetime.fromisoformat(self.nights[-1].started) > STALE_AFTER
+    def open_falls(self) -> list[Fall]:
+        """The falls that are neither fixed nor accepted. An arm that has stopped running keeps its own."""
+        return [fall for each in self.regressions for fall in each.falls if fall.status == "open"]
 
     @property
-    def crashed_tonight(self) -> list[PlannedRun]:
-        return [plan for plan in self.crashed if plan.started >= datetime.fromisoformat(self.tonight[0].started)]
+    def status(self) -> Status:
+        """What `--check` exits with. It depends on the logs alone, and not on today's date."""
+        return "regression" if self.open_falls else "too little data" if self.gaps else "no regression"
+
+    @cached_property
+    def stale_from(self) -> datetime:
+        return stale_from(self.dates, self.clock)
+
+    @property
+    def latest_points(self) -> list[TrendPoint]:
+        return [point for night in self.tonight for point in night.points]
+
+    @property
+    def crashed_tonight(self) -> list[Night | CrashedRun]:
+        """The runs without any result, from the latest night with results on, unless a later run took their place."""
+        since = self.tonight[0].time - (ONE_NIGHT if self.lost else timedelta())
+        return [run for run in self.runs if run.time >= since and has_crashed(run)]
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """Why the latest night cannot rule out a regression."""
+        return list(dict.fromkeys([*self.lost, *(gap for night in self.tonight for gap in self.gaps_of(night))]))
+
+    def gaps_of(self, night: Night) -> Iterator[str]:
+        """Say what a run failed to measure."""
+        if not night.points:
+            yield f"Run {night.run} has no finished log."
+        yield from (f"The arm “{self.name_of(label)}” is missing from run {night.run}." for label in night.missing)
+        yield from night.gaps
+        for point in night.points:
+            gaps = [gap for check in point.checks if not check.regressed for gap in check.gaps]
+            if gaps := [point.shortfall] if point.shortfall else list(dict.fromkeys(gaps)):
+                yield f"For “{self.names[point.line]}”, {'; '.join(gaps)}."
+
+    @cached_property
+    def absent(self) -> list[TrendPoint]:
+        """The last result of each arm that was dropped from its run, or whose own next run is overdue."""
+        return [
+            points[-1]
+            for points in self.lines.values()
+            if self._was_dropped(points[-1]) or self.runs[-1].time > stale_from(self._dates_of(points), self.clock)
+        ]
+
+    @cached_property
+    def stopped(self) -> list[TrendPoint]:
+        """The absent arms whose whole job seems to have died, while another job goes on.
+
+        An arm that was dropped from its run, or that a new arm followed, was removed by someone's choice.
+        """
+        return [
+            last
+            for last in self.absent
+            if len(self._dates_of(self.lines[last.line])) >= _FEWEST_NIGHTS_OF_A_JOB
+            and not self._was_dropped(last)
+            and not any(first.night > last.night and first.tier == last.tier for first, *_ in self.lines.values())
+            and not any(
+                each.arm == last.arm.label and each.started > self.nights[last.night].time for each in self.acceptances
+            )
+        ]
+
+    def _dates_of(self, points: list[TrendPoint]) -> list[date]:
+        return sorted(set(map(self.date_of, points)))
+
+    def _was_dropped(self, last: TrendPoint) -> bool:
+        return any(last.arm.label in night.missing for night in self.nights[last.night + 1 :])
+
+    def accept_id(self, line: int) -> str:
+        """The id that `--accept` takes. All scores of an arm share it."""
+        return sha256(self.lines[line][-1].arm.label.encode(errors="replace")).hexdigest()[:6]
+
+    @property
+    def acceptable(self) -> list[tuple[int, Acceptance]]:
+        """What `--accept` can record, by line: an arm's lower level, or that the arm has stopped."""
+        levels = [(fall.latest, self.nights[fall.latest.night]) for fall in self.open_falls]
+        stops = [(last, self.nights[-1]) for last in self.stopped]
+        found = ((at.line, Acceptance(arm=at.arm.label, run=run.run, started=run.time)) for at, run in levels + stops)
+        return list(dict.fromkeys(found))
 
     @property
     def skipped(self) -> list[SkippedLog]:
         return [*self.unusable, *(entry for night in self.nights for entry in night.skipped)]
 
-    @property
-    def latest(self) -> Decision:
-        """The decision on tonight's runs against those before them, with every regression that is still open."""
-        points = [point for night in self.tonight for point in night.points]
-        decision = Decision(self.policy, [check for point in points for check in _checks_to_show(point)])
-        decision.open_regressions = [
-            f"Open: {each.sentence} To accept the new level: --accept {each.id}" for each in self.open
-        ]
-        if self.is_stale:
-            decision.notes.append(f"The last run is from {self.nights[-1].started[:10]}. Nothing since is checked.")
-        decision.offline, decision.skipped = any(point.tier == "offline" for point in points), self.skipped
-        decision.gaps += self.lost
-        for night in self.tonight:
-            decision.gaps += [f"{label} is missing from this run." for label in night.missing]
-            decision.gaps += night.gaps
-            decision.gaps += [] if night.points else [f"Run {night.run} has no finished log."]
-        for point in points:
-            if not point.checks and point.shortfall:
-                decision.gaps.append(f"{point.arm.label}: {point.shortfall}.")
-            elif not point.checks:
-                decision.notes.append(f"{point.arm.label} has no earlier run to be compared with.")
-            decision.notes += [f"{point.arm.label}: {words}." for words in describe_closed(point)]
-            if differences := point.changes + point.breaks:
-                decision.notes.append(f"{point.arm.label}: {'; '.join(differences)}.")
-        return decision
 
-
-def _checks_to_show(point: TrendPoint) -> list[MetricCheck]:
-    """Leave out a pass against a level that is itself a regression, and a fall that the user has accepted."""
-    return [
-        check
-        for check in point.checks
-        if not (check.regressed and point.closed.get(check.metric) == "accepted")
-        and not (check.status == "no regression" and check.metric in point.regressions)
-    ]
-
-
-def describe_closed(point: TrendPoint) -> list[str]:
-    """Say which of an arm's regressions ended with this run, and how."""
-    endings = {"recovered": "is back at its old level", "accepted": "was accepted at its new level"}
-    return [f"the {metric} score {endings[how]}" for metric, how in point.closed.items()]
-
-
-@dataclass(frozen=True)
-class FlakyScenario:
-    """A scenario whose result goes back and forth while its content, grader and model stay the same."""
-
-    arm: str
-    scenario: str
-    sample: str
-    """The scenario's least steady variant."""
-    flips: int
-    results: list[bool]
-
-
-def flaky_scenarios(lines: Iterable[Sequence[TrendPoint]]) -> list[FlakyScenario]:
-    """Find the flaky scenarios in each arm's recent runs, the least steady first."""
-    # Near its capacity, a load session is meant to go either way.
-    found = [flaky for points in lines if points[-1].arm.form != "load" for flaky in _flaky_in(points)]
-    return sorted(found, key=lambda flaky: (-flaky.flips, flaky.arm, flaky.scenario))
-
-
-def _flaky_in(points: Sequence[TrendPoint]) -> Iterable[FlakyScenario]:
-    histories = defaultdict(list)
-    for point in [point for point in points if not point.shortfall][-RECENT_RUNS:]:
-        for sample, outcome in point.outcomes.items():
-            if outcome.passed is not None:
-                unchanged = (outcome.digest, point.arm.model, *point.versions)
-                histories[outcome.scenario, sample, unchanged].append((point.arm, outcome.passed))
-    worst: dict[str, FlakyScenario] = {}
-    for (scenario, sample, _), history in histories.items():
-        results = [passed for _, passed in history]
-        streaks = [len(list(streak)) for _, streak in groupby(results)]
-        flips = len(streaks) - 1
-        # A failure that lasts and is then mended also flips twice, and is no flake.
-        unsteady = flips > 2 or (flips == 2 and streaks[1] == 1)
-        # Nor is one that comes and goes only with a new host or nudge.
-        unexplained = any(old == new and before != after for (old, before), (new, after) in pairwise(history))
-        if unsteady and unexplained and (scenario not in worst or flips > worst[scenario].flips):
-            worst[scenario] = FlakyScenario(history[-1][0].label, scenario, sample, flips, results)
-    return worst.values()
+def has_crashed(run: Night | CrashedRun) -> bool:
+    """Whether a run left no result at all."""
+    return isinstance(run, CrashedRun) or not run.points

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from itertools import count
@@ -43,6 +43,17 @@ class Night:
     skipped: list[SkippedLog]
     gaps: list[str]
     """What else the run failed to measure."""
+    transcripts: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """By `session_key`, the file and the place of each session that shows one of this run's regressions."""
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.started)
+
+    @property
+    def changes_folder(self) -> str:
+        """Where those transcripts are."""
+        return f"{self.folder}/changes"
 
     @property
     def status(self) -> Status:
@@ -59,15 +70,6 @@ def lines_of(nights: Iterable[Night]) -> dict[int, list[TrendPoint]]:
     return dict(lines)
 
 
-def linked_samples(nights: Sequence[Night]) -> defaultdict[str, set[str]]:
-    """Find, for each night's folder, the samples that a later regression links back to."""
-    linked = defaultdict(set)
-    for point in (point for night in nights for point in night.points):
-        for example in (example for examples in point.examples.values() for example in examples.values()):
-            linked[nights[example.before.night].folder].add(example.sample)
-    return linked
-
-
 def next_points(
     nights: Sequence[Night], started: str, arms_of: ArmsOf, policy: GatePolicy, accepted: Sequence[Acceptance]
 ) -> list[TrendPoint]:
@@ -78,7 +80,7 @@ def next_points(
     lines, arms = lines_of(nights), arms_of(len(nights))
     continued, unused = _continued_lines(lines, arms), count(len(lines))
     points, matchups = {}, {}
-    starts = [datetime.fromisoformat(time) for time in (*(night.started for night in nights), started)]
+    starts = [*(night.time for night in nights), datetime.fromisoformat(started)]
     for arm, rows in sorted(arms.items()):
         point = points[arm] = measure_point(
             continued[arm] if arm in continued else next(unused), len(nights), arm, rows
@@ -90,7 +92,6 @@ def next_points(
             _close_accepted([each for each in accepted if each.started < starts[-1]], point, earlier[-1].arm, starts)
         if previous := next((old for old in reversed(earlier) if not old.shortfall), None):
             point.baseline_night, point.changes = previous.night, arm.changes_since(previous.arm)
-            point.has_new_host = arm.host != previous.arm.host
             point.breaks = [] if point.shortfall else breaks_between(previous, point)
             exact = policy.is_exact(point.tier == "offline", arm.scorer)
             window = [arms_of(old.night)[old.arm] for old in _baseline_points(earlier, exact, policy.tolerance)]
@@ -167,7 +168,7 @@ def _close_accepted(accepted: Iterable[Acceptance], point: TrendPoint, arm: Arm,
     for metric, regression in point.regressions.items():
         if any(time >= starts[regression.fell] for time in times):
             point.score_states[metric] = score_state.accept(point.score_states[metric])
-            point.closed[metric] = "accepted"
+            point.closed[metric], point.accepted[metric] = "accepted", regression
 
 
 def missing_arms(nights: Sequence[Night], points: Sequence[TrendPoint]) -> list[str]:

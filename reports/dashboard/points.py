@@ -1,17 +1,15 @@
 """One arm's result in one run: its rates, why it differs from the one before, and the sessions that show a drop."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
 from followthrough.reports.dashboard.score_state import Regression, ScoreState
-from followthrough.reports.data.arm import FACTORS, Arm
+from followthrough.reports.data.arm import Arm
 from followthrough.reports.gate.checks import Matchup, MetricCheck, Status, overall_status
-from followthrough.reports.gate.policy import arm_shortfall, with_early_finishes_as_passes
+from followthrough.reports.gate.policy import arm_shortfall, scorer_of, with_early_finishes_as_passes
 from followthrough.reports.phrases import counted
-from followthrough.reports.report.page import session_address
 from followthrough.reports.statistics.capacity import Capacity
 from followthrough.reports.statistics.estimates import Rate, rate
 from followthrough.reports.statistics.load_results import load_results
@@ -19,12 +17,19 @@ from followthrough.reports.statistics.pairing import metric_table, scored_by_fac
 
 
 @dataclass(frozen=True)
-class SessionLink:
-    """A link to a session in a night's report."""
+class PlayedSession:
+    """One session of one night."""
 
     night: int
-    address: str
-    """Within that night's report."""
+    uuid: str
+    score: float
+    kinds: str
+    """Its findings."""
+
+
+def session_key(night: int, uuid: str) -> str:
+    """Name a session within the history. Its uuid is not enough, since a log that is scored again keeps it."""
+    return f"{night}/{uuid}"
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,8 @@ class DropExample:
     """The session that best shows a drop, as it was before and as it is now."""
 
     sample: str
-    before: SessionLink
-    after: SessionLink
+    before: PlayedSession
+    after: PlayedSession
 
 
 def drop_examples(check: MetricCheck, matchup: Matchup) -> dict[str, DropExample]:
@@ -41,7 +46,8 @@ def drop_examples(check: MetricCheck, matchup: Matchup) -> dict[str, DropExample
 
     The matchup's rows must have the column `night`.
     """
-    columns = ["scenario", "sample", "epoch", "night", *FACTORS, check.metric]
+    described = ["night", "uuid", check.metric, f"{scorer_of(check.metric)}_kinds"]
+    columns = ["scenario", "sample", "epoch", *described]
     before, after = (
         with_early_finishes_as_passes(rows)[columns].dropna() for rows in (matchup.baseline, matchup.current)
     )
@@ -55,15 +61,12 @@ def drop_examples(check: MetricCheck, matchup: Matchup) -> dict[str, DropExample
     unit = "sample" if check.exact else "scenario"
     clearest = pairs.sort_values(["usual_fall", "fall", "night_before"], ascending=False).drop_duplicates(unit)
     dropped = clearest[clearest[unit].isin({drop.name for drop in check.drops})].to_dict("records")
-    return {pair[unit]: DropExample(pair["sample"], *_links(pair, check)) for pair in dropped}
-
-
-def _links(pair: dict[Any, Any], check: MetricCheck) -> Iterator[SessionLink]:
-    for suffix in ("_before", ""):
-        night, epoch, *arm = (pair.get(name + suffix, pair[name]) for name in ("night", "epoch", *FACTORS))
-        names = dict(zip(FACTORS, arm, strict=True))
-        address = session_address(pair["sample"], **names, form=check.arm.form, setting=check.arm.setting.label)
-        yield SessionLink(int(night), f"{address}&epoch={epoch}")
+    return {
+        pair[unit]: DropExample(
+            pair["sample"], *(PlayedSession(*(pair[name + side] for name in described)) for side in ("_before", ""))
+        )
+        for pair in dropped
+    }
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,6 @@ class TrendPoint:
     breaks: list[str] = field(default_factory=list)
     """Why the score is not comparable with the previous one."""
     changes: list[str] = field(default_factory=list)
-    has_new_host: bool = False
-    """Whether `changes` includes the host or its build."""
     checks: list[MetricCheck] = field(default_factory=list)
     examples: dict[str, dict[str, DropExample]] = field(default_factory=dict)
     """For each metric that regressed, by the name of the drop."""
@@ -105,6 +106,8 @@ class TrendPoint:
     """For each metric, where it stands after this run."""
     closed: dict[str, Literal["recovered", "accepted"]] = field(default_factory=dict)
     """The metrics whose regression ended with this run."""
+    accepted: dict[str, Regression] = field(default_factory=dict)
+    """Those that were accepted, as they last stood."""
 
     @property
     def regressions(self) -> dict[str, Regression]:
@@ -159,5 +162,5 @@ def breaks_between(earlier: TrendPoint, later: TrendPoint) -> list[str]:
     }
     breaks = [f"sessions {how} {counted(len(which), 'scenario')}" for how, which in scenarios.items() if which]
     if earlier.versions != later.versions:
-        breaks.append(f"grader version {', '.join(earlier.versions)} → {', '.join(later.versions)}")
+        breaks.append(f"rules version {', '.join(earlier.versions)} → {', '.join(later.versions)}")
     return breaks

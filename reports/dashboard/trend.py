@@ -1,126 +1,128 @@
-"""One arm's score over the nights, as a chart."""
+"""The arms' scores over the nights, as charts."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
-import numpy as np
 from markupsafe import Markup
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from followthrough.reports.dashboard.history import Night
+from followthrough.reports import charts
+from followthrough.reports.charts import Point
+from followthrough.reports.dashboard.content import Dashboard
 from followthrough.reports.dashboard.points import TrendPoint
-from followthrough.reports.dashboard.svg_charts import BAD, CARD, MUTED, SERIES, WARN, chart, svg
-from followthrough.reports.phrases import counted, percent
+from followthrough.reports.dashboard.schedule import day, missed_nights
+from followthrough.reports.data.names import short_names
+from followthrough.reports.gate.wording import FORM_NAMES, SCORE_NAMES, arm_names
+from followthrough.reports.output import ENTRY_PAGE
+from followthrough.reports.phrases import percent
 
-WIDTH, HEIGHT = 380, 180
-
-
-@dataclass(frozen=True)
-class RegressionMarker:
-    """Where a regression is drawn, in shares of the chart's size, so that the page can lay a link over it."""
-
-    point: TrendPoint
-    left: float
-    bottom: float
+_MOST_LINES = 5
+# More bands than this hide one another. The hover text always has the interval.
+_MOST_BANDS = 3
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_DAY_IN_MS = 24 * 3600 * 1000
 
 
 @dataclass(frozen=True)
 class Trend:
-    """A chart, and the places of its regressions."""
+    """A chart of one score, with a line for each arm that plays the same sessions."""
 
-    svg: Markup
-    markers: list[RegressionMarker]
-
-
-def trend_chart(points: Sequence[TrendPoint], nights: Sequence[Night], metric: str) -> Trend:
-    """Draw one arm's score over its runs. Runs are spaced evenly, so that several on one day stay apart."""
-    places = {point.night: place for place, point in enumerate(points)}
-    top = _top(points)
-    with chart(WIDTH, HEIGHT) as (figure, axes):
-        figure.subplots_adjust(left=0.11, right=0.97, top=0.88, bottom=0.14)
-        for stretch in comparable_stretches(points, metric):
-            _draw_stretch(axes, [places[point.night] for point in stretch], stretch, metric, top, len(points) <= 40)
-        for place, point in enumerate(points):
-            if point.breaks:
-                axes.axvline(place - 0.5, color=MUTED, linestyle=(0, (3, 3)), linewidth=1)
-        thin = [place for place, point in enumerate(points) if point.shortfall]
-        axes.plot(thin, [0] * len(thin), "x", color=WARN, markersize=6, markeredgewidth=1.5, clip_on=False)
-        _label_axes(axes, [nights[point.night].started[5:10] for point in points], top)
-        markers = list(_mark_regressions(axes, points, nights, metric, top))
-        levels = [
-            f"{point.capacity.text} items" if point.capacity else percent(point.rates[metric].mean)
-            for point in points
-            if metric in point.rates and not point.shortfall
-        ]
-        course = f"from {levels[0]} to {levels[-1]}" if levels else "too few sessions scored"
-        description = f"{metric} over {counted(len(points), 'run')}: {course}, {counted(len(markers), 'regression')}"
-        return Trend(svg(figure, description), markers)
+    title: str
+    subtitle: str
+    chart: Markup
 
 
-def comparable_stretches(points: Sequence[TrendPoint], metric: str) -> Iterator[list[TrendPoint]]:
+def trends(dashboard: Dashboard) -> Iterator[Trend]:
+    """Chart every arm's leading scores, live models first."""
+    groups = defaultdict(list)
+    for points in sorted(dashboard.lines.values(), key=lambda points: points[-1].arm):
+        arm = points[-1].arm
+        for metric in arm.leading_metrics:
+            order = points[-1].tier == "offline", list(SCORE_NAMES).index(metric)
+            groups[*order, arm.form, arm.setting.label, metric].append(points)
+    for (*_, metric), lines in sorted(groups.items()):
+        by_model = defaultdict(list)
+        for points in lines:
+            by_model[points[-1].arm.model.name if len(lines) > _MOST_LINES else ""].append(points)
+        yield from (_trend(dashboard, some, metric) for some in by_model.values())
+
+
+def _trend(dashboard: Dashboard, lines: Sequence[Sequence[TrendPoint]], metric: str) -> Trend:
+    arms = [points[-1].arm for points in lines]
+    names, models = arm_names(arms), {name.model for name in short_names(arms).values()}
+    offline = lines[0][-1].tier == "offline"
+    about = [FORM_NAMES.get(arms[0].form, arms[0].form), arms[0].setting.label, *(models if len(models) == 1 else ())]
+    title = "Capacity, in items" if metric == "load" else SCORE_NAMES[metric].capitalize()
+    traces, legend, fell, thin = [], [], [], []
+    colours = cycle([*charts.SERIES[1:], charts.SERIES[0]])
+    for points, colour, dash in zip(lines, colours, cycle(_DASHES), strict=False):
+        name = names[points[-1].arm]
+        drawn = {point.night: _point(dashboard, point, name, metric) for point in points}
+        fell += [drawn[point.night] for point in points if _fell(point, metric)]
+        thin += [Point(each.x, 0, each.hover, each.link) for point in points if (each := drawn[point.night]).y is None]
+        course = []
+        for stretch in comparable_stretches(dashboard, points, metric):
+            course += [*(drawn[point.night] for point in stretch), Point(drawn[stretch[-1].night].x, None)]
+        if offline or len(lines) > _MOST_BANDS:
+            course = [Point(each.x, each.y, each.hover, each.link) for each in course]
+        legend.append(f"{name}: {_figure(points[-1], metric)}")
+        traces += charts.line(legend[-1], course, colour, dash=dash, size=4 if len(points) > 30 else 6)
+    if fell:
+        traces += charts.marks("regression", fell, charts.BAD, symbol="triangle-down", size=13)
+    if thin:
+        traces += charts.marks("too few sessions scored", thin, charts.WARN, symbol="x", size=9)
+    dates = {"type": "date", "tickformat": "%-d %b", "nticks": 6}
+    if (dashboard.dates[-1] - dashboard.dates[0]).days < 6:
+        dates["dtick"] = _DAY_IN_MS
+    yaxis = {"rangemode": "tozero"} if metric == "load" else charts.PERCENT_AXIS
+    chart = charts.chart(traces, f"{title}. Latest: {'; '.join(legend)}", height=220, xaxis=dates, yaxis=yaxis)
+    return Trend(title, ", ".join(part for part in (*about, "offline" if offline else "") if part), chart)
+
+
+def comparable_stretches(dashboard: Dashboard, points: Sequence[TrendPoint], metric: str) -> Iterator[list[TrendPoint]]:
     """Split points into the stretches that a line may join, breaking at each gap or change of scenarios."""
     stretch: list[TrendPoint] = []
+    missed = list(missed_nights(sorted(set(map(dashboard.date_of, points)))))
     for point in points:
-        drawn = metric in point.rates and not point.shortfall
-        if stretch and (point.breaks or not drawn):
-            yield stretch
-            stretch = []
+        drawn = _is_measured(point, metric)
+        if stretch:
+            since, until = dashboard.date_of(stretch[-1]), dashboard.date_of(point)
+            if point.breaks or not drawn or any(since < night < until for night in missed):
+                yield stretch
+                stretch = []
         if drawn:
             stretch.append(point)
     if stretch:
         yield stretch
 
 
-def _top(points: Sequence[TrendPoint]) -> float:
-    """The top of the chart: 1 for a share, and for a capacity a round number above every figure."""
-    figures = [each.high or 1.2 * each.items for point in points if (each := point.capacity)]
-    return float(MaxNLocator(2, integer=True).tick_values(0, max(figures))[-1]) if figures else 1.0
+def _is_measured(point: TrendPoint, metric: str) -> bool:
+    return not point.shortfall and (bool(point.capacity) if metric == "load" else metric in point.rates)
 
 
-def _level(point: TrendPoint, metric: str, top: float) -> tuple[float, float, float]:
-    """The figure to draw, and its interval. An interval with no upper end reaches the top."""
-    if capacity := point.capacity:
-        return capacity.items, capacity.low, capacity.high or top
-    rate = point.rates[metric]
-    return rate.mean, rate.low, rate.high
+def _fell(point: TrendPoint, metric: str) -> bool:
+    """Whether this score fell, or one that has no chart of its own."""
+    fallen = {check.metric for check in point.checks if check.regressed}
+    return metric in fallen or bool(fallen and fallen.isdisjoint(point.arm.leading_metrics))
 
 
-def _draw_stretch(
-    axes: Axes, places: list[int], stretch: Sequence[TrendPoint], metric: str, top: float, dots: bool
-) -> None:
-    mean, low, high = np.array([_level(point, metric, top) for point in stretch]).T
-    # The band reaches a little past its ends, so that a lone point has one too.
-    edges = [places[0] - 0.25, *places, places[-1] + 0.25]
-    axes.fill_between(edges, np.pad(low, 1, "edge"), np.pad(high, 1, "edge"), color=SERIES[1], alpha=0.16, linewidth=0)
-    marker = "o" if dots or len(places) == 1 else ""
-    axes.plot(places, mean, color=SERIES[1], linewidth=1.8, marker=marker, markersize=3.5, clip_on=False)
+def _figure(point: TrendPoint, metric: str) -> str:
+    if not _is_measured(point, metric):
+        return "not measured"
+    return point.capacity.text if point.capacity else percent(point.rates[metric].mean)
 
 
-def _mark_regressions(
-    axes: Axes, points: Sequence[TrendPoint], nights: Sequence[Night], metric: str, top: float
-) -> Iterator[RegressionMarker]:
-    marked = [(place, point) for place, point in enumerate(points) if point.status == "regression"]
-    room = float(len(points) * 2)
-    for place, point in reversed(marked):
-        height = _level(point, metric, top)[0] if metric in point.rates and not point.shortfall else 0
-        axes.axvline(place, color=BAD, linewidth=1, alpha=0.6)
-        axes.plot(place, height, "v", color=BAD, markeredgecolor=CARD, markersize=10, clip_on=False)
-        yield RegressionMarker(point, *(axes.transData - axes.figure.transFigure).transform((place, height)))
-        if place <= room:
-            night = nights[point.night]
-            new_host = point.has_new_host and point.arm.host.has_version
-            label = point.arm.host.build[:12] if new_host else night.commit[:7] or night.started[5:10]
-            across = min(0.9, max(0.1, (place + 0.5) / len(points)))
-            axes.text(across, 1.04, label, color=BAD, fontsize=11, ha="center", transform=axes.transAxes)
-            room = place - len(points) / 3.5
-
-
-def _label_axes(axes: Axes, dates: Sequence[str], top: float) -> None:
-    ticks = range(len(dates) - 1, -1, -max(1, -(-len(dates) // 5)))
-    axes.set_xticks(list(ticks), [dates[tick] for tick in ticks])
-    heights = [0, top / 2, top]
-    axes.set_yticks(heights, [percent(height) if top == 1 else f"{height:,g}" for height in heights])
-    axes.set(xlim=(-0.6, len(dates) - 0.4), ylim=(0, top))
-    axes.tick_params(labelsize=11)
-    axes.grid(axis="y")
+def _point(dashboard: Dashboard, point: TrendPoint, name: str, metric: str) -> Point:
+    night = dashboard.nights[point.night]
+    y, low, high, interval = None, None, None, point.shortfall or ""
+    if _is_measured(point, metric) and (capacity := point.capacity):
+        y, low, high = float(capacity.items), float(capacity.low), float(capacity.high or capacity.items)
+        interval = f"95% interval: {capacity.interval_text}"
+    elif _is_measured(point, metric):
+        y, low, high = (round(getattr(point.rates[metric], part), 4) for part in ("mean", "low", "high"))
+        interval = "" if point.tier == "offline" else f"95% interval: {percent(low)} to {percent(high)}"
+    fallen = [f"The {SCORE_NAMES[check.metric]} fell." for check in point.checks if check.regressed]
+    hover = [f"{name}: {_figure(point, metric)}", interval, f"{day(dashboard.date_of(point))}, run {night.run}"]
+    text = "\n".join(line for line in (*hover, *fallen, *point.changes, *point.breaks) if line)
+    return Point(f"{night.time:%Y-%m-%d %H:%M}", y, text, f"{night.folder}/{ENTRY_PAGE}", low, high)

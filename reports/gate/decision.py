@@ -32,13 +32,9 @@ class Decision:
     notes: list[str] = field(default_factory=list)
     skipped: list[SkippedLog] = field(default_factory=list)
     offline: bool = False
-    open_regressions: list[str] = field(default_factory=list)
-    """A sentence for each regression that the dashboard still holds open."""
 
     @property
     def status(self) -> Status:
-        if self.open_regressions:
-            return "regression"
         own: Status = "too little data" if self.gaps else "no regression"
         return overall_status([own, *(check.status for check in self.checks)])
 

@@ -8,6 +8,7 @@ from followthrough.reports.dashboard import build
 from followthrough.reports.dashboard.build import CACHE_FILE
 from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import write_log
+from tests.reports.played_logs import played
 
 
 def dashboard(logs, out, *options):
@@ -27,10 +28,10 @@ def reported(monkeypatch):
     """The runs whose report was written, in place of the reports themselves."""
     written = []
 
-    def write_report(sessions, out, transcripts):
+    def write_report(sessions, out, library):
         written.append(sessions.table["run"].iloc[0])
         with build.replacing(out) as folder:
-            (folder / "index.html").write_text(" ".join([written[-1], *sorted(transcripts)]))
+            (folder / "index.html").write_text(written[-1])
 
     monkeypatch.setattr(build, "write_report", write_report)
     return written
@@ -45,9 +46,7 @@ def test_a_second_build_does_only_what_the_new_night_needs_and_equals_a_fresh_on
 
     assert dashboard(logs, site, "--check").exit_code == 1
 
-    # The night before a regression gains the transcripts that it links back to.
-    assert reported == ["r1", "r2", "r3", "r3", "r4"]
-    assert [(site / run["report"]).read_text() for run in runs(site)] == ["r1 a.v0", "r2", "r3 b.v0", "r4"]
+    assert reported == [(site / run["report"]).read_text() for run in runs(site)] == ["r1", "r2", "r3", "r4"]
     incremental = shown(site)
     (site / CACHE_FILE).write_text('{"code": 1')
     assert dashboard(logs, site).exit_code == 0
@@ -142,15 +141,15 @@ def test_a_night_whose_logs_are_gone_does_not_pass_and_is_forgotten_after_the_ne
     assert dashboard(logs, site, "--check").exit_code == 0
 
 
-@pytest.mark.slow
-def test_a_report_gains_a_transcript_however_late_a_regression_links_to_it(tmp_path, reported):
+def test_a_regressions_transcripts_come_back_if_deleted_and_go_with_the_regression(tmp_path, reported):
     logs, site = tmp_path / "logs", tmp_path / "site"
-    write_log(logs, {"a": 1}, day=1, run="r1")
-    for day in range(2, 17):
-        write_log(logs, {"a": 1}, day=day, run=f"r{day}", nudge="line")
-    write_log(logs, {"a": 0}, day=17, run="r17")
+    first = write_log(logs, {"a": played("steady")}, day=1, run="r1")
+    write_log(logs, {"a": played("idle")}, day=2, run="r2")
     dashboard(logs, site)
-    assert (site / runs(site)[0]["report"]).read_text() == "r1 a.v0"
-    assert len(reported) == 18
+    files = sorted(site.glob("nights/*/changes/*/*.js"))
+    files[0].unlink()
     dashboard(logs, site)
-    assert len(reported) == 18
+    assert sorted(site.glob("nights/*/changes/*/*.js")) == files
+    first.unlink()
+    dashboard(logs, site)
+    assert (list(site.glob("nights/*/changes/*/*.js")), reported) == ([], ["r1", "r2"])

@@ -3,7 +3,7 @@
 import pytest
 
 from followthrough.reports.dashboard import build
-from followthrough.reports.dashboard.content import flaky_scenarios
+from followthrough.reports.dashboard.flaky import flaky_scenarios
 from followthrough.reports.dashboard.history import lines_of
 from followthrough.reports.dashboard.trend import comparable_stretches
 from followthrough.reports.gate.policy import GatePolicy
@@ -37,7 +37,7 @@ def marks(dashboard):
 
 def stretches(dashboard):
     (points,) = lines_of(dashboard.nights).values()
-    return [[point.night for point in stretch] for stretch in comparable_stretches(points, "followthrough")]
+    return [[point.night for point in stretch] for stretch in comparable_stretches(dashboard, points, "followthrough")]
 
 
 def test_a_regression_is_marked_once_and_again_if_it_returns(history):
@@ -94,12 +94,12 @@ def test_a_lost_shard_is_too_little_data(history):
 
 def test_an_unfinished_night_is_not_passed_over(history):
     dashboard = history({}, {"status": "started"})
-    assert (marks(dashboard), dashboard.latest.status) == (".?", "too little data")
+    assert (marks(dashboard), dashboard.status) == (".?", "too little data")
 
 
 def test_the_latest_night_takes_in_a_second_run_of_other_arms(history):
     dashboard = history([1], ({"all": [0]}, {"run": "second", "nudge": "line"}))
-    assert (marks(dashboard), dashboard.latest.status) == (".R.", "regression")
+    assert (marks(dashboard), dashboard.status) == (".R.", "regression")
 
 
 def test_logs_made_by_hand_are_one_run_until_an_arm_comes_again(history):

@@ -11,8 +11,8 @@ def test_a_fall_in_capacity_stays_open_until_it_is_back(tmp_path, reported):  # 
     result = dashboard(logs, site, "--check")
     old, new, _ = (run["arms"][0]["capacity"] for run in runs(site))
     assert result.exit_code == 1 and new["high"] < old["low"]
-    assert f"(capacity about {old['items']}), fell in run r2" in result.output
-    assert f"<strong>about {new['items']}</strong>" in (site / "index.html").read_text()
+    assert f"(capacity: from about {old['items']} to about {new['items']} items)" in result.output.splitlines()[0]
+    assert f"no nudge: about {new['items']}" in (site / "index.html").read_text()
 
     write_load_log(logs, 120, day=4, run="r4")
     assert dashboard(logs, site, "--check").exit_code == 0

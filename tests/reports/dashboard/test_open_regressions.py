@@ -5,10 +5,9 @@ import shutil
 
 import pytest
 
-from followthrough.reports.dashboard import build, page
+from followthrough.reports.dashboard import build
 from followthrough.reports.dashboard.accepted import FILE_NAME, Acceptance, add_acceptances, read_acceptances
 from followthrough.reports.dashboard.build import CACHE_FILE
-from followthrough.reports.dashboard.trend import Trend
 from tests.reports.dashboard.test_build import dashboard
 from tests.reports.gate.folders import write_run
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_log
@@ -43,21 +42,20 @@ class History:
 @pytest.fixture
 def history(tmp_path, monkeypatch):
     monkeypatch.setattr(build, "write_report", lambda *_, **__: None)
-    monkeypatch.setattr(page, "trend_chart", lambda *_: Trend("", []))
     return History(tmp_path)
 
 
 @BOTH_TIERS
 def test_a_partial_recovery_stays_open_and_a_whole_one_closes_it(history, tier):
     assert history.add(passing(12), passing(2), passing(5), **tier).check() == 1
-    assert "was 100%, fell in run r2 (2026-03-02), and is now 42%" in history.result.output
-    assert "No regression" not in history.result.output
-    assert "and is now 42%" in (history.site / "index.html").read_text()
+    reason = "2 March 2026, the conduct score of “no nudge” fell from 100% to 17%, and it is now 42%."
+    assert history.result.output.splitlines()[0] == f"Regression open: on {reason}"
+    assert reason in (history.site / "index.html").read_text()
     assert [run["status"] for run in history.figures["runs"]] == ["no regression", "regression", "open regression"]
     assert {each["since"] for each in history.figures["open_regressions"]} == {"r2"}
     assert history.add(passing(12), **tier).check() == 0
     assert history.figures["open_regressions"] == []
-    assert "back at its old level" in history.result.output
+    assert "Back at the old level" in history.result.output
 
 
 @pytest.mark.slow

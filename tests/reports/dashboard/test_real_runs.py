@@ -49,6 +49,6 @@ def test_fourteen_runs_with_a_regression_at_the_ninth_mark_the_ninth_and_keep_it
     assert [run["status"] for run in runs] == ["no regression"] * 8 + ["regression"] + ["open regression"] * 5
     assert runs[8]["arms"][0]["changes"] == ["nudge edited"]
     assert all((site / run["report"]).is_file() for run in runs)
-    assert (site / "index.html").read_text().count('class="card regression"') == 1
+    assert (site / "index.html").read_text().count('class="card regression ') == 1
     gates = [followthrough("gate", logs / f"night-{n}", "--baseline", logs / f"night-{n - 1}") for n in (8, 9, 10)]
     assert [gate.exit_code for gate in gates] == [0, 1, 0]
