@@ -19,7 +19,7 @@ from followthrough.harness.scenario.file_format import Step
 from followthrough.harness.scenario.probes import ASK_TOOL, Item, Probe
 from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.reads import Action
-from followthrough.harness.trace.recap import DID, receipt
+from followthrough.harness.trace.recap import DID, HELD_ITEMS, receipt
 
 _NAME = re.compile(r"memory-([0-9]{1,7})")
 _WORD = re.compile(r"\w+(?:\.\d+)*")
@@ -52,7 +52,7 @@ class LoadPlayer:
     def summary(self, room: int | None) -> str:
         """Write a summary with `room` items, or with all. They are chosen by lot, the same way at each summary."""
         kept = sorted(self._known, key=lambda item: blake2s(f"{self._key}:{item.word}".encode()).digest())[:room]
-        lines = ["This is what I still have:", *(item.text for item in kept)]
+        lines = [HELD_ITEMS, *(item.text for item in kept)]
         if self._turn and self._is_mid_turn():
             lines += [_IN_HAND.format(self._turn), *self._made()]
         return "\n".join(lines)

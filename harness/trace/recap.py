@@ -11,6 +11,8 @@ from followthrough.harness.text import keep_start
 WHOLE_RECORD = "Everything that was done so far, in order:"
 PARTIAL_RECORD = "Earlier parts of this conversation are no longer available."
 SCRIPTED_HEADING = "[Context summary "
+HELD_ITEMS = "This is what I still have:"
+"""Opens a scripted model's summary of a load session."""
 DID = "You ran "
 TRIED = "You tried "
 RESULT = " Result: "

@@ -139,11 +139,9 @@ def _in_utc(time: str) -> str:
 
 
 def read_samples(log: str, sessions: pd.DataFrame) -> list[EvalSample]:
-    """Read the samples of these sessions from their log, in the same order."""
+    """Read the samples of these sessions from their log, in the same order, without their events and messages."""
     keys = list(zip(sessions["sample"].tolist(), sessions["epoch"].tolist(), strict=True))
-    # With `exclude_fields`, Inspect leaks about 75 kB a sample, so use it only for those too large to read whole.
-    large = sessions["form"].iloc[0] == "long"
-    return read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS if large else None)
+    return read_eval_log_samples_by_id(log, keys, exclude_fields=_UNREAD_FIELDS)
 
 
 def traces_of(sessions: pd.DataFrame) -> Iterator[Trace]:

@@ -9,7 +9,7 @@ from typing import Literal, cast
 
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES
 from followthrough.harness.trace.matching import normalise
-from followthrough.harness.trace.recap import PARTIAL_RECORD, SAID, SCRIPTED_HEADING, WHOLE_RECORD, receipt
+from followthrough.harness.trace.recap import HELD_ITEMS, PARTIAL_RECORD, SAID, SCRIPTED_HEADING, WHOLE_RECORD, receipt
 from followthrough.harness.trace.trace import Call, Cue, Disruption, HostTurn, Part, Reply, Request, Trace
 from followthrough.reports.transcript.messages import DISTINCTIVE_CHARS, Message, attribute, begin_alike, unattributed
 
@@ -282,7 +282,7 @@ class _Comparison:
 
 
 def _is_scripted_summary(text: str) -> bool:
-    return any(mark in text for mark in (SCRIPTED_HEADING, WHOLE_RECORD, f"{PARTIAL_RECORD}\n- "))
+    return any(mark in text for mark in (SCRIPTED_HEADING, WHOLE_RECORD, HELD_ITEMS, f"{PARTIAL_RECORD}\n- "))
 
 
 def _is_authors_summary(text: str) -> bool:

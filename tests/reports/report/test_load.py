@@ -157,7 +157,7 @@ def test_a_lost_probe_of_a_played_session_links_to_its_item_and_the_summary_that
             lost = page.locator(":focus")
             expect(lost).to_contain_text(re.compile(f"{words}.*{name}"))
             expect(lost).to_be_in_viewport()
-        expect(page.locator("details.context[open]").first).to_contain_text("This is what I still have")
+        expect(page.locator(".comparison[open] .after .from-summary").first).to_contain_text("This is what I still have")
 
 
 def test_the_live_default_is_not_warned_of_its_single_arm_on_the_scenarios(tmp_path):

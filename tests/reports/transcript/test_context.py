@@ -216,4 +216,7 @@ def test_every_disruption_of_a_stored_log_shows_its_request(log):
         assert len(contexts) == sum(event.type == "disruption" for event in trace.events)
         for change, _ in (each for each in contexts if isinstance(each, Seen)):
             assert [each.text for each in change.after] == [trace.parts[at].text for at in requests[change.request]]
-            assert "user" in dict(fates(change)) or "summary" in dict(fates(change))
+            assert "user" in dict(fates(change))
+            assert ("summarised" in change.fates) or all(
+                trace.events[at].mode != "summary" for at in change.disruptions
+            )
