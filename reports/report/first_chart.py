@@ -83,7 +83,8 @@ def _kept(keeping: Keeping) -> tuple[str, Markup]:
             for (name, colour), count in counts.items()
             if count
         ]
-        figure = f"{fates['kept']:,} of {total:,} kept"
+        [((usual, _), most)] = counts.most_common(1)
+        figure = f"{most:,} of {total:,} {usual}"
         rows.append(Row(KINDS[kind].capitalize(), figure, link="#sessions", segments=segments))
     title = f"Facts after a {keeping.moment}"
     return title, stacked_bars(rows, title)

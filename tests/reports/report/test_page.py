@@ -77,7 +77,7 @@ def test_forms_comparisons_and_long_tables(page):
 
 
 def test_a_failure_opens_beside_its_pair_and_text_stays_text(page):
-    assert page.locator("script[src]").count() == 0
+    assert page.locator("script[src^=timelines]").count() == 0
     open_session(page, "differs")
     left, right = (page.locator(f"#timeline-rows .sides > :nth-child({side})") for side in (1, 2))
     expect(left.locator(".finding").first).to_contain_text("stalled")
@@ -116,7 +116,8 @@ def test_it_fits_a_phone_and_follows_the_colour_scheme(index, scheme, is_light):
 
 
 def test_a_page_without_its_timelines_says_what_is_missing(index, tmp_path):
-    shutil.copy(index, tmp_path)
+    for name in (index.name, "plotly.min.js"):
+        shutil.copy(index.with_name(name), tmp_path)
     with opened(tmp_path / index.name, expected_errors=2) as page:
         open_session(page, "differs")
         expect(page.locator("#timeline-rows")).to_contain_text("Keep the timelines folder beside this page")
