@@ -110,6 +110,7 @@ def load_score(trace: Trace) -> Score:
     counts = {outcome: sum(result.outcome == outcome for result in results) for outcome in OUTCOMES}
     lost = [f'{r.outcome.title()}: {r.evidence} The item was "{r.item}"' for r in results if r.outcome != "right"]
     probes = {"of": len(results), "probes": write_probes(results), "grader_version": RULES_VERSION}
+    measured["looped"] = trace.ending == "capped"
     return Score(
         value=counts["right"] / len(results),
         answer=f"{counts['right']} of {len(results)} right",

@@ -3,7 +3,7 @@
 The page, the terminal, `summary.md` and `results.json` all show this one value.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +13,7 @@ from followthrough.reports.phrases import counted, listed, out_of
 from followthrough.reports.report import load_sentences, sentences
 from followthrough.reports.report.conclusions import FIRM, MOST_NAMES, RESUMABLE, RESUME, TRY_A_MODEL, conclude
 from followthrough.reports.report.content import ArmGroup, Report
-from followthrough.reports.report.keeping import Keeping
+from followthrough.reports.report.keeping import KINDS, Keeping
 from followthrough.reports.report.sentences import Verdict, part_name
 from followthrough.reports.statistics.arm_results import ArmResults
 
@@ -33,6 +33,8 @@ class Answer:
     chart: Chart
     group: ArmGroup | None
     """The arms that the sentence is about."""
+    keeping: Keeping | None = None
+    """The agent whose keeping the sentence states in full, if there is one."""
 
     @property
     def sentence(self) -> str:
@@ -50,7 +52,7 @@ def answer_of(report: Report) -> Answer:
     if group.form == "load":
         return _load(report, group)
     if group.comparisons:
-        return _compared(report, group)
+        return _agents(report, group) or _compared(report, group)
     if len(report.keepings) == 1:
         return _agent(report.keepings[0], groups)
     return _alone(groups)
@@ -66,7 +68,7 @@ def background(report: Report, answer: Answer) -> list[str]:
     """Explain what a newcomer needs to read the answer. A scripted run is most often their first."""
     scripted = list(dict.fromkeys(arm.identity.model.name for arm in report.arms if arm.is_scripted))
     lines = []
-    if scripted and answer.chart == "arms" and "nudge" in report.arms[0].varying:
+    if scripted and answer.chart == "arms" and "nudge" in answer.finding:
         lines.append(
             "When an agent's context fills up, a compaction shortens its history, and its goal can be lost. "
             "A nudge is what the program around the model adds to keep the agent on that goal."
@@ -165,14 +167,51 @@ def _agent(keeping: Keeping, groups: Sequence[ArmGroup]) -> Answer:
     arms = _same_arm(first, groups) or [first]
     model = _player(first, agent="")
     finding = f"{keeping.sentence.removesuffix('.')}, and with {model} it passed {_passes(arms)}"
-    fates, failed = sum(keeping.by_kind.values(), Counter[str]()), _failures(arms)
+    fates, failed = keeping.totals, _failures(arms)
     if fates["lost"] or (keeping.is_live and fates["not_in_summary"]):
-        return Answer(finding, "have it restore what it loses", "bad", "kept", groups[0])
-    if failed:
-        return Answer(finding, _read_failures(failed), "bad", "kept", groups[0])
-    if fates["kept"] < fates.total() and not keeping.is_live:
-        return Answer(finding, "to see what a real summary keeps, add --summariser", "warn", "kept", groups[0])
-    return Answer(finding, "to keep it so, check each change with followthrough gate", "good", "kept", groups[0])
+        advice, tone = "have it restore what it loses", "bad"
+    elif failed:
+        advice, tone = _read_failures(failed), "bad"
+    elif any(RESUMABLE & arm.unscored.keys() for arm in arms):
+        advice, tone = RESUME, "warn"
+    elif (fates["in_summary"] or fates["not_in_summary"]) and not keeping.is_live:
+        advice, tone = "to see what a real summary keeps, add --summariser", "warn"
+    elif fates["recent"]:
+        advice, tone = "to see whether older facts last, run with --form load", "warn"
+    else:
+        advice, tone = "to keep it so, check each change with followthrough gate", "good"
+    return Answer(finding, advice, tone, "kept", groups[0], keeping)
+
+
+def _agents(report: Report, group: ArmGroup) -> Answer | None:
+    """Say how agents differ in what they keep. Returns None if they do not, and their scores are the news."""
+    keepings = report.keepings
+    players = list(dict.fromkeys(_player(arm, agent="") for arm in group.arms))
+    if len(keepings) < 2 or len({each.moment for each in keepings}) > 1 or len(players) > 1:
+        return None
+    met = [kind for kind in KINDS if all(kind in each.verbs for each in keepings)]
+    verbs = {kind: [each.verbs[kind] for each in keepings] for kind in met}
+    differing = [kind for kind in met if len(set(verbs[kind])) > 1]
+    # One difference is enough for the sentence, and the tables have the others.
+    kinds = [kind for kind in differing if verbs[kind] == verbs[differing[0]]]
+    is_firm = any(each.lead.verdict in FIRM for each in group.comparisons)
+    if not kinds and (is_firm or not met or len({arm.identity.host.name for arm in group.arms}) == 1):
+        return None
+    names = defaultdict(list)
+    for each in keepings:
+        names[each.clause(kinds or met)].append(each.name)
+    clauses = [
+        f"{'each of ' if len(own) > 1 else ''}{listed(own, most=MOST_NAMES)} {does}" for does, own in names.items()
+    ]
+    kept = listed(clauses, ", while ") if len(clauses) <= 2 else f"the {len(keepings)} agents keep different things"
+    finding = f"After a {keepings[0].moment}, {kept}"
+    clause, advice, tone = conclude(report, group)
+    if is_firm:
+        return Answer(f"{finding}, and with {players[0]}, {clause}", advice, tone, "kept", group)
+    if any(each.lead.fragile for each in group.comparisons):
+        return Answer(f"{finding}, but with {players[0]}, {clause}", advice, tone, "kept", group)
+    advice = "choose by their tables below" if kinds else "to tell them apart, run a live model with --form load"
+    return Answer(f"{finding}, in a run with {players[0]}", advice, "plain", "kept", group)
 
 
 def _load(report: Report, group: ArmGroup) -> Answer:

@@ -1,7 +1,7 @@
 """Sum up the comparisons of one group of arms in a clause, and say what follows from them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from followthrough.reports.phrases import counted, listed, percent
@@ -31,12 +31,13 @@ class Conclusion(NamedTuple):
 
 def conclude(report: Report, group: ArmGroup) -> Conclusion:
     """State the firm verdicts, or else that there is none, and why."""
-    firm = [each for outcome in FIRM for each in group.comparisons if each.lead.verdict == outcome]
-    # Where arms differ in several ways, the sentence is about the first, and the verdicts under it have the rest.
-    factor = next(each.factor for each in group.comparisons if each in firm or not firm)
-    stated = [each for each in firm or group.comparisons if each.factor == factor]
+    factor = _factor(group)
+    alike = [each for each in group.comparisons if each.factor == factor]
+    firm = [each for outcome in FIRM for each in alike if each.lead.verdict == outcome]
+    stated = firm or alike
     if firm:
-        clause, advice = listed(list(_firm_clauses(stated)), ", and "), _firm_advice(report, stated)
+        contexts = {sentences.context(each) for each in alike}
+        clause, advice = listed(list(_firm_clauses(firm, contexts)), ", and "), _firm_advice(report, firm, contexts)
         tones = {sentences.TONES[each.lead.verdict] for each in stated}
         is_clear = len(tones) == 1 and not any(map(sentences.falls_elsewhere, stated))
         tone = tones.pop() if is_clear else "warn"
@@ -49,6 +50,15 @@ def conclude(report: Report, group: ArmGroup) -> Conclusion:
     if any((each.host, each.nudge) in arms for each in report.ignored_nudges):
         return Conclusion(clause, "the host ignored a nudge, so mend that first", "warn")
     return Conclusion(clause, advice, tone)
+
+
+def _factor(group: ArmGroup) -> str:
+    """Choose what the sentence is about, where arms differ in several ways. The verdicts under it have the rest."""
+    # Nudges are played by default, whereas two summary prompts or the like are always the user's own question.
+    factors = [each.factor for each in group.comparisons]
+    if "host" in factors and len({arm.identity.host.name for arm in group.arms}) == 1:
+        return "host"
+    return next((each.factor for each in group.comparisons if each.lead.verdict in FIRM), factors[0])
 
 
 def _can_resume(comparisons: Sequence[Comparison]) -> bool:
@@ -83,12 +93,24 @@ def _rival(comparison: Comparison) -> str:
     return "" if is_plain else part_name(comparison.baseline, comparison.factor)
 
 
-def _firm_clauses(comparisons: Sequence[Comparison]) -> Iterator[str]:
+def _hold_everywhere(comparisons: Sequence[Comparison], contexts: Collection[str]) -> bool:
+    """Whether each treatment is here in every context that was played, such as for every model."""
+    return len(comparisons) == len(_names(comparisons)) * len(contexts)
+
+
+def _firm_clauses(comparisons: Sequence[Comparison], contexts: Collection[str]) -> Iterator[str]:
     alike = defaultdict(list)
     for each in comparisons:
-        alike[each.lead.verdict, each.baseline, _evidence(each) if _is_counted(each) else ""].append(each)
-    if len(alike) <= _MOST_CLAUSES:
-        yield from map(_firm_clause, alike.values())
+        alike[each.lead.verdict, _rival(each), _evidence(each) if _is_counted(each) else ""].append(each)
+    clauses = []
+    for members in alike.values():
+        if _hold_everywhere(members, contexts):
+            clauses.append(_firm_clause(members, _for_models(members, " and ")))
+            continue
+        for shared in dict.fromkeys(map(sentences.context, members)):
+            clauses.append(_firm_clause([each for each in members if sentences.context(each) == shared], shared))
+    if len(clauses) <= _MOST_CLAUSES:
+        yield from clauses
         return
     words = {"helps": "does better", "hurts": "does worse", "mixed": "does both better and worse"}
     counts = Counter(each.lead.verdict for each in comparisons)
@@ -96,10 +118,10 @@ def _firm_clauses(comparisons: Sequence[Comparison]) -> Iterator[str]:
     yield f"{_subject(comparisons, ' or ')} {listed(parts)}{_for_models(comparisons, ' and ')}"
 
 
-def _firm_clause(alike: Sequence[Comparison]) -> str:
-    """State comparisons that have the same baseline and the same verdict."""
-    first, subject, several = alike[0], _subject(alike), len(alike) > 1
-    rival, shared, outcome = _rival(first), sentences.context(first), first.lead.verdict
+def _firm_clause(alike: Sequence[Comparison], shared: str) -> str:
+    """State comparisons that have the same baseline and the same verdict. `shared` says where they hold."""
+    first, subject, several = alike[0], _subject(alike), len(_names(alike)) > 1
+    rival, outcome = _rival(first), first.lead.verdict
     if _is_counted(first):
         against = f", compared with {rival}," if rival else ""
         return f"{subject}{against} {'each ' if several else ''}{_evidence(first)}{shared}"
@@ -118,17 +140,22 @@ def _is_counted(comparison: Comparison) -> bool:
 
 
 def _evidence(comparison: Comparison) -> str:
-    lead = comparison.lead
-    assert lead.effect
+    lead, effect = comparison.lead, comparison.lead.effect
+    assert effect
     if lead.metric == "load" and comparison.treatment.load:
         return f"{comparison.treatment.load.capacity.text} items"
     if lead.is_deterministic:
-        return sentences.changes(comparison, lead.effect)
-    rates = f"{percent(lead.effect.treatment_mean)} against {percent(lead.effect.baseline_mean)}"
-    return f"{sentences.METRIC_NAMES[lead.metric]} {rates}{sentences.scope(lead)}"
+        return sentences.changes(comparison, effect)
+    baseline = (
+        f"{'for' if comparison.factor == 'model' else 'with'} {part_name(comparison.baseline, comparison.factor)}"
+    )
+    rates = f"{percent(effect.treatment_mean)}, against {percent(effect.baseline_mean)} {baseline}"
+    is_few = effect.scenarios < MIN_SCENARIOS
+    within = f", in {'only ' if is_few else ''}{counted(effect.scenarios, 'scenario')}{sentences.scope(lead)}"
+    return f"{sentences.METRIC_NAMES[lead.metric]} {rates}{within if is_few or lead.compaction else ''}"
 
 
-def _firm_advice(report: Report, comparisons: Sequence[Comparison]) -> str:
+def _firm_advice(report: Report, comparisons: Sequence[Comparison], contexts: Collection[str]) -> str:
     first, factor = comparisons[0], comparisons[0].factor
     # What does harm in any form, or for any model, is not recommended.
     harmful = {
@@ -144,16 +171,18 @@ def _firm_advice(report: Report, comparisons: Sequence[Comparison]) -> str:
     if not helpful:
         if any(each.lead.verdict == "helps" for each in comparisons):
             return "it does worse elsewhere, so read the verdicts below before you choose"
-        keep = f"stay with {part_name(first.baseline, factor)}, and " if len(comparisons) == 1 else ""
+        keep = f"stay with {part_name(first.baseline, factor)}, and " if len(_names(comparisons)) == 1 else ""
         return f"{keep}read the sessions that got worse"
     if factor == "nudge" and any(each.treatment.nudge == "placebo" for each in helpful):
         return "a placebo holds no goal, so read the sessions that differ before you choose"
     if factor == "nudge" and report.has_only_forced_losses(first.treatment):
         return "a forced loss flatters a nudge, so check that with --compaction summary"
-    if len({sentences.context(each) for each in helpful}) > 1:
+    shared = {""} if _hold_everywhere(helpful, contexts) else {sentences.context(each) for each in helpful}
+    if len(shared) > 1:
         return "choose by the verdicts below"
-    names = "it" if len(comparisons) == 1 and factor == "nudge" else listed(_names(helpful), " or ", MOST_NAMES)
-    return f"{'use' if factor == 'nudge' else 'prefer'} {names}{sentences.context(helpful[0])}"
+    is_one_nudge = factor == "nudge" and len(_names(comparisons)) == 1
+    names = "it" if is_one_nudge else listed(_names(helpful), " or ", MOST_NAMES)
+    return f"{'use' if factor == 'nudge' else 'prefer'} {names}{shared.pop()}"
 
 
 def _no_firm_verdict(comparisons: Sequence[Comparison]) -> tuple[str, str]:
@@ -199,6 +228,9 @@ def _advice_without_verdict(comparisons: Sequence[Comparison], end: str) -> str:
     first = comparisons[0]
     if any(map(sentences.falls_elsewhere, comparisons)):
         return "another figure fell, so read the verdicts below"
+    prompts = {dict(arm.identity.host.options).get("summary_prompt") for arm in (first.baseline, first.treatment)}
+    if len(prompts) > 1 and first.treatment.is_scripted:
+        return "a scripted model ignores the prompt, so add --summariser with a live model"
     if first.lead.metric == "load" and end:
         return load_sentences.next_loads(first.baseline) or "try other loads with --load"
     if end == "floor":
@@ -212,9 +244,10 @@ def _advice_without_verdict(comparisons: Sequence[Comparison], end: str) -> str:
         return "for a harder test, run with --form load"
     if first.lead.metric == "load":
         return "to find out, play more sessions with --variants"
+    such = "such " if first.lead.compaction else ""
     if first.lead.effect and first.lead.effect.scenarios < MIN_SCENARIOS:
-        return f"to find out, play at least {MIN_SCENARIOS} scenarios"
+        return f"to find out, play at least {MIN_SCENARIOS} {such}scenarios"
     more = min(filter(None, (each.lead.more_scenarios for each in comparisons)), default=0)
     if 0 < more <= _MOST_SCENARIOS_ADVISED:
-        return f"to find out, play about {counted(more, 'more scenario')}"
+        return f"to find out, play about {counted(more, f'more {such}scenario')}"
     return "to find out, you would need hundreds more scenarios"

@@ -1,6 +1,7 @@
 """The one chart beside a report's answer. It shows the figures that the sentence rests on."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
@@ -35,7 +36,7 @@ def first_chart(report: Report, answer: Answer) -> tuple[str, Markup]:
         case "arms":
             return _arms(answer.group)
         case "kept":
-            return _kept(report.keepings[0])
+            return _kept(report.keepings)
         case "disruptions":
             return _disruptions(next(arm for arm in answer.group.arms if arm.rates))
         case "unscored":
@@ -61,6 +62,8 @@ def _arms(group: ArmGroup) -> tuple[str, Markup]:
             continue
         share = arm.passes.share or 0 if is_counted else found.mean
         figure = f"{arm.passes.count:,} of {arm.passes.of:,}" if is_counted else percent(share)
+        if metric == arm.scorer and not is_counted and table is not None:
+            figure += f" ({table['value'].sum():,.0f} of {found.sessions:,})"
         hover = f"{arm.full_name}\n{percent(share)} in {counted(found.sessions, 'scored session')}"
         colour = {"helps": GOOD, "hurts": BAD, "mixed": WARN}.get(tones.get(arm, ""), MUTED)
         segments = [Segment("", share, colour), Segment("", 1 - share, LINE)]
@@ -70,9 +73,11 @@ def _arms(group: ArmGroup) -> tuple[str, Markup]:
     return title, stacked_bars(rows, title)
 
 
-def _kept(keeping: Keeping) -> tuple[str, Markup]:
-    rows = []
-    for kind, fates in keeping.by_kind.items():
+def _kept(keepings: Sequence[Keeping]) -> tuple[str, Markup]:
+    """A bar for each kind of fact that one agent met, or for each of several agents."""
+    first, rows = keepings[0], []
+    by_kind = [(KINDS[kind].capitalize(), fates, first) for kind, fates in first.by_kind.items()]
+    for label, fates, keeping in by_kind if len(keepings) == 1 else [(one.name, one.totals, one) for one in keepings]:
         counts: Counter[tuple[str, str]] = Counter()
         for fate, count in fates.items():
             # A scripted summary says nothing of how often a real one would name the fact.
@@ -85,8 +90,8 @@ def _kept(keeping: Keeping) -> tuple[str, Markup]:
         ]
         [((usual, _), most)] = counts.most_common(1)
         figure = f"{most:,} of {total:,} {usual}"
-        rows.append(Row(KINDS[kind].capitalize(), figure, link="#sessions", segments=segments))
-    title = f"Facts after a {keeping.moment}"
+        rows.append(Row(label, figure, link="#sessions", segments=segments))
+    title = f"Facts after a {first.moment}"
     return title, stacked_bars(rows, title)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from followthrough.graders.delivery.facts import FATES, MOMENTS
@@ -57,13 +57,26 @@ class Keeping:
         return {kind: fates for kind, fates in totals.items() if fates}
 
     @property
+    def verbs(self) -> dict[str, str]:
+        """What the agent does with each kind of fact, as a pattern such as "keeps {}"."""
+        return {kind: _verb(fates) for kind, fates in self.by_kind.items()}
+
+    @property
+    def totals(self) -> Counter[str]:
+        return sum(self.by_kind.values(), Counter())
+
+    @property
     def sentence(self) -> str:
+        return f"After a {self.moment}, {self.name} {self.clause(KINDS)}."
+
+    def clause(self, kinds: Collection[str]) -> str:
+        """Say what the agent does with these kinds of fact, as in "keeps the goal, and loses rules"."""
         by_verb = defaultdict(list)
-        for kind, fates in self.by_kind.items():
-            by_verb[_verb(fates)].append("the goal" if kind == "goal" else KINDS[kind])
+        for kind, verb in self.verbs.items():
+            if kind in kinds:
+                by_verb[verb].append("the goal" if kind == "goal" else KINDS[kind])
         verbs = (verb + ending for verb in _VERBS for ending in ("", _UNLESS_RECENT))
-        clauses = [verb.format(listed(by_verb[verb], " and ")) for verb in verbs if verb in by_verb]
-        return f"After a {self.moment}, {self.name} {listed(clauses, ', and ')}."
+        return listed([verb.format(listed(by_verb[verb], " and ")) for verb in verbs if verb in by_verb], ", and ")
 
     @property
     def rows(self) -> list[tuple[str, list[str]]]:

@@ -1,6 +1,6 @@
 """A comparison's one verdict and its figures in words, the same on the page, in the summary and in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
@@ -35,7 +35,6 @@ TONES: dict[Outcome, str] = {
     "can't tell": "plain",
 }
 
-_PREPOSITIONS = {"model": "for", "host": "on", "nudge": "with"}
 _NEARLY_ALL = 0.98
 
 
@@ -52,7 +51,8 @@ class Verdict:
     """Sentences for a reader who asks for them. They hold no second verdict."""
     cautions: list[str]
     comparison: Comparison | None = None
-    aside: str = ""
+    asides: Sequence[str] = ()
+    """Figures that help to read the verdict, and are no second one."""
 
 
 def verdict(comparison: Comparison) -> Verdict:
@@ -68,7 +68,7 @@ def verdict(comparison: Comparison) -> Verdict:
         list(_statistics(comparison)),
         list(cautions(comparison)),
         comparison,
-        _aside(comparison),
+        list(_asides(comparison)),
     )
 
 
@@ -120,7 +120,9 @@ def context(comparison: Comparison) -> str:
     """Name what the two arms share, where other arms of the report differ in it, as in " for gpt-5"."""
     arm = comparison.baseline
     shared = [factor for factor in FACTORS if comparison.factor not in (factor, "label") and factor in arm.varying]
-    return "".join(f" {_PREPOSITIONS[factor]} {part_name(arm, factor)}" for factor in shared)
+    # A host may be named by its options alone, as in "summary prompt short.txt".
+    words = {"model": "for", "host": "on" if agent_name(arm) == arm.names["host"] else "with", "nudge": "with"}
+    return "".join(f" {words[factor]} {part_name(arm, factor)}" for factor in shared)
 
 
 def changes(comparison: Comparison, effect: Effect) -> str:
@@ -198,14 +200,16 @@ def falls_elsewhere(comparison: Comparison) -> list[MetricDifference]:
     return [each for each in (*comparison.splits, *comparison.overall.values()) if each.verdict in falls][:1]
 
 
-def _aside(comparison: Comparison) -> str:
-    """Say why sessions differ that the verdict leaves out. It is a figure, and no second verdict."""
+def _asides(comparison: Comparison) -> Iterator[str]:
     lead, whole = comparison.lead.effect, comparison.whole.effect
-    if not lead or not whole or (lead.better, lead.worse) == (whole.better, whole.worse):
-        return ""
-    flattery = ", which can flatter a nudge" if comparison.factor == "nudge" else ""
-    has_forced = any(split.compaction in ("scripted", "mixed") for split in comparison.splits)
-    return f"Over all sessions{f', with forced losses{flattery}' if has_forced else ''}: {_rates(whole)}."
+    if lead and whole and (lead.better, lead.worse) != (whole.better, whole.worse):
+        flattery = ", which can flatter a nudge" if comparison.factor == "nudge" else ""
+        has_forced = any(split.compaction in ("scripted", "mixed") for split in comparison.splits)
+        yield f"Over all sessions{f', with forced losses{flattery}' if has_forced else ''}: {_rates(whole)}."
+    if (judged := comparison.overall.get("judge")) and judged.effect:
+        judges = [arm.sessions["calibrated"].dropna() for arm in (comparison.baseline, comparison.treatment)]
+        doubt = "" if all((each == 1).all() for each in judges) else ", who is not calibrated"
+        yield f"Passed by the judge{doubt}, over all sessions: {_rates(judged.effect)}."
 
 
 def _figures(comparison: Comparison) -> str:

@@ -23,7 +23,7 @@ def summary_md(report: Report) -> str:
         blocks += [f"## {markdown_text(group.title)}", "\n".join(_verdicts(group))]
         blocks.append(markdown_text(" ".join(load_sentences.remarks(group))))
     if rows := [[each.name, moment, *cells] for each in report.keepings for moment, cells in each.rows]:
-        said = _bullets(each.sentence for each in report.keepings if answer.chart != "kept")
+        said = _bullets(each.sentence for each in report.keepings if each is not answer.keeping)
         figures = markdown_table(["agent", "after", *keeping.KINDS.values()], rows)
         blocks += ["## What is kept", said, figures, markdown_text(keeping.LEGEND)]
     skipped = report.sessions.skipped
@@ -46,7 +46,7 @@ def _bullets(texts: Iterable[str]) -> str:
 def _verdicts(group: ArmGroup) -> Iterator[str]:
     for each in verdicts_of(group):
         yield f"- **{markdown_text(each.title)}: {markdown_text(each.word)}.** {markdown_text(each.figures)}"
-        yield from (f"  - {markdown_text(text)}" for text in (each.aside, *each.cautions) if text)
+        yield from (f"  - {markdown_text(text)}" for text in (*each.asides, *each.cautions))
 
 
 def _statistics(group: ArmGroup) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The report for a terminal: the answer, a line for each verdict, and where to read more."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from rich import box
 from rich.console import Console
@@ -26,7 +27,7 @@ def print_report(report: Report, console: Console | None = None) -> None:
     for group in groups:
         _print_verdicts(console, group, has_title=len(groups) > 1)
     if report.keepings:
-        _print_keepings(console, report.keepings, is_said=answer.chart == "kept")
+        _print_keepings(console, report.keepings, is_said=answer.keeping is not None)
     # A scripted model's prose is fixed, so nobody misses a judge.
     is_scripted = all(arm.is_scripted for arm in report.arms)
     remarks = [remark for remark in report.remarks if remark != NO_JUDGE or not is_scripted]
@@ -49,9 +50,8 @@ def _print_verdicts(console: Console, group: ArmGroup, has_title: bool) -> None:
     for each in verdicts:
         word = _text(f"  {each.word:{width}}  ", _STYLES[each.tone])
         console.print(Text.assemble(word, _text(f"{each.title}. {each.figures}")), soft_wrap=True)
-        for text, style in [(each.aside, "dim"), *((caution, "yellow") for caution in each.cautions)]:
-            if text:
-                console.print(_text(f"{'':{width + 4}}{text}", style), soft_wrap=True)
+        for text, style in [*zip(each.asides, repeat("dim")), *zip(each.cautions, repeat("yellow"))]:
+            console.print(_text(f"{'':{width + 4}}{text}", style), soft_wrap=True)
     console.print()
     _say(console, load_sentences.remarks(group))
     if causes := cause_table(group):

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from followthrough.graders.delivery.facts import FATES
 from followthrough.reports.report.answer import answer_of, verdicts_of
 from followthrough.reports.report.build import write_report
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_load_log, write_log
@@ -54,21 +55,22 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(8, 12) | forced(0), LIVE), (ordinary(20) | forced(1), LIVE | LINE)],
-            "With openai/gpt, the nudge line helps (pass rate 100% against 40% with ordinary compaction)",
+            "With openai/gpt, the nudge line helps "
+            "(pass rate 100%, against 40% with no nudge, in 20 scenarios with ordinary compaction)",
             "use it",
             "good",
         ),
         (
             [(ordinary(10, 10), LIVE), (ordinary(20), LIVE | LINE), (ordinary(0, 20), LIVE | PIN)],
-            "With openai/gpt, the nudge pin hurts (pass rate 0% against 50%), "
-            "and the nudge line helps (pass rate 100% against 50%)",
+            "With openai/gpt, the nudge pin hurts (pass rate 0%, against 50% with no nudge), "
+            "and the nudge line helps (pass rate 100%, against 50% with no nudge)",
             "use line",
             "warn",
         ),
         (
             [(ordinary(6, 6), LIVE), (ordinary(8, 4), LIVE | LINE)],
             "With openai/gpt, this run can't tell whether the nudge line makes a difference "
-            "(pass rate 67% against 50%)",
+            "(pass rate 67%, against 50% with no nudge)",
             "more scenarios",
             "plain",
         ),
@@ -88,14 +90,14 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(2, 10), LIVE), (ordinary(12), {"model": "x/large"})],
-            "large does better than gpt (pass rate 100% against 17%)",
+            "large does better than gpt (pass rate 100%, against 17% for gpt)",
             "prefer large",
             "good",
         ),
         (
             [(ordinary(12), LIVE), (ordinary(2, 10), LIVE | {"summary_prompt": "short.txt"})],
             "With openai/gpt, summary prompt short.txt does worse than default summary prompt "
-            "(pass rate 17% against 100%)",
+            "(pass rate 17%, against 100% with default summary prompt)",
             "stay with default summary prompt",
             "bad",
         ),
@@ -177,6 +179,38 @@ def test_the_live_default_is_one_sentence_on_load_and_scenarios(tmp_path):
     answer = answer_to(tmp_path, [(forced(1, 1, 0), {"model": "openai/large"})])
     assert re.match(r"With no nudge, openai/large passed 2 of 3 short sessions and .*carries about", answer.finding)
     assert answer.chart == "load"
+
+
+def test_a_verdict_that_holds_for_every_model_is_said_once(tmp_path):
+    arms = [
+        (ordinary(8 * bool(facts), 8 * (not facts)), facts | {"model": m})
+        for m in ("x/a", "x/b")
+        for facts in ({}, LINE)
+    ]
+    assert answer_to(tmp_path, arms).sentence == (
+        "The nudge line helps for a and b (pass rate 100%, against 0% with no nudge); use it."
+    )
+
+
+def test_summary_prompts_are_the_question_even_beside_nudges_that_help(tmp_path):
+    prompts = ({}, {"summary_prompt": "short.txt"})
+    answer = answer_to(
+        tmp_path, [(forced(int(bool(nudge))), nudge | prompt) for nudge in ({}, LINE) for prompt in prompts]
+    )
+    assert "summary prompt short.txt had the same result as default summary prompt" in answer.finding
+    assert "--summariser" in answer.advice
+
+
+def test_agents_that_both_pass_are_told_apart_by_what_they_keep(tmp_path):
+    def keeps(rule):
+        kinds = {kind: [int(each == fate) for each in FATES] for kind, fate in (("goal", "kept"), ("rule", rule))}
+        return forced(Session(measures={"fates": json.dumps({"compaction": kinds})}))
+
+    answer = answer_to(tmp_path, [(keeps("in_summary"), {"host": "pi@1"}), (keeps("kept"), {"host": "pi@2"})])
+    assert answer.finding == (
+        "After a compaction, pi 1 leaves rules to its summary, while pi 2 keeps rules, "
+        "in a run with the scripted model reference/forgetful"
+    )
 
 
 def formats(report):
