@@ -73,15 +73,20 @@ def follow_context(trace: Trace) -> ContextHistory:
             case Call():
                 unsent.append(Message("result", event.result, turn, index))
             case Cue():
-                turn, goal = event.turn, trace.scenario.script[event.entry].start
-                # A host may show the objective without the command that the user typed before it.
-                if text := event.text if goal is None else trace.scenario.objectives[goal]:
+                turn = event.turn
+                if text := _typed(trace, event):
                     unsent.append(Message("user", text, turn, index))
             case HostTurn():
                 unsent.append(Message("prompt", "", turn, index))
             case Disruption():
                 disruptions.append(index)
     return history
+
+
+def _typed(trace: Trace, cue: Cue) -> str:
+    # A host may show the objective without the command that the user typed before it.
+    goal = trace.scenario.script[cue.entry].start
+    return cue.text or "" if goal is None else trace.scenario.objectives[goal]
 
 
 def _continued(tail: list[Message], unsent: list[Message], parts: list[Part], turn: int) -> list[Message]:
@@ -92,7 +97,17 @@ def _continued(tail: list[Message], unsent: list[Message], parts: list[Part], tu
             known[message.text].append(message)
     found = {at: known[part.text].pop() for at, part in enumerate(parts) if known.get(part.text)}
     found |= attribute({at: part for at, part in enumerate(parts) if at not in found}, unsent)
+    # A host may add a note to an earlier message, or take one away.
+    for message in (each for left in known.values() for each in left if each.source != "host"):
+        places = (at for at, part in enumerate(parts) if at not in found and not part.nudge)
+        place = next((at for at in places if _one_holds_other(parts[at].text, message.text)), None)
+        if place is not None and _may_become(message, unattributed(parts[place], turn).source):
+            found[place] = message
     return [_shown_as(found.get(at), part, turn) for at, part in enumerate(parts)]
+
+
+def _one_holds_other(one: str, other: str) -> bool:
+    return one in other or other in one
 
 
 def _shown_as(message: Message | None, part: Part, turn: int) -> Message:
@@ -131,6 +146,7 @@ class _Comparison:
         summary = self._find_summary()
         self._pair_unsent_messages()
         self._pair_altered_texts()
+        self._find_joined_messages()
         self._pair_cleared_results()
         after = [
             _shown_as(self._before[self._origins[at]] if at in self._origins else self._new.get(at), part, self._turn)
@@ -226,10 +242,31 @@ class _Comparison:
             if held and source not in _REWRITTEN:
                 self._pair(held[0], at, "kept")
                 self._fates |= dict.fromkeys(held, "kept")
-            elif similar := [(old, each) for old, each in alike if _is_version_of(part.text, each.text)]:
+            elif similar := [(old, each) for old, each in alike if self._is_version_of(part.text, each)]:
                 old, message = similar[-1]
                 is_cut = len(part.text) < len(message.text) and source not in _REWRITTEN
-                self._pair(old, at, "shortened" if is_cut else "changed")
+                # Without a time or a note that the host had put before them, the user's words are still whole.
+                is_whole = message.source == "user" and message.text.endswith(part.text)
+                is_whole = is_whole and self._words(message) in part.text
+                self._pair(old, at, "shortened" if is_cut and not is_whole else "changed")
+
+    def _find_joined_messages(self) -> None:
+        """Find a user's message that got no answer, and that the host has joined to the next one."""
+        for at, later in self._new.items():
+            text = self._parts[at].text
+            for old, each in self._unpaired()[::-1] if later.source == "user" else ():
+                if each.source == "user" and f"{each.text}\n" in text and later.text in text.replace(each.text, "", 1):
+                    self._fates[old], text = "kept", text.replace(each.text, "", 1)
+
+    def _words(self, message: Message) -> str:
+        return _typed(self._trace, cast(Cue, self._trace.events[cast(int, message.event)]))
+
+    def _is_version_of(self, text: str, earlier: Message) -> bool:
+        if earlier.source != "user":
+            return begin_alike(text, earlier.text) or (len(text) >= DISTINCTIVE_CHARS and text in earlier.text)
+        # The host's notes around the user's words are the same in every message, so the words decide.
+        words = self._words(earlier)[:DISTINCTIVE_CHARS]
+        return words in text and (_one_holds_other(text, earlier.text) or begin_alike(text, earlier.text))
 
     def _pair_cleared_results(self) -> None:
         """Pair each new result with the removed one that stood in its place."""
@@ -297,8 +334,4 @@ def _likeness_to_summary(part: Part) -> tuple[bool, bool, int]:
 def _may_become(message: Message, source: str) -> bool:
     if source in (*_REWRITTEN, "result") or message.source in (*_REWRITTEN, "result"):
         return message.source == source != "stamp"
-    return message.source != "summary"
-
-
-def _is_version_of(text: str, earlier: str) -> bool:
-    return begin_alike(text, earlier) or (len(text) >= DISTINCTIVE_CHARS and text in earlier)
+    return True

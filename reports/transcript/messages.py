@@ -19,6 +19,8 @@ DISTINCTIVE_CHARS = 24
 """Two texts that share fewer characters than this may do so by chance."""
 
 _LONGEST_STAMP = 60
+_ENOUGH_OF_A_START = 100
+_LEADING_TIME = re.compile(r"\A\[[^\]\n]*\d:\d\d[^\]\n]*\]\s*")
 _LONE_TAG = re.compile(r"</?\w+>")
 
 
@@ -80,5 +82,6 @@ def _holds(text: str, piece: str) -> bool:
 
 
 def begin_alike(one: str, other: str) -> bool:
-    """Whether two texts have the same start, as a message and its shortened copy do."""
+    """Whether two texts have the same start, as a message and its shortened copy do. A time before them is no sign."""
+    one, other = (_LEADING_TIME.sub("", text[:_ENOUGH_OF_A_START]) for text in (one, other))
     return len(one) >= DISTINCTIVE_CHARS and other.startswith(one[:DISTINCTIVE_CHARS])

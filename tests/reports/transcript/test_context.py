@@ -182,6 +182,24 @@ def test_a_message_that_holds_the_summary_and_the_users_next_words_is_the_summar
     assert (change.fates, [each.source for each in change.after]) == (["summarised"], ["summary"])
 
 
+@pytest.mark.parametrize(
+    ("after", "fate"),
+    [
+        (["[Sat 2027-01-02 15:35 UTC] Send the invoices.\n[Interrupted]\ncontinue"], "kept"),
+        (["Send the invoices.", "continue"], "changed"),
+        (["[Sat 2027-01-02 15:35 UTC] /compact", "continue"], "dropped"),
+        (["[Sat 2027-01-02 15:35 UTC] continue"], "dropped"),
+    ],
+)
+def test_a_users_message_is_known_by_its_words_and_not_by_the_hosts_notes(after, fate):
+    trace = made_trace(
+        [("history", "[Sat 2027-01-02 15:35 UTC] Send the invoices.")], [("history", each) for each in after]
+    )
+    trace.events.insert(2, Cue(entry=2, turn=2, text="continue"))
+    trace.events.insert(0, Cue(entry=2, turn=1, text="Send the invoices."))
+    assert fates(follow_context(trace).changes[0]) == [("user", fate)]
+
+
 def test_last_words_that_were_an_argument_of_a_call_are_not_called_dropped():
     trace = made_trace([FIRST], [FIRST], mode="trim")
     trace.events[1:1] = [Reply(text="All sent."), Call(tool="finish", args={"message": "All sent."}, host_tool=True)]
