@@ -122,7 +122,7 @@ CASES = (
     Case("new from", "followthrough new mine.yaml --from {} --boundary 1", 1, "compactions", Inputs.session),
     Case("audit", "followthrough audit {} --out out", 20, "MB", Inputs.sessions, page=True),
     Case("calibrate", "followthrough calibrate --model mockllm/model --limit {}", 6, "cases"),
-    Case("explore", "followthrough explore --host builtin --nudge line --sessions {}", 20, "sessions"),
+    Case("explore", "followthrough explore --host builtin --out out --sessions {}", 20, "sessions"),
     Case("hosts list", "followthrough hosts list"),
     Case("hosts check", "followthrough hosts check builtin"),
 )
@@ -164,7 +164,8 @@ def seconds_to_open(index: Path) -> dict[str, float]:
                 page.wait_for_timeout(10)
             held[0].continue_()
             page.wait_for_selector("[data-drawn]")
-        return times | {"charts drawn": used()}
+            times["charts drawn"] = used()
+        return times
 
 
 def measure(case: Case, size: int, install: Path, inputs: Inputs) -> dict[str, float]:
@@ -186,7 +187,7 @@ def time_case(case: Case, installs: Sequence[Path], inputs: Inputs, rounds: int)
         if case.size:
             text += f" for {sizes[0]:,} and {sizes[1]:,} {case.unit}, {ours[1] / ours[0]:.1f}x"
         click.echo(f"{', '.join(filter(None, (case.name, part)))}: {text}")
-        for other in installs[1:]:
+        for other in (install for install in installs[1:] if part in runs[0][sizes[0], install]):
             ratios = (median(run[size, OURS][part] / run[size, other][part] for run in runs) for size in sizes)
             click.echo(f"  against {other}: {' and '.join(f'{ratio:.2f}x' for ratio in ratios)}")
 
