@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-SLOW_TO_IMPORT = {"inspect_ai", "jinja2", "matplotlib", "numpy", "pandas", "pydantic", "rich", "scipy", "yaml"}
+SLOW_TO_IMPORT = {"inspect_ai", "jinja2", "numpy", "pandas", "pydantic", "rich", "scipy", "yaml"}
 HELP = """
 import sys
 from followthrough.cli.main import main
