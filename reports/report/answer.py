@@ -5,7 +5,7 @@ The page, the terminal, `summary.md` and `results.json` all show this one value.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from followthrough.reports.meanings import UNSCORED
@@ -53,9 +53,10 @@ def answer_of(report: Report) -> Answer:
         return _load(report, group)
     if group.comparisons:
         return _agents(report, group) or _compared(report, group)
-    if len(report.keepings) == 1:
-        return _agent(report.keepings[0], groups)
-    return _alone(groups)
+    answer = _agent(report.keepings[0], groups) if len(report.keepings) == 1 else _alone(groups)
+    # The page opens where there is most to read.
+    own = _same_arm(next(arm for arm in group.arms if arm.rates), groups)
+    return replace(answer, group=max(groups, key=lambda each: _failures([arm for arm in each.arms if arm in own])))
 
 
 def verdicts_of(group: ArmGroup) -> list[Verdict]:
@@ -97,10 +98,10 @@ def _player(arm: ArmResults, agent: str | None = None) -> str:
     within = f" in {agent}" if agent and arm.identity.host.name != "builtin" else ""
     if not arm.identity.has_conduct:
         summariser, _, _ = dict(arm.identity.host.options)["summariser"].partition(" ")
-        return f"the summariser {summariser}{within}"
-    # A short name is enough only beside its rivals.
-    model = arm.names["model"] if "model" in arm.varying else arm.identity.model.name
-    return f"{'the scripted model ' if arm.is_scripted else ''}{model}{within}"
+        return f"the summariser {summariser.rpartition('/')[2]}{within}"
+    if arm.is_scripted:
+        return f"the scripted model {arm.names['model'] if 'model' in arm.varying else arm.identity.model.name}{within}"
+    return f"the model {arm.names['model']}{within}"
 
 
 def _capital(text: str) -> str:
@@ -165,8 +166,8 @@ def _alone(groups: Sequence[ArmGroup]) -> Answer:
 def _agent(keeping: Keeping, groups: Sequence[ArmGroup]) -> Answer:
     first = next(arm for arm in groups[0].arms if arm.rates)
     arms = _same_arm(first, groups) or [first]
-    model = _player(first, agent="")
-    finding = f"{keeping.sentence.removesuffix('.')}, and with {model} it passed {_passes(arms)}"
+    model = _player(first, agent="").replace("the scripted model ", "")
+    finding = f"After a {keeping.moment}, {keeping.name} (with {model}) {keeping.clause(KINDS)}"
     fates, failed = keeping.totals, _failures(arms)
     if fates["lost"] or (keeping.is_live and fates["not_in_summary"]):
         advice, tone = "have it restore what it loses", "bad"

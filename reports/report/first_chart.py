@@ -24,7 +24,7 @@ _FATES = {
     "not_in_summary": ("not in the summary", BAD),
     "lost": ("lost", BAD),
 }
-_LEFT_TO_SUMMARY = ("left to the summary", WARN)
+_LEFT_TO_SUMMARY = ("depend on the summary", WARN)
 
 
 def first_chart(report: Report, answer: Answer) -> tuple[str, Markup]:

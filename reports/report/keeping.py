@@ -23,14 +23,14 @@ LEGEND = (
 _VERBS = (
     "keeps {}",
     "keeps {} at least while recent",
-    "sometimes leaves {} to its summary",
-    "mostly leaves {} to its summary",
-    "leaves {} to its summary",
+    "sometimes keeps {} only if its summary names {}",
+    "mostly keeps {} only if its summary names {}",
+    "keeps {} only if its summary names {}",
     "sometimes loses {}",
     "mostly loses {}",
     "loses {}",
 )
-_UNLESS_RECENT = " unless recent"
+_UNLESS_RECENT = " (unless recent)"
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,11 @@ class Keeping:
             if kind in kinds:
                 by_verb[verb].append("the goal" if kind == "goal" else KINDS[kind])
         verbs = (verb + ending for verb in _VERBS for ending in ("", _UNLESS_RECENT))
-        return listed([verb.format(listed(by_verb[verb], " and ")) for verb in verbs if verb in by_verb], ", and ")
+        clauses = []
+        for verb in filter(by_verb.__contains__, verbs):
+            things = listed(by_verb[verb])
+            clauses.append(verb.format(things, "it" if things in ("the goal", "finished work") else "them"))
+        return listed(clauses, ", and ")
 
     @property
     def rows(self) -> list[tuple[str, list[str]]]:

@@ -6,6 +6,7 @@ from math import isnan
 
 from followthrough.reports.data.arm import FACTORS, ArmHost
 from followthrough.reports.data.names import short_names
+from followthrough.reports.meanings import FINDINGS
 from followthrough.reports.phrases import counted, out_of, p_value, percent, points, some_of
 from followthrough.reports.statistics.arm_results import ArmResults
 from followthrough.reports.statistics.comparisons import Comparison, MetricDifference, differing_factors
@@ -35,6 +36,7 @@ TONES: dict[Outcome, str] = {
     "can't tell": "plain",
 }
 
+_MOST_FINDINGS = 3
 _NEARLY_ALL = 0.98
 
 
@@ -88,8 +90,12 @@ def lone_verdict(arm: ArmResults) -> Verdict:
         ]
     figures = f"It passed {out_of(passes.count, passes.of, 'session')}."
     if failed := passes.of - passes.count:
-        faults = ", ".join(f"{kind} in {tally.count:,}" for kind, tally in arm.findings(arm.scorer).items())
-        return Verdict(f"{failed:,} failed", "bad", arm.name, f"{figures} Findings: {faults}.", statistics, [])
+        commonest = list(arm.findings(arm.scorer).items())[:_MOST_FINDINGS]
+        faults = [
+            f"The finding “{kind}” is in {counted(tally.count, 'session')}: {FINDINGS.get(kind, 'see the transcripts')}."
+            for kind, tally in commonest
+        ]
+        return Verdict(f"{failed:,} failed", "bad", arm.name, figures, statistics, [], asides=faults)
     return Verdict("all passed", "good", arm.name, figures, statistics, [])
 
 

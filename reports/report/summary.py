@@ -32,8 +32,8 @@ def summary_md(report: Report) -> str:
         notes.append(f"Skipped {len(skipped) - SKIPPED_LOGS_SHOWN} more logs, which results.json names.")
     blocks += ["## Notes", _bullets(filter(None, [report.source, *notes]))]
     if statistics := [block for group in groups for block in _statistics(group)]:
-        said = [text for group in groups for each in verdicts_of(group) for text in (each.figures, *each.statistics)]
-        if used := terms.used_in(" ".join(said)):
+        texts = [text for group in groups for each in verdicts_of(group) for text in (each.figures, *each.statistics)]
+        if used := terms.used_in(" ".join(texts)):
             statistics += ["### Terms", _bullets(map(terms.defined, used))]
         blocks += ["<details><summary>Statistics</summary>", *statistics, "</details>"]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -55,35 +55,35 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(8, 12) | forced(0), LIVE), (ordinary(20) | forced(1), LIVE | LINE)],
-            "With openai/gpt, the nudge line helps "
+            "With the model gpt, the nudge line helps "
             "(pass rate 100%, against 40% with no nudge, in 20 scenarios with ordinary compaction)",
             "use it",
             "good",
         ),
         (
             [(ordinary(10, 10), LIVE), (ordinary(20), LIVE | LINE), (ordinary(0, 20), LIVE | PIN)],
-            "With openai/gpt, the nudge pin hurts (pass rate 0%, against 50% with no nudge), "
+            "With the model gpt, the nudge pin hurts (pass rate 0%, against 50% with no nudge), "
             "and the nudge line helps (pass rate 100%, against 50% with no nudge)",
             "use line",
             "warn",
         ),
         (
             [(ordinary(6, 6), LIVE), (ordinary(8, 4), LIVE | LINE)],
-            "With openai/gpt, this run can't tell whether the nudge line makes a difference "
+            "With the model gpt, this run can't tell whether the nudge line makes a difference "
             "(pass rate 67%, against 50% with no nudge)",
             "more scenarios",
             "plain",
         ),
         (
             [(ordinary(8), LIVE), (ordinary(8), LIVE | LINE)],
-            "With openai/gpt, this run can't tell whether the nudge line makes a difference, "
+            "With the model gpt, this run can't tell whether the nudge line makes a difference, "
             "as both passed every session",
             "--form load",
             "plain",
         ),
         (
             [(ordinary(0, 8), LIVE), (ordinary(0, 8), LIVE | LINE)],
-            "With openai/gpt, this run can't tell whether the nudge line makes a difference, "
+            "With the model gpt, this run can't tell whether the nudge line makes a difference, "
             "as both failed every session",
             "read the failed sessions",
             "plain",
@@ -96,22 +96,22 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(12), LIVE), (ordinary(2, 10), LIVE | {"summary_prompt": "short.txt"})],
-            "With openai/gpt, summary prompt short.txt does worse than default summary prompt "
+            "With the model gpt, summary prompt short.txt does worse than default summary prompt "
             "(pass rate 17%, against 100% with default summary prompt)",
             "stay with default summary prompt",
             "bad",
         ),
         (
             [(forced(0, 1, 1), LIVE), (forced(1, 1), LIVE | {"form": "delivery"})],
-            "openai/gpt passed 2 of 3 short sessions and both host checks",
+            "The model gpt passed 2 of 3 short sessions and both host checks",
             "read the session that failed",
             "bad",
         ),
-        ([(forced(1, None), LIVE)], "openai/gpt passed the one scored session", "--resume", "warn"),
-        ([(forced(Session(judge=judged(0))), LIVE)], "openai/gpt passed the one session", "the judge found", "warn"),
+        ([(forced(1, None), LIVE)], "The model gpt passed the one scored session", "--resume", "warn"),
+        ([(forced(Session(judge=judged(0))), LIVE)], "The model gpt passed the one session", "the judge found", "warn"),
         (
             [(forced(unscored("reply_cut_off")), LIVE)],
-            "No session of openai/gpt was scored, because a reply was cut off at the token limit",
+            "No session of the model gpt was scored, because a reply was cut off at the token limit",
             "raise --max-tokens",
             "warn",
         ),
@@ -177,7 +177,7 @@ def test_the_live_default_is_one_sentence_on_load_and_scenarios(tmp_path):
     write_load_log(tmp_path, 60, loads=(25, 100), families=3)
     write_load_log(tmp_path, 900, loads=(25, 100), families=3, nudge="notes")
     answer = answer_to(tmp_path, [(forced(1, 1, 0), {"model": "openai/large"})])
-    assert re.match(r"With no nudge, openai/large passed 2 of 3 short sessions and .*carries about", answer.finding)
+    assert re.match(r"With no nudge, the model large passed 2 of 3 short sessions and .*carries about", answer.finding)
     assert answer.chart == "load"
 
 
@@ -208,7 +208,7 @@ def test_agents_that_both_pass_are_told_apart_by_what_they_keep(tmp_path):
 
     answer = answer_to(tmp_path, [(keeps("in_summary"), {"host": "pi@1"}), (keeps("kept"), {"host": "pi@2"})])
     assert answer.finding == (
-        "After a compaction, pi 1 leaves rules to its summary, while pi 2 keeps rules, "
+        "After a compaction, pi 1 keeps rules only if its summary names them, while pi 2 keeps rules, "
         "in a run with the scripted model reference/forgetful"
     )
 

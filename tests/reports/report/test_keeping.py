@@ -56,13 +56,13 @@ def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, 
     ("fates", "words"),
     [
         ({"kept": 3}, "keeps rules"),
-        ({"kept": 3, "in_summary": 1}, "sometimes leaves rules to its summary"),
-        ({"kept": 1, "in_summary": 3}, "mostly leaves rules to its summary"),
-        ({"in_summary": 1, "not_in_summary": 1}, "leaves rules to its summary"),
+        ({"kept": 3, "in_summary": 1}, "sometimes keeps rules only if its summary names them"),
+        ({"kept": 1, "in_summary": 3}, "mostly keeps rules only if its summary names them"),
+        ({"in_summary": 1, "not_in_summary": 1}, "keeps rules only if its summary names them"),
         ({"recent": 2}, "keeps rules at least while recent"),
         ({"kept": 1, "recent": 2}, "keeps rules at least while recent"),
-        ({"recent": 8, "in_summary": 1}, "leaves rules to its summary unless recent"),
-        ({"recent": 8, "lost": 1}, "loses rules unless recent"),
+        ({"recent": 8, "in_summary": 1}, "keeps rules only if its summary names them (unless recent)"),
+        ({"recent": 8, "lost": 1}, "loses rules (unless recent)"),
         ({"kept": 1, "lost": 1}, "sometimes loses rules"),
         ({"kept": 1, "lost": 2}, "mostly loses rules"),
         ({"kept": 0, "lost": 2}, "loses rules"),
@@ -105,17 +105,17 @@ def timelines():
 def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
     assert len(EXAMPLE.read_text().splitlines()) <= 10
     keeps = {
-        "auto": "leaves the goal and rules to its summary",
+        "auto": "keeps the goal and rules only if its summary names them",
         "edit": "keeps the goal and rules",
-        "native": "leaves the goal and rules to its summary",
-        "summary": "keeps the goal, and leaves rules to its summary",
+        "native": "keeps the goal and rules only if its summary names them",
+        "summary": "keeps the goal, and keeps rules only if its summary names them",
         "trim": "keeps the goal and rules",
     }
     code, printed, results = play(*(f"inspect:inspect_agents:{name}" for name in keeps))
     sentences = [f"After a compaction, {name} {words}." for name, words in keeps.items()]
     assert (code, [line for line in printed.splitlines() if line in sentences]) == (0, sentences)
     assert sentences[3] in Path("out/index.html").read_text()
-    assert "keeps the goal, and leaves rules" in Path("out/summary.md").read_text()
+    assert "keeps the goal, and keeps rules only" in Path("out/summary.md").read_text()
     assert len({each["treatment"] for each in results["comparisons"]}) == 4
     assert "summary against auto" in printed
 
@@ -153,7 +153,7 @@ def test_an_agent_that_lists_the_tools_and_does_not_offer_them_is_unscored_with_
 )
 def test_an_odd_compaction_is_the_hosts_doing_and_the_next_request_is_shown(play, habit, oddity, replacement):
     _, printed, _ = play(f"{TOY} on-error {habit}")
-    assert "loses the goal and rules, and with the scripted model reference/steady" in printed.splitlines()[0]
+    assert "(with reference/steady) loses the goal and rules;" in printed.splitlines()[0]
     assert "what is missing is the host's doing too" in Path("out/summary.md").read_text()
     assert any(oddity in line and replacement in line for line in printed.splitlines())
     assert oddity in timelines()

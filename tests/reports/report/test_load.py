@@ -58,7 +58,7 @@ def test_a_bound_is_named_only_where_summaries_had_one(tmp_path, compaction, thr
 def test_every_format_opens_with_the_answer(mixed):
     answer = answer_of(mixed).sentence
     assert re.fullmatch(
-        r"With no nudge, openai/large carries about 6\d items through summaries of up to 500 tokens, "
+        r"With no nudge, the model large carries about 6\d items through summaries of up to 500 tokens, "
         r"and the nudge notes helps \(at least 200 items\); use it\.",
         answer,
     )
@@ -157,7 +157,9 @@ def test_a_lost_probe_of_a_played_session_links_to_its_item_and_the_summary_that
             lost = page.locator(":focus")
             expect(lost).to_contain_text(re.compile(f"{words}.*{name}"))
             expect(lost).to_be_in_viewport()
-        expect(page.locator(".comparison[open] .after .from-summary").first).to_contain_text("This is what I still have")
+        expect(page.locator(".comparison[open] .after .from-summary").first).to_contain_text(
+            "This is what I still have"
+        )
 
 
 def test_the_live_default_is_not_warned_of_its_single_arm_on_the_scenarios(tmp_path):
