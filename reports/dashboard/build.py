@@ -121,7 +121,8 @@ class _NightBuilder:
             if run.folder in damaged or self.earlier.reports.get(run.folder) != inputs:
                 inputs = _digest(run.logs, *self.sessions_of(at).skipped)
             if self.earlier.reports.get(run.folder) != inputs or not _is_intact(self.out / run.folder):
-                write_report(self.sessions_of(at), self.out / run.folder, library="../../")
+                # Every night's passing sessions would make a long history slow to build and large to publish.
+                write_report(self.sessions_of(at), self.out / run.folder, all_transcripts=False, library="../../")
             self.fresh.reports[run.folder] = inputs
             chain = _digest(chain, inputs, self._accepted_by(run))
             night = self.earlier.nights.get(chain)
@@ -146,7 +147,7 @@ class _NightBuilder:
         table = pd.concat(parts)
         table = table[~table.index.duplicated()]
         with replacing(self.out / night.changes_folder) as folder:
-            places = write_timelines(table, folder, set(table["sample"])).places
+            places = write_timelines(table, folder, everything=True).places
         return replace(night, transcripts={str(key): place for key, place in places.items()})
 
     def _night(self, at: int, run: RunLogs) -> Night:

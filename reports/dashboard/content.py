@@ -142,7 +142,8 @@ class Dashboard:
         return [
             last
             for last in self.absent
-            if len(self._dates_of(self.lines[last.line])) >= _FEWEST_NIGHTS_OF_A_JOB
+            if last not in self.latest_points
+            and len(self._dates_of(self.lines[last.line])) >= _FEWEST_NIGHTS_OF_A_JOB
             and not self._was_dropped(last)
             and not any(first.night > last.night and first.tier == last.tier for first, *_ in self.lines.values())
             and not any(

@@ -22,20 +22,20 @@ def write_report(
     *,
     baselines: Collection[str] = (),
     factors: Collection[str] = FACTORS,
-    transcripts: Collection[str] = (),
+    all_transcripts: bool | None = None,
     library: str = "",
 ) -> Report:
     """Write every format into `out`. With nothing scored, the report says why.
 
     `baselines` names the nudges, hosts or models that the others are compared with, and `factors` which of the three.
-    `transcripts` names samples or scenarios that the page can open even if nothing went wrong in them.
+    `all_transcripts` says whether to keep those in which nothing went wrong. By default, a small run does.
     `library` leads from `out` to a folder that holds the charts' library, as in `../../`. Else `out` gets a copy.
     """
     out = Path(out)
     sessions = logs if isinstance(logs, Sessions) else load_sessions(logs)
     report = analyse(sessions, out / ENTRY_PAGE, baselines, factors)
     with replacing(out) as folder:
-        timelines = write_timelines(sessions.table, folder, transcripts)
+        timelines = write_timelines(sessions.table, folder, all_transcripts)
         report = replace(report, sessions=replace(sessions, notes=[*sessions.notes, *timelines.problems.values()]))
         write_csv(sessions.table, timelines, folder / "sessions.csv")
         if not library:

@@ -10,7 +10,7 @@ from followthrough.reports.meanings import CAUSES, DISRUPTIONS, FINDINGS, LOST_P
 from followthrough.reports.pages import render
 from followthrough.reports.phrases import natural_order
 from followthrough.reports.report import keeping, load_plots, load_sentences, load_tables, plots, sentences, terms
-from followthrough.reports.report.addresses import address, pair_address
+from followthrough.reports.report.addresses import pair_address
 from followthrough.reports.report.answer import answer_of, background, verdicts_of
 from followthrough.reports.report.breakdowns import after_each_compaction, breakdowns
 from followthrough.reports.report.content import ArmGroup, Report
@@ -138,8 +138,3 @@ def _distinct(joined: str) -> str:
 def full_name(model: str, host: str, nudge: str) -> str:
     """Name an arm in a way that, unlike its label, does not depend on the other arms in its report."""
     return LABEL_SEPARATOR.join((model, host, nudge))
-
-
-def session_address(session: str, *, model: str, host: str, nudge: str, form: str, setting: str = "") -> str:
-    """Make what follows `index.html` to open a sample, or a scenario at its first failure, in one arm."""
-    return address(form=form, setting=setting, session=session, arm=full_name(model, host, nudge))

@@ -6,7 +6,7 @@ file of another report.
 
 import gc
 import hashlib
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,14 +57,14 @@ def _collecting_only_new_objects() -> Iterator[None]:
 
 
 @_collecting_only_new_objects()
-def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = ()) -> Timelines:
-    """Write the timelines of a small run's sessions, and of an agent's.
+def write_timelines(table: pd.DataFrame, folder: Path, everything: bool | None = None) -> Timelines:
+    """Write the timelines of each sample that went wrong in some arm, or of `everything`.
 
-    Of the others, it writes each sample that went wrong in some arm, and the samples or scenarios in `also`.
+    By default, everything is written for a small run and for an agent.
     """
     timelines = Timelines()
     (folder / TIMELINES_FOLDER).mkdir()
-    for log, sessions in _worth_opening(table, also).groupby("log"):
+    for log, sessions in _worth_opening(table, everything).groupby("log"):
         for start in range(0, len(sessions), SESSIONS_PER_FILE):
             file = TimelineFile()
             try:
@@ -79,17 +79,17 @@ def write_timelines(table: pd.DataFrame, folder: Path, also: Collection[str] = (
     return timelines
 
 
-def _worth_opening(table: pd.DataFrame, also: Collection[str]) -> pd.DataFrame:
+def _worth_opening(table: pd.DataFrame, everything: bool | None) -> pd.DataFrame:
     went_wrong = (table["passed"] != 1) | (table["judge"] == 0) | (table["recovery"] < 1) | (table["disagreements"] > 0)
-    went_wrong |= (table["delivery"] == 0) | table["sample"].isin(also) | table["scenario"].isin(also)
-    went_wrong |= table["oddity"] != ""
+    went_wrong |= (table["delivery"] == 0) | (table["oddity"] != "")
     in_any_arm = went_wrong.groupby([table[name] for name in ("form", "setting", "sample")]).transform("any")
     # A failure can be put beside its control, which was played with another setting.
     has_control = ((table["cause"] != "") | (table["form"] == "load")) & went_wrong
     explains = has_control.groupby([table[name] for name in ("form", "model", "sample")]).transform("any")
     undisturbed = table["identity"].map(lambda arm: arm.setting.undisturbed).astype(bool)
     is_agent = table["identity"].map(lambda arm: arm.host.name != "builtin").astype(bool)
-    wanted = in_any_arm | (explains & undisturbed) | is_agent | (len(table) <= SMALL_RUN)
+    by_default = is_agent | (len(table) <= SMALL_RUN)
+    wanted = in_any_arm | (explains & undisturbed) | (by_default if everything is None else everything)
     return table[wanted & (table["uuid"] != "")]
 
 

@@ -28,7 +28,7 @@ def reported(monkeypatch):
     """The runs whose report was written, in place of the reports themselves."""
     written = []
 
-    def write_report(sessions, out, library):
+    def write_report(sessions, out, **_):
         written.append(sessions.table["run"].iloc[0])
         with build.replacing(out) as folder:
             (folder / "index.html").write_text(written[-1])

@@ -8,8 +8,8 @@ from inspect_ai.scorer import Score
 from playwright.sync_api import expect
 
 from followthrough.graders.delivery import grade_delivery
+from followthrough.reports.report import addresses
 from followthrough.reports.report.build import write_report
-from followthrough.reports.report.page import session_address
 from tests.reports.browser import PHONE, opened
 from tests.reports.made_logs import Session, numbered, write_control, write_log
 from tests.reports.played_logs import NUDGE, SCENARIO, played
@@ -18,7 +18,7 @@ from tests.support import run, scenario
 pytestmark = pytest.mark.browser
 
 LONG = SCENARIO.replace("form: short", "form: long").replace("work: 2", "work: 30")
-ARM = {"model": "reference/forgetful", "host": "builtin", "form": "short"}
+ARM = "reference/forgetful · builtin · {}"
 
 
 def failing(*turns):
@@ -44,9 +44,7 @@ def index(tmp_path_factory):
     write_control(logs, {"weak.v1": 1})
     for seed, outcome in enumerate((failing(3), failing(9))):
         write_log(logs, {"seeded": outcome}, form="long", seed=seed, edit=deliver)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("followthrough.reports.report.timelines.SMALL_RUN", 0)
-        return write_report(logs, tmp_path_factory.mktemp("out") / "a report #1", transcripts=["kept"]).page
+    return write_report(logs, tmp_path_factory.mktemp("out") / "a report #1", all_transcripts=False).page
 
 
 @pytest.fixture
@@ -120,12 +118,12 @@ def test_the_open_session_and_its_place_are_in_the_address(page):
 
 
 def test_links_from_elsewhere(page):
-    visit(page, session_address("weak", nudge=NUDGE, **ARM))
+    visit(page, addresses.address(form="short", session="weak", arm=ARM.format(NUDGE)))
     expect(current(page)).to_contain_text("in turn 15")
     expect(page.locator("#timeline-title")).to_have_text("weak.v1, epoch 2")
-    visit(page, session_address("kept.v0", nudge="none", **ARM))
+    visit(page, addresses.address(form="short", session="unseen.v0", arm=ARM.format("none")))
     expect(page.locator("#timeline-rows")).to_contain_text("Aldora")
-    visit(page, session_address("plain.v0", nudge="none", **ARM))
+    visit(page, addresses.address(form="short", session="plain.v0", arm=ARM.format("none")))
     expect(page.locator("#timeline-rows")).to_contain_text("no transcript")
     visit(page, "#form=long&session=seeded.v0&seed=1")
     expect(current(page)).to_contain_text("in turn 9")
