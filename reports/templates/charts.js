@@ -100,7 +100,7 @@
     }
   }, { rootMargin: "200px" });
 
-  for (const chart of document.querySelectorAll("div.chart")) {
+  for (const chart of document.querySelectorAll(".chart")) {
     figures.set(chart, chart.querySelector("script").textContent);
     near.observe(chart);
   }
