@@ -78,7 +78,7 @@ def _curves(group: ArmGroup, results: Mapping[ArmResults, LoadResults], descript
     loads, everyone = _loads(results), list(group.arms_and_controls.values())
     shifts = charts.side_by_side([each.curve.shares for each in results.values()])
     # The arms' marks at one load stand side by side, so that equal shares do not hide each other.
-    apart = (loads[-1] / loads[0] * _MARGIN**2) ** min(0.016, 0.08 / len(results))
+    apart = (loads[-1] / loads[0] * _MARGIN**2) ** min(0.02, 0.11 / len(results))
     traces = []
     for at, ((arm, result), shift) in enumerate(zip(results.items(), shifts, strict=True)):
         name, tone = f"{_name(group, arm)}: {result.capacity.text} items", colour(group, arm)
@@ -103,7 +103,7 @@ def _curves(group: ArmGroup, results: Mapping[ArmResults, LoadResults], descript
         traces,
         f"{description}. {captions}",
         height=height,
-        xaxis=_load_axis(loads) | {"title": {"text": "items to hold (log scale)"}},
+        xaxis=_load_axis(loads, max(_MARGIN, apart ** (len(results) / 2))) | {"title": {"text": "items to hold (log scale)"}},
         yaxis=PERCENT_AXIS | {"tickvals": [0, 0.25, 0.5, 0.75, TARGET, 1], "title": {"text": "probes right"}},
         shapes=[target | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
     )
@@ -114,11 +114,11 @@ def _caption(group: ArmGroup, capacity: Capacity) -> str:
     return f"Capacity: {capacity.text} items" + (f" (95% interval: {capacity.interval_text})." if has_interval else ".")
 
 
-def _load_axis(loads: Sequence[int]) -> dict[str, object]:
+def _load_axis(loads: Sequence[int], margin: float = _MARGIN) -> dict[str, object]:
     # Labels of loads that lie close together would overlap.
     closest, ticks = (loads[-1] / loads[0]) ** (1 / _MOST_TICKS), [loads[0]]
     for load in loads[1:]:
         if load / ticks[-1] > closest:
             ticks.append(load)
-    span = [log10(loads[0] / _MARGIN), log10(loads[-1] * _MARGIN)]
+    span = [log10(loads[0] / margin), log10(loads[-1] * margin)]
     return {"type": "log", "range": span, "tickvals": ticks, "ticktext": [f"{load:,}" for load in ticks]}

@@ -21,3 +21,9 @@ def opened(path, expected_errors=0, **options):
         page.goto(path.as_uri())
         yield page
     assert len(faults) == expected_errors, faults
+
+
+def middle(mark):
+    """Where to point at a chart's mark, which lies under the layer that takes the events."""
+    box = mark.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from followthrough.reports import charts
 from followthrough.reports.charts import BAD, GOOD, LIBRARY, SERIES, Point, Row, Segment
 from followthrough.reports.pages import environment
-from tests.reports.browser import PHONE, opened
+from tests.reports.browser import PHONE, middle, opened
 
 pytestmark = pytest.mark.browser
 
@@ -37,11 +37,6 @@ def drawn(page, at):
     chart = page.locator(".chart").nth(at)
     expect(chart).to_have_attribute("data-drawn", "")
     return chart
-
-
-def middle(mark):
-    box = mark.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def test_legend_hover_and_links_work_and_names_stay_text(tmp_path):
