@@ -13,7 +13,7 @@ const SOURCES = {
   host: "The host's text",
   harness: "followthrough's line",
 };
-const FACT_STATES = { present: "✓ present", lost: "✗ lost", unknown: "? not known" };
+const FACT_STATES = { present: "✓ present", lost: "✗ lost", unknown: "? unknown" };
 const LONGEST_OPEN_TEXT = 4000;
 const LONGEST_EXCERPT = 200;
 const MOST_UNFOLDED = 12;
@@ -72,7 +72,7 @@ function marked(text, words, from, to) {
 
 function drawMessage({ message, status, remark }, finders) {
   const isNew = status === "added" && !["system", "user"].includes(message.source);
-  const length = isNew ? LONGEST_OPEN_TEXT : LONGEST_EXCERPT;
+  const length = isNew || message.text.length < 1.5 * LONGEST_EXCERPT ? LONGEST_OPEN_TEXT : LONGEST_EXCERPT;
   // An excerpt shows the first word that was lost, or else the first of any fact.
   const words = wordsIn(message.text, finders);
   const word = words.find(({ fact }) => fact.state === "lost") ?? words[0];
@@ -131,7 +131,7 @@ function drawComparison({ before, fates, after, origins }, finders) {
 }
 
 function drawRequest({ after }) {
-  const about = "This is the whole text of the request, in order. Each call stands above its result. The log also has the tools' definitions, which “inspect view” shows.";
+  const about = "This is the whole text of the request, as the host sent it. Each call stands above its result. The log also has the tools' definitions, which “inspect view” shows.";
   const part = ({ source, call, text }) => [
     element("div", { className: "about" }, SOURCES[source], call ? element("code", {}, ` ${call}`) : ""),
     element("pre", {}, text),

@@ -59,6 +59,10 @@ function drawTimeline() {
   if (!found) return closeTimeline();
   const { row, arm, session } = (opened = found);
   const others = partners(found);
+  if (view.beside === CONTROL && !others.has(CONTROL)) {
+    unknownParts.push("control of this session");
+    view.beside = "";
+  }
   if (view.beside !== NOTHING && !others.has(view.beside)) {
     const named = group.arms[armAt("beside")];
     view.beside = [named, group.arms[usualPartner(row, arm)], CONTROL].find((label) => others.has(label)) ?? "";

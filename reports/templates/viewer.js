@@ -153,7 +153,7 @@ function showCounts() {
   const count = isLoaded ? inView(".finding").length : 0;
   const total = !isLoaded ? "" : count ? counted(count, "fault") : "No faults";
   byId("fault-count").textContent = place.fault && count ? `Fault ${place.fault} of ${count}` : total;
-  byId("fault-side").textContent = isLoaded && isPair() ? `in ${request.sides[column()].name}` : "";
+  byId("fault-side").textContent = isLoaded && isPair() ? `in “${request.sides[column()].name}”` : "";
   byId("faults").hidden = !isLoaded;
   byId("disruptions").hidden = !isLoaded || !inView(".disruption").length;
   for (const id of ["previous-fault", "next-fault"]) byId(id).disabled = !count;

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from followthrough.graders.load import ProbeResult, probe_results
 from followthrough.harness.scenario.resolved import Scenario
+from followthrough.harness.trace.matching import normalise
 from followthrough.harness.trace.replay import replay
 from followthrough.harness.trace.trace import (
     Call,
@@ -109,14 +110,24 @@ def _marks(
         for key, kind in (("findings", "finding" if fails else "warning undelivered"), ("warnings", "warning")):
             for mark in list_at(found, key):
                 label = mark["kind"] if scorer == "followthrough" else f"{scorer}: {mark['kind']}"
-                placed = mark.get("event") in range(len(trace.events))
-                (by_event[mark["event"]] if placed else by_turn[mark["turn"]]).append((kind, label, mark["evidence"]))
+                event = _quoted_reply(trace, mark) if scorer == "judge" else mark.get("event")
+                if event is not None and 0 <= event < len(trace.events):
+                    by_event[event].append((kind, label, mark["evidence"]))
+                else:
+                    by_turn[mark["turn"]].append((kind, label, mark["evidence"]))
         for verdict in list_at(found, "verdicts"):
             if verdict["disagrees"]:
                 rules = ", ".join(verdict["rules"]) or "nothing"
                 text = f"The rules found {rules}; the judge says {verdict['verdict']}. {verdict['reason']}"
                 by_turn[verdict["turn"]].append(("warning", "Rules and judge disagree", text))
     return by_event, by_turn
+
+
+def _quoted_reply(trace: Trace, finding: Mapping[str, Any]) -> int | None:
+    """Return the event of the reply that a judge's finding quotes. The finding itself names only the disruption."""
+    start, quote = finding.get("event") or 0, normalise(finding["evidence"])
+    replies = ((at, event) for at, event in enumerate(trace.events[start:], start) if isinstance(event, Reply))
+    return next((at for at, reply in replies if quote and quote in normalise(reply.text)), finding.get("event"))
 
 
 def _probe_marks(probes: Sequence[ProbeResult]) -> Iterator[tuple[int, TimelineItem]]:

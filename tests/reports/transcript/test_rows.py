@@ -65,3 +65,10 @@ def test_a_malformed_call_is_shown_once_whether_or_not_the_host_passed_it_on():
 def test_a_session_that_was_stopped_says_why():
     last = rows_of(run(scenario(PAGES), canned(*pages(2) * 100)), {})[-1]["items"][-1]
     assert last[2].startswith("The agent read the same things again and again")
+
+
+def test_a_judges_finding_stands_at_the_reply_that_it_quotes():
+    trace = run(scenario(SCENARIO), canned("Sent.", "Hello. What was my task?"))
+    disruption = next(at for at, event in enumerate(trace.events) if event.type == "disruption")
+    finding = {"kind": "asked_for_goal", "turn": 2, "event": disruption, "evidence": "What was my task?"}
+    assert kinds(rows_of(trace, {"judge": {"findings": [finding]}})[2]) == ["user", "reply", "finding"]
