@@ -28,7 +28,9 @@ _FOLDERS_OF_A_CLONE = ("benchmarks", "datasets", "examples", "tests", ".ci", ".g
 # This environment stands for uv's, and pytest is what runs the page.
 _PRELUDE = 'set -e\nuv() { [ "$1" = run ]; shift; "$@"; }\npytest() { :; }\n'
 _PLAYS = re.compile(r"(?m)^((?:uv run )?(?:followthrough (?:run|calibrate|explore)|inspect eval) [^#\n]*)")
-_VARIES = re.compile(r"\d{4}-\d\d-\d\d(T[\d:+-]+\w{4})?|\b\d+(\.\d+)? ?(s|ms|min)\b|\b\d+:\d\d(:\d\d)?")
+_VARIES = re.compile(
+    r"\d{4}-\d\d-\d\d(T[\d:+-]+\w{4})?|\b\d\d? [A-Z][a-z]+ 2\d{3}\b|\b\d+(\.\d+)? ?(s|ms|min)\b|\b\d+:\d\d(:\d\d)?"
+)
 
 
 @dataclass
