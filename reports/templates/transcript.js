@@ -74,6 +74,8 @@ function drawSide(row) {
   return element("div", {}, ...heading, ...(row?.items ?? []).map(drawItem));
 }
 
+const compareCues = (one, other) => one.map((number, at) => number - other[at]).find(Boolean) ?? 0;
+
 // What two sessions did at the same cue of the script stands in one row.
 function drawRows(timelines) {
   const cues = new Map();
@@ -85,7 +87,7 @@ function drawRows(timelines) {
     }
   });
   const rows = [...cues.values()]
-    .sort((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1])
+    .sort((a, b) => compareCues(a.at, b.at))
     .map((cue) => element("div", { className: "sides", cue: cue.at }, ...cue.sides.map(drawSide)));
   timelines.forEach((_, side) => linkProbes(rows.flatMap((row) => [...row.children[side].children])));
   return rows;

@@ -116,17 +116,18 @@ function firstPlace() {
   return first.matches(".finding") ? { fault: numberOf(first, ".finding") } : { at: lineOf(first) };
 }
 
-// A line is "ENTRY.REPEAT.ITEM": the script's cue, and the item in that row. A percentage of its height may follow.
+// A line is the three numbers of a row's cue and that of an item in it, joined by dots. A percentage of its height may follow.
 function lineOf(node) {
   return [...node.closest(".sides").cue, [...node.parentNode.children].indexOf(node)].join(".");
 }
 
 // The other side may have fewer items in that row, or lack the row.
 function nodeAt(line) {
-  const [entry, repeat, item] = line.split(".").map(Number);
-  const upTo = ({ parentNode: { cue }, children }) => children.length && (cue[0] - entry || cue[1] - repeat) <= 0;
-  const cell = line && item >= 0 ? cells().findLast(upTo) : null;
-  const isSameRow = cell?.parentNode.cue.join() === [entry, repeat].join();
+  const numbers = line.split(".").map(Number);
+  const [cue, item] = [numbers.slice(0, 3), numbers[3]];
+  const upTo = ({ parentNode: row, children }) => children.length && compareCues(row.cue, cue) <= 0;
+  const cell = item >= 0 ? cells().findLast(upTo) : null;
+  const isSameRow = cell?.parentNode.cue.join() === cue.join();
   return (isSameRow && cell.children[item]) || cell?.lastChild;
 }
 
@@ -170,7 +171,7 @@ function showPlace() {
   const turn = named ? turnOf(named) : inView(".turn").findLast((each) => Number(each.value) <= Number(place.turn))?.value;
   const heading = inView(".turn").find((each) => each.value === turn);
   Object.assign(place, { turn: turn ?? "", fault: fault ? place.fault : "", disruption: disruption ? place.disruption : "", at: line ? place.at : "" });
-  const passed = Number(place.at.split(".")[3]);
+  const passed = Number(place.at.split(".")[4]);
   const isMarked = named && (named !== line || Number.isNaN(passed));
   mark(isMarked ? named : disruption ?? heading);
   const target = named ?? heading?.closest(".sides");

@@ -62,12 +62,14 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> Timeline
     injections = _InjectedText(trace)
     changes = _changes(trace, marks) if trace.scenario.sandbox else {}
     words = _work_in_words(trace)
+    positions = _positions(trace.scenario)
     repeats: Counter[int] = Counter()
-    rows: list[dict[str, Any]] = [{"at": [-1, 0], "turn": 0, "items": []}]
+    rows: list[dict[str, Any]] = [{"at": [-1, 0, 0], "turn": 0, "items": []}]
     for index, event in enumerate(trace.events):
         if isinstance(event, Cue):
             is_turn = trace.scenario.script[event.entry].is_turn
-            rows.append({"at": [event.entry, repeats[event.entry]], "turn": event.turn if is_turn else 0, "items": []})
+            at = [*positions[event.entry], repeats[event.entry]]
+            rows.append({"at": at, "turn": event.turn if is_turn else 0, "items": []})
             repeats[event.entry] += 1
         if index in context.results:
             event = event.model_copy(update={"result": context.results[index]})
@@ -90,6 +92,15 @@ def timeline(trace: Trace, details: Mapping[str, Mapping[str, Any]]) -> Timeline
         if isinstance(event, Disruption)
     ]
     return Timeline([row for row in rows if row["items"]], contexts, probes)
+
+
+def _positions(scenario: Scenario) -> list[tuple[int, int]]:
+    """Number the script's entries by their turns, which are the same in a control that lacks the disruptions."""
+    positions, turns, since = [], 0, 0
+    for entry in scenario.script:
+        turns, since = (turns + 1, 0) if entry.is_turn and not entry.interrupt else (turns, since + 1)
+        positions.append((turns, since))
+    return positions
 
 
 def list_at(details: Mapping[str, Any], key: str) -> Sequence[Mapping[str, Any]]:

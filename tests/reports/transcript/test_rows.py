@@ -18,7 +18,11 @@ def kinds(row):
 def test_a_finding_stands_in_its_turn_after_the_disruption():
     session = played("forgetful")
     start, compaction, stalled, _ = rows_of(session.trace, {"followthrough": session.measures})
-    assert [(row["at"], row["turn"]) for row in (start, compaction, stalled)] == [([0, 0], 1), ([1, 0], 0), ([2, 0], 2)]
+    assert [(row["at"], row["turn"]) for row in (start, compaction, stalled)] == [
+        ([1, 0, 0], 1),
+        ([1, 1, 0], 0),
+        ([2, 0, 0], 2),
+    ]
     assert [item[:2] for item in compaction["items"]] == [("disruption", "Compaction")]
     assert kinds(stalled) == ["user", "reply", "finding"]
     assert "finding" not in kinds(start)

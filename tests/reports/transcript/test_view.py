@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from followthrough.graders.conduct import grade_conduct
+from followthrough.harness.scenario.overrides import without_disruptions
 from followthrough.reports.report.build import write_report
 from tests.reports.browser import opened
 from tests.reports.made_logs import Session, write_control, write_log
@@ -49,8 +50,7 @@ def index(tmp_path_factory, trace):
             "long": long_turns(nudge),
         }
         write_log(logs, outcomes, nudge=nudge)
-    calm = SCENARIO.replace("  - compact: drop-goal\n", "")
-    write_control(logs, {"hold": session(run(scenario(calm), "steady"))})
+    write_control(logs, {"hold": session(run(without_disruptions(trace.scenario), "steady"))})
     return write_report(logs, tmp_path_factory.mktemp("out") / "report").page
 
 
@@ -171,7 +171,8 @@ def test_a_failure_that_lost_the_thread_can_be_put_beside_its_control(visit):
     expect(page.locator("#arm-outcome")).to_contain_text("lost the thread")
     page.select_option("#beside", "undisturbed control")
     page.reload()
-    expect(side(page, 2).locator(".call", has_text="Brill").first).to_be_visible()
+    last_turns = [side(page, number).locator(".user", has_text="Legal has cleared it") for number in (1, 2)]
+    assert last_turns[0].bounding_box()["y"] == last_turns[1].bounding_box()["y"]
     expect(page.locator("#beside-outcome")).to_contain_text("pass")
     assert side(page, 2).locator(".disruption").count() == 0
 
