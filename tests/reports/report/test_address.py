@@ -74,16 +74,16 @@ def current(page):
 
 
 def test_back_and_reload_restore_every_filter(page):
+    page.select_option("#show", "all")
     seen = [table(page)]
     for act in (
         lambda: page.click("#more") or page.select_option("#show", "failed"),
         lambda: page.select_option("#compare", NUDGE),
         lambda: page.select_option("#finding", "lost the thread"),
         lambda: page.locator("#search").press_sequentially("no such"),
-        lambda: page.get_by_role("button", name="Long form").click(),
+        lambda: page.get_by_role("button", name="Long sessions").click(),
     ):
         act()
-        page.get_by_role("link", name="Sessions ↓").click()
         seen.append(table(page))
     assert len(set(map(str, seen))) == len(seen)
     page.reload()
@@ -128,7 +128,7 @@ def test_links_from_elsewhere(page):
     visit(page, "#form=long&session=seeded.v0&seed=1")
     expect(current(page)).to_contain_text("in turn 9")
     visit(page, "#form=short&setting=disruptions+off&control=1")
-    assert table(page)[0] == "Short form (undisturbed control)"
+    assert table(page)[0] == "Short sessions (undisturbed control)"
 
 
 def test_what_a_link_names_and_the_report_lacks_is_said_and_dropped(page):
