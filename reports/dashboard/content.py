@@ -1,6 +1,7 @@
 """Everything that the dashboard knows: its nights, its regressions, and what the latest night failed to measure."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -16,6 +17,7 @@ from followthrough.reports.gate.checks import Status
 from followthrough.reports.gate.policy import GatePolicy
 from followthrough.reports.gate.runs import ONE_NIGHT
 from followthrough.reports.gate.wording import arm_names
+from followthrough.reports.phrases import some_of
 
 _FEWEST_NIGHTS_OF_A_JOB = 3
 
@@ -119,10 +121,16 @@ class Dashboard:
             yield f"Run {night.run} has no finished log."
         yield from (f"The arm “{self.name_of(label)}” is missing from run {night.run}." for label in night.missing)
         yield from night.gaps
+        short_of = defaultdict(list)
         for point in night.points:
             gaps = [gap for check in point.checks if not check.regressed for gap in check.gaps]
             if gaps := [point.shortfall] if point.shortfall else list(dict.fromkeys(gaps)):
-                yield f"For “{self.names[point.line]}”, {'; '.join(gaps)}."
+                short_of["; ".join(gaps)].append(point)
+        yield from (f"For {self.some_arms(points)}, {gap}." for gap, points in short_of.items())
+
+    def some_arms(self, points: Sequence[TrendPoint]) -> str:
+        """Name the first two of these arms, and count the rest."""
+        return some_of([f"“{self.names[point.line]}”" for point in points], shown=2)
 
     @cached_property
     def absent(self) -> list[TrendPoint]:

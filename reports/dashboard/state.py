@@ -97,11 +97,11 @@ def _no_data(dashboard: Dashboard) -> State:
     else:
         reason = f"The results of {night} are not enough to rule out a regression."
         advice = "Put right what is listed below, and then run it again."
-    last = next(run for run in reversed([None, *dashboard.nights]) if not run or _scores(run.points))
-    if last:
-        same_night = [run for run in dashboard.nights if dashboard.date_of(run) == dashboard.date_of(last)]
-        scored = {point.line: point for run in same_night for point in run.points if not point.shortfall}
-        reason += f" In the last results, of {day(dashboard.date_of(last))}, {_scores(list(scored.values()))}."
+    if scored := [point for run in dashboard.nights for point in run.points if _scores([point])]:
+        last = dashboard.date_of(scored[-1])
+        latest = {point.line: point for point in scored if dashboard.date_of(point) == last}
+        when = "Where it could be measured" if last == dashboard.dates[-1] else f"In the last results, of {day(last)}"
+        reason += f" {when}, {_scores(list(latest.values()))}."
     return State("no data", reason, advice)
 
 
@@ -111,7 +111,7 @@ def _fine(dashboard: Dashboard) -> State:
     figures = f" On {day(dashboard.dates[-1])}, {scores}." if scores else ""
     if not any(point.checks for point in points):
         advice = "There is nothing to do. The next run will be compared with this one."
-        return State("fine", f"There is no earlier run to compare with yet.{figures}", advice)
+        return State("fine", f"These arms have no earlier run to be compared with.{figures}", advice)
     return State("fine", f"No regression is open.{figures}", "There is nothing to do.")
 
 
@@ -141,9 +141,9 @@ def _unchecked_arms(dashboard: Dashboard) -> Iterator[str]:
     for last in dashboard.absent:
         is_recent = dashboard.dates[-1] - dashboard.date_of(last) <= _MENTION_ABSENT_ARMS
         if last.arm.label not in reported and (is_recent or last.regressions or last in dashboard.stopped):
-            gone[dashboard.date_of(last)].append(f"“{dashboard.names[last.line]}”")
-    for since, names in gone.items():
-        yield f"{some_of(names)} {'has' if len(names) == 1 else 'have'} not run since {day(since)}."
+            gone[dashboard.date_of(last)].append(last)
+    for since, arms in gone.items():
+        yield f"{dashboard.some_arms(arms)} {'has' if len(arms) == 1 else 'have'} not run since {day(since)}."
     first_tonight = len(dashboard.nights) - len(dashboard.tonight)
     for *_, last in dashboard.lines.values():
         if last.night < first_tonight and last.status == "too little data" and last not in dashboard.absent:
@@ -164,10 +164,12 @@ def describe_changes(dashboard: Dashboard, points: Sequence[TrendPoint]) -> list
     for point in points:
         edited = {"nudge edited": f"the nudge “{point.arm.nudge.name}” was edited"}
         for change in dict.fromkeys([*point.changes, *point.breaks, *(endings[how] for how in point.closed.values())]):
-            arms[edited.get(change, change)].append(f"“{dashboard.names[point.line]}”")
+            arms[edited.get(change, change)].append(point)
     return [
-        _sentence(change if len(names) == len(points) or change.endswith("edited") else f"{change}: {some_of(names)}")
-        for change, names in arms.items()
+        _sentence(change)
+        if len(some) == len(points) or change.endswith("edited")
+        else f"For {dashboard.some_arms(some)}: {change}."
+        for change, some in arms.items()
     ]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import cycle
 
 from markupsafe import Markup
@@ -74,7 +75,8 @@ def _trend(dashboard: Dashboard, lines: Sequence[Sequence[TrendPoint]], metric: 
         traces += charts.marks("too few sessions scored", thin, charts.WARN, symbol="x", size=9)
     dates = {"type": "date", "tickformat": "%-d %b", "nticks": 6}
     if (dashboard.dates[-1] - dashboard.dates[0]).days < 6:
-        dates["dtick"] = _DAY_IN_MS
+        ends = dashboard.runs[0].time - timedelta(days=1), dashboard.runs[-1].time + timedelta(days=1)
+        dates |= {"dtick": _DAY_IN_MS, "range": [f"{end:%Y-%m-%d %H:%M}" for end in ends]}
     yaxis = {"rangemode": "tozero"} if metric == "load" else charts.PERCENT_AXIS
     chart = charts.chart(traces, f"{title}. Latest: {'; '.join(legend)}", height=220, xaxis=dates, yaxis=yaxis)
     return Trend(title, ", ".join(part for part in (*about, "offline" if offline else "") if part), chart)
