@@ -180,15 +180,19 @@ def excerpt(shown, printed):
     lines, end = [], 0
     for at, part in enumerate(parts):
         if part and end < len(real):
-            start = 0 if at == 0 else _closest(part[0], real, end)
-            lines += [GAP] if start > end else []
-            end = len(real) if at == len(parts) - 1 else _closest(part[-1], real, start) + 1
-            lines += real[start:end]
+            starts = [0] if at == 0 else range(end, len(real))
+            ends = [len(real)] if at == len(parts) - 1 else range(1, len(real) + 1)
+            spans = [(start, stop) for start in starts for stop in ends if start < stop]
+            _, start, stop = max((_likeness(part, real[start:stop]), start, stop) for start, stop in spans)
+            lines += [GAP, *real[start:stop]] if start > end else real[start:stop]
+            end = stop
     return [*lines, GAP] if end < len(real) else lines
 
 
-def _closest(line, lines, start):
-    return max(range(start, len(lines)), key=lambda at: difflib.SequenceMatcher(None, line, lines[at]).ratio())
+def _likeness(one, other):
+    """Blank lines count as words, so that an excerpt gains none at its ends."""
+    words = ([word for line in lines for word in line.split() or [""]] for lines in (one, other))
+    return difflib.SequenceMatcher(None, *words).quick_ratio()
 
 
 def rewrite(page, launcher=()):
