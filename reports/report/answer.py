@@ -212,6 +212,8 @@ def _agents(report: Report, group: ArmGroup) -> Answer | None:
     if any(each.lead.fragile for each in group.comparisons):
         return Answer(f"{finding}, but with {players[0]}, {clause}", advice, tone, "kept", group)
     advice = "choose by their tables below" if kinds else "to tell them apart, run a live model with --form load"
+    if any(each.whole.effect.better or each.whole.effect.worse for each in report.comparisons if each.whole.effect):
+        advice = "their results differ too, so read those sessions before you choose"
     return Answer(f"{finding}, in a run with {players[0]}", advice, "plain", "kept", group)
 
 

@@ -92,7 +92,7 @@ def lone_verdict(arm: ArmResults) -> Verdict:
     if failed := passes.of - passes.count:
         commonest = list(arm.findings(arm.scorer).items())[:_MOST_FINDINGS]
         faults = [
-            f"The finding “{kind}” is in {counted(tally.count, 'session')}: {FINDINGS.get(kind, 'see the transcripts')}."
+            f"The finding “{kind}” is in {counted(tally.count, 'session')}: {FINDINGS.get(kind, kind)}."
             for kind, tally in commonest
         ]
         return Verdict(f"{failed:,} failed", "bad", arm.name, figures, statistics, [], asides=faults)

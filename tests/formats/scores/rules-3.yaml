@@ -163,6 +163,7 @@ v3-load:
     value: 0.5
     family: standing
     load: 8
+    looped: false
     compactions: 2
     model_calls: 8
     input_tokens: 2990

@@ -62,7 +62,7 @@ def test_a_change_that_stops_pinning_fails_offline_though_the_scripted_summary_k
     assert (
         row.items() >= {"arm": "ours", "kind": "rule", "kept": 1, "guaranteed": 0, "of": 1, "tier": "offline"}.items()
     )
-    assert "1 of 1, with 0 outside the summary" in Path("after-report/index.html").read_text()
+    assert "1 of 1, with 0 outside the summary" in Path("after-report/summary.md").read_text()
 
 
 @pytest.mark.slow

@@ -109,7 +109,7 @@ def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
         "edit": "keeps the goal and rules",
         "native": "keeps the goal and rules only if its summary names them",
         "summary": "keeps the goal, and keeps rules only if its summary names them",
-        "trim": "keeps the goal and rules",
+        "trim": "keeps the goal, and keeps rules at least while recent",
     }
     code, printed, results = play(*(f"inspect:inspect_agents:{name}" for name in keeps))
     sentences = [f"After a compaction, {name} {words}." for name, words in keeps.items()]
@@ -118,6 +118,7 @@ def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
     assert "keeps the goal, and keeps rules only" in Path("out/summary.md").read_text()
     assert len({each["treatment"] for each in results["comparisons"]}) == 4
     assert "summary against auto" in printed
+    assert printed.splitlines()[0].endswith("their results differ too, so read those sessions before you choose.")
 
 
 @pytest.mark.slow
