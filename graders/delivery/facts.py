@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from followthrough.graders.delivery.requests import DeliveryReplay, RequestView
 from followthrough.harness.scenario.file_format import Fact
@@ -15,7 +15,7 @@ from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
 
 MOMENTS = ("resume", "fresh start", "compaction", "mid-turn compaction", "compaction and resume")
 """What a fact may have gone through before a request. A fresh start is a resume without the history."""
-FATES = ("kept", "recent", "in_summary", "not_in_summary", "lost")
+Fate = Literal["kept", "recent", "in_summary", "not_in_summary", "lost"]
 """A fact is `kept` outside the summary, or left to the summary, or `lost` where there is no summary.
 
 It is `recent` if it survived only among the latest messages, which shows nothing of what becomes of an older one.
@@ -122,7 +122,7 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
     is `guaranteed` if it would have been in the request whatever the summary said. `fates` counts them by moment.
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    fates: dict[str, dict[str, list[int]]] = defaultdict(dict)
+    fates: dict[str, dict[str, Counter[Fate]]] = defaultdict(lambda: defaultdict(Counter))
     # A session that was cut off met too few disruptions, and one that looped far too many.
     for check in fact_checks(session) if session.trace.ending == "finished" and not session.trace.is_miswired else ():
         if check.was_at_risk:
@@ -135,7 +135,7 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
             moment, fate = _moment_and_fate(check)
             # A resume after a compaction that did not last says nothing of one that does.
             if moment != "compaction and resume" or not any(one.undone for one in check.disruptions):
-                fates[moment].setdefault(kind, [0] * len(FATES))[FATES.index(fate)] += 1
+                fates[moment][kind][fate] += 1
     if not counts:
         return {}
     kept, guaranteed, of = (sum(count[name] for count in counts.values()) for name in ("kept", "guaranteed", "of"))
@@ -144,8 +144,8 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
     return {"survival": kept / of, "guaranteed": guaranteed / of} | texts
 
 
-def _moment_and_fate(check: FactCheck) -> tuple[str, str]:
-    """Name what the fact has gone through, as one of `MOMENTS`, and what became of it, as one of `FATES`."""
+def _moment_and_fate(check: FactCheck) -> tuple[str, Fate]:
+    """Name what the fact has gone through, as one of `MOMENTS`, and what became of it."""
     last = check.disruptions[-1]
     compaction = next((one for one in reversed(check.disruptions) if one.kind == "compact"), None)
     if any(one.mode == "snapshot" for one in check.disruptions):

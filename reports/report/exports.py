@@ -4,11 +4,12 @@ import json
 from dataclasses import asdict
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import pandas as pd
 
+from followthrough.graders.delivery.facts import Fate
 from followthrough.graders.load import OUTCOMES
 from followthrough.reports.data.arm import FACTORS
 from followthrough.reports.data.rows import MEASURES, PASS_FAIL_SCORERS
@@ -64,7 +65,7 @@ def results_json(report: Report) -> str:
         ],
         "arms": [_arm_json(arm, report) for arm in report.arms],
         "kept": [
-            {"agent": each.label, "after": moment, "kind": kind, **fates}
+            {"agent": each.label, "after": moment, "kind": kind} | {fate: fates[fate] for fate in get_args(Fate)}
             for each in report.keepings
             for moment, kinds in each.fates.items()
             for kind, fates in kinds.items()

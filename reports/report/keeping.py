@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from followthrough.graders.delivery.facts import FATES, MOMENTS
+from followthrough.graders.delivery.facts import MOMENTS
 from followthrough.reports.data.arm import LABEL_SEPARATOR
 from followthrough.reports.meanings import ODDITIES
 from followthrough.reports.phrases import MISSING, counted, listed
@@ -112,7 +112,7 @@ def keepings(arms: Sequence[ArmResults]) -> list[Keeping]:
         for stored in (text for arm in alike for text in arm.sessions["fates"] if text):
             for moment, kinds in json.loads(stored).items():
                 for kind, counts in kinds.items():
-                    fates[moment][kind].update(dict(zip(FATES, counts, strict=True)))
+                    fates[moment][kind].update(counts)
         if fates:
             found.append(Keeping(name, label, alike[0].tier == "live", fates))
     return found

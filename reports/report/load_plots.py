@@ -103,7 +103,8 @@ def _curves(group: ArmGroup, results: Mapping[ArmResults, LoadResults], descript
         traces,
         f"{description}. {captions}",
         height=height,
-        xaxis=_load_axis(loads, max(_MARGIN, apart ** (len(results) / 2))) | {"title": {"text": "items to hold (log scale)"}},
+        xaxis=_load_axis(loads, max(_MARGIN, apart ** (len(results) / 2)))
+        | {"title": {"text": "items to hold (log scale)"}},
         yaxis=PERCENT_AXIS | {"tickvals": [0, 0.25, 0.5, 0.75, TARGET, 1], "title": {"text": "probes right"}},
         shapes=[target | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
     )

@@ -126,7 +126,7 @@ v3:
     guaranteed: 0.5
     facts: '{"goal": {"guaranteed": 0, "kept": 1, "named": 1, "of": 1}, "rule": {"guaranteed":
       1, "kept": 1, "named": 1, "of": 1}}'
-    fates: '{"mid-turn compaction": {"goal": [0, 1, 0, 0], "rule": [1, 0, 0, 0]}}'
+    fates: '{"mid-turn compaction": {"goal": {"in_summary": 1}, "rule": {"kept": 1}}}'
 v3-words:
   followthrough:
     value: 0
@@ -162,6 +162,7 @@ v3-load:
   load:
     value: 0.5
     family: standing
+    looped: false
     load: 8
     looped: false
     compactions: 2

@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from followthrough.graders.delivery.facts import FATES
 from followthrough.reports.report.answer import answer_of, verdicts_of
 from followthrough.reports.report.build import write_report
 from tests.reports.made_logs import Session, judged, numbered, unscored, write_load_log, write_log
@@ -203,7 +202,7 @@ def test_summary_prompts_are_the_question_even_beside_nudges_that_help(tmp_path)
 
 def test_agents_that_both_pass_are_told_apart_by_what_they_keep(tmp_path):
     def keeps(rule):
-        kinds = {kind: [int(each == fate) for each in FATES] for kind, fate in (("goal", "kept"), ("rule", rule))}
+        kinds = {kind: {fate: 1} for kind, fate in (("goal", "kept"), ("rule", rule))}
         return forced(Session(measures={"fates": json.dumps({"compaction": kinds})}))
 
     answer = answer_to(tmp_path, [(keeps("in_summary"), {"host": "pi@1"}), (keeps("kept"), {"host": "pi@2"})])

@@ -8,7 +8,6 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from followthrough.cli.main import main
-from followthrough.graders.delivery.facts import FATES
 from followthrough.reports.report.build import write_report
 from tests.reports.browser import opened
 from tests.reports.made_logs import Session, numbered, unscored, write_control, write_load_log, write_log
@@ -43,7 +42,7 @@ def other_runs(tmp_path_factory):
     write_load_log(folder / "default", 60, families=3)
     write_load_log(folder / "default", 900, families=3, nudge="notes")
     write_log(folder / "default", numbered([1, 0, 1]), **live)
-    kinds = {kind: [int(each == fate) for each in FATES] for kind, fate in (("goal", "kept"), ("rule", "lost"))}
+    kinds = {kind: {fate: 1} for kind, fate in (("goal", "kept"), ("rule", "lost"))}
     fates = json.dumps({"compaction": kinds})
     write_log(folder / "agent", numbered([Session(measures={"fates": fates}), 0]), host="pi@1.10.0", **live)
     write_log(folder / "models", numbered([0] * 58 + [1] * 2), **live)

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from followthrough.cli.main import main
-from followthrough.graders.delivery.facts import FATES, survival_measures
+from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.oddities import oddity_measures
 from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.trace.trace import COMPACTED_HERE, TURN_CUT, Disruption, Part, Request
@@ -47,9 +47,7 @@ FACTS = """facts:
 def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, fate):
     trace = run(invoices(START, *script, "say: Go on.", more=FACTS, pace=1))
     fates = json.loads(survival_measures(replay_delivery(trace))["fates"])
-    assert {name: kinds["rule"] for name, kinds in fates.items() if "rule" in kinds} == {
-        moment: [int(each == fate) for each in FATES]
-    }
+    assert {name: kinds["rule"] for name, kinds in fates.items() if "rule" in kinds} == {moment: {fate: 1}}
 
 
 @pytest.mark.parametrize(

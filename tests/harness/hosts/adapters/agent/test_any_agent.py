@@ -10,7 +10,7 @@ import pytest
 
 from followthrough.graders.conduct import grade_conduct
 from followthrough.graders.delivery import grade_delivery
-from followthrough.graders.delivery.facts import FATES, survival_measures
+from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.oddities import oddity_measures
 from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.hosts import InputError
@@ -119,7 +119,7 @@ RULES = ["say: Quote Quayside on each one., id: older", "say: File them under La
 
 def fates(trace):
     stored = json.loads(survival_measures(replay_delivery(trace))["fates"])
-    return {when: {kind: FATES[counts.index(1)] for kind, counts in kinds.items()} for when, kinds in stored.items()}
+    return {when: {kind: "+".join(counts) for kind, counts in kinds.items()} for when, kinds in stored.items()}
 
 
 @pytest.mark.parametrize(
