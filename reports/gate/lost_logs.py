@@ -63,7 +63,8 @@ def missing_log_gaps(plans: Iterable[PlannedRun], logs: Sequence[Log]) -> Iterat
     """Report each run that planned an arm and left no readable log of it."""
     for plan in plans:
         if lost := plan.cells - {_cell(log) for log in logs if plan.is_source_of(log.name, log.run)}:
-            yield f"Run {plan.run} has no readable log of {sorted_names(lost)}."
+            which = "" if lost == plan.cells else f" of {sorted_names(lost)}"
+            yield f"Run {plan.run} has no readable log{which}."
 
 
 def shared_label_gaps(logs: Iterable[Log]) -> Iterator[str]:
