@@ -233,7 +233,11 @@ def _drops(before: pd.DataFrame, after: pd.DataFrame, unit: list[str]) -> list[D
     """The units whose score fell, largest fall first."""
     paired_on = list(dict.fromkeys([*unit, "variant"]))
     sides = {name: rows.groupby(paired_on)["value"].mean() for name, rows in (("old", before), ("new", after))}
-    scores = pd.DataFrame(sides).dropna().groupby(unit).mean()
+    pairs = pd.DataFrame(sides).dropna()
+    # On most nights nothing fell, and a dashboard asks this of every night.
+    if not (pairs["new"] < pairs["old"]).any():
+        return []
+    scores = pairs.groupby(unit).mean()
     fallen = scores[scores["new"] < scores["old"] - ROUNDING].reset_index()
     drops = []
     for _, rows in fallen.merge(after, on=unit).groupby(unit):

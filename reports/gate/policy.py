@@ -105,6 +105,8 @@ def arm_shortfall(rows: pd.DataFrame, arm: Arm) -> str | None:
 
 def shortfall(rows: pd.DataFrame, metric: str) -> str | None:
     """Say how few sessions are scored, if they are too few. Up to half of them may be unsupported by the host."""
+    if not rows[metric].hasnans:
+        return None
     if (applies := metric_table(rows, metric)["applies"]).any():
         rows = rows[applies]
     unscored = rows[rows[metric].isna() & (rows[f"{scorer_of(metric)}_reason"] != NOT_DISRUPTED)]
