@@ -46,7 +46,7 @@ def test_the_prompt_that_drops_later_rules_hurts_and_fails_the_gate(tmp_path, mo
     }
     assert all(each["rates"].keys() == {"survival", "delivery"} for each in results["arms"])
     assert command("dashboard", "logs", "--out", "site", "--check").exit_code == 1
-    assert "fact survival" in Path("site/index.html").read_text()
+    assert "<h3>Share of facts kept" in Path("site/index.html").read_text()
 
 
 def with_live_summariser(log):
