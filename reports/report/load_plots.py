@@ -79,6 +79,7 @@ def _curves(group: ArmGroup, results: Mapping[ArmResults, LoadResults], descript
     shifts = charts.side_by_side([each.curve.shares for each in results.values()])
     # The arms' marks at one load stand side by side, so that equal shares do not hide each other.
     apart = (loads[-1] / loads[0] * _MARGIN**2) ** min(0.02, 0.11 / len(results))
+    margin = max(_MARGIN, apart ** (len(results) / 2))
     traces = []
     for at, ((arm, result), shift) in enumerate(zip(results.items(), shifts, strict=True)):
         name, tone = f"{_name(group, arm)}: {result.capacity.text} items", colour(group, arm)
@@ -103,8 +104,7 @@ def _curves(group: ArmGroup, results: Mapping[ArmResults, LoadResults], descript
         traces,
         f"{description}. {captions}",
         height=height,
-        xaxis=_load_axis(loads, max(_MARGIN, apart ** (len(results) / 2)))
-        | {"title": {"text": "items to hold (log scale)"}},
+        xaxis=_load_axis(loads, margin) | {"title": {"text": "items to hold (log scale)"}},
         yaxis=PERCENT_AXIS | {"tickvals": [0, 0.25, 0.5, 0.75, TARGET, 1], "title": {"text": "probes right"}},
         shapes=[target | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}],
     )
