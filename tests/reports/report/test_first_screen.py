@@ -27,7 +27,7 @@ def run(folder, *options):
         main, ["run", "--log-dir", str(folder / "logs"), "--out", str(folder / "out"), *options]
     )
     assert result.exit_code == 0, result.output
-    return folder / "out" / "index.html", result.output
+    return folder / "out" / "index.html", result.stdout
 
 
 @pytest.fixture(scope="module")
