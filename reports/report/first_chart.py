@@ -88,9 +88,7 @@ def _kept(keepings: Sequence[Keeping]) -> tuple[str, Markup]:
             for (name, colour), count in counts.items()
             if count
         ]
-        [((usual, _), most)] = counts.most_common(1)
-        figure = f"{most:,} of {total:,} {usual}"
-        rows.append(Row(label, figure, link="#sessions", segments=segments))
+        rows.append(Row(label, counted(total, "fact"), link="#sessions", segments=segments))
     title = f"Facts after a {first.moment}"
     return title, stacked_bars(rows, title)
 
