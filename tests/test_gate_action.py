@@ -44,7 +44,7 @@ def gate(tmp_path):
 def test_a_change_that_stops_pinning_the_users_rules_exits_1(gate, tmp_path):
     result = gate('*(state["said"] if', '*(state["said"][:1] if')
     assert result.returncode == 1, result.stdout + result.stderr
-    assert "guaranteed" in (tmp_path / "summary.md").read_text().lower()
+    assert "facts outside the summary" in (tmp_path / "summary.md").read_text().lower()
 
 
 @pytest.mark.slow
