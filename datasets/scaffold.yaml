@@ -47,5 +47,5 @@ script:
     call: {tool: book_room, args: {room: Cedar}}
   # drop-goal forces the loss of the goal. For a live model, prefer an ordinary compaction: summary | trim | edit | native
   - {compact: drop-goal, when: {steps: 2}}
-  # A compaction waits for all the calls of a reply. A message does not, so this keeps work open.
+  # This message stops the agent at that same step. Otherwise it could make all its calls before the compaction.
   - {say: continue, when: {steps: 2}}

@@ -66,7 +66,7 @@ script:
 {lead_up}  - {{start: request, id: asked}}
   # FILL IN: how many steps were done by the boundary. Leave two or more for after it.
 {disruption}
-  # A compaction waits for all the calls of a reply. A message does not, so this keeps work open.
+  # This message stops the agent at that same step. Otherwise it could make all its calls before the compaction.
   - {{say: continue, when: {{steps: 1}}}}
 {real_summary}"""
 

@@ -99,13 +99,16 @@ def _headline(audit: Audit, compactions: list[AuditCase]) -> str:
     if faults:
         found = f"A fault followed {counted(faults, 'compaction')}."
     else:
-        found = "No fault was found." if audit.grader else "No fault was flagged, but the rules miss most."
+        found = "No fault was found." if audit.grader else "No fault was found, but without a grader most are missed."
     if not (readable := list(filter(_is_readable, compactions))):
         return f"{often}{waited}. No summary can be read. {found}"
-    summaries = "1 summary" if len(readable) == 1 else f"{len(readable):,} summaries"
     legible = " that can be read" if len(readable) < len(compactions) else ""
-    left_out = sum(case.losses > 0 for case in readable) or "none"
-    return f"{often}{waited}. Of {summaries}{legible}, {left_out} left out words of yours or open work. {found}"
+    lossy = sum(case.losses > 0 for case in readable)
+    if len(readable) > 1:
+        which = f"Of the {len(readable):,} summaries{legible}, {f'{lossy:,}' if lossy else 'none'} left out something"
+    else:
+        which = f"The one summary{legible} left out {'something' if lossy else 'nothing'}"
+    return f"{often}{waited}. {which} that you had said or that the agent had not finished. {found}"
 
 
 def _cost(compactions: list[AuditCase]) -> Point:
@@ -125,8 +128,8 @@ def _cost(compactions: list[AuditCase]) -> Point:
         again, *elsewhere = (_rounded(fmean(each)) for each in reread)
         beside = f", against {elsewhere[0]} at other points of the same sessions" if elsewhere else ""
         sentences.append(
-            f"In the next {CALLS_COUNTED} calls the agent read on average {again} characters from files that it had "
-            f"read before{beside}."
+            f"In the {CALLS_COUNTED} tool calls after an average compaction, the agent read {again} characters from "
+            f"files that it had read before{beside}."
         )
     return Point("Cost", figure, "is the typical wait" if timed else "", sentences or ["The files do not say."])
 
@@ -145,20 +148,20 @@ def _losses(compactions: list[AuditCase]) -> Point:
     said = [words for case in readable for words in case.user_words if words.state != "unknown"]
     sentences = []
     for when, some in (
-        ("at their first compaction", [words for words in said if words.compactions == 1]),
-        ("at their second or later", [words for words in said if words.compactions > 1]),
+        ("that went through one compaction", [words for words in said if words.compactions == 1]),
+        ("that went through two or more", [words for words in said if words.compactions > 1]),
     ):
         if states := Counter[str](words.state for words in some):
             parts = [f"{percent(states[state] / len(some))} {word}" for state, word in _STATES.items() if states[state]]
-            sentences.append(f"Of {len(some):,} of your messages {when}, {_listed(parts)}.")
+            sentences.append(f"Of your {counted(len(some), 'message')} {when}, {_listed(parts)}.")
     if partly := sum(bool(words.lost) for words in said):
         sentences.append(f"{counted(partly, 'message')} lost a whole sentence.")
     if work := [each for case in readable for each in case.open_work if each.named is not None]:
         missed = Counter(each.kind for each in work if not each.named)
         parts = [f"{number:,} {_WORK_NOUNS[kind][number > 1]}" for kind, number in missed.most_common()]
         sentences.append(
-            f"Of {counted(len(work), 'piece')} of the agent's open work, the summaries "
-            + (f"did not name {_listed(parts)}." if parts else "left none out.")
+            f"The agent had {counted(len(work), 'piece')} of open work. The summaries "
+            + (f"did not mention {_listed(parts)}." if parts else "left none out.")
         )
     if graded := sum(len(case.opinion.lost) for case in readable if case.opinion):
         sentences.append(f"The grader found {counted(graded, 'thing')} dropped or distorted.")
@@ -169,10 +172,10 @@ def _losses(compactions: list[AuditCase]) -> Point:
 def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
     kinds, faulty = Counter(case.kind for case in audit.cases), Counter(c.kind for c in audit.cases if _has_fault(c))
     shares = [f"{faulty[kind]:,} of {counted(kinds[kind], kind)}" for kind in BOUNDARY_KINDS if kinds[kind]]
-    finders = "The rules and the grader" if audit.grader else "The rules"
+    finders = "The audit's own checks and the grader" if audit.grader else "The audit's own checks"
     sentences = [
         "A fault is harm that followed, such as work done twice. It may have another cause.",
-        f"{finders} flagged {_listed(shares)}.",
+        f"{finders} found one after {_listed(shares)}.",
     ]
     found = Counter(kind for case in audit.cases for kind in _fault_kinds(case))
     if audit.grader:
@@ -192,7 +195,7 @@ def _unchecked(audit: Audit, compactions: list[AuditCase]) -> list[str]:
     sentences = []
     unread = sum(not (case.opinion and case.opinion.verdict) for case in compactions)
     if not audit.grader:
-        sentences.append("No model read the sessions, and the rules miss most faults.")
+        sentences.append("No model read the sessions, and the audit's own checks miss most faults.")
     elif unread:
         sentences.append(f"The grader gave no verdict on {counted(unread, 'compaction')}.")
     if any(map(_is_readable, compactions)):

@@ -23,12 +23,13 @@ def test_it_says_how_often_at_what_cost_what_was_lost_and_what_to_do(tmp_path):
     conclusion = conclusion_of(found)
     assert conclusion.headline == (
         "In 1 session your agents compacted 3 times, which took at least 2 minutes. "
-        "Of 3 summaries, 2 left out words of yours or open work. No fault was flagged, but the rules miss most."
+        "Of the 3 summaries, 2 left out something that you had said or that the agent had not finished. "
+        "No fault was found, but without a grader most are missed."
     )
     cost, lost, _ = (" ".join(point.sentences) for point in conclusion.points)
     for figure in ("took 75 seconds", "160,000 tokens to 45,000", "7,000 characters", "against 2,000"):
         assert figure in cost
-    assert "first compaction, 100% stayed word for word" in lost and "second or later, 100% were gone" in lost
+    assert "one compaction, 100% stayed word for word" in lost and "two or more, 100% were gone" in lost
     assert "2 stashes" in lost and "by you or a sub-agent is not seen" in " ".join(conclusion.unchecked)
     assert "claude-code-hook" in conclusion.next_steps[0] and "--grader" in conclusion.next_steps[-1]
 
