@@ -31,6 +31,8 @@ _PLAYS = re.compile(r"(?m)^((?:uv run )?(?:followthrough (?:run|calibrate|explor
 _VARIES = re.compile(
     r"\d{4}-\d\d-\d\d(T[\d:+-]+\w{4})?|\b\d\d? [A-Z][a-z]+ 2\d{3}\b|\b\d+(\.\d+)? ?(s|ms|min)\b|\b\d+:\d\d(:\d\d)?"
 )
+# `run` and `explore` print these as time passes, so a slow machine has more of them.
+_PROGRESS = re.compile(r"(?m)^([\d,]+ of [\d,]+ sessions|Played .* more played to shrink\))\n")
 
 
 @dataclass
@@ -140,7 +142,7 @@ class Reader:
         expected = int(block.options.get("exit", 0))
         assert result.returncode == expected, f"Exit {result.returncode} from:\n{block.script}\n{result.stdout}"
         assert "Traceback (most" not in result.stdout, result.stdout
-        return result.stdout.replace(str(self.home), "/home/you")
+        return _PROGRESS.sub("", result.stdout).replace(str(self.home), "/home/you")
 
 
 def follow(blocks, reader, markers):

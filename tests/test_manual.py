@@ -174,6 +174,16 @@ def test_shown_output_may_differ_only_by_gaps_and_times(shown, is_real):
     assert shows("\n".join(excerpt(shown, PRINTED)), PRINTED)
 
 
+def test_the_progress_lines_of_a_slow_machine_are_no_part_of_the_output(tmp_path):
+    (page := tmp_path / "page.md").write_text(
+        "```sh\necho 'Playing 1,200 sessions.'\necho '40 of 1,200 sessions' >&2\n"
+        "echo 'Played 9 of 50, found 1 (3 more played to shrink)' >&2\necho '2 of 6 sessions failed.' >&2\n```\n",
+        encoding="utf-8",
+    )
+    [block] = read_blocks(page)
+    assert Reader(tmp_path, "").run(block) == "Playing 1,200 sessions.\n2 of 6 sessions failed.\n"
+
+
 def test_rewriting_changes_only_the_output(tmp_path):
     text = (
         '```text title="in/words"\none\ntwo 2\nthree\n```\n\n<!-- setup: cd in; export NAME=words -->\n\n'
