@@ -1,6 +1,7 @@
-"""How long the dashboard keeps a live regression open, in seeded histories of one arm. See docs/reference/gate.md.
+"""How long the dashboard keeps a live regression open, in seeded histories of one arm.
 
 Sessions pass as in `simulation.py`, around 75%. A night's shift moves every session's log odds.
+See docs/reference/dashboard.md for the rules.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Keep a regression open until the score is back at its old level, and notice a decline too slow for any one night.
 
-This follows one score of one arm. Nights are named by their position. See docs/reference/gate.md for the rules.
+This follows one score of one arm. Nights are named by their position. See docs/reference/dashboard.md for the rules.
 """
 
 from collections.abc import Callable, Sequence

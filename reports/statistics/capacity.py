@@ -57,6 +57,7 @@ _MARGIN = 3.0
 """How far beyond the loads played, in log load, a family's curve may bend."""
 _DRAWS = 1000
 
+
 class LoadSession(NamedTuple):
     """One sample's result, with its epochs averaged."""
 
@@ -64,6 +65,7 @@ class LoadSession(NamedTuple):
     load: int
     right: float
     of: float
+
 
 @dataclass(frozen=True)
 class Capacity:
@@ -94,6 +96,7 @@ class Capacity:
             return f"{self.low:,} to {self.high:,}"
         return f"{self.low:,} or more" if self.low else f"up to {self.high:,}" if self.high else "unknown"
 
+
 @dataclass(frozen=True)
 class LoadCurve:
     """An arm's fitted share of right probes, from its lowest load to its highest. Each family weighs the same."""
@@ -107,6 +110,7 @@ class LoadCurve:
         played = np.log(list(loads))
         now, halved = (np.interp(played + shift, np.log(self.loads), self.shares) for shift in (0, np.log(2)))
         return float((now - halved).mean())
+
 
 def fit_curve(sessions: Iterable[LoadSession]) -> LoadCurve:
     """Fit success against load. The same sessions always give the same result."""
@@ -127,15 +131,18 @@ def fit_curve(sessions: Iterable[LoadSession]) -> LoadCurve:
     )
     return LoadCurve(loads.tolist(), np.median(curves, axis=0).tolist(), capacity)
 
+
 def _share_at(load: int, sessions: list[LoadSession]) -> float:
     played = [each for each in sessions if each.load == load]
     return sum(each.right for each in played) / sum(each.of for each in played)
+
 
 def _success(shapes: Floats, past_bend: Floats) -> Floats:
     """The share of right probes, at a load whose logarithm lies this far past the curve's bend."""
     slope, bend, floor, ceiling = shapes
     kept = np.exp(-slope / bend * np.logaddexp(0, bend * past_bend))
     return np.asarray(floor + (ceiling - floor) * kept)
+
 
 @lru_cache(maxsize=64)
 def _log_likelihood(load: int, right: float, of: float, first_bend: float, bends: int) -> Floats:
@@ -146,6 +153,7 @@ def _log_likelihood(load: int, right: float, of: float, first_bend: float, bends
     weight = 1 / (most * (1 - share) ** power) - 1
     hits, misses = share * weight, (1 - share) * weight
     return np.asarray(special.betaln(hits + right, misses + of - right) - special.betaln(hits, misses))
+
 
 def _plausible_curves(sessions: list[LoadSession], loads: Floats) -> Floats:
     """Draw curves in proportion to how well they explain the sessions. Returns a row of shares at `loads` for each.
@@ -174,9 +182,11 @@ def _plausible_curves(sessions: list[LoadSession], loads: Floats) -> Floats:
     places = bends[bend] + _STEP * random.uniform(-0.5, 0.5, _DRAWS)
     return np.asarray(_success(_SHAPES[shape].T[:, :, None], np.log(loads) - places[..., None]).mean(axis=0))
 
+
 def _crossings(loads: Floats, curves: Floats) -> Floats:
     """The load at which each curve falls through the target: 0 if it starts under it, and infinity if it never does."""
     return np.array([np.interp(-TARGET, -curve, loads, left=0, right=np.inf) for curve in curves])
+
 
 def paired_load_effect(baseline: pd.DataFrame, treatment: pd.DataFrame) -> Effect | None:
     """Compare the share of right probes over the samples scored in both arms; None if there are none.
