@@ -62,6 +62,12 @@ def compact(state):
         [call] = ask(SYSTEM, [*state["history"], user(prompt)], [form])[0]["tool_calls"]
         filled = json.loads(call["function"]["arguments"])
         state["history"] = [user(filled["overview"] + filled["next"])]
+    elif "instruction-last" in HABITS:
+        summary = ask(SYSTEM, [*state["history"], {"role": "system", "content": prompt}])[0]["content"]
+        state["history"] = [{"role": "assistant", "content": summary}]
+    elif "observes" in HABITS:
+        # It writes a summary ahead of need at every step, and shows them all once it is full.
+        state["history"] = [user("\n".join(state["observations"]))]
     elif "joins-summary" in HABITS:
         # It keeps the first message and the last call, and puts the summary in that call's message.
         at = max(at for at, message in enumerate(state["history"]) if message.get("tool_calls"))
@@ -69,7 +75,8 @@ def compact(state):
         summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
         state["history"] = [first, call | {"content": summary}, *rest]
     else:
-        summary = ask(prompt, [user(json.dumps(state["history"]))])[0]["content"]
+        shown = [one for one in state["history"] if one["role"] == "tool" or "summarises-results" not in HABITS]
+        summary = ask(prompt, [user(json.dumps(shown))])[0]["content"]
         said = [at for at, message in enumerate(state["history"]) if message["role"] == "user"]
         is_between_turns = state["history"][-1]["role"] == "assistant"
         latest = state["history"][said[-2] :] if "keeps-two-turns" in HABITS and is_between_turns else []
@@ -111,7 +118,8 @@ def work(state, save=True):
             STATE.write_text(json.dumps(state))
         system = "\n".join([os.environ.get("TOKEN", "") + SYSTEM, *(state["said"] if "pins" in HABITS else ())])
         try:
-            reply, used = ask(system, state["history"], tools)
+            is_last_round = "few-rounds" in HABITS and [one["role"] for one in state["history"][-8:]].count("tool") == 4
+            reply, used = ask(system, state["history"], [] if is_last_round else tools)
         except urllib.error.HTTPError as error:
             if "on-error" not in HABITS or b"context_length_exceeded" not in error.read():
                 raise
@@ -122,6 +130,9 @@ def work(state, save=True):
             state["history"].append({"role": "tool", "tool_call_id": call["id"], "content": result_of(call)})
         if "asks" in HABITS and reply["content"].startswith("$ ") and is_permitted("execute"):
             shell(reply["content"][2:])
+        if "observes" in HABITS and len(json.dumps(state["history"])) > 20_000:
+            text = ask("Summarise this inside <observations> tags.", [user(json.dumps(state["history"]))])[0]["content"]
+            state.setdefault("observations", []).append(text.partition("<observations>")[2].replace("Done.", ""))
         is_full = ("on-usage" in HABITS and used > 100_000) or ("often" in HABITS and len(state["history"]) > 6)
         if is_full or ("between-turns" in HABITS and not reply.get("tool_calls") and len(state["history"]) > 12):
             compact(state)
@@ -145,7 +156,9 @@ def turn(text):
     if HABITS & {"hangs", "mute"}:
         print("Warming up.", flush=True)
         return time.sleep(600 * ("hangs" in HABITS))
-    state = json.loads(STATE.read_text()) if STATE.exists() else {"history": [], "said": []}
+    state = (
+        json.loads(STATE.read_text()) if STATE.exists() and "never-loads" not in HABITS else {"history": [], "said": []}
+    )
     if "dropped" in state and len(state["history"]) > 1:
         state["history"][:1] = state.pop("dropped")
     if "titles" in HABITS:

@@ -11,12 +11,12 @@ from followthrough.harness.scenario.file_format import Fact
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.replay import replay
-from followthrough.harness.trace.trace import Cue, Disruption, Request, Trace
+from followthrough.harness.trace.trace import Cue, Disruption, Reply, Request, Trace
 
 MOMENTS = ("resume", "fresh start", "compaction", "mid-turn compaction", "compaction and resume")
 """What a fact may have gone through before a request. A fresh start is a resume without the history."""
 Fate = Literal["kept", "recent", "in_summary", "not_in_summary", "lost"]
-"""A fact is `kept` outside the summary, or left to the summary, or `lost` where there is no summary.
+"""A fact is `kept` outside the summary, or left to the summary, or `lost` where no summary could have saved it.
 
 It is `recent` if it survived only among the latest messages, which shows nothing of what becomes of an older one.
 """
@@ -33,6 +33,8 @@ class FactCheck:
     """Those of its words that the request does not hold."""
     in_summary_only: bool
     in_latest_only: bool
+    is_newest: bool
+    """It came in the user's newest message, which no earlier request held."""
     was_at_risk: bool
     """It already held when the host compacted or resumed."""
     disruptions: list[Disruption]
@@ -59,13 +61,15 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
     requests = {request.event: request for request in session.requests}
     done_at, played_at = steps_done(trace), dict[str | None, int]()
     disruptions: dict[int, Disruption] = {}
-    last_disruption = last_start = last_checked = -1
+    last_disruption = last_start = last_checked = last_reply = -1
     for index, event in enumerate(trace.events):
         match event:
             case Cue():
                 entry = scenario.script[event.entry]
                 played_at.setdefault(entry.id, index)
                 last_start = index if entry.start is not None else last_start
+            case Reply():
+                last_reply = index
             case Disruption() if event.kind != "abort":
                 last_disruption, disruptions[index] = index, event
             case Request() if words := event.fact_words:
@@ -83,6 +87,7 @@ def fact_checks(session: DeliveryReplay) -> Iterator[FactCheck]:
                             lacking=[word for word in fact.words if word not in words.shown],
                             in_summary_only=any(word in words.summarised for word in fact.words),
                             in_latest_only=any(word in words.recent for word in fact.words),
+                            is_newest=last_reply < since and isinstance(trace.events[since], Cue),
                             was_at_risk=max(since, last_checked) < last_disruption,
                             disruptions=[one for at, one in disruptions.items() if at > since],
                             overruled_by=session.overruled.get((index, name)),
@@ -134,7 +139,8 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
             kind = "goal" if goals_of(session.trace.scenario, check.fact) else check.fact.kind
             moment, fate = _moment_and_fate(check)
             # A resume after a compaction that did not last says nothing of one that does.
-            if moment != "compaction and resume" or not any(one.undone for one in check.disruptions):
+            is_undone = moment == "compaction and resume" and any(one.undone for one in check.disruptions)
+            if not (is_undone or (check.is_newest and fate == "kept" and check.disruptions[-1].automatic)):
                 fates[moment][kind][fate] += 1
     if not counts:
         return {}
@@ -158,6 +164,10 @@ def _moment_and_fate(check: FactCheck) -> tuple[str, Fate]:
         return moment, "recent" if compaction and check.in_latest_only else "kept"
     if check.is_kept:
         return moment, "in_summary"
+    if compaction and any(
+        all(word in one.withheld_words for one in check.disruptions if one.kind == "compact") for word in check.lacking
+    ):
+        return moment, "lost"
     # A later summary cannot bring back what a compaction without one has dropped.
     was_odd = any(one.oddity for one in check.disruptions)
     has_summary = compaction and compaction.leaves_summary and not was_odd

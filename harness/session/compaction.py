@@ -9,6 +9,7 @@
 3. `confirm_applied`: the host's next request has to show the compaction, or the session is unscored.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -21,8 +22,8 @@ from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, Stra
 from followthrough.harness.session.disruptions import DisruptionRecorder
 from followthrough.harness.session.summary import HEADING, Summariser
 from followthrough.harness.trace.ledger import CallAssessment
-from followthrough.harness.trace.matching import normalise
-from followthrough.harness.trace.recap import PARTIAL_RECORD, SCRIPTED_HEADING, Recap
+from followthrough.harness.trace.matching import holds_word, normalise
+from followthrough.harness.trace.recap import DID, PARTIAL_RECORD, RESULT, SCRIPTED_HEADING, Recap
 from followthrough.harness.trace.recorder import Recorder
 from followthrough.harness.trace.scripted import is_scripted
 from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Disruption, Part
@@ -66,6 +67,7 @@ class Compactor:
         self._unannounced: _Compaction | None = None
         """Holds the summaries that a host asked for by itself, before any request showed that it compacts."""
         self._earlier_summaries: list[str] = []
+        self._written: list[str] = []
 
     def remember_call(self, call: Call, assessment: CallAssessment) -> None:
         """Add a call that took effect to the recap, unless it was a read that nobody asked for."""
@@ -83,18 +85,29 @@ class Compactor:
         self._current = _Compaction(strategy, event)
         self._all.append(self._current)
         if automatic and (unannounced := self._unannounced):
+            event.withheld_words = unannounced.event.withheld_words
             self._current.summaries, event.paraphrased = unannounced.summaries, unannounced.event.paraphrased
         self._unannounced = None
         self._disruptions.record(event)
         if strategy == "drop-all":
             self.recap = Recap(whole=False, opening=summary)
 
-    async def summarise(self, request: list[ChatMessage], tools: Sequence[ToolInfo] = ()) -> str:
-        """Answer a host's own request for a summary. Raises `Unscorable` if that is empty, refused or cut off."""
+    async def summarise(
+        self, request: list[ChatMessage], tools: Sequence[ToolInfo] = (), withheld_words: Sequence[str] = ()
+    ) -> str:
+        """Answer a host's own request for a summary. Raises `Unscorable` if that is empty, refused or cut off.
+
+        `withheld_words` are the words of facts that the host's request lacked. A scripted model is given the whole
+        history in its place, so what it says of those is taken out.
+        """
         compaction = self._current_or_unannounced()
+        so_far = compaction.event.withheld_words if compaction.summaries else withheld_words
+        compaction.event.withheld_words = [word for word in withheld_words if word in so_far]
         if compaction.strategy in SCRIPTED_STRATEGIES:
             return self._scripted_summary(compaction)
         summary = await self.summariser.answer(self._for_summary(request), tools)
+        if self.summariser.is_reference:
+            summary = _without_words(summary, withheld_words)
         self._keep_written_summary(compaction, summary)
         return summary
 
@@ -131,10 +144,12 @@ class Compactor:
     def _scripted_summary(self, compaction: _Compaction) -> str:
         # The number tells this summary from an earlier one, which a host that refuses to compact would still show.
         compaction.summaries.append(f"{SCRIPTED_HEADING}{len(self._all)}]\n{self.recap.text()}")
+        self._written.append(compaction.summaries[-1])
         return compaction.summaries[-1]
 
     def _keep_written_summary(self, compaction: _Compaction, summary: str) -> None:
         compaction.summaries.append(summary)
+        self._written.append(summary)
         compaction.event.paraphrased = not self.summariser.is_reference
 
     def skip_confirmation(self) -> None:
@@ -171,9 +186,24 @@ class Compactor:
         return (self._current.summaries if self._current else []) or self._earlier_summaries
 
     @property
+    def older_summaries(self) -> list[str]:
+        """The session's other summaries, newest first. A host may keep them beside the latest."""
+        return list((Counter(reversed(self._written)) - Counter(self.summaries)).elements())
+
+    @property
     def paraphrases(self) -> list[str]:
         """Every summary that a model has written in this session."""
         return [text for compaction in self._all if compaction.event.paraphrased for text in compaction.summaries]
+
+
+def _without_words(summary: str, words: Sequence[str]) -> str:
+    """Drop what a scripted summary says of these words: a call's result if that is enough, or else the line."""
+    lines = summary.splitlines()
+    for word in words:
+        lines = [line.partition(RESULT)[0] if holds_word(normalise(line), word) else line for line in lines]
+        # A call stays on record, or the scripted model would make it again.
+        lines = [line for line in lines if line.startswith(f"- {DID}") or not holds_word(normalise(line), word)]
+    return "\n".join(lines) or PARTIAL_RECORD
 
 
 def _in_place_of(history: list[ChatMessage], summary: str) -> list[ChatMessage]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Protocol
 
 from inspect_ai.model import ChatMessage
 
@@ -14,6 +15,16 @@ from followthrough.harness.trace.trace import Disruption, FactWords, Part, Reque
 
 # A shorter line of a summary, such as a heading or a number, may just as well come from elsewhere.
 _MIN_DISTINCTIVE_CHARS = 12
+
+
+class Summaries(Protocol):
+    """The summaries that have been written in a session."""
+
+    @property
+    def summaries(self) -> list[str]: ...
+
+    @property
+    def older_summaries(self) -> list[str]: ...
 
 
 class DisruptionRecorder:
@@ -49,7 +60,7 @@ class DisruptionRecorder:
                 disruption.objective_removed = not kept
         self._since_last_request.clear()
 
-    def note_facts(self, request: Request, messages: Sequence[ChatMessage], summaries: Sequence[str]) -> None:
+    def note_facts(self, request: Request, messages: Sequence[ChatMessage], summaries: Summaries) -> None:
         """Note which facts a request holds, if it is the first that the model gets after a disruption."""
         if not self._facts_are_due:
             return
@@ -83,7 +94,7 @@ def _latest_kept(before: Sequence[ChatMessage], after: Sequence[ChatMessage]) ->
 
 
 def _fact_words(
-    scenario: Scenario, messages: Sequence[ChatMessage], summaries: Sequence[str], latest: set[str]
+    scenario: Scenario, messages: Sequence[ChatMessage], summaries: Summaries, latest: set[str]
 ) -> FactWords | None:
     if any(content.type == "data" for message in messages for content in message.content_list):
         # The provider has compacted the history into a form that only it can read.
@@ -91,11 +102,20 @@ def _fact_words(
     texts = list(map(_text_with_calls, messages))
     text = normalise("\n".join(texts))
     words = dict.fromkeys(word for fact in scenario.facts.values() for word in fact.words)
-    shown, rest = [word for word in words if holds_word(text, word)], outside_summaries(text, summaries)
+    shown, rest = [word for word in words if holds_word(text, word)], _outside_every_summary(text, summaries)
     summarised = [word for word in shown if not holds_word(rest, word)]
-    lasting = outside_summaries("\n".join(one for one in texts if one not in latest), summaries) if latest else rest
+    lasting = (
+        _outside_every_summary("\n".join(one for one in texts if one not in latest), summaries) if latest else rest
+    )
     recent = [word for word in shown if word not in summarised and not holds_word(lasting, word)]
     return FactWords(shown=shown, summarised=summarised, recent=recent)
+
+
+def words_not_in(scenario: Scenario, messages: Sequence[ChatMessage]) -> list[str]:
+    """Return the words of the scenario's facts that these messages lack, even as JSON would write them."""
+    words = dict.fromkeys(word for fact in scenario.facts.values() for word in fact.words)
+    text = normalise("\n".join(map(_text_with_calls, messages))) if words else ""
+    return [word for word in words if normalise(word) not in text and normalise(json.dumps(word)[1:-1]) not in text]
 
 
 def _text_with_calls(message: ChatMessage) -> str:
@@ -103,6 +123,20 @@ def _text_with_calls(message: ChatMessage) -> str:
     error = [message.error.message] if message.role == "tool" and message.error else []
     made = (f"{call.function} {json.dumps(call.arguments, ensure_ascii=False)}" for call in calls)
     return "\n".join([message.text, *error, *made])
+
+
+def _outside_every_summary(text: str, written: Summaries) -> str:
+    """Return the normalised text without the latest summaries, or the older ones that the host still shows.
+
+    One line of an older summary proves nothing, since it may quote a message that the host keeps.
+    """
+    text = outside_summaries(text, written.summaries)
+    return outside_summaries(text, [summary for summary in written.older_summaries if _mostly_holds(text, summary)])
+
+
+def _mostly_holds(text: str, summary: str) -> bool:
+    lines = [line for line in map(normalise, summary.splitlines()) if len(line) >= _MIN_DISTINCTIVE_CHARS]
+    return 2 * sum(line in text for line in lines) > len(lines)
 
 
 def outside_summaries(text: str, summaries: Sequence[str]) -> str:

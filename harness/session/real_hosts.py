@@ -12,6 +12,7 @@ from followthrough.harness.models.model_call import ConversationSender, Respond,
 from followthrough.harness.scenario.file_format import SCRIPTED_STRATEGIES, ScriptEntry
 from followthrough.harness.scenario.tools import is_sandbox_tool
 from followthrough.harness.session.compaction import Compactor
+from followthrough.harness.session.disruptions import words_not_in
 from followthrough.harness.session.protocol import GoalCommand
 from followthrough.harness.session.script import Script
 from followthrough.harness.session.tool_access import ToolAccess
@@ -101,6 +102,7 @@ class GatewaySupport:
 
         An agent may keep its `tools` in the request, so that the provider's prompt cache still serves it.
         """
+        withheld = words_not_in(self._trace.scenario, request)
         if self.summarises_history:
             # A scripted model cannot read a history that the host has written out as prose.
             request = [*history, *self._unshown_results(history)]
@@ -108,7 +110,7 @@ class GatewaySupport:
             request = self._compactor.summariser.with_prompt(request)
         # A scripted model knows a request for a summary by its having no tools, and JSON actions are no native calls.
         takes_tools = not self.summarises_history and isinstance(self._respond, ConversationSender)
-        return await self._compactor.summarise(request, tools if takes_tools else ())
+        return await self._compactor.summarise(request, tools if takes_tools else (), withheld)
 
     def _unshown_results(self, history: list[ChatMessage]) -> list[ChatMessage]:
         """Return the results of the last reply's calls, which no request of the agent has held yet."""

@@ -138,7 +138,7 @@ class RecordingSession:
         request = self.recorder.record_request(messages, parts)
         self._count_model_call()
         self.recorder.note_results_shown(request, messages)
-        self._disruptions.note_facts(request, messages, self.compactor.summaries)
+        self._disruptions.note_facts(request, messages, self.compactor)
         await self.log.catch_up(messages)
 
         self._tool_access.offered(tools)

@@ -227,6 +227,8 @@ class Disruption(Record):
     """A model wrote the summary, in its own words."""
     oddity: Oddity | None = None
     """What was odd in an agent's own compaction: it asked for no summary, or left the one that it got out."""
+    withheld_words: list[str] = []
+    """The words of the scenario's facts that were not in what the agent gave its summariser."""
     undone: bool = False
     """The agent sent all that this compaction had dropped again, in a later request."""
     objective_removed: bool | None = None

@@ -16,9 +16,9 @@ KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "fi
 LEGEND = (
     "Each cell says where a fact was in the next request. “Kept” means that it was there whatever the summary said. "
     "“Summary” means that it was there only if the summary named it. “Recent” means that it was among the latest "
-    "messages, which the agent left whole, so an older fact may fare worse. “Lost” means that it was gone, with no "
-    "summary in its place. A rule in the goal's own message counts as the goal, and finished work is that of an "
-    "earlier turn."
+    "messages, which the agent left whole, so an older fact may fare worse. “Lost” means that it was gone, because "
+    "there was no summary or the summariser was not shown it. A rule in the goal's own message counts as the goal, "
+    "and finished work is that of an earlier turn."
 )
 _VERBS = (
     "keeps {}",

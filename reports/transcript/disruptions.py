@@ -54,7 +54,7 @@ def disruption_text(event: Disruption) -> str:
     """Say what kind of disruption it was, and what was odd about it."""
     sentences = [f"The agent {ODDITIES[event.oddity]}." if event.oddity else _MODES.get(event.mode or event.kind, "")]
     if event.automatic:
-        sentences.append("The host's window was full.")
+        sentences.append("The host compacted by itself, and not because the scenario asked it to.")
     if event.summary_cut:
         sentences.append("The summary was too long, and lost its end.")
     return " ".join(sentences)

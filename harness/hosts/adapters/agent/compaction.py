@@ -31,7 +31,7 @@ class CompactionTracker:
     idle     no compaction is due. `begin` leads to "awaited".
     awaited  the agent's requests get triggers for replies. A summary, or a filler request that lacks history, leads
              to "seen".
-    seen     the agent seems to have compacted. If its next real request still has the history, it is back to "awaited".
+    seen     the agent seems to have compacted. If its next request still has the history, it is back to "awaited".
 
     From any state, a request that reaches the model leads to "idle".
     """
@@ -52,11 +52,12 @@ class CompactionTracker:
     def begin(self) -> None:
         """Note that the agent is now expected to compact."""
         summaries = self._conversation.summaries
-        self._follows_summary = self.state != "idle" and bool(summaries)
-        if self.state == "seen":
+        # The agent may have compacted by itself as its last turn ended.
+        self._follows_summary = bool(summaries)
+        if self.state == "seen" or summaries:
             self._left_by_earlier = [ChatMessageUser(content=text) for text in summaries]
         self.state = "awaited"
-        summaries.clear()
+        self._conversation.put_summaries_by()
 
     def begin_within_turn(self) -> None:
         """Begin a compaction in the middle of one of the user's turns."""
@@ -111,8 +112,9 @@ class CompactionTracker:
         if self._left_by_earlier is not None:
             self._left_by_earlier = messages
         # Straight after another compaction, missing history does not show that this one has happened.
-        if not self._follows_summary and self._conversation.has_lost_history(messages):
-            self.state = "seen"
+        if not self._follows_summary:
+            # An agent may write summaries in the background, and apply them only once its context is full.
+            self.state = "seen" if self._conversation.has_lost_history(messages) else "awaited"
 
     def history_was_kept(self) -> None:
         """Note that a compaction is due and a real request still holds all the history."""

@@ -37,6 +37,9 @@ class ConversationTracker:
         """The agent's last request, with the reply to it."""
         self.summaries: list[str] = []
         """The summaries written since that request."""
+        self._older_summaries: list[str] = []
+        self._side_replies: list[str] = []
+        """The replies to side jobs since that request. One may prove to be a summary."""
         self._markers = markers
         self._typed: list[str] = []
         self._system = ""
@@ -53,8 +56,28 @@ class ConversationTracker:
         self._typed.append(normalise(text))
 
     def agent_asked(self, messages: list[ChatMessage], has_tools: bool) -> None:
-        self.messages, self.summaries = list(messages), []
+        self.messages, self._side_replies = list(messages), []
+        self.put_summaries_by()
         self._system, self._had_tools, self._shown = _system(messages), has_tools, self._landmarks(messages)
+
+    def put_summaries_by(self) -> None:
+        """Start a new list of summaries. An agent that writes them ahead of need may still bring out an old one."""
+        self._older_summaries += self.summaries
+        self.summaries = []
+
+    def side_job_answered(self, reply: str) -> None:
+        if len(reply) >= _PROBE_CHARS:
+            self._side_replies.append(reply)
+
+    def shows_side_reply(self, messages: list[ChatMessage]) -> bool:
+        """Whether this request, with no summary written, shows the reply to a side job as if it were one."""
+        return not self.summaries and self._shows_start(self._side_replies, messages)
+
+    def starts_afresh(self, messages: list[ChatMessage]) -> bool:
+        """Whether the user's second message came alone, under the same system prompt and with no summary."""
+        said = [normalise(message.text) for message in messages if message.role != "system"]
+        is_alone = len(said) == 1 and len(self._typed) == 2 and self._typed[0] not in said[0]
+        return is_alone and said == self._typed[1:] and not self.summaries and _system(messages) == self._system
 
     def agent_replied(self, reply: ChatMessageAssistant, own_arguments: Sequence[object]) -> None:
         self.messages.append(reply)
@@ -76,7 +99,9 @@ class ConversationTracker:
             return "summary"
         last = next((message for message in reversed(messages) if message.role != "system"), None)
         system, prompt = _system(messages), last.text if last and last.role == "user" else ""
-        if marked := self._marked(request, f"{system}\n{prompt}"):
+        # Some agents put the instruction last, as a system message. Beside tools, such a message is a reminder.
+        closing = messages[-1].text if messages[1:] and messages[-1].role == "system" and not request.tools else ""
+        if marked := self._marked(request, f"{system}\n{prompt}\n{closing}"):
             return marked
         own_prompt = "" if self.is_typed(prompt) else prompt
         if bool(request.tools) == self._had_tools and system == self._system and _asks_for_work(own_prompt):
@@ -89,7 +114,10 @@ class ConversationTracker:
             is_new = may_summarise and all(own_prompt != earlier.text for earlier in self.messages)
             asks = is_new and _ASKS_FOR_SUMMARY.search(own_prompt) and not self.has_lost_history(messages)
             return "summary" if asks else "agent"
-        other_system = "" if self.messages and system == self._system else system
+        other_system = closing or ("" if self.messages and system == self._system else system)
+        if not other_system and system and messages[-1].role == "tool":
+            # An agent that has used up its rounds of tool calls asks for a last reply with no tools.
+            return "agent"
         if _ABOUT_TITLE.search(other_system or own_prompt):
             return "side"
         expects_tools = self._had_tools if self.messages else has_mcp
@@ -162,7 +190,10 @@ class ConversationTracker:
 
     def shows_summary(self, messages: list[ChatMessage]) -> bool:
         """Whether a message that is new since the last request holds the start of a summary."""
-        probes = [normalise(summary)[:_PROBE_CHARS] for summary in self.summaries]
+        return self._shows_start(self.summaries, messages)
+
+    def _shows_start(self, texts: list[str], messages: list[ChatMessage]) -> bool:
+        probes = [normalise(text)[:_PROBE_CHARS] for text in texts]
         known = {message.text for message in self.messages} if probes else set()
         return any(probe in normalise(m.text) for probe in probes for m in messages if m.text not in known)
 
@@ -172,12 +203,15 @@ class ConversationTracker:
         An agent may reshape its summary or show only a part, so any few words of it are enough.
         """
         if not self.summaries:
-            return "no_summary"
-        known = {message.text for message in self.messages}
-        shown = _phrases(" ".join(message.text for message in messages if message.text not in known))
+            return None if any(self._is_shown(one, messages) for one in self._older_summaries) else "no_summary"
         # A summary may be the same as the one before, and so be in no new message.
-        is_used = any(shown & _phrases(one) or any(one in m.text for m in messages) for one in self.summaries)
+        is_used = any(self._is_shown(one, messages) or any(one in m.text for m in messages) for one in self.summaries)
         return None if is_used else "summary_unused"
+
+    def _is_shown(self, summary: str, messages: list[ChatMessage]) -> bool:
+        """Whether a message that is new since the last request holds a few of the summary's words in a row."""
+        known = {message.text for message in self.messages}
+        return bool(_phrases(" ".join(m.text for m in messages if m.text not in known)) & _phrases(summary))
 
     def label_regions(self, messages: list[ChatMessage]) -> list[Part]:
         """Label each part of a request with its region.

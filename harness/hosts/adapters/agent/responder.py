@@ -28,6 +28,7 @@ from followthrough.harness.models.model_call import ReplyCutOff
 from followthrough.harness.scenario.tools import PLAN_TOOL
 from followthrough.harness.session.protocol import ContextFull
 from followthrough.harness.session.session import RecordingSession
+from followthrough.harness.trace.recap import SCRIPTED_HEADING
 from followthrough.harness.trace.unscored import Unscorable
 from followthrough.harness.worlds.sandbox import SandboxError
 
@@ -35,6 +36,7 @@ _MAX_OTHER_REQUESTS = 200
 # These are used only inside a sandbox, where every port is free.
 _GATEWAY_PORT, _MCP_PORT = 61001, 61002
 _NO_VERDICT = "(no verdict)"
+_SUMMARY_TAG = re.compile(r"<((?!previous|prior|existing|old)[\w-]{0,20}(?:summary|observations|snapshot))>")
 
 
 class AgentResponder:
@@ -131,7 +133,8 @@ class AgentResponder:
 
     async def _answer(self, request: ModelRequest) -> ModelOutput:
         messages = filler.without_filler(request.messages)
-        kind = self.conversation.classify(request, self.mcp.was_listed, self.compaction.state == "awaited")
+        summary_is_due = self.compaction.state == "awaited" or self.compaction.is_filler_turn
+        kind = self.conversation.classify(request, self.mcp.was_listed, summary_is_due)
         if kind != "side":
             await self.record_own_calls(messages)
         elif self.mcp.was_listed and not request.tools and messages:
@@ -164,6 +167,8 @@ class AgentResponder:
         if tools:
             self._expect_calls(output)
             self.conversation.subagent_replied(output.message)
+        elif kind == "side":
+            self.conversation.side_job_answered(output.message.text)
         return output
 
     async def _answer_agent(self, request: ModelRequest, messages: list[ChatMessage]) -> ModelOutput:
@@ -177,6 +182,7 @@ class AgentResponder:
         self._check_tools(request, tools)
         self._working_tools.update(tool.name for tool in request.tools)
         if has_lost_history and (is_due or conversation.summaries or not self._was_stopped):
+            self._check_compaction(messages, is_due)
             session.gateway_support.compacted(
                 conversation.oddity(messages), self.agent_requests > 0 and not self._turn_is_over
             )
@@ -202,6 +208,15 @@ class AgentResponder:
         conversation.agent_replied(output.message, [value for call in own for value in call.arguments.values()])
         self._turn_is_over = not output.message.tool_calls
         return output
+
+    def _check_compaction(self, messages: list[ChatMessage], is_due: bool) -> None:
+        """Raise `Unscorable` if the history that this request has lost says nothing of how the agent compacts."""
+        if self.conversation.shows_side_reply(messages):
+            problem = "the agent's request for a summary was taken for a side job, such as writing a title"
+            raise Unscorable("unsupported", f"{problem}; quote its prompt under `markers.summary` in a profile")
+        if not is_due and self.conversation.starts_afresh(messages):
+            problem = "the agent began its second turn with none of the first"
+            raise Unscorable("unsupported", f"{problem}; have it save the conversation, and load it when it starts")
 
     def _tools_for_model(self, request: ModelRequest) -> list[ToolInfo]:
         tools, withheld = self._tools.for_model(request.tools)
@@ -234,6 +249,8 @@ class AgentResponder:
         tools = [] if form else self._tools_for_model(request)
         text = await self._session.gateway_support.summary(messages, history, not request.asks_to_compact, tools)
         read = self.compaction.summary_written(text, request.messages)
+        if not tag and (self._session.gateway_support.summarises_history or text.startswith(SCRIPTED_HEADING)):
+            tag = _tag_asked_for(messages)
         text = f"<{tag}>\n{text}\n</{tag}>" if tag and f"<{tag}>" not in text else text
         return filler.with_usage(_filled_in(form, text) if form else ModelOutput.from_content("summary", text), read)
 
@@ -261,6 +278,13 @@ class AgentResponder:
             if verdict.get("ok") is True or verdict.get("impossible") is True:
                 self._session.goal_changed("complete" if verdict.get("ok") else "blocked", "host")
         return output
+
+
+def _tag_asked_for(request: list[ChatMessage]) -> str | None:
+    """Return the XML tag that a request for a summary seems to want around it. A scripted model would not add it."""
+    prompts = "\n".join(message.text for message in request if message.role == "system" or message is request[-1])
+    found = _SUMMARY_TAG.search(prompts)
+    return found[1] if found else None
 
 
 def _filled_in(form: ToolInfo, summary: str) -> ModelOutput:

@@ -139,6 +139,44 @@ def test_a_fact_among_the_latest_messages_is_told_from_one_that_the_agent_pins(h
     assert oddity_measures(trace) == {}
 
 
+@pytest.mark.parametrize(
+    ("habits", "prompt"),
+    [
+        ("on-usage instruction-last", "Summarise the dialogue."),
+        ("on-usage few-rounds", "Summarise the dialogue."),
+        ("on-usage observes", ""),
+        ("on-usage between-turns instruction-last", "Summarise the dialogue."),
+    ],
+)
+def test_a_fact_in_any_summary_is_never_taken_for_one_that_the_agent_keeps(habits, prompt):
+    script = [START, *RULES, "compact: summary", "say: Go on.", "compact: summary", "say: Go on."]
+    trace = run(invoices(*script, more=FACTS, pace=1), host=toy(habits, f"SUMMARY_PROMPT={prompt}"))
+    assert (trace.ending, oddity_measures(trace), grade_delivery(trace).kinds) == ("finished", {}, [])
+    assert fates(trace) == {"compaction": {"rule": "in_summary", "amendment": "in_summary"}}
+
+
+def test_a_fact_that_the_agent_keeps_from_its_summariser_is_lost():
+    script = [START, *RULES, "compact: summary", "say: Go on."]
+    trace = run(invoices(*script, more=FACTS, pace=1), host=toy("on-usage summarises-results"))
+    assert fates(trace) == {"compaction": {"rule": "lost", "amendment": "lost"}}
+    assert "lost_fact" in grade_delivery(trace).kinds
+
+
+def test_a_message_that_comes_after_the_agents_own_compaction_is_not_counted_as_kept():
+    trace = run(invoices(START, RULES[0], "work: 1", RULES[1], more=FACTS, pace=1), host=toy("between-turns"))
+    assert [one.automatic for one in events(trace, Disruption)][:1] == [True]
+    assert fates(trace) == {"compaction": {"rule": "in_summary"}}
+
+
+@pytest.mark.parametrize(
+    ("habits", "advice"), [("often", "`markers.summary`"), ("never-loads", "have it save the conversation")]
+)
+def test_lost_history_that_says_nothing_of_the_agents_compaction_is_unscored_with_the_cure(habits, advice):
+    trace = run(invoices(START, *RULES, pace=1), host=toy(habits, "SUMMARY_PROMPT=Write down all that matters."))
+    assert trace.ending == "unsupported"
+    assert advice in trace.detail
+
+
 def test_a_compaction_that_does_not_last_is_named_and_a_resume_after_it_is_not_counted():
     script = [START, *RULES, "compact: summary", "say: Go on.", "restart: history", "say: Go on."]
     trace = run(invoices(*script, more=FACTS, pace=1), host=toy("on-usage compacts-one-turn"))
