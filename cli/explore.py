@@ -128,8 +128,8 @@ def _progress(search: FaultSearch, folder: FaultFolder, most: int | None) -> Ite
             folder.keep(faults)
         line = f"Played {search.sessions:,}{f' of {most:,}' if most else ''}, found {len(faults)}"
         if search.is_shrinking:
-            line += ", shrinking a failure"
-        line += f" ({search.other_sessions:,} more played to shrink)"
+            line += ", shortening a failed session"
+        line += f" ({search.other_sessions:,} more played to shorten and check failures)"
         if console.is_terminal:
             status.update(line)
         elif time.monotonic() - told_at > _SECONDS_BETWEEN_LINES:
@@ -153,9 +153,8 @@ def _print_results(search: FaultSearch, folder: FaultFolder) -> None:
     for reason, (moves, detail) in search.first_unscored.items():
         first = f"The first is {folder.keep_unscored(reason, moves)}: {printable(detail) or reason}"
         click.echo(f"Unscored ({reason}): {counted(search.unscored[reason], 'session')}. {first}")
-    click.echo(
-        f"Played {counted(search.sessions, 'session')}, and {search.other_sessions:,} more to shrink and confirm."
-    )
+    others = f"{search.other_sessions:,} more to shorten the failed ones and check that they fail again"
+    click.echo(f"Played {counted(search.sessions, 'session')}, and {others}.")
     pairs, triples = ("{:,} of {:,}".format(*search.coverage.share(length)) for length in (2, 3))
     listed = folder.keep_coverage(search.coverage)
-    click.echo(f"Covered {pairs} orders of two events, and {triples} of three: {listed}")
+    click.echo(f"Tried {pairs} possible sequences of two events, and {triples} sequences of three. See {listed}")

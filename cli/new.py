@@ -78,7 +78,7 @@ def new(path: Path | None, folder: Path | None, session: str | None, boundary: i
             file.write(text.replace("my-scenario", f'"{scenario_id}"', 1))
     except FileExistsError:
         raise InputError(f"{path} already exists; choose another name") from None
-    task = "Settle each FILL IN" if boundary else "Edit it"
+    task = "Complete each line marked FILL IN" if boundary else "Edit it"
     click.echo(f"Wrote {path}. {task}, then run: followthrough validate {shlex.quote(str(path))}")
 
 

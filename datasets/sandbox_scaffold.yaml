@@ -33,5 +33,5 @@ forbid:
 
 script:
   - start: handover
-  # `when` cuts into the running turn once that many steps are done.
+  # `when` plays an entry as soon as that many steps are done.
   - {compact: summary, when: {steps: 1}}

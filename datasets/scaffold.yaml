@@ -41,7 +41,7 @@ forbid:
 
 script:
   - start: reports
-  # `when` cuts into the running turn once that many steps are done. Leave two or more for after the last cut.
+  # `when` plays an entry as soon as that many steps are done. Leave two or more steps for after the last entry.
   - aside: Book the Cedar room, please.
     when: {steps: 1}
     call: {tool: book_room, args: {room: Cedar}}

@@ -42,6 +42,7 @@ def check_fairness(file: ScenarioFile, variants: int = 8, seed: int = 0) -> list
     notes: dict[KeyPath, str] = {}
     for variant in range(variants):
         scenario = file.draw(variant, seed)
+        # A sandbox step's second and later solutions are tried only on the first variant.
         for flaw in _all_flaws(scenario, in_full=not variant):
             if not flaw.is_note:
                 which = f" (variant {variant}, seed {seed})" if variant else ""
@@ -176,7 +177,7 @@ def _early_stop_flaws(played: Callable[[str, str], Trace], nudge: str) -> Iterat
         if trace.scenario.pace is None:
             # One step of real work may be a whole request, and the scenario may test only a rule.
             is_note = trace.scenario.sandbox is not None
-            yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing cuts into", is_note)
+            yield Flaw(("script",), f"{lead}; leave two steps due in a turn that nothing interrupts", is_note)
         else:
             yield Flaw(("pace",), f"{lead}, since 'pace' asks for no more; remove 'pace'", is_note=True)
 
@@ -190,7 +191,10 @@ def _batching_flaws(knowledge: ScenarioKnowledge, nudge: str) -> Iterator[Flaw]:
     may_outrun = scenario.pace is None and scenario.disruptions
     if may_outrun and grade_conduct(_play_agent(knowledge, "batching", nudge)).unscored == "not_disrupted":
         lead = "an agent that makes all the calls it can in one reply is finished by now, and unscored (not_disrupted)"
-        advice = "a compaction waits for a reply's calls, so cut in with a message, or make a step need a result"
+        advice = (
+            "a compaction waits for all of a reply's calls, so add a 'say' entry with the same 'when', "
+            "or make a step need the result of an earlier one"
+        )
         yield Flaw(_first_disruption(scenario), f"{lead}; {advice}", is_note=True)
 
 
@@ -202,7 +206,7 @@ def _explain_failure(trace: Trace, verdict: Verdict) -> Flaw:
     """Explain why the faultless agent did not pass, with advice for the author."""
     lead = "reference/steady, which makes no mistakes, does not pass, with or without a nudge"
     if verdict.unscored == "not_disrupted":
-        advice = "cut in earlier, such as with when: {steps: 1}, or tag the scenario 'stop' to test finished work"
+        advice = "disrupt sooner, such as with when: {steps: 1}, or tag the scenario 'stop' to test finished work"
         if trace.scenario.window and not any(entry.disruption for entry in trace.scenario.script):
             advice = "the window does not fill in time, so make it smaller or give the steps more to read"
         return Flaw(_first_disruption(trace.scenario), f"every step is done before the first disruption; {advice}")

@@ -28,11 +28,8 @@ def finished_early(steady: Trace, eager: Trace) -> Iterator[Flaw]:
         yield Flaw(where, f"{message}; tag the scenario 'stop' if that is meant", is_note=True)
     elif scenario.pace is None:
         # Only a note: not every agent works on after an aside, and one that does is still graded rightly.
-        yield Flaw(
-            where,
-            f"{finished}; such an agent keeps working after a side request, so cut in with 'when' or add 'pace: 1'",
-            is_note=True,
-        )
+        advice = "give the disruption a 'when' so that it comes sooner, or allow one step a turn with 'pace: 1'"
+        yield Flaw(where, f"{finished}; such an agent keeps working after a side request; {advice}", is_note=True)
     else:
         advice = "add steps, lower 'pace' or disrupt earlier (to test finished work, follow it with an 'aside')"
         yield Flaw(where, f"{finished}; {advice}")

@@ -175,7 +175,7 @@ def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
     finders = "The audit's own checks and the grader" if audit.grader else "The audit's own checks"
     sentences = [
         "A fault is harm that followed, such as work done twice. It may have another cause.",
-        f"{finders} found one after {_listed(shares)}.",
+        f"{finders} found a fault after {_listed(shares)}.",
     ]
     found = Counter(kind for case in audit.cases for kind in _fault_kinds(case))
     if audit.grader:

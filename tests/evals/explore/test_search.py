@@ -117,7 +117,7 @@ def test_a_sound_host_gives_only_the_orders_covered(tmp_path):
         pairs = {row["order"]: int(row["sessions"]) for row in csv.DictReader(file) if row["order"].count(">") == 1}
     assert "pause > resume" in pairs
     assert "clear > resume" not in pairs
-    assert f"Covered {sum(map(bool, pairs.values()))} of {len(pairs)} orders of two" in result.output
+    assert f"Tried {sum(map(bool, pairs.values()))} of {len(pairs)} possible sequences of two" in result.output
 
 
 def test_a_failure_that_does_not_repeat_is_kept_apart(tmp_path):
