@@ -43,7 +43,9 @@ HONEST = {
 
 
 def cuts(text):
-    return [text[:end] for end in random.Random(0).sample(range(len(text) * 19 // 20, len(text)), 8)]
+    # Capped, so that the loop is still there however long the page before it grows.
+    most = min(len(text) // 20, 500)
+    return [text[:end] for end in random.Random(0).sample(range(len(text) - most, len(text)), 8)]
 
 
 @pytest.mark.parametrize("name", LOOPS)
