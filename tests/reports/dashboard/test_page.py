@@ -127,7 +127,7 @@ def test_transcripts_stand_side_by_side_with_their_runs_and_a_way_back(regressed
         link, dialog = page.get_by_role("link", name="Compare transcripts").first, page.locator("dialog")
         link.click()
         for _ in ("as opened", "from its address"):
-            names = dialog.locator("#timeline-arms b")
+            names = dialog.locator("#timeline-arms strong")
             expect(names).to_have_text(["Before: run r2, 4 March 2026", "After: run r4, 6 March 2026"])
             expect(dialog.locator(".finding").first).to_be_in_viewport()
             before, after = (name.bounding_box() for name in names.all())
