@@ -65,6 +65,12 @@ def compact(state):
     elif "instruction-last" in HABITS:
         summary = ask(SYSTEM, [*state["history"], {"role": "system", "content": prompt}])[0]["content"]
         state["history"] = [{"role": "assistant", "content": summary}]
+    elif "splits-turn" in HABITS:
+        # It keeps the user's last message between a summary of what came before and one of what came after.
+        at = max(at for at, message in enumerate(state["history"]) if message["role"] == "user")
+        halves = state["history"][:at], state["history"][at + 1 :]
+        first, second = (user(ask(prompt, [user(json.dumps(half))])[0]["content"]) for half in halves)
+        state["history"] = [first, state["history"][at], second]
     elif "observes" in HABITS:
         # It writes a summary ahead of need at every step, and shows them all once it is full.
         state["history"] = [user("\n".join(state["observations"]))]

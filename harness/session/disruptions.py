@@ -11,7 +11,7 @@ from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.ledger import Ledger
 from followthrough.harness.trace.matching import holds_word, normalise, sightings
 from followthrough.harness.trace.recorder import Recorder
-from followthrough.harness.trace.trace import Disruption, FactWords, Part, Request, Trace
+from followthrough.harness.trace.trace import Cue, Disruption, FactWords, Part, Request, Trace
 
 # A shorter line of a summary, such as a heading or a number, may just as well come from elsewhere.
 _MIN_DISTINCTIVE_CHARS = 12
@@ -65,7 +65,10 @@ class DisruptionRecorder:
         if not self._facts_are_due:
             return
         if self._compacted_at is not None:
-            self._latest = _latest_kept(self._recorder.conversation[: self._compacted_at], messages)
+            before = self._recorder.conversation[: self._compacted_at]
+            typed = {event.text for event in self._trace.events if isinstance(event, Cue)}
+            by_user = [message.text for message in before if message.role == "user" and message.text in typed]
+            self._latest = _latest_kept(before, messages) | _latest_of_the_users(by_user, messages)
         request.fact_words = _fact_words(self._trace.scenario, messages, summaries, self._latest)
         self._facts_are_due, self._compacted_at = False, None
 
@@ -91,6 +94,13 @@ def _latest_kept(before: Sequence[ChatMessage], after: Sequence[ChatMessage]) ->
     calls = {call.id for message in run if message.role == "assistant" for call in message.tool_calls or []}
     results = [message for message in after if message.role == "tool" and message.tool_call_id in calls]
     return set(map(_text_with_calls, [*run, *results]))
+
+
+def _latest_of_the_users(typed: list[str], after: Sequence[ChatMessage]) -> set[str]:
+    """Return the user's latest messages that a compaction kept, if it dropped an earlier one and so pins none."""
+    held = {message.text for message in after}
+    run = list(takewhile(held.__contains__, reversed(typed)))
+    return set() if len(run) == len(typed) else set(run)
 
 
 def _fact_words(

@@ -216,10 +216,14 @@ class _Comparison:
             places = [at for at in places if self._parts[at].region == "history" and at not in merged]
         if not places:
             return "" if compaction.paraphrased else None
-        at = max(places, key=lambda at: _likeness_to_summary(self._parts[at]))
-        self._new[at] = Message("summary", self._parts[at].text, self._turn)
-        self._free.pop(at, None)
-        return self._parts[at].text
+        # A host may ask for several summaries. Only scripted ones are all known by their words.
+        found = (
+            [max(places, key=lambda at: _likeness_to_summary(self._parts[at]))] if compaction.paraphrased else places
+        )
+        for at in found:
+            self._new[at] = Message("summary", self._parts[at].text, self._turn)
+            self._free.pop(at, None)
+        return "\n".join(self._parts[at].text for at in found)
 
     def _pair_unsent_messages(self) -> None:
         unsent = {message: at for at, message in self._unpaired() if at >= self._sent}

@@ -19,6 +19,7 @@ from followthrough.harness.hosts.registry import resolve_host
 from followthrough.harness.scenario.overrides import with_compaction
 from followthrough.harness.session.protocol import IN_PLAIN_WORDS
 from followthrough.harness.trace.trace import COMPACTED_HERE, Call, Cue, Disruption, Request
+from followthrough.reports.transcript.context import follow_context
 from tests import toy_agent
 from tests.invoices import ALDORA, OBJECTIVE, START, invoices
 from tests.processes import all_end
@@ -153,6 +154,14 @@ def test_a_fact_in_any_summary_is_never_taken_for_one_that_the_agent_keeps(habit
     trace = run(invoices(*script, more=FACTS, pace=1), host=toy(habits, f"SUMMARY_PROMPT={prompt}"))
     assert (trace.ending, oddity_measures(trace), grade_delivery(trace).kinds) == ("finished", {}, [])
     assert fates(trace) == {"compaction": {"rule": "in_summary", "amendment": "in_summary"}}
+
+
+def test_the_users_last_message_between_two_summaries_is_only_recent_and_the_transcript_shows_both():
+    script = [START, RULES[0], f"{RULES[1]}, during: compact"]
+    trace = run(invoices(*script, more=FACTS, pace=1), host=toy("on-usage splits-turn"))
+    assert fates(trace) == {"mid-turn compaction": {"rule": "in_summary", "amendment": "recent"}}
+    [change] = follow_context(trace).changes
+    assert [message.source for message in change.after] == ["system", "summary", "user", "summary"]
 
 
 def test_a_fact_that_the_agent_keeps_from_its_summariser_is_lost():
