@@ -97,7 +97,7 @@ def _headline(audit: Audit, compactions: list[AuditCase]) -> str:
     waited = f", which took {at_least}{duration(sum(waits))}" if sum(waits) >= 1 else ""
     faults = sum(map(_has_fault, compactions))
     if faults:
-        found = f"A fault followed {counted(faults, 'compaction')}."
+        found = f"{counted(faults, 'compaction')} showed a fault."
     else:
         found = "No fault was found." if audit.grader else "No fault was found, but without a grader most are missed."
     if not (readable := list(filter(_is_readable, compactions))):
@@ -155,7 +155,7 @@ def _losses(compactions: list[AuditCase]) -> Point:
             parts = [f"{percent(states[state] / len(some))} {word}" for state, word in _STATES.items() if states[state]]
             sentences.append(f"Of your {counted(len(some), 'message')} {when}, {_listed(parts)}.")
     if partly := sum(bool(words.lost) for words in said):
-        sentences.append(f"{counted(partly, 'message')} lost a whole sentence.")
+        sentences.append(f"Of those that kept some words, {partly:,} lost a whole sentence.")
     if work := [each for case in readable for each in case.open_work if each.named is not None]:
         missed = Counter(each.kind for each in work if not each.named)
         parts = [f"{number:,} {_WORK_NOUNS[kind][number > 1]}" for kind, number in missed.most_common()]
@@ -177,6 +177,8 @@ def _faults(audit: Audit, compactions: list[AuditCase]) -> Point:
         "A fault is harm that followed, such as work done twice. It may have another cause.",
         f"{finders} found a fault after {_listed(shares)}.",
     ]
+    if not audit.grader:
+        sentences.insert(0, "The audit's own checks miss most faults, so the true number may be higher.")
     found = Counter(kind for case in audit.cases for kind in _fault_kinds(case))
     if audit.grader:
         opinions = [case.opinion for case in audit.cases if case.opinion and case.opinion.verdict]
@@ -195,7 +197,7 @@ def _unchecked(audit: Audit, compactions: list[AuditCase]) -> list[str]:
     sentences = []
     unread = sum(not (case.opinion and case.opinion.verdict) for case in compactions)
     if not audit.grader:
-        sentences.append("No model read the sessions, and the audit's own checks miss most faults.")
+        sentences.append("No model read the sessions to look for faults.")
     elif unread:
         sentences.append(f"The grader gave no verdict on {counted(unread, 'compaction')}.")
     if any(map(_is_readable, compactions)):
@@ -215,7 +217,7 @@ def _unchecked(audit: Audit, compactions: list[AuditCase]) -> list[str]:
 def _next_steps(audit: Audit, compactions: list[AuditCase]) -> list[str]:
     steps = []
     if any(map(_has_fault, audit.cases)):
-        steps.append("Read the faults, which come first on the page. Each has a command that drafts a test from it.")
+        steps.append("Read the faults, which the page lists below. Each has a command that drafts a test from it.")
     lost_words = [case for case in compactions if any(each.state == "gone" or each.lost for each in case.user_words)]
     if any(case.host == "claude-code" for case in lost_words):
         steps.append(

@@ -58,7 +58,7 @@ class ListedRegression:
 
     night: date
     falls: list[Fall]
-    """The open ones first, and of those the most telling."""
+    """The open ones first, and of those a real model's, and then the most telling."""
 
     @property
     def status(self) -> RegressionStatus:
@@ -102,11 +102,14 @@ def list_regressions(lines: Sequence[Sequence[TrendPoint]], dates: Sequence[date
         )
         by_night.setdefault(next(while_away, dates[fall.point.night]), []).append(fall)
     listed = [ListedRegression(night, sorted(falls, key=_order)) for night, falls in reversed(by_night.items())]
-    return sorted(listed, key=lambda each: each.status != "open")
+    # Of those that are open, a real model's come first.
+    return sorted(
+        listed, key=lambda each: (0, each.falls[0].point.tier == "offline") if each.status == "open" else (1,)
+    )
 
 
 def _order(fall: Fall) -> tuple[object, ...]:
-    return fall.status != "open", fall.status != "accepted", importance(fall.check)
+    return fall.status != "open", fall.status != "accepted", fall.point.tier == "offline", importance(fall.check)
 
 
 def _falls_of(points: Sequence[TrendPoint]) -> Iterator[Fall]:

@@ -16,6 +16,7 @@ from followthrough.reports.phrases import counted, percent, some_of
 StateName = Literal["fine", "regression open", "stale", "no data"]
 
 _MENTION_ABSENT_ARMS = timedelta(days=14)
+_PLAYED_WITH = {"live": "with a real model", "offline": "with a scripted model"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def state_of(dashboard: Dashboard, overdue: bool | None = None) -> State:
 def _regression_open(dashboard: Dashboard) -> State:
     regressions = [each for each in dashboard.regressions if each.status == "open"]
     lead, others = regressions[0].falls[0], {fall.point.line for fall in dashboard.open_falls}
-    reason = f"On {day(dashboard.date_of(lead.point))}, {describe_fall(lead.check, dashboard.names[lead.point.line])}"
-    reason += f"{_since(dashboard, lead)}."
+    reason = f"On {day(dashboard.date_of(lead.point))}, {_PLAYED_WITH[lead.point.tier]}, "
+    reason += f"{describe_fall(lead.check, dashboard.names[lead.point.line])}{_since(dashboard, lead)}."
     if more := len(others) - 1:
         reason += f" {counted(more, 'other arm')} {'is' if more == 1 else 'are'} worse too."
     advice = "Compare the sessions before and after, and fix the cause. If the change is meant, accept the new level."
@@ -85,7 +86,7 @@ def _partly_stale(dashboard: Dashboard) -> State:
 
 def _no_data(dashboard: Dashboard) -> State:
     points, night = dashboard.latest_points, day(dashboard.dates[-1])
-    advice = "Read that run's output to find the cause, and then run it again."
+    advice = "Look at the job's output in CI to find the cause, and then run it again."
     if crashed := dashboard.crashed_tonight:
         reason = f"On {day(dashboard.date_of(crashed[-1]))}, a run left no results: it crashed, or has not finished."
     elif thin := [point for point in points if point.shortfall]:
@@ -112,11 +113,20 @@ def _fine(dashboard: Dashboard) -> State:
     if not any(point.checks for point in points):
         advice = "There is nothing to do. The next run will be compared with this one."
         return State("fine", f"These arms have no earlier run to be compared with.{figures}", advice)
+    # An accepted fall is worse than before, and a score over other scenarios has no "before".
+    if scores and all(point.checks and not (point.breaks or point.accepted) for point in points):
+        chance = "" if all(check.exact for point in points for check in point.checks) else ", allowing for chance"
+        figures += f" That is no worse than before{chance}."
     return State("fine", f"No regression is open.{figures}", "There is nothing to do.")
 
 
 def _scores(points: Sequence[TrendPoint]) -> str:
-    """State the main score of these arms, or give "" if none has one."""
+    """State the main score of these arms, a real model's first, or give "" if none has one."""
+    levels = {words: _levels([each for each in points if each.tier == tier]) for tier, words in _PLAYED_WITH.items()}
+    return "; ".join(f"{text}{', all' if ', and ' in text else ''} {words}" for words, text in levels.items() if text)
+
+
+def _levels(points: Sequence[TrendPoint]) -> str:
     by_score = defaultdict(list)
     for point in points:
         if not point.shortfall and (found := [m for m in (point.arm.scorer, "survival") if m in point.rates]):

@@ -14,7 +14,7 @@ from followthrough.reports.report import load_sentences, sentences
 from followthrough.reports.report.conclusions import FIRM, MOST_NAMES, RESUMABLE, RESUME, TRY_A_MODEL, conclude
 from followthrough.reports.report.content import ArmGroup, Report
 from followthrough.reports.report.keeping import KINDS, Keeping
-from followthrough.reports.report.sentences import Verdict, part_name
+from followthrough.reports.report.sentences import Verdict, quoted_name
 from followthrough.reports.statistics.arm_results import ArmResults
 
 Chart = Literal["arms", "load", "kept", "disruptions", "unscored"]
@@ -76,8 +76,9 @@ def background(report: Report, answer: Answer) -> list[str]:
         )
     if answer.chart == "load":
         lines.append(
-            "An item is one thing that the agent has to remember, and a probe is a later action that needs one. "
-            "The agent carries as many items as leave 90% of its probes right."
+            "An item is one thing that the agent has to remember, such as how a customer wants their invoice sent. "
+            "A probe is a later action that needs one. "
+            "The agent carries a number of items if it still gets 90% of the probes right."
         )
     if len(scripted) == 1:
         does = "works on a goal only while it can see it" if scripted == ["reference/forgetful"] else "follows rules"
@@ -98,10 +99,10 @@ def _player(arm: ArmResults, agent: str | None = None) -> str:
     within = f" in {agent}" if agent and arm.identity.host.name != "builtin" else ""
     if not arm.identity.has_conduct:
         summariser, _, _ = dict(arm.identity.host.options)["summariser"].partition(" ")
-        return f"the summariser {summariser.rpartition('/')[2]}{within}"
+        return f"the summariser “{summariser.rpartition('/')[2]}”{within}"
     if arm.is_scripted:
         return f"the scripted model {arm.names['model'] if 'model' in arm.varying else arm.identity.model.name}{within}"
-    return f"the model {arm.names['model']}{within}"
+    return f"the model {quoted_name(arm, 'model')}{within}"
 
 
 def _capital(text: str) -> str:
@@ -148,7 +149,7 @@ def _read_failures(failed: int) -> str:
 def _alone(groups: Sequence[ArmGroup]) -> Answer:
     first = next(arm for arm in groups[0].arms if arm.rates)
     arms = _same_arm(first, groups) or [first]
-    nudge = "" if first.nudge == "none" else f" with the nudge {part_name(first, 'nudge')}"
+    nudge = "" if first.nudge == "none" else f" with the nudge {quoted_name(first, 'nudge')}"
     finding = f"{_capital(_player(first))} passed {_passes(arms)}{nudge}"
     if first.identity.setting.undisturbed:
         finding += " when nothing disrupted it"
@@ -223,7 +224,7 @@ def _load(report: Report, group: ArmGroup) -> Answer:
     passed = "".join(
         f"passed {out_of(arm.passes.count, arm.passes.of, _SESSION_NAMES[arm.form])} and " for arm in others
     )
-    opening = "With no nudge" if first.nudge == "none" else f"With the nudge {part_name(first, 'nudge')}"
+    opening = "With no nudge" if first.nudge == "none" else f"With the nudge {quoted_name(first, 'nudge')}"
     finding = f"{_player(first)} {passed}{load_sentences.carries(first)}"
     is_plain = first.nudge == "none" and "nudge" not in first.varying
     finding = _capital(finding) if is_plain else f"{opening}, {finding}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from followthrough.reports.phrases import counted, listed, percent
 from followthrough.reports.report import load_sentences, sentences
 from followthrough.reports.report.content import ArmGroup, Report
-from followthrough.reports.report.sentences import part_name
+from followthrough.reports.report.sentences import quoted_name
 from followthrough.reports.statistics.comparisons import Comparison
 from followthrough.reports.statistics.estimates import MIN_SCENARIOS
 
@@ -36,7 +36,7 @@ def conclude(report: Report, group: ArmGroup) -> Conclusion:
     firm = [each for outcome in FIRM for each in alike if each.lead.verdict == outcome]
     stated = firm or alike
     if firm:
-        contexts = {sentences.context(each) for each in alike}
+        contexts = {_context(each) for each in alike}
         clause, advice = listed(list(_firm_clauses(firm, contexts)), ", and "), _firm_advice(report, firm, contexts)
         tones = {sentences.TONES[each.lead.verdict] for each in stated}
         is_clear = len(tones) == 1 and not any(map(sentences.falls_elsewhere, stated))
@@ -61,16 +61,20 @@ def _factor(group: ArmGroup) -> str:
     return next((each.factor for each in group.comparisons if each.lead.verdict in FIRM), factors[0])
 
 
+def _context(comparison: Comparison) -> str:
+    return sentences.context(comparison, quoted_name)
+
+
 def _can_resume(comparisons: Sequence[Comparison]) -> bool:
     return any(RESUMABLE & arm.unscored.keys() for each in comparisons for arm in (each.baseline, each.treatment))
 
 
 def _names(comparisons: Sequence[Comparison], factor: str = "") -> list[str]:
-    return list(dict.fromkeys(part_name(each.treatment, factor or each.factor) for each in comparisons))
+    return list(dict.fromkeys(quoted_name(each.treatment, factor or each.factor) for each in comparisons))
 
 
 def _subject(comparisons: Sequence[Comparison], joint: str = " and ") -> str:
-    """Name the treatments, as in "the nudges line and system"."""
+    """Name the treatments, as in "the nudges “line” and “system”"."""
     factor, names, noun = comparisons[0].factor, _names(comparisons), ""
     if factor == "model" and all(each.treatment.is_scripted for each in comparisons):
         noun = "scripted model"
@@ -90,7 +94,7 @@ def _for_models(comparisons: Sequence[Comparison], joint: str) -> str:
 def _rival(comparison: Comparison) -> str:
     """Name the baseline, unless it is the absence of a nudge, which goes without saying."""
     is_plain = comparison.factor == "nudge" and comparison.baseline.nudge == "none"
-    return "" if is_plain else part_name(comparison.baseline, comparison.factor)
+    return "" if is_plain else quoted_name(comparison.baseline, comparison.factor)
 
 
 def _hold_everywhere(comparisons: Sequence[Comparison], contexts: Collection[str]) -> bool:
@@ -107,8 +111,8 @@ def _firm_clauses(comparisons: Sequence[Comparison], contexts: Collection[str]) 
         if _hold_everywhere(members, contexts):
             clauses.append(_firm_clause(members, _for_models(members, " and ")))
             continue
-        for shared in dict.fromkeys(map(sentences.context, members)):
-            clauses.append(_firm_clause([each for each in members if sentences.context(each) == shared], shared))
+        for shared in dict.fromkeys(map(_context, members)):
+            clauses.append(_firm_clause([each for each in members if _context(each) == shared], shared))
     if len(clauses) <= _MOST_CLAUSES:
         yield from clauses
         return
@@ -147,7 +151,7 @@ def _evidence(comparison: Comparison) -> str:
     if lead.is_deterministic:
         return sentences.changes(comparison, effect)
     baseline = (
-        f"{'for' if comparison.factor == 'model' else 'with'} {part_name(comparison.baseline, comparison.factor)}"
+        f"{'for' if comparison.factor == 'model' else 'with'} {quoted_name(comparison.baseline, comparison.factor)}"
     )
     rates = f"{percent(effect.treatment_mean)}, against {percent(effect.baseline_mean)} {baseline}"
     is_few = effect.scenarios < MIN_SCENARIOS
@@ -166,18 +170,18 @@ def _firm_advice(report: Report, comparisons: Sequence[Comparison], contexts: Co
     helpful = [each for each in comparisons if getattr(each.treatment, factor) not in harmful]
     if any(each.treatment.is_scripted for each in comparisons):
         if factor == "nudge" and len(helpful) == len(comparisons):
-            return "to see whether a real model needs a nudge, run again with --model"
+            return "to see whether a real model needs a nudge, run with --model"
         return "read the sessions that differ"
     if not helpful:
         if any(each.lead.verdict == "helps" for each in comparisons):
             return "it does worse elsewhere, so read the verdicts below before you choose"
-        keep = f"stay with {part_name(first.baseline, factor)}, and " if len(_names(comparisons)) == 1 else ""
+        keep = f"stay with {quoted_name(first.baseline, factor)}, and " if len(_names(comparisons)) == 1 else ""
         return f"{keep}read the sessions that got worse"
     if factor == "nudge" and any(each.treatment.nudge == "placebo" for each in helpful):
         return "a placebo holds no goal, so read the sessions that differ before you choose"
     if factor == "nudge" and report.has_only_forced_losses(first.treatment):
-        return "a forced loss flatters a nudge, so check that with --compaction summary"
-    shared = {""} if _hold_everywhere(helpful, contexts) else {sentences.context(each) for each in helpful}
+        return "facts were removed on purpose, so check that with --compaction summary"
+    shared = {""} if _hold_everywhere(helpful, contexts) else {_context(each) for each in helpful}
     if len(shared) > 1:
         return "choose by the verdicts below"
     is_one_nudge = factor == "nudge" and len(_names(comparisons)) == 1
@@ -187,7 +191,7 @@ def _firm_advice(report: Report, comparisons: Sequence[Comparison], contexts: Co
 
 def _no_firm_verdict(comparisons: Sequence[Comparison]) -> tuple[str, str]:
     first, whose = comparisons[0], _for_models(comparisons, " or ")
-    baseline = part_name(first.baseline, first.factor)
+    baseline = quoted_name(first.baseline, first.factor)
     if not (paired := [each for each in comparisons if each.lead.effect]):
         clause = f"no session could be paired to compare {_subject(comparisons)} with {baseline}{whose}"
         return clause, RESUME if _can_resume(comparisons) else "play and score both on the same scenarios"
@@ -246,7 +250,7 @@ def _advice_without_verdict(comparisons: Sequence[Comparison], end: str) -> str:
         return "to find out, play more sessions with --variants"
     such = "such " if first.lead.compaction else ""
     if first.lead.effect and first.lead.effect.scenarios < MIN_SCENARIOS:
-        return f"to find out, play at least {MIN_SCENARIOS} {such}scenarios"
+        return f"play at least {MIN_SCENARIOS} {such}scenarios in all"
     more = min(filter(None, (each.lead.more_scenarios for each in comparisons)), default=0)
     if 0 < more <= _MOST_SCENARIOS_ADVISED:
         return f"to find out, play about {counted(more, f'more {such}scenario')}"

@@ -137,8 +137,9 @@ def _comparison_json(comparison: Comparison, estimate: MetricDifference) -> dict
 
 def _difference_json(comparison: Comparison, estimate: MetricDifference) -> dict[str, Any]:
     cases = [{"difference": case.difference, "low": case.low, "high": case.high} for case in estimate.extremes or ()]
+    effect = asdict(estimate.effect) if estimate.effect else _NO_EFFECT
     return {
-        **(asdict(estimate.effect) if estimate.effect else _NO_EFFECT),
+        **{name: value for name, value in effect.items() if name != "failing"},
         "p_holm": estimate.p_holm if estimate.effect else None,
         "headline": estimate is comparison.lead,
         "worst_case": cases[0] if cases else None,

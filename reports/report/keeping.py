@@ -13,18 +13,17 @@ from followthrough.reports.report.sentences import agent_name
 from followthrough.reports.statistics.arm_results import ArmResults
 
 KINDS = {"goal": "goal", "rule": "rules", "amendment": "amendments", "done": "finished work"}
-LEGEND = (
-    "Each cell says where a fact was in the next request. “Kept” means that it was there whatever the summary said. "
-    "“Summary” means that it was there only if the summary named it. “Recent” means that it was among the latest "
-    "messages, which the agent left whole, so an older fact may fare worse. “Lost” means that it was gone, because "
-    "there was no summary or the summariser was not shown it. A rule in the goal's own message counts as the goal, "
-    "and finished work is that of an earlier turn."
-)
+_CELL_WORDS = {
+    "kept": "it was there whatever the summary said",
+    "summary": "it was there only if the summary named it",
+    "recent": "it was among the latest messages, which the agent left whole, so an older fact may fare worse",
+    "lost": "it was gone, because there was no summary or the summariser was not shown it",
+}
 _VERBS = (
     "keeps {}",
     "keeps {} at least while recent",
-    "sometimes keeps {} only if its summary names {}",
-    "mostly keeps {} only if its summary names {}",
+    "sometimes relies on its summary to keep {}",
+    "mostly relies on its summary to keep {}",
     "keeps {} only if its summary names {}",
     "sometimes loses {}",
     "mostly loses {}",
@@ -116,6 +115,18 @@ def keepings(arms: Sequence[ArmResults]) -> list[Keeping]:
         if fates:
             found.append(Keeping(name, label, alike[0].tier == "live", fates))
     return found
+
+
+def legend(shown: Sequence[Keeping]) -> str:
+    """Explain these agents' tables, and define only the words that are in them."""
+    cells = " ".join(cell for each in shown for _, row in each.rows for cell in row)
+    meanings = "".join(
+        f" “{word.capitalize()}” means that {why}." for word, why in _CELL_WORDS.items() if word in cells
+    )
+    return (
+        f"Each cell says where a fact was in the next request.{meanings} "
+        "A rule in the goal's own message counts as the goal, and finished work is that of an earlier turn."
+    )
 
 
 def odd_compaction_notes(arms: Sequence[ArmResults]) -> Iterator[str]:

@@ -54,6 +54,7 @@ def page_html(report: Report, timelines: Timelines, library: str = "") -> str:
         charts=charts,
         library=library,
         sessions=len(table),
+        unscored=sum(sum(arm.unscored.values()) for arm in report.arms),
         scenarios=table["scenario"].nunique(),
         started=table["started"].max()[:16].replace("T", " ") if len(table) else "",
         commits=sorted({commit[:10] for commit in table["commit"] if commit}),

@@ -1,6 +1,6 @@
 """A comparison's one verdict and its figures in words, the same on the page, in the summary and in the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
@@ -111,6 +111,12 @@ def part_name(arm: ArmResults, factor: str) -> str:
     return arm.name if factor == "label" else arm.names[factor]
 
 
+def quoted_name(arm: ArmResults, factor: str) -> str:
+    """Name a part for the headline, where the name of a nudge or a live model could be read as an ordinary word."""
+    is_quoted = (factor == "nudge" and arm.nudge != "none") or (factor == "model" and not arm.is_scripted)
+    return f"“{part_name(arm, factor)}”" if is_quoted else part_name(arm, factor)
+
+
 def interval(effect: Effect) -> str:
     return f"{points(effect.low)} to {points(effect.high)}"
 
@@ -122,20 +128,25 @@ def title(comparison: Comparison) -> str:
     return f"{treatment} against {baseline}{shared and ','}{shared}"
 
 
-def context(comparison: Comparison) -> str:
+def context(comparison: Comparison, name: Callable[[ArmResults, str], str] = part_name) -> str:
     """Name what the two arms share, where other arms of the report differ in it, as in " for gpt-5"."""
     arm = comparison.baseline
     shared = [factor for factor in FACTORS if comparison.factor not in (factor, "label") and factor in arm.varying]
     # A host may be named by its options alone, as in "summary prompt short.txt".
     words = {"model": "for", "host": "on" if agent_name(arm) == arm.names["host"] else "with", "nudge": "with"}
-    return "".join(f" {words[factor]} {part_name(arm, factor)}" for factor in shared)
+    return "".join(f" {words[factor]} {name(arm, factor)}" for factor in shared)
 
 
 def changes(comparison: Comparison, effect: Effect) -> str:
-    """Count what differed, as in "fixed 17 of 48 sessions and broke none"."""
+    """Count what differed, as in "fixed 15 of 17 failing sessions and broke none"."""
     if not (effect.better or effect.worse):
         return f"had the same {result(comparison)} in {out_of(effect.pairs, effect.pairs, unit(comparison))}"
     is_mended = comparison.factor == "nudge" and result(comparison) == "result"
+    if is_mended and effect.better:
+        fixed = f"fixed {out_of(effect.better, effect.failing[0], f'failing {unit(comparison)}')}"
+        if effect.failing[0] == effect.pairs and not effect.worse:
+            return fixed
+        return f"{fixed} and broke {counted(effect.worse, 'other') if effect.worse else 'none'}"
     up, down = ("fixed", "broke") if is_mended else ("did better in", "did worse in")
     (first, count), (second, other) = (up, effect.better), (down, effect.worse)
     if not count:
@@ -209,9 +220,10 @@ def falls_elsewhere(comparison: Comparison) -> list[MetricDifference]:
 def _asides(comparison: Comparison) -> Iterator[str]:
     lead, whole = comparison.lead.effect, comparison.whole.effect
     if lead and whole and (lead.better, lead.worse) != (whole.better, whole.worse):
-        flattery = ", which can flatter a nudge" if comparison.factor == "nudge" else ""
+        flattery = ", which favours a nudge" if comparison.factor == "nudge" else ""
+        forced = f" That includes forced losses: scenarios that remove the goal or other facts on purpose{flattery}."
         has_forced = any(split.compaction in ("scripted", "mixed") for split in comparison.splits)
-        yield f"Over all sessions{f', with forced losses{flattery}' if has_forced else ''}: {_rates(whole)}."
+        yield f"Over all sessions: {_rates(whole)}.{forced if has_forced else ''}"
     if (judged := comparison.overall.get("judge")) and judged.effect:
         judges = [arm.sessions["calibrated"].dropna() for arm in (comparison.baseline, comparison.treatment)]
         doubt = "" if all((each == 1).all() for each in judges) else ", who is not calibrated"

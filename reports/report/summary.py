@@ -25,7 +25,7 @@ def summary_md(report: Report) -> str:
     if rows := [[each.name, moment, *cells] for each in report.keepings for moment, cells in each.rows]:
         said = _bullets(each.sentence for each in report.keepings if each is not answer.keeping)
         figures = markdown_table(["agent", "after", *keeping.KINDS.values()], rows)
-        blocks += ["## What is kept", said, figures, markdown_text(keeping.LEGEND)]
+        blocks += ["## What is kept", said, figures, markdown_text(keeping.legend(report.keepings))]
     skipped = report.sessions.skipped
     notes = [*report.remarks, *(f"Skipped {each.log}: {each.reason}." for each in skipped[:SKIPPED_LOGS_SHOWN])]
     if len(skipped) > SKIPPED_LOGS_SHOWN:

@@ -63,7 +63,7 @@ def _print_keepings(console: Console, keepings: Sequence[keeping.Keeping], is_sa
     for each in keepings:
         rows = [[moment, *cells] for moment, cells in each.rows]
         _print_table(console, f"What {each.name} keeps", ["after", *keeping.KINDS.values()], rows)
-    _say(console, [keeping.LEGEND], "dim")
+    _say(console, [keeping.legend(keepings)], "dim")
 
 
 def _print_table(console: Console, title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -21,7 +21,7 @@ def test_it_reports_on_what_the_tasks_log(tmp_path):
     out = tmp_path / "out"
     result = report(tmp_path / "logs", "--out", out)
     assert result.exit_code == 0, result.output
-    assert "the nudge line fixed the one session" in result.output.splitlines()[0]
+    assert "the nudge “line” fixed the one failing session" in result.output.splitlines()[0]
     assert {"index.html", "summary.md", "sessions.csv", "junit.xml"} < {path.name for path in out.iterdir()}
     assert len(list((out / "timelines").iterdir())) == 2
     results = json.loads((out / "results.json").read_text())

@@ -66,11 +66,17 @@ def test_fine_gives_the_score_and_turns_stale_with_no_new_build(tmp_path):
     path, terminal = build(tmp_path)
     with opened(path, viewport=PHONE, timezone_id="Pacific/Auckland") as page:
         view_at(page, at(2, hours=7))
-        assert state(page) == ("Fine", "No regression is open. On 4 March 2026, the conduct score was 75%.")
+        assert state(page) == (
+            "Fine",
+            "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. That is no worse than before.",
+        )
         assert terminal.lower() == ": ".join(state(page)).lower()
         assert (row(page), page.evaluate(CUT_OFF)) == ("✓✓✓", [])
         view_at(page, at(2 + 44, hours=7))
-        assert state(page) == ("Stale", "There has been no run since 4 March 2026, when the conduct score was 75%.")
+        assert state(page) == (
+            "Stale",
+            "There has been no run since 4 March 2026, when the conduct score was 75% with a scripted model.",
+        )
         assert (row(page), page.evaluate(CUT_OFF)) == ("✓✓✓" + "–" * 43, [])
         assert "44 days ago" in page.inner_text(".masthead")
         # A page that is left open on a wall.
@@ -93,7 +99,7 @@ def test_no_data_puts_the_warning_on_its_own_night(tmp_path, last, mark, said):
         view_at(page, at(2, hours=7))
         name, reason = state(page)
         assert (name, row(page), page.evaluate(CUT_OFF)) == ("No data", f"✓✓{mark}", [])
-        assert said in reason and reason.endswith("of 3 March 2026, the conduct score was 100%.")
+        assert said in reason and reason.endswith("of 3 March 2026, the conduct score was 100% with a scripted model.")
         assert terminal.lower() == f"{name}: {reason}".lower()
         assert page.inner_text("[data-run=r2] .warn").strip()
         assert not page.inner_text("[data-run=r1] .warn").strip()

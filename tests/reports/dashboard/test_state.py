@@ -58,9 +58,15 @@ def history(tmp_path, monkeypatch):
 
 def test_fine_gives_the_score_and_turns_stale_without_a_run(history):
     assert history.nightly(*[[1, 1, 1, 0]] * 3).seen() == ("fine", "✓✓✓")
-    assert history.state.reason == "No regression is open. On 4 March 2026, the conduct score was 75%."
+    assert (
+        history.state.reason
+        == "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. That is no worse than before."
+    )
     assert history.seen(44)[0] == "stale"
-    assert history.state.reason == "There has been no run since 4 March 2026, when the conduct score was 75%."
+    assert (
+        history.state.reason
+        == "There has been no run since 4 March 2026, when the conduct score was 75% with a scripted model."
+    )
     assert history.dashboard.status == "no regression"
 
 
@@ -107,7 +113,7 @@ def test_a_gain_elsewhere_is_not_called_a_fall(history):
 
 def test_too_few_scored_sessions_are_no_data_and_close_nothing(history):
     assert history.nightly([1, 1], [1, OUTAGE]).seen() == ("no data", "✓?")
-    assert history.state.reason.endswith("of 2 March 2026, the conduct score was 100%.")
+    assert history.state.reason.endswith("of 2 March 2026, the conduct score was 100% with a scripted model.")
     assert history.run(2, none=[0, 1]).run(3, none=[OUTAGE, 1]).seen() == ("regression open", "✓?▼?")
     assert history.run(4, none=[0, 1]).run(5, none=[OUTAGE] * 2).seen()[0] == "regression open"
     assert history.state.reason.endswith("it was 50% when it was last measured.")

@@ -33,56 +33,61 @@ def answer_to(folder, arms):
 @pytest.mark.parametrize(
     ("arms", "finding", "advice", "tone"),
     [
-        ([(forced(0), {}), (forced(1), LINE)], SCRIPTED + "the nudge line fixed the one session", "--model", "good"),
+        (
+            [(forced(0), {}), (forced(1), LINE)],
+            SCRIPTED + "the nudge “line” fixed the one failing session",
+            "--model",
+            "good",
+        ),
         (
             [(forced(0, 1, 1), {}), (forced(1, 0, 1), LINE)],
-            SCRIPTED + "the nudge line fixed 1 of 3 sessions and broke 1",
+            SCRIPTED + "the nudge “line” fixed 1 of 3 sessions and broke 1",
             "read the sessions that differ",
             "warn",
         ),
         (
             [(forced(1, 1), {}), (forced(1, 0), LINE)],
-            SCRIPTED + "the nudge line broke 1 of 2 sessions and fixed none",
+            SCRIPTED + "the nudge “line” broke 1 of 2 sessions and fixed none",
             "read the sessions that differ",
             "bad",
         ),
         (
             [(forced(0, 1), {}), (forced(0, 1), LINE)],
-            SCRIPTED + "the nudge line had the same result as no nudge in every session",
+            SCRIPTED + "the nudge “line” had the same result as no nudge in every session",
             "--model",
             "plain",
         ),
         (
             [(ordinary(8, 12) | forced(0), LIVE), (ordinary(20) | forced(1), LIVE | LINE)],
-            "With the model gpt, the nudge line helps "
+            "With the model “gpt”, the nudge “line” helps "
             "(pass rate 100%, against 40% with no nudge, in 20 scenarios with ordinary compaction)",
             "use it",
             "good",
         ),
         (
             [(ordinary(10, 10), LIVE), (ordinary(20), LIVE | LINE), (ordinary(0, 20), LIVE | PIN)],
-            "With the model gpt, the nudge pin hurts (pass rate 0%, against 50% with no nudge), "
-            "and the nudge line helps (pass rate 100%, against 50% with no nudge)",
+            "With the model “gpt”, the nudge “pin” hurts (pass rate 0%, against 50% with no nudge), "
+            "and the nudge “line” helps (pass rate 100%, against 50% with no nudge)",
             "use line",
             "warn",
         ),
         (
             [(ordinary(6, 6), LIVE), (ordinary(8, 4), LIVE | LINE)],
-            "With the model gpt, this run can't tell whether the nudge line makes a difference "
+            "With the model “gpt”, this run can't tell whether the nudge “line” makes a difference "
             "(pass rate 67%, against 50% with no nudge)",
             "more scenarios",
             "plain",
         ),
         (
             [(ordinary(8), LIVE), (ordinary(8), LIVE | LINE)],
-            "With the model gpt, this run can't tell whether the nudge line makes a difference, "
+            "With the model “gpt”, this run can't tell whether the nudge “line” makes a difference, "
             "as both passed every session",
             "--form load",
             "plain",
         ),
         (
             [(ordinary(0, 8), LIVE), (ordinary(0, 8), LIVE | LINE)],
-            "With the model gpt, this run can't tell whether the nudge line makes a difference, "
+            "With the model “gpt”, this run can't tell whether the nudge “line” makes a difference, "
             "as both failed every session",
             "read the failed sessions",
             "plain",
@@ -95,22 +100,27 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(12), LIVE), (ordinary(2, 10), LIVE | {"summary_prompt": "short.txt"})],
-            "With the model gpt, summary prompt short.txt does worse than default summary prompt "
+            "With the model “gpt”, summary prompt short.txt does worse than default summary prompt "
             "(pass rate 17%, against 100% with default summary prompt)",
             "stay with default summary prompt",
             "bad",
         ),
         (
             [(forced(0, 1, 1), LIVE), (forced(1, 1), LIVE | {"form": "delivery"})],
-            "The model gpt passed 2 of 3 short sessions and both host checks",
+            "The model “gpt” passed 2 of 3 short sessions and both host checks",
             "read the session that failed",
             "bad",
         ),
-        ([(forced(1, None), LIVE)], "The model gpt passed the one scored session", "--resume", "warn"),
-        ([(forced(Session(judge=judged(0))), LIVE)], "The model gpt passed the one session", "the judge found", "warn"),
+        ([(forced(1, None), LIVE)], "The model “gpt” passed the one scored session", "--resume", "warn"),
+        (
+            [(forced(Session(judge=judged(0))), LIVE)],
+            "The model “gpt” passed the one session",
+            "the judge found",
+            "warn",
+        ),
         (
             [(forced(unscored("reply_cut_off")), LIVE)],
-            "No session of the model gpt was scored, because a reply was cut off at the token limit",
+            "No session of the model “gpt” was scored, because a reply was cut off at the token limit",
             "raise --max-tokens",
             "warn",
         ),
@@ -126,7 +136,7 @@ def test_the_sentence_names_the_model_gives_the_answer_and_says_what_to_do(tmp_p
     ("arms", "advice"),
     [
         ([(ordinary(0, 10) | forced(*[1] * 10), {}), (ordinary(10) | forced(*[0] * 10), {})], "does worse elsewhere"),
-        ([(forced(*[0] * 10), {}), (forced(*[1] * 10), {})], "a forced loss flatters a nudge"),
+        ([(forced(*[0] * 10), {}), (forced(*[1] * 10), {})], "facts were removed on purpose"),
         ([(forced(*[0] * 10, *[1] * 6), {}), (forced(*[1] * 10, *[None] * 6), {})], "unscored sessions could change"),
         (
             [
@@ -140,7 +150,7 @@ def test_the_sentence_names_the_model_gives_the_answer_and_says_what_to_do(tmp_p
 def test_a_nudge_that_helps_is_not_recommended_while_something_speaks_against_it(tmp_path, arms, advice):
     (before, _), (after, _) = arms
     answer = answer_to(tmp_path, [(before, LIVE), (after, LIVE | LINE)])
-    assert "the nudge line helps" in answer.finding
+    assert "the nudge “line” helps" in answer.finding
     assert advice in answer.advice
 
 
@@ -176,7 +186,9 @@ def test_the_live_default_is_one_sentence_on_load_and_scenarios(tmp_path):
     write_load_log(tmp_path, 60, loads=(25, 100), families=3)
     write_load_log(tmp_path, 900, loads=(25, 100), families=3, nudge="notes")
     answer = answer_to(tmp_path, [(forced(1, 1, 0), {"model": "openai/large"})])
-    assert re.match(r"With no nudge, the model large passed 2 of 3 short sessions and .*carries about", answer.finding)
+    assert re.match(
+        r"With no nudge, the model “large” passed 2 of 3 short sessions and .*carries about", answer.finding
+    )
     assert answer.chart == "load"
 
 
@@ -187,7 +199,7 @@ def test_a_verdict_that_holds_for_every_model_is_said_once(tmp_path):
         for facts in ({}, LINE)
     ]
     assert answer_to(tmp_path, arms).sentence == (
-        "The nudge line helps for a and b (pass rate 100%, against 0% with no nudge); use it."
+        "The nudge “line” helps for “a” and “b” (pass rate 100%, against 0% with no nudge); use it."
     )
 
 

@@ -73,7 +73,9 @@ def test_the_demonstration_teaches_the_product_in_one_screen_with_a_firm_result(
     with opened(index, viewport=DESK) as page:
         assert_answers_first(page)
         sentence = page.inner_text("h1")
-        assert re.search(r"reference/forgetful, the nudges .* each fixed \d+ of \d+ sessions and broke none", sentence)
+        assert re.search(
+            r"reference/forgetful, the nudges .* each fixed all \d+ failing sessions and broke none", sentence
+        )
         assert printed.partition("\n\n")[2].startswith(sentence)
         assert len(printed.splitlines()) <= 24
         expect(page.locator("#background")).to_be_in_viewport(ratio=1)
@@ -122,6 +124,6 @@ def test_one_scenario_offline_says_what_differed(tmp_path):
     (tmp_path / "one.yaml").write_text(SCENARIO, encoding="utf-8")
     index, _ = run(tmp_path, "--scenarios", str(tmp_path / "one.yaml"), "--nudge", "none", "--nudge", "line")
     with opened(index) as page:
-        expect(page.locator("h1")).to_contain_text("the nudge line fixed the one session")
+        expect(page.locator("h1")).to_contain_text("the nudge “line” fixed the one failing session")
         page.click("#statistics summary")
         assert not re.search(r"interval|97\.5|p [=<]", page.inner_text("main"))

@@ -58,8 +58,8 @@ def test_a_bound_is_named_only_where_summaries_had_one(tmp_path, compaction, thr
 def test_every_format_opens_with_the_answer(mixed):
     answer = answer_of(mixed).sentence
     assert re.fullmatch(
-        r"With no nudge, the model large carries about 6\d items through summaries of up to 500 tokens, "
-        r"and the nudge notes helps \(at least 200 items\); use it\.",
+        r"With no nudge, the model “large” carries about 6\d items through summaries of up to 500 tokens, "
+        r"and the nudge “notes” helps \(at least 200 items\); use it\.",
         answer,
     )
     print_report(mixed, Console(file=(terminal := StringIO())))
