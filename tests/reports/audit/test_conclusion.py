@@ -26,7 +26,8 @@ def test_it_says_how_often_at_what_cost_what_was_lost_and_what_to_do(tmp_path):
         "Of the 3 summaries, 2 left out something that you had said or that the agent had not finished. "
         "No fault was found, but without a grader most are missed."
     )
-    cost, lost, _ = (" ".join(point.sentences) for point in conclusion.points)
+    cost, lost, faults = (" ".join(point.sentences) for point in conclusion.points)
+    assert faults.startswith("The audit's own checks miss most faults")
     for figure in ("took 75 seconds", "160,000 tokens to 45,000", "7,000 characters", "against 2,000"):
         assert figure in cost
     assert "one compaction, 100% stayed word for word" in lost and "two or more, 100% were gone" in lost

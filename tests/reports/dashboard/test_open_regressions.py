@@ -49,7 +49,8 @@ def history(tmp_path, monkeypatch):
 def test_a_partial_recovery_stays_open_and_a_whole_one_closes_it(history, tier):
     assert history.add(passing(12), passing(2), passing(5), **tier).check() == 1
     reason = (
-        "2 March 2026, with a scripted model, the conduct score of “no nudge” fell from 100% to 17%, and it is now 42%."
+        f"2 March 2026, with a {'real' if tier else 'scripted'} model, "
+        "the conduct score of “no nudge” fell from 100% to 17%, and it is now 42%."
     )
     assert history.result.output.splitlines()[0] == f"Regression open: on {reason}"
     assert reason in (history.site / "index.html").read_text()

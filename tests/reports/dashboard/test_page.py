@@ -68,7 +68,8 @@ def test_fine_gives_the_score_and_turns_stale_with_no_new_build(tmp_path):
         view_at(page, at(2, hours=7))
         assert state(page) == (
             "Fine",
-            "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. That is no worse than before.",
+            "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. "
+            "That is no worse than before.",
         )
         assert terminal.lower() == ": ".join(state(page)).lower()
         assert (row(page), page.evaluate(CUT_OFF)) == ("✓✓✓", [])

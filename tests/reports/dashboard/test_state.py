@@ -58,9 +58,9 @@ def history(tmp_path, monkeypatch):
 
 def test_fine_gives_the_score_and_turns_stale_without_a_run(history):
     assert history.nightly(*[[1, 1, 1, 0]] * 3).seen() == ("fine", "✓✓✓")
-    assert (
-        history.state.reason
-        == "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. That is no worse than before."
+    assert history.state.reason == (
+        "No regression is open. On 4 March 2026, the conduct score was 75% with a scripted model. "
+        "That is no worse than before."
     )
     assert history.seen(44)[0] == "stale"
     assert (
@@ -68,6 +68,14 @@ def test_fine_gives_the_score_and_turns_stale_without_a_run(history):
         == "There has been no run since 4 March 2026, when the conduct score was 75% with a scripted model."
     )
     assert history.dashboard.status == "no regression"
+
+
+def test_a_real_model_comes_first_and_an_accepted_fall_is_not_called_no_worse(history):
+    history.run(0, none=[1] * 12).run(0, 1, none=[1] * 12, **LIVE)
+    history.run(1, none=[0] * 12).run(1, 1, none=[1] * 3 + [0] * 9, **LIVE).seen()
+    assert history.state.reason.startswith("On 3 March 2026, with a real model, the conduct score of")
+    history.accept().seen()
+    assert history.state.reason.endswith("25% with a real model; the conduct score was 0% with a scripted model.")
 
 
 def test_a_weekly_job_is_neither_late_nor_missed_between_its_runs(history):

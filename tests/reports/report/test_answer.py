@@ -41,9 +41,15 @@ def answer_to(folder, arms):
         ),
         (
             [(forced(0, 1, 1), {}), (forced(1, 0, 1), LINE)],
-            SCRIPTED + "the nudge “line” fixed 1 of 3 sessions and broke 1",
+            SCRIPTED + "the nudge “line” fixed the one failing session and broke 1 other",
             "read the sessions that differ",
             "warn",
+        ),
+        (
+            [(forced(0, 0, 1), {}), (forced(1, 0, 1), LINE)],
+            SCRIPTED + "the nudge “line” fixed 1 of 2 failing sessions and broke none",
+            "--model",
+            "good",
         ),
         (
             [(forced(1, 1), {}), (forced(1, 0), LINE)],
@@ -68,7 +74,7 @@ def answer_to(folder, arms):
             [(ordinary(10, 10), LIVE), (ordinary(20), LIVE | LINE), (ordinary(0, 20), LIVE | PIN)],
             "With the model “gpt”, the nudge “pin” hurts (pass rate 0%, against 50% with no nudge), "
             "and the nudge “line” helps (pass rate 100%, against 50% with no nudge)",
-            "use line",
+            "use “line”",
             "warn",
         ),
         (
@@ -94,8 +100,8 @@ def answer_to(folder, arms):
         ),
         (
             [(ordinary(2, 10), LIVE), (ordinary(12), {"model": "x/large"})],
-            "large does better than gpt (pass rate 100%, against 17% for gpt)",
-            "prefer large",
+            "“large” does better than “gpt” (pass rate 100%, against 17% for “gpt”)",
+            "prefer “large”",
             "good",
         ),
         (
@@ -250,7 +256,7 @@ def test_a_deterministic_comparison_has_counts_and_no_interval_in_any_format(tmp
     report = write_report(tmp_path / "logs", tmp_path / "out")
     assert [each.word for each in verdicts_of(report.groups[0])] == ["helps", "no change"]
     for text in formats(report):
-        assert "fixed 1 of 3 sessions and broke none" in text
+        assert "fixed the one failing session and broke none" in text
         assert not re.search(r"interval|p [=<]|can't tell|\d% to \d", text)
     line, pin = (each for each in json.loads(read(report, "results.json"))["comparisons"] if each["headline"])
     assert [line[key] for key in ("verdict", "deterministic", "better", "worse")] == ["helps", True, 1, 0]

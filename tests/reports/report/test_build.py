@@ -88,9 +88,9 @@ def test_what_a_spreadsheet_would_run_is_quoted(cell, text):
 def test_the_terminal_opens_with_the_answer_and_ends_with_the_page(report):
     lines = [" ".join(line.split()) for line in printed(report).splitlines()]
     assert lines[0].startswith(
-        f"With the scripted model reference/forgetful, the nudge “{NUDGE}” fixed the one failing session"
+        f"With the scripted model reference/forgetful, the nudge “{NUDGE}” fixed 1 of 2 failing sessions"
     )
-    assert f"helps {NUDGE} against no nudge. It fixed the one failing session and broke none." in lines
+    assert f"helps {NUDGE} against no nudge. It fixed 1 of 2 failing sessions and broke none." in lines
     assert lines[-1] == f"Report: {report.page}"
 
 

@@ -15,7 +15,7 @@ from followthrough.graders.delivery.facts import survival_measures
 from followthrough.graders.delivery.oddities import oddity_measures
 from followthrough.graders.delivery.requests import replay_delivery
 from followthrough.harness.trace.trace import COMPACTED_HERE, TURN_CUT, Disruption, Part, Request
-from followthrough.reports.report.keeping import Keeping
+from followthrough.reports.report.keeping import Keeping, legend
 from tests import toy_agent
 from tests.invoices import START, invoices, invoices_text
 from tests.reports.made_logs import Session, write_log
@@ -48,6 +48,11 @@ def test_a_later_rule_is_counted_under_what_it_has_gone_through(script, moment, 
     trace = run(invoices(START, *script, "say: Go on.", more=FACTS, pace=1))
     fates = json.loads(survival_measures(replay_delivery(trace))["fates"])
     assert {name: kinds["rule"] for name, kinds in fates.items() if "rule" in kinds} == {moment: {fate: 1}}
+
+
+def test_the_legend_defines_only_the_words_in_the_table():
+    said = legend([Keeping("pi", "pi", False, {"compaction": {"rule": Counter(kept=1, lost=2)}})])
+    assert [word for word in ("Kept", "Summary", "Recent", "Lost") if f"“{word}”" in said] == ["Kept", "Lost"]
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ def test_models_are_compared_too_and_a_hosts_own_summaries_have_no_bound(tmp_pat
     write_load_log(tmp_path / "logs", 120, summary_tokens=None)
     write_load_log(tmp_path / "logs", 30, summary_tokens=None, model="openai/small")
     text = words(tmp_path)
-    assert "its own summaries" in text and "small does worse than large (about 3" in text
+    assert "its own summaries" in text and "“small” does worse than “large” (about 3" in text
     assert "Add --control" in text
 
 
