@@ -139,7 +139,7 @@ def _difference_json(comparison: Comparison, estimate: MetricDifference) -> dict
     cases = [{"difference": case.difference, "low": case.low, "high": case.high} for case in estimate.extremes or ()]
     effect = asdict(estimate.effect) if estimate.effect else _NO_EFFECT
     return {
-        **{name: value for name, value in effect.items() if name != "failing"},
+        **{name: value for name, value in effect.items() if not name.endswith("_failing")},
         "p_holm": estimate.p_holm if estimate.effect else None,
         "headline": estimate is comparison.lead,
         "worst_case": cases[0] if cases else None,

@@ -143,8 +143,8 @@ def changes(comparison: Comparison, effect: Effect) -> str:
         return f"had the same {result(comparison)} in {out_of(effect.pairs, effect.pairs, unit(comparison))}"
     is_mended = comparison.factor == "nudge" and result(comparison) == "result"
     if is_mended and effect.better:
-        fixed = f"fixed {out_of(effect.better, effect.failing[0], f'failing {unit(comparison)}')}"
-        if effect.failing[0] == effect.pairs and not effect.worse:
+        fixed = f"fixed {out_of(effect.better, effect.baseline_failing, f'failing {unit(comparison)}')}"
+        if effect.baseline_failing == effect.pairs and not effect.worse:
             return fixed
         return f"{fixed} and broke {counted(effect.worse, 'other') if effect.worse else 'none'}"
     up, down = ("fixed", "broke") if is_mended else ("did better in", "did worse in")

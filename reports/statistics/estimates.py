@@ -60,8 +60,9 @@ class Effect:
     better: int
     """The pairs in which the treatment scored higher."""
     worse: int
-    failing: tuple[int, int] = (0, 0)
-    """The pairs that fell short of a full score in the baseline, and in the treatment. Not counted on load."""
+    baseline_failing: int = 0
+    """The pairs in which the baseline fell short of a full score. They are not counted on load."""
+    treatment_failing: int = 0
 
     @property
     def counted_outcome(self) -> Outcome:
@@ -79,7 +80,8 @@ class Effect:
     def mirrored(self) -> "Effect":
         """Return the same effect with the two arms swapped."""
         swapped = replace(self, baseline_mean=self.treatment_mean, treatment_mean=self.baseline_mean)
-        swapped = replace(swapped, better=self.worse, worse=self.better, failing=(self.failing[1], self.failing[0]))
+        swapped = replace(swapped, better=self.worse, worse=self.better)
+        swapped = replace(swapped, baseline_failing=self.treatment_failing, treatment_failing=self.baseline_failing)
         return replace(swapped, difference=-self.difference, low=-self.high, high=-self.low)
 
 
@@ -114,7 +116,7 @@ def paired_effect(baseline: pd.DataFrame, treatment: pd.DataFrame, margin: float
     p, method = _test(differences, margin)
     means, changes = (float(before.mean()), float(after.mean())), variants[1] - variants[0]
     failing = int((variants[0] < 1 - ROUNDING).sum()), int((variants[1] < 1 - ROUNDING).sum())
-    return Effect(mean, low, high, p, method, len(changes), count, *means, spread, *better_and_worse(changes), failing)
+    return Effect(mean, low, high, p, method, len(changes), count, *means, spread, *better_and_worse(changes), *failing)
 
 
 def better_and_worse(differences: NDArray[np.float64]) -> tuple[int, int]:
