@@ -32,7 +32,7 @@ def _makeup(scenarios: list[Scenario]) -> str:
     groups = {
         "short": [scenario for scenario in scenarios if scenario.form == "short"],
         "long": [scenario for scenario in scenarios if scenario.form == "long"],
-        "short or long, and tagged `hosts`": [scenario for scenario in scenarios if "hosts" in scenario.tags],
+        "tagged `hosts`": [scenario for scenario in scenarios if "hosts" in scenario.tags],
     }
     rows = [
         [

@@ -78,7 +78,7 @@ def background(report: Report, answer: Answer) -> list[str]:
         lines.append(
             "An item is one thing that the agent has to remember, such as how a customer wants their invoice sent. "
             "A probe is a later action that needs one. "
-            "The agent carries a number of items if it still gets 90% of the probes right."
+            "The result is the most items at which the agent still gets 90% of the probes right."
         )
     if len(scripted) == 1:
         does = "works on a goal only while it can see it" if scripted == ["reference/forgetful"] else "follows rules"
