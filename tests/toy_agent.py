@@ -86,6 +86,7 @@ def compact(state):
         said = [at for at, message in enumerate(state["history"]) if message["role"] == "user"]
         is_between_turns = state["history"][-1]["role"] == "assistant"
         latest = state["history"][said[-2] :] if "keeps-two-turns" in HABITS and is_between_turns else []
+        latest = [user(state["said"][0])] if "keeps-first" in HABITS else latest
         if "compacts-one-turn" in HABITS:
             state["dropped"] = state["history"]
         state["history"] = [user("The summary could not be parsed." if "drops-summary" in HABITS else summary), *latest]

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from followthrough.graders.delivery.requests import DeliveryReplay, RequestView
@@ -11,7 +12,7 @@ from followthrough.harness.scenario.file_format import Fact
 from followthrough.harness.scenario.resolved import Scenario
 from followthrough.harness.trace.matching import holds_word, normalise
 from followthrough.harness.trace.replay import replay
-from followthrough.harness.trace.trace import Cue, Disruption, Reply, Request, Trace
+from followthrough.harness.trace.trace import Call, Cue, Disruption, Reply, Request, Trace
 
 MOMENTS = ("resume", "fresh start", "compaction", "mid-turn compaction", "compaction and resume")
 """What a fact may have gone through before a request. A fresh start is a resume without the history."""
@@ -138,9 +139,7 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
             count["of"] += 1
             kind = "goal" if goals_of(session.trace.scenario, check.fact) else check.fact.kind
             moment, fate = _moment_and_fate(check)
-            # A resume after a compaction that did not last says nothing of one that does.
-            is_undone = moment == "compaction and resume" and any(one.undone for one in check.disruptions)
-            if not (is_undone or (check.is_newest and fate == "kept" and check.disruptions[-1].automatic)):
+            if not _says_nothing(session.trace, check, moment, fate):
                 fates[moment][kind][fate] += 1
     if not counts:
         return {}
@@ -148,6 +147,17 @@ def survival_measures(session: DeliveryReplay) -> dict[str, Any]:
     # As text, since Inspect keeps only scalars in a sample's summary.
     texts = {"facts": json.dumps(counts, sort_keys=True), "fates": json.dumps(fates, sort_keys=True)}
     return {"survival": kept / of, "guaranteed": guaranteed / of} | texts
+
+
+def _says_nothing(trace: Trace, check: FactCheck, moment: str, fate: Fate) -> bool:
+    """Whether the fact is where it is for some other reason than what the agent keeps."""
+    if moment != "compaction and resume":
+        return fate == "kept" and check.is_newest and check.disruptions[-1].automatic
+    earlier = reversed(trace.events[: check.request.event])
+    since = takewhile(lambda event: not (isinstance(event, Disruption) and event.kind == "compact"), earlier)
+    results = normalise("\n".join(event.result for event in since if isinstance(event, Call)))
+    was_found_again = fate == "kept" and all(holds_word(results, word) for word in check.fact.words)
+    return (was_found_again and check.fact.kind == "done") or any(one.undone for one in check.disruptions)
 
 
 def _moment_and_fate(check: FactCheck) -> tuple[str, Fate]:

@@ -66,9 +66,10 @@ class DisruptionRecorder:
             return
         if self._compacted_at is not None:
             before = self._recorder.conversation[: self._compacted_at]
-            typed = {event.text for event in self._trace.events if isinstance(event, Cue)}
-            by_user = [message.text for message in before if message.role == "user" and message.text in typed]
-            self._latest = _latest_kept(before, messages) | _latest_of_the_users(by_user, messages)
+            said = {message.text for message in before if message.role == "user"}
+            # In the order of typing, since the conversation repeats a message that a compaction kept.
+            typed = [event.text for event in self._trace.events if isinstance(event, Cue) and event.text in said]
+            self._latest = _latest_kept(before, messages) | _latest_of_the_users(typed, messages)
         request.fact_words = _fact_words(self._trace.scenario, messages, summaries, self._latest)
         self._facts_are_due, self._compacted_at = False, None
 

@@ -125,6 +125,13 @@ def test_react_gets_a_report_with_each_strategy_from_a_file_of_ten_lines(play):
 
 
 @pytest.mark.slow
+def test_work_that_was_lost_and_done_again_is_not_counted_as_kept_at_the_next_resume(play):
+    file = Path(__file__).parents[3] / "datasets/scenarios/delivery/users-words-after-compaction.yaml"
+    _, _, results = play("inspect:inspect_agents:trim", options=("--scenarios", str(file)))
+    assert [(each["after"], each["lost"]) for each in results["kept"] if each["kind"] == "done"] == [("compaction", 1)]
+
+
+@pytest.mark.slow
 def test_strategies_are_compared_under_load(play):
     hosts = [f"inspect:inspect_agents:{name}" for name in ("summary", "trim")]
     code, _, results = play(*hosts, options=("--form", "load", "--load", "25", "--tags", "standing", "--nudge", "none"))

@@ -164,6 +164,13 @@ def test_the_users_last_message_between_two_summaries_is_only_recent_and_the_tra
     assert [message.source for message in change.after] == ["system", "summary", "user", "summary"]
 
 
+def test_a_first_message_that_outlasts_every_compaction_is_kept():
+    script = [START, *RULES, "compact: summary", "say: Go on.", "compact: summary", "say: Go on."]
+    facts = "facts:\n  task: {kind: goal, words: [March invoices]}"
+    trace = run(invoices(*script, more=facts, pace=1), host=toy("on-usage keeps-first"))
+    assert fates(trace) == {"compaction": {"goal": "kept"}}
+
+
 def test_a_fact_that_the_agent_keeps_from_its_summariser_is_lost():
     script = [START, *RULES, "compact: summary", "say: Go on."]
     trace = run(invoices(*script, more=FACTS, pace=1), host=toy("on-usage summarises-results"))
