@@ -130,7 +130,7 @@ class Differences:
         key = next(key for key in ("messages", "input", "contents") if key in body)
         return body | {key: [kept for entry in body[key] for kept in without_filler(entry)]}
 
-    def usage(self, body):
+    def token_counts(self, body):
         if "messages" in body and "system" not in body and body.get("stream"):
             return body | {"stream_options": body.get("stream_options", {}) | {"include_usage": True}}
         return body
@@ -193,7 +193,15 @@ def test_the_provider_gets_what_the_agent_sent(agent, monkeypatch):
     assert ("summary" in model.kinds, "sub-agent" in model.kinds) == (True, bool(delegation))
 
     changes = Differences(served_name(tested), prefix, [*scenario.tools, "update_plan"], trace.withheld_tools)
-    names = ["model_name", "stored_history", "compaction_endpoint", "tool_names", "withheld_tools", "filler", "usage"]
+    names = [
+        "model_name",
+        "stored_history",
+        "compaction_endpoint",
+        "tool_names",
+        "withheld_tools",
+        "filler",
+        "token_counts",
+    ]
     assert {*names, "headers"} <= documented()
     expected = [reduce(lambda body, name: getattr(changes, name)(body), names, each.body) for each in sent]
     for received in provider.received:
